@@ -49,6 +49,7 @@ impl Puppet {
     }
 
     pub fn joints(&mut self) -> Vec<Mat4> {
+        assert_never_recovered(self.rig.gpu, &mut self.rig.solver, self.cloth);
         let read = self.rig.gpu.submit(|encoder| self.rig.solver.read_joints(encoder, &[self.cloth])).0;
         read.unwrap().wait().unwrap().remove(0)
     }

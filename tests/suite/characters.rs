@@ -104,7 +104,9 @@ fn capsules_fit_a_limb_and_weights_come_from_the_nearest_part() {
     };
     let mut body = tube(-0.3, 0);
     body.append(&tube(0.3, 1));
-    for (collider, x) in Collider::fit_capsules(&body).unwrap().into_iter().zip([-0.3, 0.3]) {
+    let capsules = Collider::fit_capsules(&body).unwrap();
+    assert_eq!(capsules.len(), 2);
+    for (collider, x) in capsules.into_iter().zip([-0.3, 0.3]) {
         let Shape::Capsule { a, b, radii } = collider.shape else { panic!() };
         assert_eq!(collider.space, Space::Joint((x > 0.0).into()));
         under(
@@ -224,12 +226,9 @@ fn compare_skinning(path: &std::path::Path, clip: usize, scale: f32, limit: f32)
         shared.positions.iter().enumerate().for_each(|(vertex, at)| {
             twins.entry((*at * scale * 1e3).round().as_ivec3().into()).or_default().push(vertex)
         });
-        let error =
-            |group: &Vec<usize>| {
-                largest(group.iter().map(|&own| {
-                    group.iter().map(|&twin| on_gpu[own].distance(expected[twin])).fold(f32::MAX, f32::min)
-                }))
-            };
+        let error = |group: &Vec<usize>| {
+            largest(group.iter().map(|&own| smallest(group.iter().map(|&twin| on_gpu[own].distance(expected[twin])))))
+        };
         under("error on the GPU, m", largest(twins.values().map(error)), limit);
     }
 }
@@ -303,7 +302,7 @@ fn motion_capture_walks_other_skeletons_upright_on_the_ground() {
                 positions(&playback.posed_vertices(0).unwrap())
             })
             .collect();
-        let lowest = poses.iter().flatten().map(|at| at.y).fold(f32::MAX, f32::min);
+        let lowest = smallest(poses.iter().flatten().map(|at| at.y));
         under(&format!("height of the feet of {}, in heights", file.display()), lowest.abs() / height, 0.1);
         assert!(poses.iter().all(|pose| largest(pose.iter().map(|at| at.y)) > 0.7 * height));
         under(

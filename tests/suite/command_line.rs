@@ -94,7 +94,10 @@ fn render_writes_a_still_and_a_film_that_moves() {
 #[test]
 fn bench_prints_a_row_for_each_schedule() {
     let rows = json(&Folder::new(), "bench sheet --side 12 --frames 3 --json");
-    for (row, schedule) in rows.as_array().unwrap().iter().zip(["tuned", "per-colour"]) {
+    let rows = rows.as_array().unwrap();
+    assert_eq!(rows.len(), 2);
+    assert!(rows[0]["dispatches"].as_u64().unwrap() < rows[1]["dispatches"].as_u64().unwrap());
+    for (row, schedule) in rows.iter().zip(["tuned", "per-colour"]) {
         assert!(
             row["case"] == "sheet"
                 && row["schedule"] == schedule

@@ -8,8 +8,14 @@ pub fn centre(points: &[Vec3]) -> Vec3 {
     (points.iter().map(|point| point.as_dvec3()).sum::<glam::DVec3>() / points.len() as f64).as_vec3()
 }
 
+/// `f32::max` alone would pass over a NaN.
 pub fn largest(values: impl IntoIterator<Item = f32>) -> f32 {
-    values.into_iter().reduce(f32::max).expect("nothing was measured")
+    let finite = values.into_iter().inspect(|value| assert!(value.is_finite(), "a measured value is {value}"));
+    finite.reduce(f32::max).expect("nothing was measured")
+}
+
+pub fn smallest(values: impl IntoIterator<Item = f32>) -> f32 {
+    -largest(values.into_iter().map(|value| -value))
 }
 
 pub fn farthest(a: &[Vec3], b: &[Vec3]) -> f32 {
@@ -21,11 +27,15 @@ pub fn placed(points: &[Vec3], transform: Transform) -> Vec<Vec3> {
     points.iter().map(|&point| transform.apply(point)).collect()
 }
 
-pub fn mean_strain(mesh: &Mesh, rest: &[Vec3], now: &[Vec3]) -> f32 {
+/// Of each side of each face.
+pub fn strains(mesh: &Mesh, rest: &[Vec3], now: &[Vec3]) -> Vec<f32> {
     let sides = mesh.faces.iter().flat_map(|face| face.corners().iter().zip(face.corners().iter().cycle().skip(1)));
     let lengths = sides.map(|(&a, &b)| [rest, now].map(|pose| pose[a as usize].distance(pose[b as usize])));
-    let strains: Vec<f32> =
-        lengths.filter(|[rest, _]| *rest > 1e-4).map(|[rest, now]| (now / rest - 1.0).abs()).collect();
+    lengths.filter(|[rest, _]| *rest > 1e-4).map(|[rest, now]| (now / rest - 1.0).abs()).collect()
+}
+
+pub fn mean_strain(mesh: &Mesh, rest: &[Vec3], now: &[Vec3]) -> f32 {
+    let strains = strains(mesh, rest, now);
     strains.iter().sum::<f32>() / strains.len() as f32
 }
 

@@ -104,9 +104,10 @@ fn a_cloth_that_turns_non_finite_is_reset_and_reported_and_its_neighbours_are_un
             );
             rig.step(FRAME);
             // Reading checks that every vertex is finite.
-            rig.vertices(victim);
+            read_even_if_recovered(&GPU, &mut rig.solver, victim);
         }
-        under("distance from its pose, m", farthest(&rig.positions(victim), rest), 0.3);
+        let now = positions(&read_even_if_recovered(&GPU, &mut rig.solver, victim));
+        under("distance from its pose, m", farthest(&now, rest), 0.3);
         (rig.status(victim).recoveries, rig.status(neighbour).recoveries, rig.vertices(neighbour))
     });
     assert_eq!((untroubled.0, troubled.0, troubled.1), (0, 1, 0));

@@ -107,7 +107,7 @@ impl Rig {
     }
 
     pub fn status(&mut self, id: ClothId) -> ClothStatus {
-        self.gpu.submit(|encoder| self.solver.read_status(encoder, &[id])).0.unwrap().wait().unwrap()[0]
+        status(self.gpu, &mut self.solver, id)
     }
 
     pub fn snapshot(&mut self) -> Snapshot {
@@ -115,8 +115,25 @@ impl Rig {
     }
 }
 
-/// Every test also checks that its vertices are finite, with unit normals and tangents.
+pub fn status(gpu: &Gpu, solver: &mut Solver, id: ClothId) -> ClothStatus {
+    gpu.submit(|encoder| solver.read_status(encoder, &[id])).0.unwrap().wait().unwrap()[0]
+}
+
+/// The shaders write a finite pose for a cloth that has blown up, so only its status tells.
+#[track_caller]
+pub fn assert_never_recovered(gpu: &Gpu, solver: &mut Solver, id: ClothId) {
+    assert_eq!(status(gpu, solver, id).recoveries, 0, "the cloth blew up and was started again");
+}
+
+/// Every test that reads a cloth also checks that it has never blown up.
+#[track_caller]
 pub fn read(gpu: &Gpu, solver: &mut Solver, id: ClothId) -> Vec<Vertex> {
+    assert_never_recovered(gpu, solver, id);
+    read_even_if_recovered(gpu, solver, id)
+}
+
+/// Checks that the vertices are finite, with unit normals and tangents.
+pub fn read_even_if_recovered(gpu: &Gpu, solver: &mut Solver, id: ClothId) -> Vec<Vertex> {
     let vertices = gpu.submit(|encoder| solver.read_vertices(encoder, &[id])).0.unwrap().wait().unwrap().remove(0);
     let sound = |v: &&Vertex| {
         v.position.is_finite() && v.normal.is_normalized() && Vec3::from_slice(&v.tangent).is_normalized()
@@ -136,6 +153,11 @@ pub fn play(text: &str) -> Playback {
         &GPU.queue,
     )
     .unwrap()
+}
+
+/// Every object that the solver moves.
+pub fn handles(playback: &Playback) -> Vec<ClothId> {
+    (0..playback.scene().objects().count()).filter_map(|object| playback.handle(object)).collect()
 }
 
 /// Advances, and returns the first cloth.
@@ -239,7 +261,8 @@ impl Folder {
     #[track_caller]
     pub fn succeed(&self, arguments: &str) -> String {
         let output = self.run(arguments);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && !stderr.contains("broke down"), "{stderr}");
         String::from_utf8(output.stdout).unwrap()
     }
 

@@ -139,19 +139,45 @@ fn edits_apply_at_once_and_survive_saving_elsewhere() {
     assert_eq!((advance(&mut reopened, 0.1), reopened.fog()), (advance(&mut playback, 0.1), playback.fog()));
 }
 
+/// The most that an object's mean strain may be in any frame, and the most for one edge. Solids, rubber and skin are meant
+/// to stretch.
+const STRAIN_LIMITS: &[(&str, f32, f32)] = &[
+    ("runner", 0.025, 0.8),
+    ("twirl", 0.025, 0.5),
+    ("sphere", 0.01, 0.25),
+    ("banner", 0.035, 0.5),
+    ("curtain", 0.01, 0.15),
+    ("table", 0.01, 0.15),
+    ("ribbon", 0.01, 0.3),
+    ("fabrics", 0.01, 0.12),
+    ("sewn", 0.025, 0.5),
+    ("balloon", 0.12, 2.5),
+    ("doll", 0.01, 1.0),
+    ("jelly", 0.15, 0.7),
+    ("muscle", 0.25, 0.45),
+    ("cushion", 0.16, 0.5),
+    ("neural", 0.015, 0.12),
+];
+
 #[test]
-fn every_gallery_scene_runs_with_little_strain() {
+fn every_object_of_every_gallery_scene_runs_with_little_strain() {
     for (name, _) in gallery() {
         let mut playback = Playback::new(Scene::open(Path::new(name)).unwrap(), &GPU.device, &GPU.queue).unwrap();
-        for _ in 0..sized(6, playback.scene().frames()) {
-            GPU.wait(GPU.submit(|encoder| playback.advance(encoder, 1.0 / 60.0, None).unwrap()).1).unwrap();
-        }
         assert_eq!(playback.scene().warnings(), [""; 0]);
-        let id = playback.handle(0).unwrap();
-        let now = positions(&read(&GPU, playback.solver_mut(), id));
-        let shape = playback.solver().shape(id).unwrap();
-        // Solids, knits and skin are meant to stretch.
-        let is_taut = shape.link_count() > 0 && playback.solver().params(id).unwrap().fabric.stretch() > 400.0;
-        under(&format!("strain of {name}"), strain_of(shape, &now), if is_taut { 0.03 } else { 0.3 });
+        let ids = handles(&playback);
+        let (dt, mut means, mut peaks) = (playback.scene().fps().recip(), Vec::new(), Vec::new());
+        let frames = playback.scene().frames();
+        for _ in 0..sized(frames / 3, frames) {
+            GPU.submit(|encoder| playback.advance(encoder, dt, None).unwrap());
+            for &id in &ids {
+                let now = positions(&read(&GPU, playback.solver_mut(), id));
+                let shape = playback.solver().shape(id).unwrap();
+                means.push(strain_of(shape, &now));
+                peaks.push(largest(strains(shape.mesh(), &shape.mesh().positions, &now)));
+            }
+        }
+        let &(_, mean, peak) = STRAIN_LIMITS.iter().find(|limits| limits.0 == name).expect("give it limits");
+        under(&format!("mean strain of {name}"), largest(means), mean);
+        under(&format!("largest strain of {name}"), largest(peaks), peak);
     }
 }

@@ -73,3 +73,38 @@ fn a_version_1_snapshot_still_opens() {
         0.01,
     );
 }
+
+fn everything(playback: &mut Playback) -> Vec<Vec3> {
+    handles(playback).into_iter().flat_map(|id| positions(&read(&GPU, playback.solver_mut(), id))).collect()
+}
+
+fn run(playback: &mut Playback, frames: u32) {
+    (0..frames).for_each(|_| _ = GPU.submit(|encoder| playback.advance(encoder, 1.0 / 60.0, None).unwrap()));
+}
+
+/// Beside each scene are its snapshot after its `frames`, and as `f32` the vertices then and a frame later.
+#[test]
+fn version_1_snapshots_of_every_kind_of_object_give_their_pose_and_go_on() {
+    for name in ["solid", "bones", "character", "proxy", "neural", "contact"] {
+        let path = |extension: &str| fixture(&format!("snapshot-1/{name}.{extension}"));
+        let mut playback = Playback::new(Scene::open(&path("toml")).unwrap(), &GPU.device, &GPU.queue).unwrap();
+        let frames = playback.scene().frames();
+        run(&mut playback, frames);
+        let saved: Vec<Vec3> = bytemuck::pod_collect_to_vec(&std::fs::read(path("f32")).unwrap());
+        let (then, later) = saved.split_at(saved.len() / 2);
+
+        // The scene's clock is now the snapshot's, and the state is made to differ from it.
+        handles(&playback).into_iter().for_each(|id| playback.solver_mut().reset(id).unwrap());
+        over(&format!("{name}: distance before, m"), farthest(&everything(&mut playback), then), 0.01);
+
+        playback.solver_mut().restore(&Snapshot::from_bytes(&std::fs::read(path("bin")).unwrap()).unwrap()).unwrap();
+        under(&format!("{name}: error when restored, m"), farthest(&everything(&mut playback), then), 1e-5);
+        run(&mut playback, 1);
+        let step = farthest(then, later);
+        under(
+            &format!("{name}: error a frame on, of its move"),
+            farthest(&everything(&mut playback), later) / step,
+            0.1,
+        );
+    }
+}

@@ -101,7 +101,8 @@ fn a_chain_follows_the_specification_at_any_frame_rate() {
                 for (bone, way) in
                     expected[(frame * 60 / fps).max(1) - 1].iter().enumerate().filter(|_| frame * 60 % fps == 0)
                 {
-                    worst = worst.max(way.angle_between(now[joint(bone + 2)] - now[joint(bone + 1)]).to_degrees());
+                    worst =
+                        largest([worst, way.angle_between(now[joint(bone + 2)] - now[joint(bone + 1)]).to_degrees()]);
                 }
             }
             under(&format!("error at {fps} fps, degrees"), worst, limit);
@@ -128,10 +129,26 @@ fn broken_springs_are_skipped_or_refused() {
         "from `n3` to `n1`, which is not below it",
     );
     refused(spoiled("/nodes/5/children", json!([1])), "its own ancestor");
+}
 
-    let mut doubled = Puppet::bare(Rig::new(), spoiled("/nodes/3/translation", json!([0, 0, 0])).unwrap().bones);
-    doubled.pose(body(0.3));
-    assert!(doubled.step(0.1).iter().all(|at| at.is_finite()));
+#[test]
+fn a_chain_with_a_bone_of_no_length_keeps_its_lengths_and_swings() {
+    let mut document = document(false);
+    document["nodes"][3]["translation"] = json!([0, 0, 0]);
+    let mut puppet = Puppet::bare(Rig::new(), load(&document).unwrap().bones);
+    let (joints, mut swings) = (puppet.bones.joints.clone(), Vec::new());
+    for pose in (1..=60).map(|frame| body(frame as f32 * FRAME)) {
+        puppet.pose(pose);
+        let now = puppet.step(FRAME);
+        let errors = joints.iter().zip(&now).filter_map(|(joint, at)| {
+            let parent = usize::from(joint.parent?);
+            Some((at.distance(now[parent]) - joint.origin.distance(joints[parent].origin)).abs())
+        });
+        assert!(largest(errors) < 1e-5);
+        let rigid: Vec<Vec3> = joints.iter().map(|joint| pose.transform_point3(joint.origin)).collect();
+        swings.push(farthest(&now, &rigid));
+    }
+    over("swing, m", largest(swings), 0.05);
 }
 
 fn vertices(playback: &mut Playback, seconds: f64) -> Vec<Vec3> {
