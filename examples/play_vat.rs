@@ -1,6 +1,6 @@
 //! Plays vertex-animation textures in a vertex shader, with no solver.
 //!
-//! `drapery bake banner -o banner.exr`, then `cargo run --example play_vat -- banner.json banner.gif`
+//! `drapery bake banner -o banner.exr`, then `cargo run --example play_vat -- banner.vat.json banner.gif`
 
 mod common;
 
@@ -47,7 +47,7 @@ fn read_lookups(path: &Path) -> common::Outcome<Vec<[f32; 2]>> {
 fn main() -> common::Outcome {
     let [input, output]: [PathBuf; 2] = Vec::from_iter(std::env::args_os().skip(1).map(PathBuf::from))
         .try_into()
-        .or(Err("usage: play_vat CACHE.json FILM.gif"))?;
+        .or(Err("usage: play_vat CACHE.vat.json FILM.gif"))?;
     let about: serde_json::Value = serde_json::from_slice(&std::fs::read(&input)?)?;
     let file = |key: &str| input.with_file_name(about[key].as_str().unwrap_or(key));
     let number = |key: &str| about[key].as_f64().ok_or(format!("the description has no {key}"));

@@ -130,6 +130,14 @@ impl<'a> Viewer<'a> {
         panic!("clicking {control} did nothing");
     }
 
+    fn save_as(&self, path: &Path) {
+        self.click_until("save as", |state| state["typing"] == true);
+        self.xdotool("key ctrl+a");
+        self.xdotool(&format!("type {}", path.display()));
+        self.until("the name is typed", |state| state["save_as"] == path.to_str().unwrap());
+        self.xdotool("key ctrl+s");
+    }
+
     /// The mean column of the red pixels on the screen, right of the panel.
     fn red_column(&self, framebuffer: &Path) -> f64 {
         (0..2).for_each(|_| _ = self.until("the next frame", |_| true));
@@ -151,14 +159,25 @@ fn says(value: &Value, words: &str) -> bool {
     value.as_str().is_some_and(|text| text.contains(words))
 }
 
+/// An X server that keeps its screen in `folder`, and the name of its display.
+fn start_display(folder: &Path) -> (Process, String) {
+    let options = ["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", "-fbdir"];
+    let (server, announced) = start(Command::new("Xvfb").args(options).arg(folder));
+    (server, format!(":{}", announced.recv_timeout(PATIENCE).expect("Xvfb did not start")))
+}
+
+/// In one go, so that the viewer never sees half of it.
+fn rewrite(path: &Path, text: &str) {
+    std::fs::write(path.with_extension("next"), text).unwrap();
+    std::fs::rename(path.with_extension("next"), path).unwrap();
+}
+
 #[test]
 fn a_user_drags_edits_resizes_saves_reopens_and_breaks_a_scene() {
     let folder = tempfile::tempdir().unwrap();
     let (scene, framebuffer) = (folder.path().join("scene.toml"), folder.path().join("Xvfb_screen0"));
     std::fs::write(&scene, SCENE).unwrap();
-    let options = ["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset", "-fbdir"];
-    let (_server, announced) = start(Command::new("Xvfb").args(options).arg(folder.path()));
-    let display = format!(":{}", announced.recv_timeout(PATIENCE).expect("Xvfb did not start"));
+    let (_server, display) = start_display(folder.path());
     let viewer = Viewer::open(&display, &scene);
 
     // At this camera a metre is 238 pixels, and the origin is at (450, 300).
@@ -207,16 +226,53 @@ fn a_user_drags_edits_resizes_saves_reopens_and_breaks_a_scene() {
     let viewer = Viewer::open(&display, &scene);
     let reopened = viewer.until("it runs", |_| true);
     ["params", "pins", "eye"].into_iter().for_each(|key| assert_eq!(reopened[key], saved[key]));
-    let replace = |text: &str| {
-        std::fs::write(folder.path().join("next"), text).unwrap();
-        std::fs::rename(folder.path().join("next"), &scene).unwrap();
-    };
-    replace(&SCENE.replace("damping", "dampng"));
+    rewrite(&scene, &SCENE.replace("damping", "dampng"));
     let broken =
         viewer.until("it shows the error", |state| says(&state["error"], "scene.toml:6: unknown key `dampng`"));
     viewer.until("the old scene runs on", |state| {
         number(&state["time"]) > number(&broken["time"]) + 0.1 && state["params"] == saved["params"]
     });
-    replace(SCENE);
+    rewrite(&scene, SCENE);
     viewer.until("it reloads", |state| state["error"].is_null() && state["pins"][0] == 10);
+}
+
+#[test]
+fn the_viewer_asks_before_it_drops_edits_or_replaces_a_scene() {
+    let folder = tempfile::tempdir().unwrap();
+    let [scene, other, mesh] = ["scene.toml", "other.toml", "mesh.obj"].map(|name| folder.path().join(name));
+    [&scene, &other, &mesh].iter().for_each(|path| std::fs::write(path, SCENE).unwrap());
+    let text = |path: &Path| std::fs::read_to_string(path).unwrap();
+    let (_server, display) = start_display(folder.path());
+    let viewer = Viewer::open(&display, &scene);
+    let is_denim = |state: &Value| says(&state["params"], "density: 0.324");
+    let answer = |button: &str| viewer.click_until(button, |state| state["question"].is_null());
+    viewer.click_until("denim", is_denim);
+
+    rewrite(&scene, SCENE);
+    viewer.point(700.0, 100.0);
+    viewer.point(701.0, 100.0);
+    let touched = viewer.until("the next frame", |_| true);
+    assert!(is_denim(&touched) && touched["edited"] == true && touched["question"].is_null());
+
+    let changed = SCENE.replace("damping = 3", "damping = 4");
+    rewrite(&scene, &changed);
+    viewer.until("it asks whether to reload", |state| says(&state["question"], "has changed") && is_denim(state));
+    answer("no");
+    viewer.xdotool("key ctrl+s");
+    viewer.until("it asks whether to replace the change", |state| says(&state["question"], "scene.toml holds"));
+    answer("no");
+    viewer.save_as(&other);
+    viewer.until("it asks whether to replace the other", |state| says(&state["question"], "other.toml holds"));
+    assert_eq!([text(&scene), text(&other)], [&changed, SCENE]);
+    answer("yes");
+    assert!(text(&other).contains("denim"));
+
+    viewer.click_until("silk", |state| !is_denim(state));
+    rewrite(&other, &changed);
+    viewer.until("it asks again", |state| says(&state["question"], "other.toml has changed"));
+    answer("yes");
+    viewer.until("it reloads", |state| says(&state["params"], "damping: 4.0") && state["edited"] == false);
+    viewer.save_as(&mesh);
+    viewer.until("it refuses", |state| says(&state["error"], "end it in .toml"));
+    assert_eq!(text(&mesh), SCENE);
 }

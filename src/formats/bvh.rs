@@ -6,7 +6,8 @@ use glam::{Mat4, Quat, Vec3};
 
 use super::FileError;
 use super::rig::{Channel, Clip, Node, Property, Rig};
-use super::text::{number, read_text};
+use super::source::Inputs;
+use super::text::number;
 
 const MAX_JOINTS: usize = 4096;
 const CHANNEL_NAMES: [&str; 6] = ["xposition", "yposition", "zposition", "xrotation", "yrotation", "zrotation"];
@@ -40,8 +41,15 @@ impl<'a> Words<'a> {
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<Rig, FileError> {
-    let text = read_text(path)?.replace('{', " { ").replace('}', " } ");
+impl Rig {
+    /// Reads a BVH file, which has one clip and no mesh.
+    pub fn open_bvh(path: &Path) -> Result<Self, FileError> {
+        load_bvh(&Inputs::on_disk(), path)
+    }
+}
+
+pub(crate) fn load_bvh(inputs: &Inputs, path: &Path) -> Result<Rig, FileError> {
+    let text = inputs.text(path)?.replace('{', " { ").replace('}', " } ");
     let split =
         |(line, number)| str::split(line, |c: char| c.is_whitespace() || c == ':').map(move |word| (number, word));
     let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default()).zip(1..);

@@ -1,12 +1,11 @@
 //! A mesh with everything else that its file held.
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::{FileError, Rig, extension, suggest};
+use super::{Rig, suggest};
 use crate::{Bones, Mesh, Picture};
 
 /// A base colour, linear, and the texture that multiplies it.
@@ -57,23 +56,6 @@ impl From<Mesh> for MeshFile {
 }
 
 impl MeshFile {
-    /// Reads a file, in the format that its extension names.
-    pub fn open(path: &Path) -> Result<Self, FileError> {
-        let file = match extension(path).as_str() {
-            "obj" => super::obj::read(path)?,
-            "gltf" | "glb" | "vrm" => super::gltf::read(path)?,
-            other if super::tetrahedra::EXTENSIONS.contains(&other) => super::tetrahedra::read(path)?,
-            _ => {
-                return Err(FileError::new(
-                    path,
-                    "is not a mesh that drapery reads; export it as .obj, .gltf or .glb, or a solid as .msh, .mesh, .node or .vtk",
-                ));
-            }
-        };
-        file.mesh.check().map_err(|error| FileError::new(path, error))?;
-        Ok(file)
-    }
-
     /// The names of the OBJ's groups and objects, or of the glTF's mesh nodes.
     pub fn group_names(&self) -> Vec<&str> {
         let mut seen = std::collections::HashSet::new();

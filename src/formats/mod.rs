@@ -4,36 +4,42 @@ mod bvh;
 mod cache;
 mod gltf;
 mod mesh_file;
+mod mesh_formats;
 mod mtl;
 mod network;
 mod obj;
 mod output;
+mod overwrite;
 mod pattern;
 mod picture;
 mod rig;
+mod source;
 mod tetrahedra;
 mod text;
 
 pub use cache::{CacheObject, CacheWriter};
 pub use mesh_file::MeshFile;
 pub use network::read_network;
+#[cfg(feature = "train")]
+pub(crate) use network::{decode_tensors, write_tensors};
 pub use output::write_file;
+pub use overwrite::check_outputs;
 pub use pattern::Pattern;
 pub use picture::{GifWriter, read_picture, write_png};
 pub use rig::Rig;
+pub use source::AssetSource;
 #[cfg(feature = "scene")]
 pub(crate) use {
+    bvh::load_bvh,
     mesh_file::{Group, Paint},
+    mesh_formats::is_mesh_file,
     network::decode_network,
+    output::{destination, folder_of, unwritable},
+    overwrite::{check_not_read, is_same_file},
     pattern::Cutting,
+    picture::load_picture,
     rig::{Channel, Clip, Node, Property},
-    tetrahedra::EXTENSIONS as SOLID_EXTENSIONS,
-    text::read_text,
-};
-#[cfg(feature = "train")]
-pub(crate) use {
-    network::{decode_tensors, write_tensors},
-    text::read_bytes,
+    source::Inputs,
 };
 
 use std::fmt::Display;

@@ -6,17 +6,19 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::FileError;
 use super::mesh_file::{MeshFile, Paint};
 use super::output::folder_of;
-use super::text::{number, read_text};
-use super::{FileError, read_picture};
+use super::picture::load_picture;
+use super::source::Inputs;
+use super::text::number;
 
 /// Turns the file's numbers of `materials` into numbers of paints.
-pub(super) fn paint(file: &mut MeshFile, obj: &Path, libraries: &[String], materials: &[String]) {
+pub(super) fn paint(file: &mut MeshFile, inputs: &Inputs, obj: &Path, libraries: &[String], materials: &[String]) {
     let mut known = HashMap::new();
     for library in libraries {
         if let Err(error) =
-            read_library(&folder_of(obj).join(library.replace('\\', "/")), &mut known, &mut file.warnings)
+            read_library(inputs, &folder_of(obj).join(library.replace('\\', "/")), &mut known, &mut file.warnings)
         {
             file.warnings.push(format!("its materials are left out: {error}"));
         }
@@ -29,9 +31,14 @@ pub(super) fn paint(file: &mut MeshFile, obj: &Path, libraries: &[String], mater
     file.paint_of.iter_mut().for_each(|paint| *paint = paint.and_then(|material| paints[material as usize]));
 }
 
-fn read_library(path: &Path, known: &mut HashMap<String, Paint>, warnings: &mut Vec<String>) -> Result<(), FileError> {
+fn read_library(
+    inputs: &Inputs,
+    path: &Path,
+    known: &mut HashMap<String, Paint>,
+    warnings: &mut Vec<String>,
+) -> Result<(), FileError> {
     let mut name = String::new();
-    for (keyword, rest) in read_text(path)?.lines().filter_map(|line| line.trim().split_once(char::is_whitespace)) {
+    for (keyword, rest) in inputs.text(path)?.lines().filter_map(|line| line.trim().split_once(char::is_whitespace)) {
         match (keyword, known.get_mut(&name)) {
             ("newmtl", _) => {
                 name = rest.trim().into();
@@ -51,7 +58,7 @@ fn read_library(path: &Path, known: &mut HashMap<String, Paint>, warnings: &mut 
                 } else {
                     rest.trim()
                 };
-                match read_picture(&folder_of(path).join(texture.replace('\\', "/"))) {
+                match load_picture(inputs, &folder_of(path).join(texture.replace('\\', "/"))) {
                     Ok(picture) => paint.picture = Some(Arc::new(picture)),
                     Err(error) => warnings.push(format!("a texture is left out: {error}")),
                 }

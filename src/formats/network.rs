@@ -6,7 +6,7 @@ use std::path::Path;
 use safetensors::{Dtype, SafeTensors};
 
 use super::FileError;
-use super::text::read_bytes;
+use super::source::Inputs;
 use crate::Network;
 use crate::neural::Tensors;
 
@@ -57,5 +57,5 @@ pub(crate) fn decode_network(bytes: &[u8], path: &Path) -> Result<Network, FileE
 
 /// Reads a model that `drapery train` wrote.
 pub fn read_network(path: &Path) -> Result<Network, FileError> {
-    decode_network(&read_bytes(path)?, path)
+    decode_network(&Inputs::on_disk().bytes(path)?, path)
 }

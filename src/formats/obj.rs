@@ -6,7 +6,8 @@ use std::path::Path;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::mesh_file::{Group, MeshFile};
-use super::text::{number, read_text};
+use super::source::Inputs;
+use super::text::number;
 use super::{FileError, mtl};
 use crate::{Face, Mesh};
 
@@ -30,10 +31,10 @@ struct Reader {
     unknown: BTreeSet<String>,
 }
 
-pub(super) fn read(path: &Path) -> Result<MeshFile, FileError> {
+pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> {
     let mut reader = Reader::default();
     let mut statement = String::new();
-    for (line, line_number) in read_text(path)?.lines().chain([""]).zip(1..) {
+    for (line, line_number) in inputs.text(path)?.lines().chain([""]).zip(1..) {
         let line = line.split('#').next().unwrap_or_default().trim();
         statement.push_str(line.trim_end_matches('\\'));
         statement.push(' ');
@@ -57,7 +58,7 @@ pub(super) fn read(path: &Path) -> Result<MeshFile, FileError> {
             ));
         }
     }
-    Ok(reader.finish(path))
+    Ok(reader.finish(inputs, path))
 }
 
 impl Reader {
@@ -142,7 +143,7 @@ impl Reader {
     }
 
     /// Gives each vertex the first UV that it is used with, and makes a copy of it for every other.
-    fn finish(mut self, path: &Path) -> MeshFile {
+    fn finish(mut self, inputs: &Inputs, path: &Path) -> MeshFile {
         let MeshFile { mesh, colors, originals, .. } = &mut self.file;
         let count = mesh.positions.len();
         let uv_of = |uv: Option<u32>| uv.and_then(|uv| self.uvs.get(uv as usize)).copied().unwrap_or_default();
@@ -181,7 +182,7 @@ impl Reader {
             file.warnings
                 .push(format!("lines that start with {} were skipped", Vec::from_iter(self.unknown).join(", ")));
         }
-        mtl::paint(&mut file, path, &self.libraries, &self.materials);
+        mtl::paint(&mut file, inputs, path, &self.libraries, &self.materials);
         file
     }
 }

@@ -7,14 +7,22 @@ use tempfile::NamedTempFile;
 
 use super::FileError;
 
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
 /// A file written under another name beside its place. Dropping it leaves nothing behind.
 pub(crate) struct Output {
     path: PathBuf,
+    destination: PathBuf,
     pub file: BufWriter<NamedTempFile>,
 }
 
 /// A complete file that has yet to take its place.
-pub(crate) struct Finished(PathBuf, tempfile::TempPath);
+pub(crate) struct Finished {
+    path: PathBuf,
+    destination: PathBuf,
+    file: tempfile::TempPath,
+}
 
 pub(crate) fn unwritable(path: &Path, error: impl std::fmt::Display) -> FileError {
     FileError::new(path, format!("cannot be written: {error}; check that the folder exists and the disk has room"))
@@ -24,24 +32,55 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// The one full path of the file that writing to `path` makes or replaces. Links are followed, even to nothing.
+pub(crate) fn destination(path: &Path) -> Result<PathBuf, FileError> {
+    if path.is_dir() {
+        return Err(FileError::new(path, "is a folder; name a file"));
+    }
+    if path.exists() && !path.is_file() {
+        return Err(FileError::new(path, "is a device or a pipe; name an ordinary file"));
+    }
+    let links = std::iter::successors(Some(path.to_owned()), |link| Some(folder_of(link).join(link.read_link().ok()?)));
+    let end = links.take(MAX_LINKS).find(|end| !end.is_symlink());
+    let end = end.ok_or_else(|| FileError::new(path, "is a link that leads in a circle; delete it"))?;
+    let folder = folder_of(&end).canonicalize().map_err(|error| unwritable(path, error.kind()))?;
+    Ok(folder.join(end.file_name().ok_or_else(|| FileError::new(path, "is a folder; name a file"))?))
+}
+
+/// A new file that is as private as the one that it will replace, from before its first byte.
+fn stand_in(destination: &Path) -> std::io::Result<NamedTempFile> {
+    let (mut builder, old) = (tempfile::Builder::new(), destination.metadata().ok());
+    builder.prefix(".drapery-").suffix(".part");
+    // Temporary files are private by default.
+    #[cfg(unix)]
+    if old.is_none() {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
+    let file = builder.tempfile_in(folder_of(destination))?;
+    if let Some(old) = old {
+        // Only root may give a file away, and some file systems have no owners or modes; the file then stays private.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            _ = fchown(&file, None, Some(old.gid()));
+            _ = fchown(&file, Some(old.uid()), None);
+        }
+        _ = file.as_file().set_permissions(old.permissions());
+    }
+    Ok(file)
+}
+
 impl Output {
     pub fn create(path: &Path) -> Result<Self, FileError> {
-        if path.is_dir() {
-            return Err(FileError::new(path, "is a folder; name a file"));
-        }
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".drapery-").suffix(".part");
-        // Temporary files are private by default; this one is to become an ordinary file.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let file = builder.tempfile_in(folder_of(path)).map_err(|error| unwritable(path, error.kind()))?;
-        Ok(Self { path: path.into(), file: BufWriter::new(file) })
+        let destination = destination(path)?;
+        let file = stand_in(&destination).map_err(|error| unwritable(path, error.kind()))?;
+        Ok(Self { path: path.into(), destination, file: BufWriter::new(file) })
     }
 
     pub fn finish(self) -> Result<Finished, FileError> {
         let file = self.file.into_inner().map_err(|error| unwritable(&self.path, error.error().kind()))?;
         file.as_file().sync_data().map_err(|error| unwritable(&self.path, error))?;
-        Ok(Finished(self.path, file.into_temp_path()))
+        Ok(Finished { path: self.path, destination: self.destination, file: file.into_temp_path() })
     }
 
     /// Creates, fills and finishes a file.
@@ -57,11 +96,12 @@ impl Output {
 
 impl Finished {
     pub fn put_in_place(self) -> Result<(), FileError> {
-        self.1.persist(&self.0).map_err(|error| unwritable(&self.0, error.error))
+        self.file.persist(&self.destination).map_err(|error| unwritable(&self.path, error.error))
     }
 }
 
-/// Writes a file so that a failure leaves an earlier one untouched.
+/// Writes a file so that a failure leaves an earlier one untouched. A link is written through, and an earlier file's
+/// permissions are kept.
 pub fn write_file(path: &Path, contents: &[u8]) -> Result<(), FileError> {
     Output::fill(path, |file| file.write_all(contents))?.put_in_place()
 }

@@ -7,7 +7,7 @@ use image::{DynamicImage, ImageFormat, RgbaImage};
 
 use super::FileError;
 use super::output::{Output, unwritable};
-use super::text::read_bytes;
+use super::source::Inputs;
 use crate::Picture;
 
 pub(crate) fn decode_picture(bytes: &[u8]) -> Result<Picture, String> {
@@ -19,7 +19,11 @@ pub(crate) fn decode_picture(bytes: &[u8]) -> Result<Picture, String> {
 
 /// Reads a PNG or JPEG.
 pub fn read_picture(path: &Path) -> Result<Picture, FileError> {
-    decode_picture(&read_bytes(path)?).map_err(|problem| FileError::new(path, problem))
+    load_picture(&Inputs::on_disk(), path)
+}
+
+pub(crate) fn load_picture(inputs: &Inputs, path: &Path) -> Result<Picture, FileError> {
+    decode_picture(&inputs.bytes(path)?).map_err(|problem| FileError::new(path, problem))
 }
 
 fn to_image(picture: &Picture) -> RgbaImage {

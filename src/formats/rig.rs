@@ -104,11 +104,6 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// Reads a BVH file, which has one clip and no mesh.
-    pub fn open_bvh(path: &std::path::Path) -> Result<Self, super::FileError> {
-        super::bvh::read(path)
-    }
-
     /// The name of each joint, in the order of the matrices.
     pub fn joint_names(&self) -> Vec<&str> {
         self.joints.iter().map(|(node, _)| self.nodes[*node].name.as_str()).collect()

@@ -8,15 +8,17 @@ use glam::Vec2;
 
 use super::figure;
 use super::node::{Data, Node, Parsed};
-use crate::formats::{Cutting, FileError, MeshFile, Pattern, decode_network, read_network};
+use crate::formats::Rig;
+use crate::formats::{Cutting, Inputs, MeshFile, Pattern, decode_network, load_bvh, load_picture};
 use crate::mesh::bounds;
-use crate::{Mesh, Network};
+use crate::{Mesh, Network, Picture};
 
 pub(super) const BUILTIN: &str = "builtin:";
 /// Metres. No garment is this large, so its mesh is in other units.
-const LARGEST_GARMENT: f32 = 8.0;
+pub(super) const LARGEST_GARMENT: f32 = 8.0;
 
 pub(super) struct Assets {
+    pub inputs: Inputs,
     folder: PathBuf,
     files: HashMap<PathBuf, Arc<MeshFile>>,
     pub warnings: Vec<String>,
@@ -33,8 +35,9 @@ pub(super) struct Source {
 }
 
 impl Assets {
-    pub fn new(scene: &Path) -> Self {
+    pub fn new(inputs: &Inputs, scene: &Path) -> Self {
         Self {
+            inputs: inputs.clone(),
             folder: scene.parent().unwrap_or(Path::new("")).into(),
             files: HashMap::new(),
             warnings: Vec::new(),
@@ -46,7 +49,21 @@ impl Assets {
     /// Scenes saved on Windows may part their paths with backslashes.
     pub fn path(&self, node: &Node) -> Parsed<PathBuf> {
         let path = self.folder.join(node.text()?);
-        Ok(if path.exists() { path } else { self.folder.join(node.text()?.replace('\\', "/")) })
+        Ok(if self.inputs.exists(&path) { path } else { self.folder.join(node.text()?.replace('\\', "/")) })
+    }
+
+    /// Reads the file that `node` names. That it is missing is a fault of the scene, and all else of the file.
+    fn load<T>(&self, node: &Node, read: impl FnOnce(&Inputs, &Path) -> Parsed<T>) -> Parsed<T> {
+        let path = self.path(node)?;
+        read(&self.inputs, &path).map_err(|error| if self.inputs.exists(&path) { error } else { node.error(error) })
+    }
+
+    pub fn motion(&self, node: &Node) -> Parsed<Rig> {
+        self.load(node, load_bvh)
+    }
+
+    pub fn picture(&self, node: &Node) -> Parsed<Picture> {
+        load_picture(&self.inputs, &self.path(node)?).map_err(|error| node.error(error))
     }
 
     pub fn file(&mut self, node: &Node) -> Parsed<Arc<MeshFile>> {
@@ -60,7 +77,7 @@ impl Assets {
                     "the built-in meshes are figure, doll, skirt, coarse-skirt, cape, disc, table, cube and ball",
                 )
             })?,
-            None => MeshFile::open(&path).map_err(|error| if path.exists() { error } else { node.error(error) })?,
+            None => self.load(node, MeshFile::load)?,
         };
         self.warnings.extend(file.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         Ok(self.files.entry(path).or_insert(Arc::new(file)).clone())
@@ -91,7 +108,7 @@ impl Assets {
         let network = match node.text()?.strip_prefix(BUILTIN) {
             Some("coarse-skirt") => decode_network(include_bytes!("../../gallery/coarse-skirt.safetensors"), &path)?,
             Some(_) => return Err(node.error("the only built-in model is builtin:coarse-skirt")),
-            None => read_network(&path).map_err(|error| if path.exists() { error } else { node.error(error) })?,
+            None => self.load(node, |inputs, path| decode_network(&inputs.bytes(path)?, path))?,
         };
         Ok(self.networks.entry(path).or_insert(network).clone())
     }
@@ -102,7 +119,7 @@ impl Assets {
         let read = match pattern.text()?.strip_prefix(BUILTIN) {
             Some("tunic") => Pattern::parse(include_str!("../../gallery/tunic.json"), &path)?,
             Some(_) => return Err(pattern.error("the only built-in pattern is builtin:tunic")),
-            None => Pattern::open(&path).map_err(|error| if path.exists() { error } else { pattern.error(error) })?,
+            None => self.load(pattern, |inputs, path| Pattern::parse(&inputs.text(path)?, path))?,
         };
         read.cut(
             cloth
@@ -141,34 +158,4 @@ pub(super) fn grid(node: &Node) -> Parsed<MeshFile> {
         );
     }
     Ok(mesh.into())
-}
-
-/// The text of a scene that hangs the mesh by its top or, if it lies flat, drops it on a ball. An avatar stands, and a
-/// solid falls on a floor.
-pub(super) fn scene_round_mesh(path: &Path) -> Result<String, FileError> {
-    let file = MeshFile::open(path)?;
-    let (low, high) = bounds(file.mesh.positions);
-    let name = toml_edit::Value::from(&*path.file_name().unwrap_or_default().to_string_lossy());
-    if !file.bones.vrm.is_empty() || !file.rig.humanoid.is_empty() {
-        return Ok(format!("version = 1\n\n[[character]]\nfile = {name}\n"));
-    }
-    let longest = (high - low).max_element();
-    if !file.tetrahedra.is_empty() {
-        let (scale, floor) = (0.5 / longest, 0.5 * low.y / longest - 0.2);
-        return Ok(format!(
-            "version = 1\n\n[[solid]]\nmesh = {name}\nscale = {scale}\n\n[[collider]]\nshape = \"plane\"\npoint = [0, {floor}, 0]\n"
-        ));
-    }
-    let scale = if longest > LARGEST_GARMENT / 2.0 { longest.recip() } else { 1.0 };
-    let (size, centre) = ((high - low) * scale, low.midpoint(high) * scale);
-    let cloth = format!("version = 1\n\n[[cloth]]\nmesh = {name}\nscale = {scale}\n");
-    if size.y > 0.05 * size.max_element() {
-        return Ok(format!("{cloth}pin = {{ top = {} }}\n", 0.04 * size.y));
-    }
-    let radius = 0.25 * size.max_element();
-    let ball = format!(
-        "[[collider]]\nshape = \"sphere\"\ncenter = {}\nradius = {radius}\n",
-        centre.with_y(centre.y - 1.5 * radius)
-    );
-    Ok(format!("{cloth}\n{ball}\n[[collider]]\nshape = \"plane\"\npoint = [0, {}, 0]\n", centre.y - 3.0 * radius))
 }

@@ -264,7 +264,7 @@ pub(super) fn choose_clip(node: &Node, rig: &mut Rig, assets: &Assets) -> Parsed
     }
     let (name, path) = (node.text()?, assets.path(node)?);
     if extension(&path) == "bvh" {
-        let motion = Rig::open_bvh(&path).map_err(|error| if path.exists() { error } else { node.error(error) })?;
+        let motion = assets.motion(node)?;
         rig.clips.push(retarget(&motion, rig).map_err(|problem| node.error(problem))?.into());
         return Ok(count);
     }

@@ -196,9 +196,8 @@ impl SceneCloth {
     }
 
     /// Reads the pins and maps again, and keeps the cooked geometry.
-    pub(super) fn read_anchors(&mut self, node: &Node, scene: &std::path::Path) -> Parsed<()> {
-        let CookOptions { pins, maps, .. } =
-            anchors(node, &self.file, self.track.placement.translation, &Assets::new(scene))?;
+    pub(super) fn read_anchors(&mut self, node: &Node, assets: &Assets) -> Parsed<()> {
+        let CookOptions { pins, maps, .. } = anchors(node, &self.file, self.track.placement.translation, assets)?;
         self.shape = self.shape.anchored(pins, maps).map_err(|error| node.blame(error))?;
         Ok(())
     }

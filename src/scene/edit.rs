@@ -1,16 +1,17 @@
 //! Changing a scene by changing its text, so that saving keeps the author's layout and comments.
 
-use std::path::Path;
+use std::collections::HashMap;
 
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+use toml_parser::lexer::TokenKind;
 
-use super::assets::BUILTIN;
+use super::assets::Assets;
 use super::knob::{Knob, Setting, knobs};
 use super::node::Node;
 use super::settings::{FOG, Settings, WORLD};
 use super::wind::WIND;
 use super::{Scene, params, solid};
-use crate::formats::{FileError, extension, write_file};
+use crate::formats::FileError;
 
 /// A table of a scene. Cloths and colliders are numbered in file order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,7 +38,7 @@ pub enum Section {
 }
 
 /// The shortest decimal that reads back as the same f32.
-fn decimal(number: f32) -> Value {
+pub(super) fn decimal(number: f32) -> Value {
     number.to_string().parse::<f64>().unwrap_or(number.into()).into()
 }
 
@@ -52,6 +53,41 @@ pub(super) fn to_toml(setting: &Setting) -> Option<Value> {
         Setting::Numbers(numbers) => Array::from_iter(numbers.iter().copied().map(decimal)).into(),
         Setting::Counts(counts) => Array::from_iter(counts.iter().copied().map(i64::from)).into(),
     })
+}
+
+/// A scene of these `[[tables]]`.
+pub(super) fn document_of<'a>(tables: impl IntoIterator<Item = (&'a str, Table)>) -> DocumentMut {
+    let mut document = DocumentMut::new();
+    document["version"] = toml_edit::value(1);
+    for (key, table) in tables {
+        let all = document.entry(key).or_insert(toml_edit::array());
+        all.as_array_of_tables_mut().into_iter().for_each(|all| all.push(table.clone()));
+    }
+    document
+}
+
+/// Keeps the spaces round the old value, and the comment after it.
+fn replace(item: &mut Item, mut value: Value) {
+    if let Some(old) = item.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *item = Item::Value(value);
+}
+
+fn comments(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = toml_parser::Source::new(text).lex().filter(|token| token.kind() == TokenKind::Comment);
+    tokens.map(|token| &text[token.span().start()..token.span().end()])
+}
+
+/// An edit takes with it the comments inside what it replaces or removes. They are put back above the changed line.
+fn with_comments_of(old: &str, mut new: String) -> String {
+    let mut kept = HashMap::<&str, i32>::new();
+    comments(&new).for_each(|comment| *kept.entry(comment).or_default() += 1);
+    let mut is_lost = |comment| *kept.entry(comment).and_modify(|left| *left -= 1).or_insert(-1) < 0;
+    let lost: String = comments(old).filter(|comment| is_lost(*comment)).flat_map(|comment| [comment, "\n"]).collect();
+    let same_lines = new.split_inclusive('\n').zip(old.split_inclusive('\n')).take_while(|(new, old)| new == old);
+    new.insert_str(same_lines.map(|(line, _)| line.len()).sum(), &lost);
+    new
 }
 
 /// The section's table, which is added if a scene may lack it.
@@ -85,32 +121,10 @@ fn table_of(document: &mut DocumentMut, section: Section) -> Option<&mut dyn Tab
         _ => return Some(table),
     };
     let fabric = table.entry(inner).or_insert(toml_edit::value(InlineTable::new()));
-    if let Some(preset) = fabric.as_str() {
-        *fabric = toml_edit::value(InlineTable::from_iter([("preset", preset)]));
+    if let Some(preset) = fabric.as_str().map(|preset| InlineTable::from_iter([("preset", preset)])) {
+        replace(fabric, preset.into());
     }
     fabric.as_table_like_mut()
-}
-
-/// Rewrites the paths in a document, which stand under these keys.
-struct Rebase<'a>(&'a Path);
-
-impl toml_edit::visit_mut::VisitMut for Rebase<'_> {
-    fn visit_table_like_kv_mut(&mut self, key: toml_edit::KeyMut, item: &mut Item) {
-        let names_file = |text: &str| match key.get() {
-            "mesh" | "surface" | "neural" | "pattern" | "file" | "proxy" | "texture" => !text.starts_with(BUILTIN),
-            other => other == "animation" && extension(Path::new(text)) == "bvh",
-        };
-        let values: Vec<&mut Value> = match item.as_value_mut() {
-            Some(Value::Array(list)) => list.iter_mut().collect(),
-            other => other.into_iter().collect(),
-        };
-        for value in values {
-            if let Some(text) = value.as_str().filter(|text| names_file(text)) {
-                *value = self.0.join(text).to_string_lossy().as_ref().into();
-            }
-        }
-        toml_edit::visit_mut::visit_table_like_kv_mut(self, key, item);
-    }
 }
 
 impl Scene {
@@ -157,7 +171,7 @@ impl Scene {
         found.unwrap_or_default()
     }
 
-    fn document(&self) -> Result<DocumentMut, FileError> {
+    pub(super) fn document(&self) -> Result<DocumentMut, FileError> {
         self.text.parse().map_err(|error| FileError::new(&self.path, error))
     }
 
@@ -178,27 +192,15 @@ impl Scene {
             )
         })?;
         match to_toml(setting) {
-            Some(value) => *table.entry(key).or_insert(Item::None) = Item::Value(value),
+            Some(value) => replace(table.entry(key).or_insert(Item::None), value),
             None => _ = table.remove(key),
         }
-        let text = document.to_string();
+        let text = with_comments_of(&self.text, document.to_string());
         let root = Node::parse(&text, &self.path)?;
         let mut scene = Self { settings: Settings::read(&root)?, text, ..self.clone() };
         if let (Section::Cloth(index), "pin" | "max_distance") = (section, key) {
-            scene.cloths[index].read_anchors(root.simulated()?[index], &self.path)?;
+            scene.cloths[index].read_anchors(root.simulated()?[index], &Assets::new(&self.inputs, &self.path))?;
         }
         scene.check_names(&root).map(|()| scene)
-    }
-
-    /// Writes the scene with its edits. In another folder, the paths in it become absolute.
-    pub fn save(&self, path: &Path) -> Result<(), FileError> {
-        let folder = |file: &Path| {
-            std::path::absolute(file).ok().and_then(|file| file.parent().map(Path::to_path_buf)).unwrap_or_default()
-        };
-        let mut document = self.document()?;
-        if folder(path) != folder(&self.path) {
-            toml_edit::visit_mut::VisitMut::visit_document_mut(&mut Rebase(&folder(&self.path)), &mut document);
-        }
-        write_file(path, document.to_string().as_bytes())
     }
 }

@@ -27,19 +27,28 @@ impl Playback {
         self.followed().map_or(Vec3::ZERO, |object| at(object, self.time()) - at(object, 0.0))
     }
 
-    /// Writes a camera into the scene, as it stands at time 0. It goes on following what it followed.
+    /// Writes a camera into the scene, as it stands at time 0. It goes on following what it followed. Keys that it does
+    /// not change stay as they were written.
     pub fn keep_camera(&mut self, camera: Camera) -> Result<(), FileError> {
-        let followed = self
-            .followed()
-            .and_then(|object| self.scene().objects().nth(object))
-            .map(|(name, _)| Setting::Name(name.into()));
-        self.set(Section::Camera, "follow", &followed.unwrap_or(Setting::Absent))?;
-        let keys = [
-            ("target", Setting::Vector(camera.target)),
-            ("eye", Setting::Vector(camera.eye)),
-            ("fov", Setting::Number(camera.fov)),
-        ];
-        keys.iter().try_for_each(|(key, setting)| self.set(Section::Camera, key, setting))
+        let (scene, old) = (self.scene(), self.scene().settings.camera);
+        let followed = self.followed().filter(|_| scene.settings.follow.is_none());
+        let follow =
+            followed.and_then(|object| scene.objects().nth(object)).map(|(name, _)| Setting::Name(name.into()));
+        let keys = |camera: Camera| {
+            [
+                ("target", Setting::Vector(camera.target)),
+                ("eye", Setting::Vector(camera.eye)),
+                ("fov", Setting::Number(camera.fov)),
+            ]
+        };
+        follow.map_or(Ok(()), |name| self.set(Section::Camera, "follow", &name))?;
+        for key in keys(camera) {
+            // An `eye` that is left out moves with the `target`, so each is compared as the others leave it.
+            if old.and(self.scene().settings.camera).is_none_or(|now| !keys(now).contains(&key)) {
+                self.set(Section::Camera, key.0, &key.1)?;
+            }
+        }
+        Ok(())
     }
 
     /// Points that the picture should hold. Without `cloths`, they allow for each cloth falling from its pins.

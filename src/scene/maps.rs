@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::assets::Assets;
 use super::node::{Data, Node, Parsed};
-use crate::formats::{MeshFile, read_picture};
+use crate::formats::MeshFile;
 use crate::mesh::Surface;
 use crate::{ElementMaps, VertexMaps};
 
@@ -136,7 +136,7 @@ impl Placed<'_> {
         let colors: Vec<Vec4> = match node.get("texture") {
             Some(_) if self.file.mesh.uvs.is_empty() => return Err(node.error("a texture needs a mesh with UVs")),
             Some(texture) => {
-                let picture = read_picture(&assets.path(texture)?).map_err(|error| texture.error(error))?;
+                let picture = assets.picture(texture)?;
                 self.file.mesh.uvs.iter().map(|&uv| picture.sample(uv)).collect()
             }
             None if self.file.colors.is_empty() => {

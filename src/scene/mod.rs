@@ -2,6 +2,7 @@
 
 mod assets;
 mod attachment;
+mod bare_mesh;
 mod benchmark;
 mod bones;
 mod character;
@@ -24,6 +25,7 @@ mod params;
 mod playback;
 mod props;
 mod retarget;
+mod save;
 mod settings;
 mod sewing;
 mod solid;
@@ -59,7 +61,7 @@ use self::character::Character;
 use self::mesh_collider::Prop;
 use self::node::Node;
 use self::settings::Settings;
-use crate::formats::{FileError, MeshFile, SOLID_EXTENSIONS, extension, read_text, suggest};
+use crate::formats::{AssetSource, FileError, Inputs, MeshFile, extension, is_mesh_file, suggest};
 
 const TRAIN_KEYS: [&str; 12] = [
     "cloth",
@@ -82,6 +84,8 @@ pub struct Scene {
     /// Names the scene in errors; paths in it are relative to this one's folder.
     path: PathBuf,
     text: String,
+    inputs: Inputs,
+    copies: save::Copies,
     settings: Settings,
     cloths: Vec<SceneCloth>,
     characters: Vec<Character>,
@@ -98,30 +102,32 @@ impl Scene {
 
     /// Opens a TOML file, a gallery scene by its name, or a bare mesh, which gets a simple scene round it.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::open_with(path, true)
+        Self::open_with(&Inputs::on_disk(), path, true)
     }
 
-    fn open_with(path: &Path, reads_networks: bool) -> Result<Self, FileError> {
-        let (name, mut assets) = (path.to_string_lossy(), Assets::new(path));
+    /// As [`open`](Self::open), with the scene and all that it names taken from `source` instead of the file system.
+    pub fn open_from(source: impl AssetSource + 'static, path: &Path) -> Result<Self, FileError> {
+        Self::open_with(&Inputs::new(source), path, true)
+    }
+
+    fn open_with(inputs: &Inputs, path: &Path, reads_networks: bool) -> Result<Self, FileError> {
+        let (name, mut assets) = (path.to_string_lossy(), Assets::new(inputs, path));
         assets.reads_networks = reads_networks;
-        match (extension(path).as_str(), gallery::text_of(&name)) {
-            (ending, _)
-                if ["obj", "gltf", "glb", "vrm"].iter().chain(&SOLID_EXTENSIONS).any(|known| *known == ending) =>
-            {
-                Self::read(&assets::scene_round_mesh(path)?, assets, path, &[])
+        let text = match gallery::text_of(&name) {
+            _ if is_mesh_file(path) => bare_mesh::scene_round_mesh(&MeshFile::load(inputs, path)?, path).to_string(),
+            Some(text) if !inputs.exists(path) => text.into(),
+            _ if extension(path).is_empty() && !inputs.exists(path) => {
+                let nearest = suggest(&name, gallery().map(|entry| entry.0));
+                return Err(FileError::new(path, format!("is neither a file nor a gallery scene; {nearest}")));
             }
-            (_, Some(text)) if !path.is_file() => Self::read(text, assets, path, &[]),
-            ("", _) if !path.exists() => Err(FileError::new(
-                path,
-                format!("is neither a file nor a gallery scene; {}", suggest(&name, gallery().map(|entry| entry.0))),
-            )),
-            _ => Self::read(&read_text(path)?, assets, path, &[]),
-        }
+            _ => inputs.text(path)?,
+        };
+        Self::read(&text, assets, path, &[])
     }
 
     /// Reads a scene's text as if it were the file at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, FileError> {
-        Self::read(text, Assets::new(path), path, &[])
+        Self::read(text, Assets::new(&Inputs::on_disk(), path), path, &[])
     }
 
     /// `sewn` has the vertices of each cloth whose pattern has been sewn.
@@ -151,6 +157,8 @@ impl Scene {
         let mut scene = Self {
             path: path.into(),
             text: text.into(),
+            inputs: assets.inputs,
+            copies: save::Copies::of(path, text),
             settings,
             cloths,
             characters,
@@ -193,6 +201,11 @@ impl Scene {
     /// The path or gallery name that it was opened by.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Every file that was read for it, for [`check_outputs`](crate::formats::check_outputs).
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.inputs.paths()
     }
 
     /// Frames a second.

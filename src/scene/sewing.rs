@@ -147,7 +147,7 @@ impl Scene {
         let sewn = self.cloths.iter().enumerate().map(sew).collect::<Result<Vec<_>>>();
         Self::read(
             &self.text,
-            Assets::new(&self.path),
+            Assets::new(&self.inputs, &self.path),
             &self.path,
             &sewn.map_err(|error| FileError::new(&self.path, error))?,
         )

@@ -144,7 +144,7 @@ def test_glb(folder, truth):
 
 def test_vertex_animation_textures(folder, truth):
     bake(folder, "vat.exr")
-    about = json.loads((folder / "vat.json").read_text())
+    about = json.loads((folder / "vat.vat.json").read_text())
     document, read = open_glb(folder / about["mesh"])
     positions, normals = (
         OpenEXR.File(str(folder / about[key])).channels()["RGB"].pixels for key in ("positions", "normals")

@@ -39,6 +39,19 @@ pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
 }
 
+/// A glTF of one triangle, whose corners are in the file that `uri` names.
+pub fn triangle_gltf(uri: &str) -> String {
+    let document = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0] }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "uri": uri, "byteLength": 36 }],
+    });
+    document.to_string()
+}
+
 pub struct Rig {
     pub gpu: &'static Gpu,
     pub solver: Solver,

@@ -10,7 +10,7 @@ use drapery::formats::{CacheObject, CacheWriter, write_file};
 use drapery::{StepStats, Vertex};
 use serde_json::json;
 
-use crate::run::{Run, SceneArgs, check_health, progress};
+use crate::run::{Run, SceneArgs, check_health, progress, require_extension};
 
 /// Frames that the GPU may run ahead of the writer.
 const FRAMES_AHEAD: usize = 2;
@@ -32,7 +32,11 @@ pub struct BakeArgs {
 }
 
 pub fn run(args: &BakeArgs, adapter: Option<&str>) -> Result<()> {
-    let mut run = Run::start(&args.scene, adapter)?;
+    args.report.iter().try_for_each(|report| require_extension(report, "json", "a report"))?;
+    let (scene, frames) = args.scene.open()?;
+    let mut outputs = CacheWriter::paths(&args.output, frames as usize + 1);
+    outputs.extend(args.report.clone());
+    let mut run = Run::start(scene, frames, &outputs, adapter)?;
     let scene = run.playback.scene().clone();
     let everything = 0..if scene.cloths().is_empty() { scene.objects().count() } else { scene.cloths().len() };
     let chosen =

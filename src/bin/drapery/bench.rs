@@ -3,10 +3,11 @@
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use drapery::Schedule;
+use drapery::formats::check_outputs;
 use drapery::scene::{Case, Gpu, Timing, Workload, time_fog};
 use serde_json::{Value, json};
 
-use crate::run::{check_health, open_gpu, progress};
+use crate::run::{check_health, open_gpu, progress, require_extension};
 
 const FRAMES: u32 = 120;
 
@@ -131,6 +132,8 @@ pub fn run(args: &BenchArgs, adapter: Option<&str>) -> Result<()> {
     if let Some((flag, _)) = misplaced.iter().find(|entry| entry.1) {
         bail!("{flag} does not apply to {}; leave it out", lower(names[0]));
     }
+    args.plot.iter().try_for_each(|plot| require_extension(plot, "svg", "a plot"))?;
+    check_outputs(args.plot.as_slice(), &[])?;
     let gpu = open_gpu(adapter)?;
     if args.case == Some(Name::Accuracy) {
         return crate::accuracy::run(&gpu, args.side.unwrap_or(512), args.json, args.plot.as_deref());

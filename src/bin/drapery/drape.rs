@@ -8,6 +8,7 @@ use drapery::formats::{CacheObject, CacheWriter, extension};
 use drapery::glam::Vec3;
 use drapery::scene::Scene;
 use drapery::{ClothId, Vertex};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Table, Value, value};
 
 use crate::run::{Run, check_health, progress};
 
@@ -55,28 +56,33 @@ fn parse_vector(text: &str) -> Result<Vec3, &'static str> {
     parts.and_then(|parts| <[f32; 3]>::try_from(parts).ok()).map(Vec3::from).ok_or("give three numbers, as in 0,1,0")
 }
 
-/// A JSON string is also a TOML one.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
 fn scene_text(args: &DrapeArgs) -> String {
-    let [garment, body] = [&args.garment, &args.on].map(|path| quoted(&path.to_string_lossy()));
-    let group = args.group.as_ref().map_or(String::new(), |group| format!(", group = {}", quoted(group)));
-    let (pin, scale) = (args.pin_top.map_or(String::new(), |top| format!("pin = {{ top = {top} }}")), args.scale);
-    let name = quoted(&args.garment.file_stem().unwrap_or_default().to_string_lossy());
-    let source = match extension(&args.garment).as_str() {
-        "json" => format!("pattern = {garment}\nvirtual_particles = false\ncontinuous_collision = false"),
-        _ => format!("mesh = {garment}\nscale = {scale}"),
-    };
-    [
-        format!("[[cloth]]\nname = {name}\n{source}\n{pin}\ntranslate = {}", args.translate),
-        args.edge_length.map_or(String::new(), |length| format!("edge_length = {length}")),
-        format!("fabric = {}\nself_collision = {}", quoted(&args.fabric), !args.no_self_collision),
-        "damping = 4\n[[collider]]\nshape = 'mesh'\nname = 'the body'".into(),
-        format!("mesh = {{ file = {body}{group} }}\nscale = {scale}\nfriction = 0.8"),
-    ]
-    .join("\n")
+    let [garment, body] = [&args.garment, &args.on].map(|path| Value::from(&*path.to_string_lossy()));
+    let (mut cloth, scale) = (Table::new(), value(f64::from(args.scale)));
+    cloth["name"] = value(&*args.garment.file_stem().unwrap_or_default().to_string_lossy());
+    if extension(&args.garment) == "json" {
+        cloth["pattern"] = value(garment);
+        cloth.extend([("virtual_particles", false), ("continuous_collision", false)]);
+    } else {
+        cloth.extend([("mesh", value(garment)), ("scale", scale.clone())]);
+    }
+    cloth.extend(args.pin_top.map(|top| ("pin", InlineTable::from_iter([("top", f64::from(top))]))));
+    cloth.extend(args.edge_length.map(|length| ("edge_length", f64::from(length))));
+    cloth["translate"] = value(Array::from_iter(args.translate.as_dvec3().to_array()));
+    cloth["fabric"] = value(&args.fabric);
+    cloth["self_collision"] = value(!args.no_self_collision);
+    cloth["damping"] = value(4);
+
+    let mut mesh = InlineTable::from_iter([("file", body)]);
+    mesh.extend(args.group.as_ref().map(|group| ("group", group)));
+    let mut collider = Table::from_iter([("shape", "mesh"), ("name", "the body")]);
+    collider.extend([("mesh", value(mesh)), ("scale", scale), ("friction", value(0.8))]);
+
+    let mut document = DocumentMut::new();
+    document.extend(
+        [("cloth", cloth), ("collider", collider)].map(|(key, table)| (key, ArrayOfTables::from_iter([table]))),
+    );
+    document.to_string()
 }
 
 /// Returns whether it settled.
@@ -113,7 +119,7 @@ pub fn run(args: &DrapeArgs, adapter: Option<&str>) -> Result<()> {
     let scene = Scene::parse(&scene_text(args), ours).map_err(explain)?;
     let garment = &scene.cloths()[0];
     let wants_picture = extension(&args.output) == "png";
-    let mut run = Run::with_scene(scene.clone(), None, adapter)?;
+    let mut run = Run::start(scene.clone(), args.frames, &CacheWriter::paths(&args.output, 1), adapter)?;
     let writer = (!wants_picture)
         .then(|| CacheWriter::create(&args.output, &[CacheObject::new(&garment.name, &garment.file)], 1, scene.fps()))
         .transpose()?;

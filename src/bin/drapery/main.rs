@@ -42,7 +42,7 @@ enum Command {
     Drape(drape::DrapeArgs),
     /// Say what a mesh, character, motion, pattern or scene holds, and what is wrong with it
     Inspect {
-        /// An .obj, .gltf, .glb, .bvh, .json or .toml file, or a gallery scene
+        /// An .obj, .gltf, .glb, .vrm, .bvh, .json or .toml file, a tetrahedral mesh, or a gallery scene
         file: PathBuf,
         /// Print JSON
         #[arg(long)]
@@ -55,7 +55,7 @@ enum Command {
         /// The cloth's mesh, unless it is Unity's Plane
         #[arg(long)]
         mesh: Option<PathBuf>,
-        /// The scene to write
+        /// The scene to write, which must be a new file
         #[arg(short, long, value_name = "SCENE.toml")]
         output: PathBuf,
     },
@@ -107,6 +107,12 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Drape(args) => drape::run(&args, adapter),
         Command::Inspect { file, json } => inspect::run(&file, json),
         Command::ImportUnity { file, mesh, output } => {
+            run::require_extension(&output, "toml", "a scene")?;
+            anyhow::ensure!(
+                !output.exists(),
+                "{}: is there already, and would be lost; move it, or choose another name",
+                output.display()
+            );
             let (scene, warnings) = import_unity(&file, mesh.as_deref(), &output)?;
             warn(&warnings);
             scene.save(&output)?;

@@ -41,7 +41,8 @@ pub fn run(args: &RenderArgs, adapter: Option<&str>) -> Result<()> {
     if format != "png" && format != "gif" {
         bail!("{}: is not a picture format; end the name in .png or .gif", args.output.display());
     }
-    let mut run = Run::start(&args.scene, adapter)?;
+    let (scene, frames) = args.scene.open()?;
+    let mut run = Run::start(scene, frames, std::slice::from_ref(&args.output), adapter)?;
     let mut gif = (format == "gif").then(|| GifWriter::create(&args.output)).transpose()?;
     let mut stage = Stage::new(&run.playback, &run.gpu.device, &run.gpu.queue, Renderer::PICTURE_FORMAT)?;
     let (opening, every) = (run.playback.view(&[]), (run.dt.recip() / GIF_FPS).round().max(1.0) as u32);

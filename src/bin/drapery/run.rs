@@ -1,11 +1,12 @@
 //! What the headless commands share: a GPU, a running scene, progress, and stopping cleanly.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
+use drapery::formats::{check_outputs, extension};
 use drapery::scene::{Gpu, Playback, Scene};
 use drapery::wgpu;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -16,7 +17,7 @@ static DEVICE_ERROR: OnceLock<String> = OnceLock::new();
 
 #[derive(Args)]
 pub struct SceneArgs {
-    /// A TOML file, or a gallery scene (see `drapery list`)
+    /// A TOML file, a gallery scene (see `drapery list`) or a bare mesh
     scene: PathBuf,
     /// Run this many frames instead of the scene's own count
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(Scene::MAX_FRAMES)))]
@@ -70,13 +71,25 @@ pub fn progress(steps: u64, label: &str) -> ProgressBar {
         .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-impl Run {
-    pub fn start(args: &SceneArgs, adapter: Option<&str>) -> Result<Self> {
-        Self::with_scene(Scene::open(&args.scene)?, args.frames, adapter)
-    }
+pub fn require_extension(output: &Path, wanted: &str, what: &str) -> Result<()> {
+    ensure!(extension(output) == wanted, "{}: is no name for {what}; end it in .{wanted}", output.display());
+    Ok(())
+}
 
-    pub fn with_scene(scene: Scene, frames: Option<u32>, adapter: Option<&str>) -> Result<Self> {
-        let (gpu, frames, dt) = (open_gpu(adapter)?, frames.unwrap_or(scene.frames()), scene.fps().recip());
+impl SceneArgs {
+    /// The scene, and the frames to run.
+    pub fn open(&self) -> Result<(Scene, u32)> {
+        let scene = Scene::open(&self.scene)?;
+        let frames = self.frames.unwrap_or(scene.frames());
+        Ok((scene, frames))
+    }
+}
+
+impl Run {
+    /// `outputs` are all the files that the run will write or remove.
+    pub fn start(scene: Scene, frames: u32, outputs: &[PathBuf], adapter: Option<&str>) -> Result<Self> {
+        check_outputs(outputs, &scene.inputs())?;
+        let (gpu, dt) = (open_gpu(adapter)?, scene.fps().recip());
         let playback = Playback::new(scene, &gpu.device, &gpu.queue)?;
         crate::warn(playback.scene().warnings());
         for (cloth, &id) in playback.scene().cloths().iter().zip(playback.cloths()) {

@@ -29,6 +29,7 @@ pub fn run(_: &TrainArgs) -> Result<()> {
 pub fn run(args: &TrainArgs) -> Result<()> {
     use std::time::{Duration, Instant};
 
+    use drapery::formats::{check_outputs, extension, read_network};
     use drapery::scene::{Losses, Trainer};
 
     use crate::run::{catch_interrupts, check_health, progress};
@@ -36,13 +37,19 @@ pub fn run(args: &TrainArgs) -> Result<()> {
     const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(20);
     const REPORTS: u32 = 20;
 
-    if args.output.is_dir() {
-        anyhow::bail!("{}: is a folder; name a file", args.output.display());
-    }
+    let checkpoint = args.output.with_added_extension("checkpoint");
     let mut trainer = Trainer::new(&args.scene, args.steps, args.seed)?;
     crate::warn(trainer.warnings());
+    check_outputs(&[args.output.clone(), checkpoint.clone()], &trainer.inputs())?;
+    // A model may have any name, so the name alone does not keep a slip from replacing a mesh.
+    let holds_something = args.output.metadata().is_ok_and(|about| about.len() > 0);
+    if holds_something && extension(&args.output) != "safetensors" && read_network(&args.output).is_err() {
+        anyhow::bail!(
+            "{}: is no model, and would be lost; choose a name that ends in .safetensors",
+            args.output.display()
+        );
+    }
     catch_interrupts()?;
-    let checkpoint = args.output.with_added_extension("checkpoint");
     if checkpoint.exists() {
         trainer.resume(&checkpoint)?;
         eprintln!("going on from step {} of {}", trainer.progress()[0], checkpoint.display());

@@ -7,7 +7,7 @@ use std::path::Path;
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
-use super::{CacheObject, Contents, Spool};
+use super::{CacheObject, Contents, GENERATOR, Spool};
 use crate::Vertex;
 use crate::formats::FileError;
 use crate::formats::output::{Finished, Output};
@@ -108,7 +108,7 @@ impl Document {
     pub fn write(&self, out: &mut impl Write, streamed: usize) -> io::Result<()> {
         let buffer_length = self.bytes.len() + streamed;
         let mut root = json!({
-            "asset": { "version": "2.0", "generator": "drapery" },
+            "asset": { "version": "2.0", "generator": GENERATOR },
             "scene": 0,
             "scenes": [{ "nodes": Vec::from_iter(0..self.nodes.len()) }],
             "nodes": self.nodes,

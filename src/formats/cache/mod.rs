@@ -7,6 +7,7 @@ mod spool;
 mod usda;
 mod vat;
 
+use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,9 @@ use self::spool::Spool;
 use super::output::{Finished, Output, unwritable};
 use super::{FileError, MeshFile, extension};
 use crate::Vertex;
+
+/// Marks a file as written by a bake.
+const GENERATOR: &str = "drapery";
 
 /// One object of a cache.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +81,20 @@ pub struct CacheWriter<'a> {
 }
 
 impl<'a> CacheWriter<'a> {
-    /// Starts a cache of `poses` poses, `fps` to the second.
+    /// Every file that a cache of `poses` poses writes or removes, for [`check_outputs`](super::check_outputs).
+    pub fn paths(path: &Path, poses: usize) -> Vec<PathBuf> {
+        match extension(path).as_str() {
+            "obj" if obj::numbered(path, 0).is_some() => (0..poses)
+                .filter_map(|frame| obj::numbered(path, frame))
+                .chain(obj::stale_frames(path, poses))
+                .collect(),
+            "exr" => [path.into()].into_iter().chain(vat::side_files(path)).collect(),
+            _ => vec![path.into()],
+        }
+    }
+
+    /// Starts a cache of `poses` poses, `fps` to the second. A side file of the textures replaces only one that a bake
+    /// wrote.
     pub fn create(path: &Path, objects: &[CacheObject<'a>], poses: usize, fps: f64) -> Result<Self, FileError> {
         let contents = Contents { objects: objects.to_vec(), poses, fps };
         if contents.pose_length() == 0 || poses == 0 || !(fps.is_finite() && fps > 0.0) {
@@ -140,7 +157,10 @@ impl<'a> CacheWriter<'a> {
             Sink::LastObj(_) => Ok(()),
             Sink::ObjSequence(files) => {
                 let name = obj::numbered(path, self.written).unwrap_or_default();
-                files.push(Output::fill(&name, |file| obj::write(file, contents, &pose))?);
+                files.push(Output::fill(&name, |file| {
+                    file.write_all(obj::mark(&name).as_bytes())?;
+                    obj::write(file, contents, &pose)
+                })?);
                 Ok(())
             }
             Sink::Spooled(spool, _) => spool.push(&pose),
@@ -149,7 +169,8 @@ impl<'a> CacheWriter<'a> {
         outcome.map_err(|error| unwritable(path, error))
     }
 
-    /// Puts the files in place. Dropping the writer instead leaves earlier files untouched.
+    /// Puts the files in place, and removes the frames that an earlier bake of a sequence wrote beyond its end. Dropping
+    /// the writer instead leaves earlier files untouched.
     pub fn finish(self) -> Result<(), FileError> {
         if self.written != self.contents.poses {
             return Err(FileError::new(
@@ -157,11 +178,19 @@ impl<'a> CacheWriter<'a> {
                 format!("has {} of its {} poses", self.written, self.contents.poses),
             ));
         }
+        let stale = match self.sink {
+            Sink::ObjSequence(_) => obj::stale_frames(&self.path, self.written),
+            _ => Vec::new(),
+        };
         let files = match self.sink {
             Sink::Points(_, output) | Sink::LastObj(output) => vec![output.finish()?],
             Sink::ObjSequence(files) => files,
             Sink::Spooled(mut spool, write) => write(&self.path, &self.contents, &mut spool)?,
         };
-        files.into_iter().try_for_each(Finished::put_in_place)
+        files.into_iter().try_for_each(Finished::put_in_place)?;
+        stale.iter().try_for_each(|frame| {
+            let stuck = |error| format!("is left from an earlier bake, and cannot be removed: {error}; delete it");
+            std::fs::remove_file(frame).map_err(|error| FileError::new(frame, stuck(error)))
+        })
     }
 }

@@ -1,16 +1,39 @@
 //! One pose as an OBJ. Seams stay in the UV indices, so the vertices are the input's own.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::Contents;
 use crate::Vertex;
+use crate::formats::output::folder_of;
 
 /// The path with its last run of `#` replaced by the frame, if it has one.
 pub(super) fn numbered(path: &Path, frame: usize) -> Option<PathBuf> {
     let (head, tail) = path.file_name()?.to_str()?.rsplit_once('#')?;
     let stem = head.trim_end_matches('#');
     Some(path.with_file_name(format!("{stem}{frame:0digits$}{tail}", digits = head.len() - stem.len() + 1)))
+}
+
+/// The first line of a frame of a sequence. It has the file's own name, so that a copy is not taken for a frame.
+pub(super) fn mark(frame: &Path) -> String {
+    format!("# drapery sequence: {:?}\n", frame.file_name().unwrap_or_default())
+}
+
+/// The frames that an earlier, longer bake to this sequence left beyond the first `poses`.
+pub(super) fn stale_frames(path: &Path, poses: usize) -> Vec<PathBuf> {
+    let Some((head, tail)) = path.file_name().and_then(|name| name.to_str()?.rsplit_once('#')) else {
+        return Vec::new();
+    };
+    let stale = |entry: std::fs::DirEntry| {
+        let name = entry.file_name();
+        let number = name.to_str()?.strip_prefix(head.trim_end_matches('#'))?.strip_suffix(tail)?.parse().ok()?;
+        let frame =
+            numbered(path, number).filter(|frame| number >= poses && frame.ends_with(&name) && frame.is_file())?;
+        let (mark, mut start) = (mark(&frame), String::new());
+        std::fs::File::open(&frame).ok()?.take(mark.len() as u64).read_to_string(&mut start).ok()?;
+        (start == mark).then_some(frame)
+    };
+    std::fs::read_dir(folder_of(path)).into_iter().flatten().flatten().filter_map(stale).collect()
 }
 
 pub(super) fn write(out: &mut impl Write, contents: &Contents, pose: &[Vertex]) -> io::Result<()> {

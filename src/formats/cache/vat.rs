@@ -6,12 +6,15 @@ use std::sync::{Mutex, PoisonError};
 
 use exr::prelude::{Encoding, Image, SpecificChannels, WritableImage};
 use glam::{Vec2, Vec3};
+use serde_json::Value;
 
 use super::glb::Document;
-use super::{Contents, Spool};
+use super::{Contents, GENERATOR, Spool};
 use crate::Vertex;
 use crate::formats::FileError;
-use crate::formats::output::{Finished, Output};
+use crate::formats::gltf::has_wrong_length;
+use crate::formats::output::{Finished, Output, destination};
+use crate::formats::source::Inputs;
 
 /// Texels. Every WebGPU device takes this width; desktop GPUs take this height.
 const MAX_WIDTH: usize = 8192;
@@ -31,7 +34,7 @@ pub(super) fn check(path: &Path, contents: &Contents) -> Result<(), FileError> {
             format!("would be taller than a texture can be; bake fewer than {most} frames"),
         ));
     }
-    Ok(())
+    check_side_files(path)
 }
 
 fn beside(path: &Path, suffix: &str) -> PathBuf {
@@ -40,12 +43,47 @@ fn beside(path: &Path, suffix: &str) -> PathBuf {
     path.with_file_name(name)
 }
 
+/// The normals, the mesh and the description.
+pub(super) fn side_files(path: &Path) -> [PathBuf; 3] {
+    [".normal.exr", ".mesh.glb", ".vat.json"].map(|suffix| beside(path, suffix))
+}
+
+fn texture_generator(path: &Path) -> Option<String> {
+    let about = exr::meta::MetaData::read_from_file(path, false).ok()?;
+    Some(about.headers.first()?.own_attributes.software_name.as_ref()?.to_string())
+}
+
+fn mesh_generator(path: &Path) -> Option<String> {
+    let bytes = Inputs::on_disk().bytes(path).ok().filter(|bytes| !has_wrong_length(bytes))?;
+    let json = gltf::Glb::from_slice(&bytes).ok()?.json;
+    Some(serde_json::from_slice::<Value>(&json).ok()?["asset"]["generator"].as_str()?.into())
+}
+
+fn description_generator(path: &Path) -> Option<String> {
+    Some(serde_json::from_str::<Value>(&Inputs::on_disk().text(path).ok()?).ok()?["generator"].as_str()?.into())
+}
+
+/// The user never named these files, so they replace only what a bake wrote.
+fn check_side_files(path: &Path) -> Result<(), FileError> {
+    let generators = [texture_generator, mesh_generator, description_generator];
+    for (side, generator_of) in side_files(path).iter().zip(generators) {
+        if destination(side)?.exists() && generator_of(side).as_deref() != Some(GENERATOR) {
+            let problem = format!(
+                "would be replaced by a side file of {}, but is not marked as a bake's; move it, or give the output another name",
+                path.display()
+            );
+            return Err(FileError::new(side, problem));
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn write(path: &Path, contents: &Contents, spool: &mut Spool) -> Result<Vec<Finished>, FileError> {
     let (width, rows) = shape(contents);
-    let [normals, mesh] = [".normal.exr", ".mesh.glb"].map(|suffix| beside(path, suffix));
+    let [normals, mesh, described] = side_files(path);
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let description = serde_json::json!({
-        "version": 1, "positions": name(path), "normals": name(&normals), "mesh": name(&mesh),
+        "version": 1, "generator": GENERATOR, "positions": name(path), "normals": name(&normals), "mesh": name(&mesh),
         "frames": contents.poses, "fps": contents.fps, "width": width, "rows_per_frame": rows,
     });
     let size = Vec2::new(width as f32, (rows * contents.poses) as f32);
@@ -61,7 +99,7 @@ pub(super) fn write(path: &Path, contents: &Contents, spool: &mut Spool) -> Resu
         texture(path, contents, spool, |vertex| vertex.position)?,
         texture(&normals, contents, spool, |vertex| vertex.normal)?,
         Output::fill(&mesh, |out| write_mesh(out, spool))?,
-        Output::fill(&beside(path, ".json"), |out| writeln!(out, "{description:#}"))?,
+        Output::fill(&described, |out| writeln!(out, "{description:#}"))?,
     ])
 }
 
@@ -83,11 +121,12 @@ fn texture(
         <(f32, f32, f32)>::from(vertex.map_or(Vec3::ZERO, value))
     };
     Output::fill(path, |out| {
-        let image = Image::from_encoded_channels(
+        let mut image = Image::from_encoded_channels(
             (width, rows * contents.poses),
             Encoding::UNCOMPRESSED,
             SpecificChannels::rgb(texel),
         );
+        image.layer_data.attributes.software_name = Some(GENERATOR.into());
         image.write().non_parallel().to_buffered(out).map_err(io::Error::other)?;
         std::mem::replace(&mut current.lock().unwrap_or_else(PoisonError::into_inner).2, Ok(Vec::new())).map(drop)
     })

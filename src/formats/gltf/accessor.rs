@@ -7,19 +7,27 @@ use gltf::accessor::sparse::IndexType;
 use gltf::buffer::{Data, Source, View};
 
 use crate::Mesh;
+use crate::formats::source::Inputs;
 
 /// Enough for the indices of the largest mesh.
 const MAX_ENTRIES: usize = 6 * Mesh::MAX_VERTICES;
 
 pub(super) struct Buffers<'a> {
+    inputs: &'a Inputs,
     folder: &'a Path,
-    data: Vec<Data>,
+    data: Vec<Vec<u8>>,
 }
 
 /// The contents of a data URI or of a file beside the glTF.
-fn fetch(uri: &str, folder: &Path) -> Result<Data, String> {
-    Data::from_source(Source::Uri(uri), Some(folder))
-        .map_err(|error| format!("needs `{uri:.60}`, which cannot be read: {error}; keep it beside the file"))
+fn fetch(uri: &str, inputs: &Inputs, folder: &Path) -> Result<Vec<u8>, String> {
+    let needs = |problem: String| format!("needs `{uri:.60}`, which {problem}");
+    if uri.starts_with("data:") {
+        let data = Data::from_source(Source::Uri(uri), None);
+        return data.map(|data| data.0).map_err(|error| needs(format!("is damaged: {error}; export it again")));
+    }
+    let name = urlencoding::decode(uri.trim_start_matches("file://").trim_start_matches("file:"))
+        .map_err(|_| needs("has an escape that is not UTF-8; rename that file and export it again".into()))?;
+    inputs.bytes(&folder.join(&*name)).map_err(|error| needs(error.message))
 }
 
 fn component(kind: DataType, normalized: bool, bytes: &[u8]) -> f32 {
@@ -37,12 +45,17 @@ fn component(kind: DataType, normalized: bool, bytes: &[u8]) -> f32 {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn load(document: &gltf::Document, folder: &'a Path, mut blob: Option<Vec<u8>>) -> Result<Self, String> {
+    pub fn load(
+        document: &gltf::Document,
+        inputs: &'a Inputs,
+        folder: &'a Path,
+        mut blob: Option<Vec<u8>>,
+    ) -> Result<Self, String> {
         let load = |buffer: gltf::Buffer| match buffer.source() {
-            Source::Uri(uri) => fetch(uri, folder),
-            Source::Bin => Ok(Data(blob.take().unwrap_or_default())),
+            Source::Uri(uri) => fetch(uri, inputs, folder),
+            Source::Bin => Ok(blob.take().unwrap_or_default()),
         };
-        Ok(Self { folder, data: document.buffers().map(load).collect::<Result<_, _>>()? })
+        Ok(Self { inputs, folder, data: document.buffers().map(load).collect::<Result<_, _>>()? })
     }
 
     fn view(&self, view: &View) -> Option<&[u8]> {
@@ -54,7 +67,7 @@ impl<'a> Buffers<'a> {
             gltf::image::Source::View { view, .. } => {
                 self.view(&view).map(<[u8]>::to_vec).ok_or("lies outside its buffer".into())
             }
-            gltf::image::Source::Uri { uri, .. } => fetch(uri, self.folder).map(|data| data.0),
+            gltf::image::Source::Uri { uri, .. } => fetch(uri, self.inputs, self.folder),
         }
     }
 

@@ -16,21 +16,25 @@ use super::FileError;
 use super::mesh_file::{Group, MeshFile, Paint};
 use super::output::folder_of;
 use super::picture::decode_picture;
-use super::text::read_bytes;
+use super::source::Inputs;
 use crate::{Face, Influences, Mesh, Picture};
 
 const READ_EXTENSIONS: [&str; 2] = ["KHR_mesh_quantization", "KHR_texture_transform"];
 
-pub(super) fn read(path: &Path) -> Result<MeshFile, FileError> {
-    parse(&read_bytes(path)?, folder_of(path)).map_err(|problem| FileError::new(path, problem))
+pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> {
+    parse(&inputs.bytes(path)?, inputs, folder_of(path)).map_err(|problem| FileError::new(path, problem))
 }
 
-fn parse(bytes: &[u8], folder: &Path) -> Result<MeshFile, String> {
+/// Whether this is a GLB with a length in its header that would make the gltf crate panic.
+pub(super) fn has_wrong_length(bytes: &[u8]) -> bool {
+    let [b'g', b'l', b'T', b'F', _, _, _, _, a, b, c, d, ..] = *bytes else { return false };
+    !(20..=bytes.len()).contains(&(u32::from_le_bytes([a, b, c, d]) as usize))
+}
+
+fn parse(bytes: &[u8], inputs: &Inputs, folder: &Path) -> Result<MeshFile, String> {
     let malformed = |error: gltf::Error| format!("is not valid glTF 2.0: {error}");
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    if let [b'g', b'l', b'T', b'F', _, _, _, _, a, b, c, d, ..] = *bytes
-        && !(20..=bytes.len()).contains(&(u32::from_le_bytes([a, b, c, d]) as usize))
-    {
+    if has_wrong_length(bytes) {
         return Err("is not as long as its header says; export or copy it again".into());
     }
     let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(bytes).map_err(malformed)?;
@@ -47,7 +51,7 @@ fn parse(bytes: &[u8], folder: &Path) -> Result<MeshFile, String> {
     let warnings =
         json.extensions_used.iter().filter(unread).map(|name| format!("the extension {name} is not read")).collect();
     let document = gltf::Document::from_json(json).map_err(malformed)?;
-    let buffers = Buffers::load(&document, folder, blob)?;
+    let buffers = Buffers::load(&document, inputs, folder, blob)?;
     let (rig, order) = rig::read(&document, &buffers)?;
     let mut loader = Loader {
         file: MeshFile { rig, warnings, ..Default::default() },

@@ -12,7 +12,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
 use serde_json::Value;
 
 use self::curve::Curve;
-use super::text::read_text;
+use super::source::Inputs;
 use super::{FileError, MeshFile, suggest};
 
 const MAX_EDGES: usize = 20_000;
@@ -131,7 +131,7 @@ impl Pattern {
 
     /// Reads a pattern's JSON.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::parse(&read_text(path)?, path)
+        Self::parse(&Inputs::on_disk().text(path)?, path)
     }
 
     pub(crate) fn parse(text: &str, path: &Path) -> Result<Self, FileError> {

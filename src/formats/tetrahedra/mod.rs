@@ -7,35 +7,33 @@ mod vtk;
 use std::path::Path;
 
 use self::cursor::{Cursor, Read};
-use super::text::read_bytes;
+use super::source::Inputs;
 use super::{FileError, MeshFile, extension};
 use crate::TetMesh;
 
-pub(crate) const EXTENSIONS: [&str; 5] = ["node", "ele", "msh", "mesh", "vtk"];
-
 /// These files may be partly binary, so only a byte-order mark has them decoded.
-fn contents(path: &Path) -> Read<Vec<u8>> {
-    let bytes = read_bytes(path)?;
+fn contents(inputs: &Inputs, path: &Path) -> Read<Vec<u8>> {
+    let bytes = inputs.bytes(path)?;
     Ok(match encoding_rs::Encoding::for_bom(&bytes) {
         Some((encoding, _)) => encoding.decode(&bytes).0.into_owned().into_bytes(),
         None => bytes,
     })
 }
 
-pub(super) fn read(path: &Path) -> Read<MeshFile> {
+pub(super) fn read(inputs: &Inputs, path: &Path) -> Read<MeshFile> {
     let solid = match extension(path).as_str() {
-        "msh" => gmsh::read(&mut Cursor::new(&contents(path)?, path))?,
-        "mesh" => read_medit(&mut Cursor::new(&contents(path)?, path))?,
-        "vtk" => vtk::read(&mut Cursor::new(&contents(path)?, path))?,
+        "msh" => gmsh::read(&mut Cursor::new(&contents(inputs, path)?, path))?,
+        "mesh" => read_medit(&mut Cursor::new(&contents(inputs, path)?, path))?,
+        "vtk" => vtk::read(&mut Cursor::new(&contents(inputs, path)?, path))?,
         _ => {
             let sibling = |ending: &str| {
                 let names = [ending.into(), ending.to_uppercase()].map(|ending: String| path.with_extension(ending));
-                names.iter().find(|name| name.exists()).unwrap_or(&names[0]).clone()
+                names.iter().find(|name| inputs.exists(name)).unwrap_or(&names[0]).clone()
             };
             let (nodes, elements) = (sibling("node"), sibling("ele"));
             read_tetgen(
-                &mut Cursor::new(&contents(&nodes)?, &nodes),
-                &mut Cursor::new(&contents(&elements)?, &elements),
+                &mut Cursor::new(&contents(inputs, &nodes)?, &nodes),
+                &mut Cursor::new(&contents(inputs, &elements)?, &elements),
             )?
         }
     };

@@ -11,7 +11,7 @@ mod tests;
 
 pub use losses::Losses;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use burn::tensor::{Device, Tensor};
 use glam::Vec3;
@@ -22,7 +22,7 @@ use self::model::{Adam, Model, values_of};
 use self::motions::{EPISODE, Episode, RATE, WINDOW};
 use self::settings::Settings;
 use super::Scene;
-use crate::formats::{FileError, decode_tensors, read_bytes, write_tensors};
+use crate::formats::{FileError, Inputs, decode_tensors, write_tensors};
 use crate::neural::Tensors;
 
 /// The batch is cut into this many parts, each with a thread. The number is fixed, so that results do not depend on the
@@ -54,7 +54,7 @@ impl Trainer {
     /// Opens a scene as [`Scene::open`] does, but for its `neural` keys, and prepares its garment. `steps` and `seed`
     /// replace those of its `[train]`.
     pub fn new(path: &Path, steps: Option<u32>, seed: Option<u32>) -> Result<Self, FileError> {
-        let mut scene = Scene::open_with(path, false)?;
+        let mut scene = Scene::open_with(&Inputs::on_disk(), path, false)?;
         let settings = Settings::read(&mut scene, steps, seed)?;
         let garment = Garment::prepare(&scene, &settings).map_err(|error| FileError::new(path, error))?;
         let model = Model::new(&settings, garment.joints.len(), garment.template.len());
@@ -70,6 +70,11 @@ impl Trainer {
     /// What was odd in the scene's files.
     pub fn warnings(&self) -> &[String] {
         self.scene.warnings()
+    }
+
+    /// Every file that was read for the scene and its clips.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.scene.inputs()
     }
 
     fn start_episodes(&mut self) {
@@ -184,7 +189,7 @@ impl Trainer {
 
     /// Goes on from a checkpoint of the same scene and settings.
     pub fn resume(&mut self, path: &Path) -> Result<(), FileError> {
-        let saved = decode_tensors(&read_bytes(path)?, path)?;
+        let saved = decode_tensors(&Inputs::on_disk().bytes(path)?, path)?;
         let values = |name: &str| saved.get(name).map(|tensor| &tensor.1);
         let own = self.tensors();
         let is_same = values("training.settings") == Some(&self.settings.numbers(&self.garment))

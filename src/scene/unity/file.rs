@@ -5,7 +5,7 @@ use std::path::Path;
 use glam::{Mat4, Quat, Vec3};
 use yaml_rust2::{Yaml, YamlLoader};
 
-use crate::formats::{FileError, read_text};
+use crate::formats::{FileError, Inputs};
 
 /// Transforms nest no deeper than this unless the file has a cycle.
 const MAX_DEPTH: usize = 1000;
@@ -73,9 +73,9 @@ impl Fields<'_> {
 }
 
 impl<'a> File<'a> {
-    pub fn open(path: &'a Path) -> Result<Self, FileError> {
+    pub fn open(inputs: &Inputs, path: &'a Path) -> Result<Self, FileError> {
         let mut objects: Vec<Object> = Vec::new();
-        for (text, line) in read_text(path)?.lines().zip(1..) {
+        for (text, line) in inputs.text(path)?.lines().zip(1..) {
             if let Some(header) = text.strip_prefix("--- !u!") {
                 let id = header.split_whitespace().find_map(|word| word.strip_prefix('&')?.parse().ok());
                 objects.push(Object { id: id.unwrap_or(0), class: String::new(), line, text: String::new() });

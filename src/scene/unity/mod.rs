@@ -5,15 +5,17 @@ mod file;
 use std::path::Path;
 
 use glam::{EulerRot, Vec3};
-use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, value};
+use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Table, value};
 use yaml_rust2::Yaml;
 
 use self::file::{Fields, File, number, reference};
-use super::edit::to_toml;
+use super::assets::Assets;
+use super::edit::{document_of, to_toml};
 use super::knob::{Setting, knobs};
+use super::save::{real_folder, rebased};
 use super::{Scene, params};
 use crate::UnityCloth;
-use crate::formats::{FileError, MeshFile};
+use crate::formats::{FileError, Inputs, MeshFile};
 use crate::mesh::Surface;
 
 /// The id of Unity's built-in Plane: 10 m square, 11 vertices a side.
@@ -36,13 +38,17 @@ fn set(table: &mut Table, key: &str, setting: Setting) {
 /// The scene, as if it were at `output`, and a warning for each thing that is not carried over. `mesh` is the cloth's
 /// mesh, unless that is Unity's Plane.
 pub fn import_unity(path: &Path, mesh: Option<&Path>, output: &Path) -> Result<(Scene, Vec<String>), FileError> {
-    let absolute = |path: &Path| std::path::absolute(path).unwrap_or(path.into());
+    let (inputs, folder) = (Inputs::on_disk(), real_folder(output)?);
     let named = |mesh: &Path| {
-        let (whole, scene) = (absolute(mesh), absolute(output));
-        let name = scene.parent().and_then(|folder| whole.strip_prefix(folder).ok()).unwrap_or(&whole);
-        Ok((name.to_string_lossy().into_owned(), MeshFile::open(mesh)?))
+        let file = MeshFile::load(&inputs, mesh)?;
+        // Links in a relative path are kept, since they are likely part of the project.
+        let (from, name) = match mesh.file_name().filter(|_| mesh.is_absolute()) {
+            Some(name) => (real_folder(mesh)?, Path::new(name)),
+            None => (Path::new(".").canonicalize().map_err(|error| FileError::new(mesh, error))?, mesh),
+        };
+        Ok((rebased(name, &from, &folder), file))
     };
-    let (file, mesh) = (File::open(path)?, mesh.map(named).transpose()?);
+    let (file, mesh) = (File::open(&inputs, path)?, mesh.map(named).transpose()?);
     let components = file
         .objects
         .iter()
@@ -74,13 +80,10 @@ pub fn import_unity(path: &Path, mesh: Option<&Path>, output: &Path) -> Result<(
     warnings
         .extend(present.map(|(_, what)| format!("{what} are not carried over, so nothing that they move will move")));
     warnings.push("materials, cameras, lights and the project's gravity are not carried over".into());
-    let mut document = DocumentMut::new();
-    document.extend([
-        ("version", value(1)),
-        ("cloth", Item::ArrayOfTables(cloths)),
-        ("collider", Item::ArrayOfTables(colliders)),
-    ]);
-    let scene = Scene::parse(&document.to_string(), output).map_err(|error| FileError::new(path, error.message))?;
+    let tables = cloths.into_iter().map(|cloth| ("cloth", cloth));
+    let text = document_of(tables.chain(colliders.into_iter().map(|collider| ("collider", collider)))).to_string();
+    let scene = Scene::read(&text, Assets::new(&inputs, output), output, &[])
+        .map_err(|error| FileError::new(path, error.message))?;
     Ok((scene, warnings))
 }
 

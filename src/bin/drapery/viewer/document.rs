@@ -56,7 +56,7 @@ impl Document {
     }
 
     /// The scene's file, once after each change to it.
-    pub fn changed_file(&mut self) -> Option<PathBuf> {
+    pub fn touched_file(&mut self) -> Option<PathBuf> {
         let now = stamp(&self.watched.0);
         (now.is_some() && std::mem::replace(&mut self.watched.1, now) != now).then(|| self.watched.0.clone())
     }
@@ -69,11 +69,17 @@ impl Document {
     }
 
     /// Saves the edits and the camera, and from then on watches the saved file.
-    pub fn save(&mut self) -> Result<()> {
-        let (camera, path) = (self.view.camera, PathBuf::from(&self.save_as));
-        self.playback.keep_camera(camera)?;
-        self.playback.scene().save(&path)?;
-        (self.edited, self.watched) = (false, (path.clone(), stamp(&path)));
+    pub fn save(&mut self, path: &Path, may_replace: bool) -> Result<()> {
+        if !self.playback.scene().is_saved_at(path) {
+            crate::run::require_extension(path, "toml", "a scene")?;
+        }
+        self.playback.keep_camera(self.view.camera)?;
+        if may_replace {
+            self.playback.scene().save_over(path)?
+        } else {
+            self.playback.scene().save(path)?
+        }
+        (self.edited, self.watched) = (false, (path.into(), stamp(path)));
         Ok(())
     }
 

@@ -14,6 +14,7 @@ use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key, NamedKey};
 
 use super::document::Document;
+use super::files::Question;
 use super::orbit;
 use super::tools::{Brush, Hit, Tool};
 
@@ -41,11 +42,14 @@ pub struct Editor {
     pub selected: usize,
     pub open_path: String,
     pub error: Option<String>,
+    pub question: Option<Question>,
     pub stats: StepStats,
     /// Milliseconds for each of the solver's stages, and for drawing.
     pub times: Vec<f64>,
     /// Where each control's middle is, in pixels, for `--trace`.
     pub controls: BTreeMap<&'static str, [f32; 2]>,
+    /// Whether a text field has the keyboard, for `--trace`.
+    pub is_typing: bool,
     /// Pixels that the panel takes at the left.
     pub panel_width: f32,
     format: wgpu::TextureFormat,
@@ -71,9 +75,11 @@ impl Editor {
             selected: 0,
             open_path: String::new(),
             error: None,
+            question: None,
             stats: StepStats::default(),
             times: Vec::new(),
             controls: BTreeMap::new(),
+            is_typing: false,
             panel_width: 0.0,
             timer: Timer::new(&gpu),
             timing: None,
@@ -98,27 +104,18 @@ impl Editor {
         }
     }
 
-    pub fn open(&mut self, path: &Path, keep_camera: bool) {
-        let opened = Scene::open(path)
-            .map_err(Into::into)
-            .and_then(|scene| Document::new(scene, &self.gpu, self.format))
-            .map(|mut document| {
-                if keep_camera {
-                    document.view.camera = self.document.view.camera;
-                }
-                (self.document, self.drag, self.error, self.selected) = (document, None, None, 0);
-            });
-        self.report(opened);
+    pub fn load(&mut self, path: &Path, keep_camera: bool) -> Result<()> {
+        let mut document = Document::new(Scene::open(path)?, &self.gpu, self.format)?;
+        if keep_camera {
+            document.view.camera = self.document.view.camera;
+        }
+        (self.document, self.drag, self.error, self.selected) = (document, None, None, 0);
+        Ok(())
     }
 
     pub fn restart(&mut self) {
         let outcome = self.document.playback.restart();
         self.report(outcome.map_err(Into::into));
-    }
-
-    pub fn save(&mut self) {
-        let outcome = self.document.save();
-        self.report(outcome);
     }
 
     fn camera(&self) -> Camera {
@@ -152,7 +149,7 @@ impl Editor {
 
     fn handle_other(&mut self, event: &WindowEvent, taken: bool, on_panel: bool) {
         match event {
-            WindowEvent::DroppedFile(path) => self.open(path, false),
+            WindowEvent::DroppedFile(path) => self.open(path),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::MouseWheel { delta, .. } if !on_panel => {
                 let notches = match delta {
@@ -207,9 +204,7 @@ impl Editor {
     }
 
     pub fn frame(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        if let Some(path) = self.document.changed_file() {
-            self.open(&path, true);
-        }
+        self.reload_if_changed();
         self.size = Vec2::new(target.texture().width() as f32, target.texture().height() as f32);
         let outcome = self.record(encoder, target);
         self.report(outcome);
@@ -251,7 +246,7 @@ impl Editor {
     }
 
     pub fn trace(&self, shown: bool) -> serde_json::Value {
-        let Document { playback, vertices, view, edited, .. } = &self.document;
+        let Document { playback, vertices, view, edited, save_as, .. } = &self.document;
         let centre = |cloth: &Vec<drapery::Vertex>| {
             (cloth.iter().map(|vertex| vertex.position).sum::<Vec3>() / cloth.len() as f32).to_array()
         };
@@ -267,6 +262,9 @@ impl Editor {
             "paused": self.paused,
             "edited": edited,
             "error": self.error,
+            "question": self.question.as_ref().map(|question| question.wording().0),
+            "save_as": save_as,
+            "typing": self.is_typing,
             "drag": drag,
             "tool": format!("{:?}", self.brush.tool),
             "eye": view.camera.eye.to_array(),

@@ -2,6 +2,7 @@
 
 mod document;
 mod editor;
+mod files;
 mod orbit;
 mod panel;
 mod screen;

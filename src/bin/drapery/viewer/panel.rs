@@ -7,6 +7,7 @@ use drapery::{Fabric, Solver};
 use egui::{CollapsingHeader, ComboBox, DragValue, Response, Slider, SliderClamping, Ui};
 
 use super::editor::Editor;
+use super::files::Question;
 use super::tools::Tool;
 
 const WIDTH: f32 = 340.0;
@@ -24,6 +25,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             timings(ui, editor);
         })
     });
+    editor.is_typing = ui.ctx().egui_wants_keyboard_input();
     editor.panel_width = panel.response.rect.right() * ui.pixels_per_point();
     if let Some(error) = editor.error.clone() {
         egui::Window::new("Error").anchor(egui::Align2::CENTER_BOTTOM, [WIDTH / 2.0, -16.0]).collapsible(false).show(
@@ -33,6 +35,18 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
                 editor.error.take_if(|_| ui.button("Dismiss").clicked());
             },
         );
+    }
+    if let Some((text, [yes, no])) = editor.question.as_ref().map(Question::wording) {
+        egui::Modal::new(egui::Id::unique("question")).show(ui.ctx(), |ui| {
+            ui.label(text);
+            ui.horizontal(|ui| {
+                for (name, label, answer) in [("yes", yes, true), ("no", no, false)] {
+                    if placed(editor, name, ui.button(label)).clicked() {
+                        editor.answer(answer);
+                    }
+                }
+            });
+        });
     }
 }
 
@@ -48,7 +62,7 @@ fn transport(ui: &mut Ui, editor: &mut Editor) {
         ComboBox::from_id_salt("gallery").selected_text(title).show_ui(ui, |ui| {
             for (name, shows) in gallery() {
                 if ui.selectable_label(false, name).on_hover_text(shows).clicked() {
-                    editor.open(Path::new(name), false);
+                    editor.open(Path::new(name));
                 }
             }
         });
@@ -65,7 +79,7 @@ fn transport(ui: &mut Ui, editor: &mut Editor) {
     });
     ui.horizontal(|ui| {
         if placed(editor, "open", ui.button("Open")).clicked() {
-            editor.open(Path::new(&editor.open_path.clone()), false);
+            editor.open(Path::new(&editor.open_path.clone()));
         }
         ui.add(egui::TextEdit::singleline(&mut editor.open_path).hint_text("a path, or drop a file on the window"));
     });
@@ -79,7 +93,8 @@ fn transport(ui: &mut Ui, editor: &mut Editor) {
         {
             editor.save();
         }
-        ui.text_edit_singleline(&mut editor.document.save_as);
+        let name = ui.text_edit_singleline(&mut editor.document.save_as);
+        placed(editor, "save as", name);
     });
 }
 

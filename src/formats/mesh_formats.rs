@@ -1,0 +1,38 @@
+//! The formats that hold a mesh, by their extensions.
+
+use std::path::Path;
+
+use super::source::Inputs;
+use super::{FileError, MeshFile, extension, gltf, obj, tetrahedra};
+
+type Reader = fn(&Inputs, &Path) -> Result<MeshFile, FileError>;
+
+const READERS: &[(&[&str], Reader)] = &[
+    (&["obj"], obj::read),
+    (&["gltf", "glb", "vrm"], gltf::read),
+    (&["node", "ele", "msh", "mesh", "vtk"], tetrahedra::read),
+];
+
+fn reader_of(path: &Path) -> Option<Reader> {
+    let extension = extension(path);
+    READERS.iter().find(|(extensions, _)| extensions.contains(&extension.as_str())).map(|row| row.1)
+}
+
+#[cfg(feature = "scene")]
+pub(crate) fn is_mesh_file(path: &Path) -> bool {
+    reader_of(path).is_some()
+}
+
+impl MeshFile {
+    /// Reads a file, in the format that its extension names.
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        Self::load(&Inputs::on_disk(), path)
+    }
+
+    pub(crate) fn load(inputs: &Inputs, path: &Path) -> Result<Self, FileError> {
+        let unknown = "is not a mesh that drapery reads; export it as .obj, .gltf or .glb, or a solid as .msh, .mesh, .node or .vtk";
+        let file = reader_of(path).ok_or_else(|| FileError::new(path, unknown))?(inputs, path)?;
+        file.mesh.check().map_err(|error| FileError::new(path, error))?;
+        Ok(file)
+    }
+}

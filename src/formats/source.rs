@@ -1,0 +1,110 @@
+//! Where files come from. Every reader goes through [`Inputs`], which therefore knows all that a run has read.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::FileError;
+
+/// Bytes.
+const MAX_FILE_SIZE: usize = 1 << 30;
+
+/// Gives a scene its files, from an archive, a download or anywhere else. A `HashMap` from paths to contents is one.
+pub trait AssetSource: Send + Sync {
+    /// The whole of a file. A path is that of the folder of the file that names it, joined to the name.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// Whether there is such a file.
+    fn exists(&self, path: &Path) -> bool;
+}
+
+struct Disk;
+
+impl AssetSource for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+        if file.metadata()?.len() > MAX_FILE_SIZE as u64 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        // A pipe has no length.
+        file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        path.exists() && !path.is_dir()
+    }
+}
+
+/// Without `.`, and without `..` but at the start. That is the same file only where no folder is a link.
+fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
+}
+
+/// The keys are plain paths, such as `meshes/cape.obj`, with no `.` or `..`.
+impl AssetSource for HashMap<PathBuf, Vec<u8>> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.get(&tidied(path)).cloned().ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.contains_key(&tidied(path))
+    }
+}
+
+/// A source, and the files that have been read from it. Clones share that list.
+#[derive(Clone)]
+pub(crate) struct Inputs {
+    source: Arc<dyn AssetSource>,
+    read: Arc<Mutex<BTreeSet<PathBuf>>>,
+}
+
+impl Inputs {
+    pub fn new(source: impl AssetSource + 'static) -> Self {
+        Self { source: Arc::new(source), read: Arc::default() }
+    }
+
+    pub fn on_disk() -> Self {
+        Self::new(Disk)
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        self.source.exists(path)
+    }
+
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
+        match self.source.read(path) {
+            Ok(bytes) if bytes.len() <= MAX_FILE_SIZE => {
+                self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
+                Ok(bytes)
+            }
+            Err(error) if error.kind() != io::ErrorKind::FileTooLarge => {
+                Err(FileError::new(path, format!("cannot be read: {error}; check the path")))
+            }
+            _ => Err(FileError::new(path, "is larger than the limit of 1 GiB; split or reduce it")),
+        }
+    }
+
+    /// UTF-8, or UTF-16 with a byte-order mark. Every kind of line ending becomes `\n`.
+    pub fn text(&self, path: &Path) -> Result<String, FileError> {
+        Ok(encoding_rs::UTF_8.decode(&self.bytes(path)?).0.replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
+}
+
+impl std::fmt::Debug for Inputs {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_list().entries(self.paths()).finish()
+    }
+}

@@ -1,0 +1,39 @@
+//! The scene that a mesh gets when it is opened by itself.
+
+use std::path::Path;
+
+use toml_edit::{Array, DocumentMut, InlineTable, Table, value};
+
+use super::assets::LARGEST_GARMENT;
+use super::edit::{decimal, document_of};
+use crate::formats::MeshFile;
+use crate::mesh::bounds;
+
+fn floor(height: f32) -> (&'static str, Table) {
+    let point = Array::from_iter([0.0, height, 0.0].map(decimal));
+    ("collider", Table::from_iter([("shape", value("plane")), ("point", value(point))]))
+}
+
+/// Hangs the mesh by its top or, if it lies flat, drops it on a ball. An avatar stands, and a solid falls on a floor.
+pub(super) fn scene_round_mesh(file: &MeshFile, path: &Path) -> DocumentMut {
+    let name = value(&*path.file_name().unwrap_or_default().to_string_lossy());
+    if !file.bones.vrm.is_empty() || !file.rig.humanoid.is_empty() {
+        return document_of([("character", Table::from_iter([("file", name)]))]);
+    }
+    let (low, high) = bounds(file.mesh.positions.iter().copied());
+    let longest = (high - low).max_element();
+    let scaled = |scale: f32| Table::from_iter([("mesh", name), ("scale", value(decimal(scale)))]);
+    if !file.tetrahedra.is_empty() {
+        return document_of([("solid", scaled(0.5 / longest)), floor(0.5 * low.y / longest - 0.2)]);
+    }
+    let scale = if longest > LARGEST_GARMENT / 2.0 { longest.recip() } else { 1.0 };
+    let (size, centre, mut cloth) = ((high - low) * scale, low.midpoint(high) * scale, scaled(scale));
+    if size.y > 0.05 * size.max_element() {
+        cloth["pin"] = value(InlineTable::from_iter([("top", decimal(0.04 * size.y))]));
+        return document_of([("cloth", cloth)]);
+    }
+    let radius = 0.25 * size.max_element();
+    let center = Array::from_iter(centre.with_y(centre.y - 1.5 * radius).to_array().map(decimal));
+    let ball = [("shape", value("sphere")), ("center", value(center)), ("radius", value(decimal(radius)))];
+    document_of([("cloth", cloth), ("collider", Table::from_iter(ball)), floor(centre.y - 3.0 * radius)])
+}

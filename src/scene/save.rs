@@ -1,0 +1,122 @@
+//! Writing a scene, over no file but its own.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use toml_edit::visit_mut::{self, VisitMut};
+use toml_edit::{Item, KeyMut, Value};
+
+use super::Scene;
+use super::assets::BUILTIN;
+use crate::formats::{
+    FileError, Inputs, check_not_read, destination, extension, folder_of, is_same_file, unwritable, write_file,
+};
+
+/// The text that a scene had in the file that it was opened from, and in each that it has been saved to.
+#[derive(Clone, Debug)]
+pub(super) struct Copies(Arc<Mutex<HashMap<PathBuf, String>>>);
+
+impl Copies {
+    pub fn of(path: &Path, text: &str) -> Self {
+        Self(Arc::new(Mutex::new(HashMap::from([(path.into(), text.replace("\r\n", "\n"))]))))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, HashMap<PathBuf, String>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The folder of a file, with no link in its path, so that `..` leads where it seems to.
+pub(super) fn real_folder(file: &Path) -> Result<PathBuf, FileError> {
+    folder_of(file).canonicalize().map_err(|error| unwritable(file, error.kind()))
+}
+
+/// A name that is relative to the real folder `from`, as seen from the real folder `to`.
+pub(super) fn rebased(name: &Path, from: &Path, to: &Path) -> String {
+    let (mut whole, mut parts) = (from.to_owned(), name.components().peekable());
+    while let Some(part) = parts.next_if(|part| matches!(part, Component::CurDir | Component::ParentDir)) {
+        _ = part == Component::ParentDir && whole.pop();
+    }
+    whole.extend(parts);
+    let relative = pathdiff::diff_paths(&whole, to).unwrap_or(whole);
+    relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Rewrites the relative paths in a document for another folder.
+struct Rebase {
+    from: PathBuf,
+    to: PathBuf,
+}
+
+impl VisitMut for Rebase {
+    fn visit_table_like_kv_mut(&mut self, key: KeyMut, item: &mut Item) {
+        let names_file = |text: &str| match key.get() {
+            "mesh" | "surface" | "neural" | "pattern" | "file" | "proxy" | "texture" => !text.starts_with(BUILTIN),
+            "animation" | "clips" => extension(Path::new(text)) == "bvh",
+            _ => false,
+        };
+        let values: Vec<&mut Value> = match item.as_value_mut() {
+            Some(Value::Array(list)) => list.iter_mut().collect(),
+            other => other.into_iter().collect(),
+        };
+        for value in values {
+            if let Some(name) = value.as_str().filter(|text| names_file(text) && Path::new(text).is_relative()) {
+                let (moved, decor) = (rebased(Path::new(name), &self.from, &self.to), value.decor().clone());
+                *value = moved.into();
+                *value.decor_mut() = decor;
+            }
+        }
+        visit_mut::visit_table_like_kv_mut(self, key, item);
+    }
+}
+
+impl Scene {
+    /// Whether the scene was opened from this file or saved to it, and the file's text has not changed since.
+    pub fn is_saved_at(&self, path: &Path) -> bool {
+        let is_there = |text: &String| Inputs::on_disk().text(path).is_ok_and(|now| now == *text);
+        self.copies.lock().iter().any(|(copy, text)| is_same_file(copy, path) && is_there(text))
+    }
+
+    /// Writes the scene with its edits, to a new file or to one that it [`is_saved_at`](Self::is_saved_at). In another
+    /// folder, its relative paths are changed to lead to the same files.
+    pub fn save(&self, path: &Path) -> Result<(), FileError> {
+        self.check_replaceable(path)?;
+        if path.exists() && !self.is_saved_at(path) {
+            return Err(FileError::new(
+                path,
+                "holds another scene, which would be lost; move it, or choose another name",
+            ));
+        }
+        self.write(path)
+    }
+
+    /// As [`save`](Self::save), but another scene's `.toml` file is replaced. Ask the user first.
+    pub fn save_over(&self, path: &Path) -> Result<(), FileError> {
+        self.check_replaceable(path).and_then(|()| self.write(path))
+    }
+
+    fn check_replaceable(&self, path: &Path) -> Result<(), FileError> {
+        let destination = destination(path)?;
+        if !destination.exists() || self.is_saved_at(path) {
+            return Ok(());
+        }
+        if extension(&destination) != "toml" {
+            return Err(FileError::new(path, "is no scene, and would be lost; choose a new name that ends in .toml"));
+        }
+        check_not_read(path, &Vec::from_iter(self.inputs().into_iter().filter(|input| *input != self.path)))
+    }
+
+    fn write(&self, path: &Path) -> Result<(), FileError> {
+        let (mut document, to) = (self.document()?, real_folder(path)?);
+        // A scene that came from no disk has no folder there.
+        let from = real_folder(&self.path).unwrap_or_else(|_| to.clone());
+        if from != to && !is_same_file(path, &self.path) {
+            Rebase { from, to }.visit_document_mut(&mut document);
+        }
+        let text = document.to_string();
+        write_file(path, text.as_bytes())?;
+        self.copies.lock().insert(path.into(), text);
+        Ok(())
+    }
+}
