@@ -26,45 +26,39 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "formats")]
+mod animation;
 mod cook;
+mod desc;
+mod dressing;
 mod error;
-mod fabric;
-mod fit;
 #[cfg(feature = "formats")]
 pub mod formats;
 mod gpu;
 mod mesh;
-mod neural;
 #[cfg(any(feature = "formats", feature = "render"))]
 mod picture;
 #[cfg(feature = "render")]
 pub mod render;
 #[cfg(feature = "scene")]
 pub mod scene;
-mod solid;
 mod solver;
 mod transform;
-mod unity;
 
-pub use cook::{
-    Bones, Chains, ClothShape, CookOptions, ElementMaps, Join, Joint, Proxy, Spring, VertexMaps, VrmBone, VrmCollider,
-    VrmSpring,
+pub use cook::{ClothShape, Network};
+pub use desc::{
+    Area, AreaWind, Attachment, AttachmentId, Bones, Chains, ClothDesc, ClothId, ClothParams, Collider, ColliderId,
+    Convergence, CookOptions, ElementMaps, Environment, Fabric, Fiber, Join, Joint, MeshId, Method, Model, MotionScale,
+    Proxy, Scope, SelfCollision, Shape, SkeletonId, Skin, Solid, Space, Spring, Stretch, UnityCloth, VertexMaps,
+    VrmBone, VrmCollider, VrmSpring,
 };
 pub use error::{Error, Result};
-pub use fabric::Fabric;
 pub use gpu::Readback;
-pub use mesh::{Face, Influences, Mesh, MeshReport, TetMesh};
-pub use neural::Network;
+pub use mesh::{Face, Influences, Mesh, MeshReport, TetMesh, Vertex};
 #[cfg(any(feature = "formats", feature = "render"))]
 pub use picture::Picture;
-pub use solid::{Fiber, Solid, Stretch};
-pub use solver::{
-    Area, AreaWind, Attachment, AttachmentId, ClothDesc, ClothId, ClothParams, ClothStatus, Collider, ColliderForce,
-    ColliderId, Convergence, Environment, MeshId, Method, Model, MotionScale, Schedule, Scope, SelfCollision, Shape,
-    SkeletonId, Skin, Snapshot, Solver, Space, StepStats, Vertex,
-};
+pub use solver::{ClothStatus, ColliderForce, Schedule, Snapshot, Solver, StepStats};
 pub use transform::Transform;
-pub use unity::UnityCloth;
 pub use {glam, wgpu};
 
 #[cfg(doctest)]

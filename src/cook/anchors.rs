@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use super::block::Block;
-use super::geodesic::{Geodesics, Reach};
-use super::geometry::{Body, Geometry};
-use super::maps::VertexMaps;
+use super::body::Body;
+use super::geometry::Geometry;
+use crate::desc::VertexMaps;
 use crate::error::{Result, check_vertex};
-use crate::mesh::Surface;
+use crate::mesh::{Geodesics, Reach, Surface};
 
 /// Beside a pin slot, marks a particle that takes no part in collisions between particles.
 pub(crate) const LEFT_OUT: u32 = 1 << 31;

@@ -59,7 +59,7 @@ pub(crate) fn pack_snorm(value: Vec2) -> u32 {
     x | y << 16
 }
 
-/// A unit vector folded onto an octahedron; the twin of `pack_direction` in `shaders/maths.wgsl`.
+/// A unit vector folded onto an octahedron; the twin of `pack_direction` in `shaders/shared/maths.wgsl`.
 pub(crate) fn pack_direction(direction: Vec3) -> u32 {
     let flat = direction / direction.abs().element_sum();
     let signs = Vec2::select(flat.xy().cmpge(Vec2::ZERO), Vec2::ONE, Vec2::NEG_ONE);

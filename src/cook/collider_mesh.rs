@@ -1,4 +1,4 @@
-//! Packs a mesh for colliding with. `shaders/mesh_layout.wgsl` describes the result; the GPU fills in the boxes.
+//! Packs a mesh for colliding with. `shaders/collision/mesh_layout.wgsl` describes the result; the GPU fills in the boxes.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 

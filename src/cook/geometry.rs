@@ -4,16 +4,14 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
+use super::aabb_tree::Tree;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
-use super::bones::Jointed;
+use super::body::{Body, Cut, Jointed, Volume};
+use super::constraints::{Link, find_links, membrane, weave};
 use super::layout::{Layout, Order, Packing};
-use super::links::{Link, find_links};
 use super::proxy::Simulated;
-use super::shape::Proxy;
-use super::solid::Volume;
-use super::tree::Tree;
 use super::vertices::{carried_vertices, direct_vertices};
-use super::weave::{Cut, membrane, weave};
+use crate::desc::Proxy;
 use crate::error::{Result, invalid};
 use crate::mesh::{Influences, Mesh, MeshReport, Sample, Surface, bounds, doubled_area};
 
@@ -22,14 +20,6 @@ const MIN_AREA_SHARE: f32 = 0.1;
 
 /// Layouts are packed when first asked for, since the device decides which one is needed.
 type Layouts = [[OnceLock<Arc<Layout>>; 2]; 2];
-
-/// What the particles make up.
-#[derive(Debug)]
-pub(crate) enum Body {
-    Sheet(Cut),
-    Jointed(Jointed),
-    Solid(Volume),
-}
 
 /// What each kind of body works out for itself. [`Geometry`] explains the fields.
 pub(super) struct Parts {

@@ -1,38 +1,35 @@
 //! Turns a mesh into the tables that the shaders read. Nothing here needs a GPU.
 
+mod aabb_tree;
 mod anchors;
 mod block;
+mod body;
 mod bones;
-mod cell;
 mod collider_mesh;
-mod colour;
-mod geodesic;
+mod constraints;
 mod geometry;
 mod layout;
-mod links;
-mod maps;
+mod neural;
+mod particle_maps;
 mod proxy;
-mod reduce;
-mod refine;
 mod shape;
 mod solid;
-mod tiles;
-mod tree;
 mod vertices;
-mod weave;
 
+pub(crate) use aabb_tree::{TREE_LEAF, Tree};
 pub(crate) use anchors::LEFT_OUT;
-pub(crate) use block::{Block, vector_pairs};
-pub(crate) use bones::Jointed;
-pub use bones::{Bones, Chains, Join, Joint, Spring, VrmBone, VrmCollider, VrmSpring};
+pub(crate) use block::Block;
+#[cfg(all(test, feature = "train"))]
+pub(crate) use body::Cut;
+pub(crate) use body::{Body, Jointed};
 pub(crate) use collider_mesh::ColliderMesh;
-pub(crate) use geometry::Body;
-pub(crate) use layout::{Layout, Order, Packing};
-pub use maps::{ElementMaps, VertexMaps};
-pub use shape::{ClothShape, CookOptions, Proxy};
-pub(crate) use tiles::{MAX_RESIDENT, TILE_CAPACITY};
-pub(crate) use tree::{TREE_LEAF, Tree};
-#[cfg(all(feature = "train", test))]
-pub(crate) use weave::Cut;
 #[cfg(feature = "train")]
-pub(crate) use {cell::Cell, weave::weave};
+pub(crate) use constraints::{Cell, weave};
+pub(crate) use layout::{Layout, MAX_RESIDENT, Order, Packing, TILE_CAPACITY};
+pub use neural::Network;
+#[cfg(feature = "formats")]
+pub(crate) use neural::Tensors;
+pub(crate) use neural::{DESCRIPTOR_SIZE, History, LAYER_TABLE, MAX_WIDTH, Packed};
+#[cfg(feature = "train")]
+pub(crate) use neural::{InputJoint, MAX_JOINTS};
+pub use shape::ClothShape;

@@ -2,10 +2,8 @@
 
 use glam::Vec3;
 
-use super::reduce::reduce;
-use super::refine::refine;
-use super::shape::Proxy;
-use crate::mesh::{Mesh, Nearest, Sample, Surface};
+use crate::desc::Proxy;
+use crate::mesh::{Mesh, Nearest, Sample, Surface, reduce, refine};
 
 /// A surface to simulate, and how it relates to the mesh that is drawn.
 pub(super) struct Simulated {

@@ -2,59 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
 use super::anchors::Anchors;
-use super::colour::colour;
-use super::geometry::{Body, Geometry};
-use super::layout::{Order, Packing};
-use super::maps::{ElementMaps, VertexMaps};
-use super::tiles::MAX_RESIDENT;
-use super::weave::Cut;
+use super::body::{Body, Cut};
+use super::geometry::Geometry;
+use super::layout::{MAX_RESIDENT, Order, Packing, colour};
+use super::neural::Network;
+use crate::desc::{CookOptions, Proxy, VertexMaps};
 use crate::error::{Result, check_range, check_vertex, invalid};
 use crate::mesh::{Mesh, MeshReport};
-
-/// What is simulated in place of the mesh.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Proxy {
-    /// The mesh itself.
-    #[default]
-    None,
-    /// About this many particles. A finer mesh is reduced and carried along. One with half as many or fewer is
-    /// subdivided, and its new vertices follow its own in the output.
-    Vertices(usize),
-    /// The caller's simulation mesh, in the same space. Pins, maps and skin weights still come from the drawn mesh.
-    Mesh(Mesh),
-}
-
-/// How a mesh is cooked.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct CookOptions {
-    /// Vertices that follow the cloth's transform and skeleton exactly.
-    pub pins: Vec<u32>,
-    /// Values that vary over the cloth.
-    pub maps: VertexMaps,
-    /// What is simulated.
-    pub proxy: Proxy,
-    /// Degrees from the u axis of the UVs to the warp of a woven cloth, counter-clockwise on the texture.
-    pub grain: f32,
-    /// Takes the UVs as the flat pattern that a woven cloth was cut from, with this many metres in a unit. The mesh's
-    /// positions are then only where it starts. `None` takes those as the shape at rest.
-    pub pattern_scale: Option<f32>,
-    /// Values that vary from element to element.
-    pub elements: ElementMaps,
-    /// For a solid: the direction of the fibres at each vertex. A tetrahedron takes the sum at its corners. Empty is +Z.
-    pub fibers: Vec<Vec3>,
-}
-
-impl CookOptions {
-    /// Options that only pin these vertices.
-    pub fn pinned(pins: impl IntoIterator<Item = u32>) -> Self {
-        Self { pins: pins.into_iter().collect(), ..Self::default() }
-    }
-}
 
 /// A mesh that is welded, linked, coloured and tethered. Cloning is cheap, and cloths of one shape share its memory on
 /// the GPU.
@@ -62,7 +17,7 @@ impl CookOptions {
 pub struct ClothShape {
     pub(crate) geometry: Arc<Geometry>,
     pub(crate) anchors: Arc<Anchors>,
-    pub(crate) network: Option<crate::Network>,
+    pub(crate) network: Option<Network>,
 }
 
 impl ClothShape {

@@ -1,4 +1,4 @@
-//! Tables that turn particles into the caller's vertices. `shaders/vertex.wgsl` and `carry.wgsl` read them.
+//! Tables that turn particles into the caller's vertices. `shaders/output/vertex.wgsl` and `proxy_skin.wgsl` read them.
 
 use glam::{Vec2, Vec3, Vec4};
 

@@ -5,9 +5,9 @@ use std::path::Path;
 use glam::{Mat4, Quat, Vec3};
 
 use super::FileError;
-use super::rig::{Channel, Clip, Node, Property, Rig};
 use super::source::Inputs;
 use super::text::number;
+use crate::animation::{Channel, Clip, Node, Property, Rig};
 
 const MAX_JOINTS: usize = 4096;
 const CHANNEL_NAMES: [&str; 6] = ["xposition", "yposition", "zposition", "xrotation", "yrotation", "zrotation"];

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::{Rig, suggest};
-use crate::{Bones, Mesh, Picture};
+use super::suggest;
+use crate::animation::Rig;
+use crate::desc::Bones;
+use crate::mesh::{Mesh, bounds};
+use crate::picture::Picture;
 
 /// A base colour, linear, and the texture that multiplies it.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +68,7 @@ impl MeshFile {
     /// A warning that names the fix, if the mesh looks as if it was modelled with Z up: it is long in Z, stands above
     /// z = 0, and lies round y = 0.
     pub fn axis_warning(&self) -> Option<&'static str> {
-        let (low, high) = crate::mesh::bounds(self.mesh.positions.iter().copied());
+        let (low, high) = bounds(self.mesh.positions.iter().copied());
         let size = high - low;
         let stands = size.z > 1.3 * size.y && size.y > 0.05 * size.z && low.z > -0.05 * size.z;
         (stands && (low.y + high.y).abs() < 0.8 * size.y)

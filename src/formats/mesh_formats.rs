@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::mesh_file::MeshFile;
 use super::source::Inputs;
-use super::{FileError, MeshFile, extension, gltf, obj, tetrahedra};
+use super::{FileError, extension, gltf, obj, tetrahedra};
 
 type Reader = fn(&Inputs, &Path) -> Result<MeshFile, FileError>;
 

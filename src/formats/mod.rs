@@ -12,35 +12,39 @@ mod output;
 mod overwrite;
 mod pattern;
 mod picture;
-mod rig;
 mod source;
 mod tetrahedra;
 mod text;
 
+pub use crate::animation::Rig;
+#[cfg(feature = "scene")]
+pub(crate) use bvh::load_bvh;
 pub use cache::{CacheObject, CacheWriter};
 pub use mesh_file::MeshFile;
+#[cfg(feature = "scene")]
+pub(crate) use mesh_file::{Group, Paint};
+#[cfg(feature = "scene")]
+pub(crate) use mesh_formats::is_mesh_file;
+#[cfg(feature = "scene")]
+pub(crate) use network::decode_network;
 pub use network::read_network;
 #[cfg(feature = "train")]
 pub(crate) use network::{decode_tensors, write_tensors};
 pub use output::write_file;
+#[cfg(feature = "scene")]
+pub(crate) use output::{destination, folder_of, unwritable};
 pub use overwrite::check_outputs;
+#[cfg(feature = "scene")]
+pub(crate) use overwrite::{check_not_read, is_same_file};
+#[cfg(feature = "scene")]
+pub(crate) use pattern::Cutting;
 pub use pattern::Pattern;
+#[cfg(feature = "scene")]
+pub(crate) use picture::load_picture;
 pub use picture::{GifWriter, read_picture, write_png};
-pub use rig::Rig;
 pub use source::AssetSource;
 #[cfg(feature = "scene")]
-pub(crate) use {
-    bvh::load_bvh,
-    mesh_file::{Group, Paint},
-    mesh_formats::is_mesh_file,
-    network::decode_network,
-    output::{destination, folder_of, unwritable},
-    overwrite::{check_not_read, is_same_file},
-    pattern::Cutting,
-    picture::load_picture,
-    rig::{Channel, Clip, Node, Property},
-    source::Inputs,
-};
+pub(crate) use source::Inputs;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};

@@ -7,8 +7,7 @@ use safetensors::{Dtype, SafeTensors};
 
 use super::FileError;
 use super::source::Inputs;
-use crate::Network;
-use crate::neural::Tensors;
+use crate::cook::{Network, Tensors};
 
 const FORMAT: &str = "drapery-neural-garment";
 const VERSION: u32 = 1;

@@ -9,7 +9,7 @@ use super::mesh_file::{Group, MeshFile};
 use super::source::Inputs;
 use super::text::number;
 use super::{FileError, mtl};
-use crate::{Face, Mesh};
+use crate::mesh::{Face, Mesh};
 
 /// A face's corner: its position, UV and normal, each numbered from 0.
 type Corner = (u32, Option<u32>, Option<u32>);

@@ -8,7 +8,7 @@ use image::{DynamicImage, ImageFormat, RgbaImage};
 use super::FileError;
 use super::output::{Output, unwritable};
 use super::source::Inputs;
-use crate::Picture;
+use crate::picture::Picture;
 
 pub(crate) fn decode_picture(bytes: &[u8]) -> Result<Picture, String> {
     let image =

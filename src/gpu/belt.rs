@@ -6,6 +6,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::error::{Error, Result};
+
 /// Steps that can be on their way at once before another buffer is needed.
 const DEPTH: usize = 4;
 
@@ -55,10 +57,10 @@ impl Belt {
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         runs: impl IntoIterator<Item = (&'a wgpu::Buffer, &'a [u8])>,
-    ) -> crate::Result<u64> {
+    ) -> Result<u64> {
         let ready = lock(&self.free).pop();
         let staging = ready.unwrap_or_else(|| self.create(device));
-        let mut view = staging.get_mapped_range_mut(..).map_err(|_| crate::Error::DeviceLost)?;
+        let mut view = staging.get_mapped_range_mut(..).map_err(|_| Error::DeviceLost)?;
         let (mut runs, mut start, mut end) = (runs.into_iter().peekable(), 0, 0);
         while let Some((target, bytes)) = runs.next() {
             view.slice(end..end + bytes.len()).copy_from_slice(bytes);

@@ -5,8 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::{IVec3, Vec3};
 
-use super::tetrahedra::faces_of;
-use super::{Buckets, Mesh, Nearest, TetMesh, bounds, components, doubled_area};
+use super::buckets::Buckets;
+use super::nearest::Nearest;
+use super::surface::components;
+use super::tetrahedra::{TetMesh, faces_of};
+use super::{Mesh, bounds, doubled_area};
 use crate::error::{Result, check_limit, check_range, invalid};
 
 const USUAL_COUNT: f32 = 3000.0;

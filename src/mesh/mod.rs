@@ -2,21 +2,28 @@
 
 mod buckets;
 mod fill;
+mod geodesic;
 mod nearest;
 mod primitives;
+mod reduce;
+mod refine;
 mod skin;
 mod surface;
 mod tetrahedra;
+mod vertex;
 
 pub(crate) use buckets::Buckets;
-pub(crate) use nearest::{Nearest, Sample, closest_weights};
+pub(crate) use geodesic::{Geodesics, Reach};
+pub(crate) use nearest::{Nearest, Sample};
+pub(crate) use reduce::reduce;
+pub(crate) use refine::refine;
 pub use skin::Influences;
-#[cfg(feature = "train")]
-pub(crate) use skin::skin_under;
 pub use surface::MeshReport;
 pub(crate) use surface::Surface;
+#[cfg(feature = "formats")]
 pub(crate) use surface::components;
 pub use tetrahedra::TetMesh;
+pub use vertex::Vertex;
 
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 

@@ -2,7 +2,8 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Buckets, Face, Mesh, bounds};
+use super::buckets::Buckets;
+use super::{Face, Mesh, bounds};
 
 /// Vertices closer than this share of the mesh's diagonal are one particle.
 const WELD_SHARE: f32 = 2e-6;
@@ -124,7 +125,7 @@ impl Surface {
         })
     }
 
-    /// The twin of `ring_normal` in `shaders/surface.wgsl`.
+    /// The twin of `ring_normal` in `shaders/output/surface.wgsl`.
     pub fn normals(&self) -> Vec<Vec3> {
         let normal = |particle: u32| {
             let spoke = |other: u32| self.position(other) - self.position(particle);

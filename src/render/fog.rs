@@ -1,4 +1,4 @@
-//! Fog's settings, and the uniform that `shaders/fog.wgsl` reads.
+//! Fog's settings, and the uniform that `shaders/render/fog.wgsl` reads.
 
 use glam::{Vec3, Vec4};
 
@@ -117,7 +117,7 @@ impl FogRecord {
 impl Fog {
     /// WGSL that defines the struct `Fog`, `fog_amount(world, depth)` and `apply_fog(color, amount)`. Put it before your
     /// own shader, which declares `var<uniform> fog: Fog` at a binding of its choice.
-    pub const WGSL: &str = include_str!("../../shaders/fog.wgsl");
+    pub const WGSL: &str = include_str!("../../shaders/render/fog.wgsl");
 
     /// The contents of that uniform.
     pub fn uniform(&self) -> Result<Vec<u8>> {

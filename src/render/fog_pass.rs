@@ -23,7 +23,11 @@ pub(super) fn source(samples: u32) -> String {
     let entry = format!(
         "@fragment fn blend(@builtin(position) pixel: vec4f{parameter}) -> @location(0) vec4f {{ return fog_over(pixel.xy, {sample}); }}"
     );
-    format!("alias DepthTexture = {texture};\n{}{}{entry}\n", Fog::WGSL, include_str!("../../shaders/fog_pass.wgsl"))
+    format!(
+        "alias DepthTexture = {texture};\n{}{}{entry}\n",
+        Fog::WGSL,
+        include_str!("../../shaders/render/fog_pass.wgsl")
+    )
 }
 
 /// Blends fog over a finished picture, from its depth buffer. Pixels where nothing was drawn are left alone.

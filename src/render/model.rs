@@ -8,10 +8,12 @@ use glam::{Vec2, Vec3};
 use wgpu::BufferUsages as Usage;
 use wgpu::util::DeviceExt;
 
-use super::Renderer;
 use super::pipelines::texture_descriptor;
+use super::renderer::Renderer;
 use crate::error::{Result, invalid};
-use crate::{Mesh, Picture, Vertex, gpu};
+use crate::gpu;
+use crate::mesh::{Mesh, Vertex};
+use crate::picture::Picture;
 
 /// How a surface looks.
 #[derive(Clone, Debug, PartialEq)]

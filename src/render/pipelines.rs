@@ -2,13 +2,13 @@
 
 use wgpu::TextureUsages as Usage;
 
-use super::Fog;
+use super::fog::Fog;
 use crate::gpu;
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 pub(super) fn source(fog_stage: u8) -> String {
-    [&format!("const FOG_STAGE = {fog_stage}u;\n"), Fog::WGSL, include_str!("../../shaders/draw.wgsl")].concat()
+    [&format!("const FOG_STAGE = {fog_stage}u;\n"), Fog::WGSL, include_str!("../../shaders/render/draw.wgsl")].concat()
 }
 
 #[derive(Clone, Copy, Default)]

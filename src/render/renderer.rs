@@ -3,14 +3,16 @@
 use glam::{Mat4, Vec2, Vec3};
 
 use super::fog::{Fog, FogRecord, FogStage};
+use super::fog_pass::FogPass;
+use super::model::{Material, Model};
 use super::pipelines::{
     self, DEPTH_FORMAT, Drawing, attachment, color_attachment, depth_attachment, texture_descriptor, uniform_buffer,
 };
 use super::view::{Draw, Globals, Line, SHADOW_SIZE, View};
-use super::{FogPass, Material, Model};
-use crate::error::{Result, check_range};
+use crate::error::{Result, check_range, invalid};
 use crate::gpu::{self, Readback};
-use crate::{Mesh, Picture, Vertex};
+use crate::mesh::{Mesh, Vertex};
+use crate::picture::Picture;
 
 const SAMPLES: u32 = 4;
 /// Linear RGB.
@@ -209,7 +211,7 @@ impl Renderer {
         draws: &[Draw],
     ) -> Result<Readback<Result<Picture>>> {
         if self.format != Self::PICTURE_FORMAT {
-            return Err(crate::error::invalid(
+            return Err(invalid(
                 "this renderer",
                 "draws to another format; create one with `Renderer::PICTURE_FORMAT`",
             ));

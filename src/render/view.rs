@@ -3,7 +3,9 @@
 use glam::camera::rh::{proj::directx, view::look_to_mat4};
 use glam::{Mat4, Vec3, Vec4};
 
-use super::{Camera, Fog, FogMeasure, Model};
+use super::camera::Camera;
+use super::fog::{Fog, FogMeasure};
+use super::model::Model;
 use crate::gpu::record;
 
 pub(super) const SHADOW_SIZE: u32 = 2048;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use toml_edit::{Array, DocumentMut, InlineTable, Table, value};
 
-use super::assets::LARGEST_GARMENT;
-use super::edit::{decimal, document_of};
+use super::file::{decimal, document_of};
+use super::objects::LARGEST_GARMENT;
 use crate::formats::MeshFile;
 use crate::mesh::bounds;
 

@@ -1,7 +1,7 @@
 //! Finds an adapter and opens it.
 
-use crate::Solver;
-use crate::error::{Result, invalid};
+use crate::error::{Error, Result, invalid};
+use crate::solver::Solver;
 
 const ADVICE: &str = "install your GPU's driver, or Mesa's software Vulkan driver (Debian: apt-get install mesa-vulkan-drivers libvulkan1)";
 
@@ -89,6 +89,6 @@ impl Gpu {
     /// Blocks until a submission is done.
     pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         let waited = self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None });
-        waited.map(drop).map_err(|error| crate::Error::Readback(error.to_string()))
+        waited.map(drop).map_err(|error| Error::Readback(error.to_string()))
     }
 }

@@ -1,82 +1,37 @@
 //! TOML scenes and everything that plays them: the gallery, pictures, and the benchmark cases.
 
-mod assets;
-mod attachment;
 mod bare_mesh;
 mod benchmark;
-mod bones;
-mod character;
-mod cloth;
-mod collider;
-mod detours;
-mod doll;
 mod edit;
-mod figure;
-mod framing;
+mod file;
 mod gallery;
 mod gpu;
-mod knob;
-mod maps;
-mod mesh_collider;
-mod node;
-mod overlaps;
-mod overlay;
-mod params;
-mod playback;
-mod props;
-mod retarget;
+mod objects;
+mod play;
 mod save;
-mod settings;
-mod sewing;
-mod solid;
-mod stage;
-mod strain;
-mod timeline;
-mod timer;
-mod track;
 #[cfg(feature = "train")]
 mod train;
 mod unity;
-mod wind;
 
-pub use benchmark::{Accuracy, Case, Timing, Workload, measure_accuracy, time_fog};
-pub use cloth::SceneCloth;
+pub use benchmark::{Accuracy, Case, Timer, Timing, Workload, measure_accuracy, time_fog};
 pub use edit::Section;
+pub use file::{Knob, Setting};
 pub use gallery::gallery;
 pub use gpu::Gpu;
-pub use knob::{Knob, Setting};
-pub use overlay::Overlay;
-pub use playback::Playback;
-pub use stage::Stage;
-pub use strain::Strain;
-pub use timer::Timer;
+pub use objects::SceneCloth;
+pub use play::{Overlay, Playback, Stage, Strain};
 #[cfg(feature = "train")]
 pub use train::{Losses, Trainer};
 pub use unity::import_unity;
 
 use std::path::{Path, PathBuf};
 
-use self::assets::Assets;
-use self::character::Character;
-use self::mesh_collider::Prop;
-use self::node::Node;
-use self::settings::Settings;
+use self::bare_mesh::scene_round_mesh;
+use self::file::{MAX_FRAMES, Node, Settings};
+use self::gallery::text_of;
+use self::objects::{Assets, Character, Prop, SceneAttachment, read_pairs};
+use self::save::Copies;
 use crate::formats::{AssetSource, FileError, Inputs, MeshFile, extension, is_mesh_file, suggest};
-
-const TRAIN_KEYS: [&str; 12] = [
-    "cloth",
-    "clips",
-    "steps",
-    "seed",
-    "batch",
-    "learning_rate",
-    "width",
-    "components",
-    "weight_smoothing",
-    "rest_smoothing",
-    "max_stretch",
-    "max_spin",
-];
 
 /// A scene, read and cooked. `docs/scenes.md` describes the file.
 #[derive(Clone, Debug)]
@@ -85,20 +40,20 @@ pub struct Scene {
     path: PathBuf,
     text: String,
     inputs: Inputs,
-    copies: save::Copies,
+    copies: Copies,
     settings: Settings,
     cloths: Vec<SceneCloth>,
     characters: Vec<Character>,
     props: Vec<Prop>,
     /// Cloths that collide with each other.
     pairs: Vec<[usize; 2]>,
-    attachments: Vec<attachment::SceneAttachment>,
+    attachments: Vec<SceneAttachment>,
     warnings: Vec<String>,
 }
 
 impl Scene {
     /// The most frames in a run.
-    pub const MAX_FRAMES: u32 = 10_000_000;
+    pub const MAX_FRAMES: u32 = MAX_FRAMES;
 
     /// Opens a TOML file, a gallery scene by its name, or a bare mesh, which gets a simple scene round it.
     pub fn open(path: &Path) -> Result<Self, FileError> {
@@ -113,8 +68,8 @@ impl Scene {
     fn open_with(inputs: &Inputs, path: &Path, reads_networks: bool) -> Result<Self, FileError> {
         let (name, mut assets) = (path.to_string_lossy(), Assets::new(inputs, path));
         assets.reads_networks = reads_networks;
-        let text = match gallery::text_of(&name) {
-            _ if is_mesh_file(path) => bare_mesh::scene_round_mesh(&MeshFile::load(inputs, path)?, path).to_string(),
+        let text = match text_of(&name) {
+            _ if is_mesh_file(path) => scene_round_mesh(&MeshFile::load(inputs, path)?, path).to_string(),
             Some(text) if !inputs.exists(path) => text.into(),
             _ if extension(path).is_empty() && !inputs.exists(path) => {
                 let nearest = suggest(&name, gallery().map(|entry| entry.0));
@@ -153,12 +108,12 @@ impl Scene {
             return Err(FileError::new(path, "has nothing to simulate; add a [[cloth]] with a `mesh` or a `grid`"));
         }
         let props = Prop::read_all(root.tables("collider")?, &mut assets)?;
-        let pairs = cloth::read_pairs(&root.simulated()?, &cloths)?;
+        let pairs = read_pairs(&root.simulated()?, &cloths)?;
         let mut scene = Self {
             path: path.into(),
             text: text.into(),
             inputs: assets.inputs,
-            copies: save::Copies::of(path, text),
+            copies: Copies::of(path, text),
             settings,
             cloths,
             characters,
@@ -169,7 +124,7 @@ impl Scene {
         };
         scene.check_names(&root)?;
         if scene.cloths.iter().all(|cloth| cloth.unsewn.is_none()) {
-            let attach = |node| attachment::SceneAttachment::read(node, &scene);
+            let attach = |node| SceneAttachment::read(node, &scene);
             scene.attachments = root.tables("attachment")?.iter().map(attach).collect::<Result<_, _>>()?;
             scene.warnings.extend(scene.overlap_warnings());
         }

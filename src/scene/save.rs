@@ -8,7 +8,7 @@ use toml_edit::visit_mut::{self, VisitMut};
 use toml_edit::{Item, KeyMut, Value};
 
 use super::Scene;
-use super::assets::BUILTIN;
+use super::objects::BUILTIN;
 use crate::formats::{
     FileError, Inputs, check_not_read, destination, extension, folder_of, is_same_file, unwritable, write_file,
 };

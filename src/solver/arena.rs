@@ -1,22 +1,9 @@
-//! Slots behind handles that go stale instead of reaching the next tenant.
+//! Slots behind handles.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::desc::Key;
 use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Key {
-    slot: u32,
-    /// Unique in the process, so that another solver's handle is stale too.
-    generation: u64,
-}
-
-impl Key {
-    /// The same in two solvers that were given the same calls.
-    pub fn slot(self) -> u32 {
-        self.slot
-    }
-}
 
 pub(crate) struct Arena<T> {
     kind: &'static str,

@@ -1,68 +1,53 @@
 //! The solver: its handles, parameters and schedules.
 
+mod allocate;
 mod arena;
-mod attachments;
-mod batch;
-mod bodies;
 mod cloth;
-mod collider;
-mod describe;
-mod edit_cloths;
-mod edit_colliders;
-mod effort;
-mod forces;
-mod inference;
-mod kernel;
-mod meshes;
-mod motion;
+mod collision;
+mod kernels;
 mod output;
 mod page;
-mod params;
-mod partners;
-mod plan;
-mod records;
-mod seating;
-#[cfg(test)]
-mod shader_tests;
-mod skin;
+mod schedule;
+mod skeleton;
 mod snapshot;
 mod step;
 mod wind;
 
-pub use attachments::{Attachment, AttachmentId};
-pub use collider::{Collider, ColliderId, Scope, Shape, Space};
-pub use edit_cloths::{ClothDesc, ClothId};
-pub use forces::ColliderForce;
-pub use meshes::MeshId;
-pub use output::{ClothStatus, Vertex};
-pub use params::{ClothParams, Convergence, Environment, Method, Model, MotionScale, SelfCollision};
-pub use plan::Schedule;
-pub use skin::{SkeletonId, Skin};
+pub use collision::ColliderForce;
+pub use output::ClothStatus;
+pub use schedule::Schedule;
 pub use snapshot::Snapshot;
 #[cfg(feature = "scene")]
 pub(crate) use step::DEFAULT_PATTERN;
 pub use step::StepStats;
-pub use wind::{Area, AreaWind};
 
 use self::arena::Arena;
+use self::cloth::{Cloth, Threads};
+use self::collision::{ColliderSet, Meshes};
+use self::kernels::{Flags, Kernels};
+use self::page::Page;
+use self::schedule::Tuning;
+use self::skeleton::Skeleton;
+use self::step::Packing;
 use crate::cook::TILE_CAPACITY;
+use crate::desc::{AreaWind, Environment, Scope};
 use crate::error::{Result, check_limit};
 
 /// Steps any number of cloths together. The caller owns the device and submits; the solver only records.
 pub struct Solver {
     device: wgpu::Device,
-    tuning: plan::Tuning,
-    kernels: kernel::Kernels,
-    pages: Vec<page::Page>,
+    tuning: Tuning,
+    kernels: Kernels,
+    pages: Vec<Page>,
     environment: Environment,
     area_winds: Vec<AreaWind>,
-    attachments: Arena<attachments::Threads>,
-    cloths: Arena<cloth::Cloth>,
-    skeletons: Arena<skin::Skeleton>,
+    attachments: Arena<Threads>,
+    cloths: Arena<Cloth>,
+    skeletons: Arena<Skeleton>,
     collider_scopes: Arena<Scope>,
-    shared_colliders: collider::ColliderSet,
-    meshes: meshes::Meshes,
-    packing: step::Packing,
+    shared_colliders: ColliderSet,
+    meshes: Meshes,
+    packing: Packing,
     /// Stays mapped for as long as the device lives. The callback for its loss belongs to the caller.
     canary: wgpu::Buffer,
 }
@@ -105,8 +90,8 @@ impl Solver {
         )?;
         Ok(Self {
             device: device.clone(),
-            tuning: plan::Tuning::new(device, schedule),
-            kernels: kernel::Kernels::new(device),
+            tuning: Tuning::new(device, schedule),
+            kernels: Kernels::new(device),
             pages: Vec::new(),
             environment: Environment::default(),
             area_winds: Vec::new(),
@@ -114,9 +99,9 @@ impl Solver {
             cloths: Arena::new("cloth"),
             skeletons: Arena::new("skeleton"),
             collider_scopes: Arena::new("collider"),
-            shared_colliders: collider::ColliderSet::default(),
-            meshes: meshes::Meshes::new(device),
-            packing: step::Packing::default(),
+            shared_colliders: ColliderSet::default(),
+            meshes: Meshes::new(device),
+            packing: Packing::default(),
             canary: device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("drapery.canary"),
                 size: 8,
@@ -140,14 +125,14 @@ impl Solver {
         if needs(was) != needs(environment) {
             self.refit_all(&self.cloths.keys())?;
         } else if was != environment {
-            self.cloths.values_mut().for_each(|cloth| cloth.pending |= records::Flags::WAKE);
+            self.cloths.values_mut().for_each(|cloth| cloth.pending |= Flags::WAKE);
         }
         Ok(())
     }
 
     /// Bytes in the buffers that grow with the scene.
     pub fn gpu_bytes(&self) -> u64 {
-        self.pages.iter().map(page::Page::bytes).sum::<u64>() + self.meshes.bytes()
+        self.pages.iter().map(Page::bytes).sum::<u64>() + self.meshes.bytes()
     }
 }
 

@@ -5,13 +5,12 @@ use std::collections::HashMap;
 use glam::Vec4;
 use wgpu::BufferUsages as Usage;
 
-use super::batch::Batch;
-use super::kernel::NUMBER_COUNT;
-use super::output::Vertex;
-use super::records::ClothRecord;
+use super::kernels::{ClothRecord, NUMBER_COUNT};
+use super::schedule::Batch;
 use crate::cook::Block;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Belt, Pool, Span};
+use crate::mesh::Vertex;
 
 /// A dispatch has a row of workgroups for each cloth, and WebGPU guarantees 65,535 rows.
 const MAX_CLOTHS: u32 = 65_535;

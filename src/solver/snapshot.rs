@@ -2,16 +2,16 @@
 
 use glam::{Quat, Vec3};
 
-use super::cloth::{Cloth, Fade};
-use super::collider::ColliderSet;
-use super::motion::Motion;
+use super::Solver;
+use super::cloth::{Cloth, Fade, Motion};
+use super::collision::ColliderSet;
+use super::kernels::{Flags, MESH, ShapeRecord};
 use super::output::part;
-use super::records::{Flags, MESH, ShapeRecord};
-use super::skin::Joint;
-use super::{ClothId, Solver};
+use super::skeleton::JointRows;
+use crate::cook::History;
+use crate::desc::ClothId;
 use crate::error::{Result, invalid};
 use crate::gpu::{Readback, record};
-use crate::neural::History;
 use crate::transform::Transform;
 
 const MAGIC: &[u8; 8] = b"DRAPSNAP";
@@ -184,7 +184,7 @@ impl Solver {
         self.meshes.stored.values_mut().for_each(|mesh| mesh.fresh = true);
         restore_colliders(&mut self.shared_colliders, &shared[0]);
         for (skeleton, saved) in self.skeletons.values_mut().zip(shared[1..].chunks_exact(2)) {
-            skeleton.joints = bytemuck::pod_collect_to_vec::<u8, Joint>(&saved[0]);
+            skeleton.joints = bytemuck::pod_collect_to_vec::<u8, JointRows>(&saved[0]);
             skeleton.jump();
             skeleton.moved = false;
             restore_colliders(&mut skeleton.colliders, &saved[1]);

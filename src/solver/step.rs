@@ -2,17 +2,15 @@
 
 use glam::{Vec3, Vec4};
 
-use super::arena::{Arena, Key};
-use super::attachments::pack_attachments;
-use super::batch::{Extent, Phase};
-use super::cloth::Cloth;
-use super::describe::MIN_STEP;
-use super::kernel::{Features, Stage};
-use super::partners::pack_partners;
-use super::records::{ClothRecord, Flags};
-use super::skin::{Packed, Skeleton, Skin};
-use super::{AreaWind, Solver};
-use crate::error::{Result, check_range, invalid};
+use super::Solver;
+use super::arena::Arena;
+use super::cloth::{Cloth, MIN_STEP, pack_attachments};
+use super::collision::pack_partners;
+use super::kernels::{ClothRecord, Features, Flags, Stage};
+use super::schedule::{Extent, Phase};
+use super::skeleton::{Packed, Skeleton};
+use crate::desc::{AreaWind, Key, Skin};
+use crate::error::{Error, Result, check_range, invalid};
 
 const PHASES: [Phase; 3] = [Phase::Prepare, Phase::Solve, Phase::Output];
 /// The centre and the middle of each side.
@@ -169,7 +167,7 @@ impl Solver {
 
     fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<StepStats> {
         check_range("the step's time", dt, 0.0..=f32::MAX)?;
-        self.canary.get_mapped_range_mut(..).map_err(|_| crate::Error::DeviceLost)?;
+        self.canary.get_mapped_range_mut(..).map_err(|_| Error::DeviceLost)?;
         let dt = if dt < MIN_STEP { 0.0 } else { dt };
         let uploaded_bytes = self.meshes.upload(&self.device, encoder, &self.skeletons, dt > 0.0)?;
         let mut stats = StepStats { uploaded_bytes, ..StepStats::default() };

@@ -1,19 +1,18 @@
-//! The particles, constraints and faces of bone cloth. `shaders/bones.wgsl` solves them.
+//! The particles, constraints and faces of bone cloth. `shaders/constraints/bones.wgsl` solves them.
 
 use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use super::trees::{Action, Bone};
-use super::{Bead, Builder, Chains, Join};
-use crate::cook::cell::Cell;
-use crate::error::{Result, check_range, invalid};
+use super::Builder;
+use super::bone::{Action, Bead, Bone, SHORTEST_BONE};
+use crate::cook::constraints::Cell;
+use crate::desc::{Chains, Join};
+use crate::error::{Result, invalid};
 use crate::mesh::Face;
 
 const RUNG: u32 = 0;
 const BONE: u32 = 1;
-/// Metres. Joints closer than this are one particle.
-pub(super) const SHORTEST_BONE: f32 = 1e-5;
 
 /// A particle of a chain. Parents come first.
 #[derive(Clone, Copy)]
@@ -25,31 +24,6 @@ struct Knot {
     parent: Option<usize>,
     /// Metres along the chain.
     depth: f32,
-}
-
-impl Chains {
-    pub(crate) fn check(&self) -> Result<()> {
-        let pairs = [
-            ("frequency", self.frequency, 0.0..=30.0),
-            ("angle_limit", self.angle_limit, 0.0..=180.0),
-            ("radius", self.radius, 0.0..=100.0),
-            ("mass", self.mass, 1e-6..=1e6),
-            ("damping", self.damping, 0.0..=1e3),
-            ("gravity_scale", self.gravity_scale, -1e3..=1e3),
-            ("drag", self.drag, 0.0..=1e3),
-            ("spread", [self.spread; 2], 1.0..=1e3),
-            ("tip", [self.tip.unwrap_or(0.0); 2], 0.0..=1e3),
-        ];
-        for (name, values, range) in pairs {
-            values.into_iter().try_for_each(|value| check_range(name, value, range.clone()))?;
-        }
-        let needed =
-            [(Join::Open, 2), (Join::Closed, 3)].iter().find(|join| join.0 == self.join).map_or(1, |join| join.1);
-        if self.roots.len() < needed {
-            return Err(invalid("roots", format!("has {} joint(s), but needs at least {needed}", self.roots.len())));
-        }
-        Ok(())
-    }
 }
 
 impl Builder<'_> {

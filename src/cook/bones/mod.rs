@@ -1,65 +1,28 @@
 //! Cooks bone cloth and springs: particles that stand for joints, and the tables that turn them back into joints.
 
+mod bone;
 mod chains;
-mod options;
 mod trees;
 mod vrm;
 
-pub use options::{Bones, Chains, Join, Joint, Spring, VrmBone, VrmCollider, VrmSpring};
-
 use std::f32::consts::TAU;
 
-use glam::Vec3;
-
-use self::trees::{Action, Bone, Hierarchy};
+use self::bone::{Action, Bead, Bone};
+use self::trees::Hierarchy;
 use super::anchors::Anchors;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
-use super::cell::Cell;
-use super::geometry::{Body, Geometry, Parts};
-use super::maps::VertexMaps;
+use super::body::{Body, Jointed};
+use super::constraints::Cell;
+use super::geometry::{Geometry, Parts};
 use super::shape::ClothShape;
 use super::vertices::tangents;
-use crate::error::{Result, check_limit, check_range, invalid};
+use crate::desc::{Bones, Spring, VertexMaps};
+use crate::error::{Result, check_limit, invalid};
 use crate::mesh::{Face, Influences, Mesh, Sample, Surface};
 
 /// Of a spring, kg and 1/m. Flesh hardly feels the air.
 const SPRING_MASS: f32 = 0.5;
 const SPRING_DRAG: f32 = 0.01;
-
-/// What the solver needs to know of cooked bones.
-#[derive(Debug)]
-pub(crate) struct Jointed {
-    pub cells: Vec<Cell<2>>,
-    /// The skeleton's; and those with one more for each mesh spring.
-    pub joint_count: u32,
-    pub posed_count: u32,
-    pub tree_count: u32,
-    /// The most loop turns in one walk of a tree, and the most joints in one.
-    pub walk_turns: usize,
-    pub longest_tree: usize,
-    /// Metres.
-    pub largest_radius: f32,
-    /// Whether any particle is moved in substeps, and any by VRM's rule.
-    pub is_solved: bool,
-    pub has_vrm: bool,
-}
-
-/// A particle. `shaders/beads.wgsl` explains the numbers.
-#[derive(Clone, Copy, Debug, Default)]
-struct Bead {
-    position: Vec3,
-    joint: u16,
-    /// Kilograms.
-    mass: f32,
-    /// Metres from its animated place; 0 pins it.
-    travel: f32,
-    radius: f32,
-    damping: f32,
-    gravity_scale: f32,
-    drag: f32,
-    frequency: f32,
-    damping_ratio: f32,
-}
 
 struct Builder<'a> {
     hierarchy: Hierarchy<'a>,
@@ -74,22 +37,6 @@ struct Builder<'a> {
     /// The longest chain, and each bone, m.
     drop: f32,
     lengths: Vec<f32>,
-}
-
-impl Spring {
-    pub(crate) fn check(&self, vertex_count: usize) -> Result<()> {
-        check_range("frequency", self.frequency, 0.01..=30.0)?;
-        check_range("damping_ratio", self.damping_ratio, 0.0..=4.0)?;
-        check_range("travel", self.travel, 1e-6..=f32::INFINITY)?;
-        self.weights.iter().try_for_each(|&weight| check_range("a spring's weight", weight, 0.0..=1.0))?;
-        if !self.weights.is_empty() && (self.weights.len() != vertex_count || self.weights.iter().sum::<f32>() < 1e-9) {
-            return Err(invalid(
-                "a spring's weight",
-                format!("needs a value for each of {vertex_count} vertices, and some above 0"),
-            ));
-        }
-        Ok(())
-    }
 }
 
 impl Builder<'_> {

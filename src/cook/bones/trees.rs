@@ -1,41 +1,13 @@
-//! The order in which joints are posed. `shaders/joints.wgsl` walks it.
-
-use std::f32::consts::PI;
+//! The order in which joints are posed. `shaders/cloth/joints.wgsl` walks it.
 
 use glam::Vec3;
 
-use super::chains::SHORTEST_BONE;
-use super::{Bead, Joint, VrmSpring, vrm};
+use super::bone::{Bone, SHORTEST_BONE};
+use super::vrm;
 use crate::cook::block::{Block, Pair, vector_pairs};
+use crate::desc::{Joint, VrmSpring};
 use crate::error::{Result, check_vector, invalid};
 use crate::mesh::Buckets;
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Action {
-    Aims,
-    Shifts,
-    Displaces,
-}
-
-/// What a joint does with its particle.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Bone {
-    pub action: Action,
-    pub particle: u32,
-    pub head: Vec3,
-    pub tail: Vec3,
-    pub tail_joint: u16,
-    /// Radians.
-    pub limit: f32,
-    /// Its spring, and its place in that.
-    pub vrm: Option<[usize; 2]>,
-}
-
-impl Bone {
-    pub fn new(action: Action, particle: u32, head: Vec3, bead: &Bead) -> Self {
-        Self { action, particle, head, tail: bead.position, tail_joint: bead.joint, limit: PI, vrm: None }
-    }
-}
 
 pub(super) struct Trees {
     pub count: u32,

@@ -1,10 +1,10 @@
-//! VRM's spring bones. `shaders/vrm.wgsl` moves them.
+//! VRM's spring bones. `shaders/cloth/vrm.wgsl` moves them.
 
-use super::trees::{Action, Bone};
-use super::{Bead, Builder, VrmCollider, VrmSpring};
+use super::Builder;
+use super::bone::{Action, Bead, Bone};
 use crate::cook::block::{Block, Pair, vector_pairs};
+use crate::desc::{Collider, Shape, VrmCollider, VrmSpring};
 use crate::error::{Result, check_range, check_vector, invalid};
-use crate::{Collider, Shape};
 
 const BEHIND_PLANE: u32 = 2;
 

@@ -1,4 +1,4 @@
-//! Binds a surface to the tetrahedra that carry it. `shaders/embed.wgsl` reads the result.
+//! Binds a surface to the tetrahedra that carry it. `shaders/output/embed.wgsl` reads the result.
 
 use glam::{Mat3, Vec3, Vec4};
 

@@ -1,4 +1,4 @@
-//! Cooks a solid. `shaders/tetrahedra.wgsl` solves it.
+//! Cooks a solid. `shaders/constraints/tetrahedra.wgsl` solves it.
 
 mod embed;
 
@@ -7,24 +7,17 @@ use glam::Vec3;
 use self::embed::Embedding;
 use super::anchors::Anchors;
 use super::block::pack_direction;
-use super::cell::Cell;
-use super::geometry::{Body, Geometry, Parts};
-use super::shape::{ClothShape, CookOptions, Proxy};
+use super::body::{Body, Volume};
+use super::constraints::Cell;
+use super::geometry::{Geometry, Parts};
+use super::shape::ClothShape;
 use super::vertices::direct_vertices;
+use crate::desc::{CookOptions, Proxy};
 use crate::error::{Result, check_vector, invalid};
 use crate::mesh::{Influences, Mesh, Nearest, Sample, Surface, TetMesh};
 
 /// No particle is lighter than this share of the mean.
 const MIN_VOLUME_SHARE: f32 = 0.05;
-
-#[derive(Debug)]
-pub(crate) struct Volume {
-    pub cells: Vec<Cell<14>>,
-    /// m³.
-    pub mean_volume: f32,
-    /// For each vertex of a surface that is carried, the particles that move it.
-    pub holders: Vec<[u32; 4]>,
-}
 
 impl ClothShape {
     /// Prepares a solid, whose material is [`ClothParams::solid`](crate::ClothParams::solid).

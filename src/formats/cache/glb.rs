@@ -7,11 +7,11 @@ use std::path::Path;
 use glam::{Vec2, Vec3};
 use serde_json::{Value, json};
 
-use super::{CacheObject, Contents, GENERATOR, Spool};
-use crate::Vertex;
+use super::spool::Spool;
+use super::{CacheObject, Contents, GENERATOR};
 use crate::formats::FileError;
 use crate::formats::output::{Finished, Output};
-use crate::mesh::bounds;
+use crate::mesh::{Vertex, bounds};
 
 const FLOAT: u32 = 5126;
 const UNSIGNED: u32 = 5125;

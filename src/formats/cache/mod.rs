@@ -13,9 +13,10 @@ use std::path::{Path, PathBuf};
 
 use self::points::PointFormat;
 use self::spool::Spool;
+use super::mesh_file::MeshFile;
 use super::output::{Finished, Output, unwritable};
-use super::{FileError, MeshFile, extension};
-use crate::Vertex;
+use super::{FileError, extension};
+use crate::mesh::Vertex;
 
 /// Marks a file as written by a bake.
 const GENERATOR: &str = "drapery";

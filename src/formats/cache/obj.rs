@@ -4,8 +4,8 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::Contents;
-use crate::Vertex;
 use crate::formats::output::folder_of;
+use crate::mesh::Vertex;
 
 /// The path with its last run of `#` replaced by the frame, if it has one.
 pub(super) fn numbered(path: &Path, frame: usize) -> Option<PathBuf> {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Contents;
-use crate::Vertex;
+use crate::mesh::Vertex;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum PointFormat {

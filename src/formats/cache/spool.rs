@@ -5,9 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use crate::Vertex;
 use crate::formats::FileError;
 use crate::formats::output::{folder_of, unwritable};
+use crate::mesh::Vertex;
 
 pub(super) struct Spool {
     file: File,

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{CacheObject, Contents, Spool};
+use super::spool::Spool;
+use super::{CacheObject, Contents};
 use crate::formats::FileError;
 use crate::formats::output::{Finished, Output};
 use crate::mesh::bounds;

@@ -9,12 +9,13 @@ use glam::{Vec2, Vec3};
 use serde_json::Value;
 
 use super::glb::Document;
-use super::{Contents, GENERATOR, Spool};
-use crate::Vertex;
+use super::spool::Spool;
+use super::{Contents, GENERATOR};
 use crate::formats::FileError;
 use crate::formats::gltf::has_wrong_length;
 use crate::formats::output::{Finished, Output, destination};
 use crate::formats::source::Inputs;
+use crate::mesh::Vertex;
 
 /// Texels. Every WebGPU device takes this width; desktop GPUs take this height.
 const MAX_WIDTH: usize = 8192;

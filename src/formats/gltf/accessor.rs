@@ -6,8 +6,8 @@ use gltf::accessor::DataType;
 use gltf::accessor::sparse::IndexType;
 use gltf::buffer::{Data, Source, View};
 
-use crate::Mesh;
 use crate::formats::source::Inputs;
+use crate::mesh::Mesh;
 
 /// Enough for the indices of the largest mesh.
 const MAX_ENTRIES: usize = 6 * Mesh::MAX_VERTICES;

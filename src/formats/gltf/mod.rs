@@ -17,7 +17,8 @@ use super::mesh_file::{Group, MeshFile, Paint};
 use super::output::folder_of;
 use super::picture::decode_picture;
 use super::source::Inputs;
-use crate::{Face, Influences, Mesh, Picture};
+use crate::mesh::{Face, Influences, Mesh};
+use crate::picture::Picture;
 
 const READ_EXTENSIONS: [&str; 2] = ["KHR_mesh_quantization", "KHR_texture_transform"];
 

@@ -4,7 +4,7 @@ use glam::{Quat, Vec4};
 use gltf::animation;
 
 use super::accessor::Buffers;
-use crate::formats::rig::{Channel, Clip, Interpolation, Node, Property, Rig};
+use crate::animation::{Channel, Clip, Interpolation, Node, Property, Rig};
 
 /// The rig with no joints yet, and for each of the file's nodes its place in the rig, where parents come first.
 pub(super) fn read(document: &gltf::Document, buffers: &Buffers) -> Result<(Rig, Vec<usize>), String> {

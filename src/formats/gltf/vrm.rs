@@ -3,8 +3,8 @@
 use glam::{Mat4, Vec3};
 use serde_json::Value;
 
-use crate::formats::MeshFile;
-use crate::{Shape, VrmBone, VrmCollider, VrmSpring};
+use crate::desc::{Shape, VrmBone, VrmCollider, VrmSpring};
+use crate::formats::mesh_file::MeshFile;
 
 pub(super) const EXTENSIONS: [&str; 4] = ["VRM", "VRMC_vrm", "VRMC_springBone", "VRMC_springBone_extended_collider"];
 /// Metres. The bone that VRM 0.x adds to a last joint.

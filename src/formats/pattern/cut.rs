@@ -3,11 +3,11 @@
 use glam::{Vec2, Vec3};
 
 use super::Pattern;
+use super::curve::Curve;
 use super::triangulate::{area, triangulate};
-use crate::formats::mesh_file::Group;
-use crate::formats::{FileError, MeshFile};
-use crate::mesh::{components, doubled_area};
-use crate::{Face, Mesh};
+use crate::formats::FileError;
+use crate::formats::mesh_file::{Group, MeshFile};
+use crate::mesh::{Face, Mesh, components, doubled_area};
 
 const MAX_VERTICES: f32 = 1e6;
 /// Metres between panels in the UVs.
@@ -64,9 +64,8 @@ impl Cutting {
 impl Pattern {
     /// The pieces that each edge is cut into. Edges that are stitched together have as many.
     fn piece_counts(&self, edge_length: f32) -> Vec<Vec<usize>> {
-        let wanted = |edge: &super::Curve| {
-            ((edge.length() / edge_length).round() as usize).max(if edge.is_straight() { 1 } else { 2 })
-        };
+        let wanted =
+            |edge: &Curve| ((edge.length() / edge_length).round() as usize).max(if edge.is_straight() { 1 } else { 2 });
         let mut counts: Vec<Vec<usize>> =
             self.panels.iter().map(|panel| panel.edges.iter().map(wanted).collect()).collect();
         let uneven = |counts: &[Vec<usize>], [[a, b], [c, d]]: [[usize; 2]; 2]| counts[a][b] != counts[c][d];

@@ -4,6 +4,7 @@ mod curve;
 mod cut;
 mod triangulate;
 
+#[cfg(feature = "scene")]
 pub(crate) use cut::Cutting;
 
 use std::path::{Path, PathBuf};
@@ -12,8 +13,9 @@ use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
 use serde_json::Value;
 
 use self::curve::Curve;
+use super::mesh_file::MeshFile;
 use super::source::Inputs;
-use super::{FileError, MeshFile, suggest};
+use super::{FileError, suggest};
 
 const MAX_EDGES: usize = 20_000;
 

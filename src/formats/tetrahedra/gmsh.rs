@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::cursor::{Cursor, Read, Storage};
-use crate::TetMesh;
+use crate::mesh::TetMesh;
 
 /// The nodes of each type of element, from type 1.
 const NODE_COUNTS: [u64; 31] =

@@ -7,9 +7,10 @@ mod vtk;
 use std::path::Path;
 
 use self::cursor::{Cursor, Read};
+use super::mesh_file::MeshFile;
 use super::source::Inputs;
-use super::{FileError, MeshFile, extension};
-use crate::TetMesh;
+use super::{FileError, extension};
+use crate::mesh::TetMesh;
 
 /// These files may be partly binary, so only a byte-order mark has them decoded.
 fn contents(inputs: &Inputs, path: &Path) -> Read<Vec<u8>> {

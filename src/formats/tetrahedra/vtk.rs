@@ -1,7 +1,7 @@
 //! Legacy VTK unstructured grids, to version 5.1, as text or binary.
 
 use super::cursor::{Cursor, Read, Storage};
-use crate::TetMesh;
+use crate::mesh::TetMesh;
 
 const TETRAHEDRA: [u64; 2] = [10, 24];
 

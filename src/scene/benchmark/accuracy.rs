@@ -4,10 +4,12 @@ use std::time::Instant;
 
 use glam::vec3;
 
-use crate::scene::Gpu;
-use crate::{
-    ClothDesc, ClothParams, ClothShape, CookOptions, Environment, Fabric, Mesh, Method, Model, Result, Solver,
-};
+use crate::cook::ClothShape;
+use crate::desc::{ClothDesc, ClothParams, CookOptions, Environment, Fabric, Method, Model};
+use crate::error::Result;
+use crate::mesh::Mesh;
+use crate::scene::gpu::Gpu;
+use crate::solver::Solver;
 
 /// The sheet starts unstretched, and has settled after this many frames at this damping, 1/s.
 const FRAMES: u32 = 24;

@@ -4,13 +4,18 @@ use std::path::Path;
 
 use glam::{Mat4, Vec2, Vec3, vec3};
 
+use crate::cook::ClothShape;
+use crate::desc::{
+    Bones, Chains, ClothDesc, ClothId, ClothParams, Collider, CookOptions, Environment, Fabric, Join, Model, Scope,
+    SelfCollision, Shape, SkeletonId, Skin, Spring,
+};
 use crate::error::{Result, check_range, invalid};
+use crate::mesh::{Face, Mesh, TetMesh};
 use crate::scene::Scene;
-use crate::scene::character::Character;
-use crate::scene::doll::{add_chain, skirt_point};
-use crate::{Bones, Chains, Join, Spring, TetMesh};
-use crate::{ClothDesc, ClothId, ClothParams, ClothShape, Collider, CookOptions, Environment, Fabric, Face, Mesh};
-use crate::{Schedule, Scope, SelfCollision, Shape, SkeletonId, Skin, Solver, StepStats, Transform};
+use crate::scene::gallery::{add_chain, skirt_point, text_of};
+use crate::scene::objects::Character;
+use crate::solver::{Schedule, Solver, StepStats};
+use crate::transform::Transform;
 
 const FPS: f64 = 60.0;
 /// Poses of the run that are computed ahead, so that the host's time is the solver's and not the animation's.
@@ -128,7 +133,7 @@ impl Workload {
             Case::Bones(count) => workload.add_bones(count as usize)?,
             Case::Solids(count) => workload.add_solids(count)?,
             Case::Neural(count) | Case::Skirts(count) => {
-                let scene = built_in(crate::scene::gallery::text_of("neural").unwrap_or_default())?;
+                let scene = built_in(text_of("neural").unwrap_or_default())?;
                 let (shape, mut character) = (
                     &scene.cloths[usize::from(case == Case::Skirts(count))].shape,
                     avatar("capsules")?.characters.remove(0),
@@ -151,7 +156,7 @@ impl Workload {
                     let mut params = workload.solver.params(cloth)?.clone();
                     match case {
                         Case::Jostle(_) => params.self_collision = SelfCollision::Particles,
-                        Case::Woven(_) => (params.model, params.fabric) = (crate::Model::Woven, Fabric::COTTON),
+                        Case::Woven(_) => (params.model, params.fabric) = (Model::Woven, Fabric::COTTON),
                         _ => {}
                     }
                     workload.solver.set_params(cloth, &params)?;

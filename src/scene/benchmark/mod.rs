@@ -3,15 +3,20 @@
 mod accuracy;
 mod cases;
 mod fog;
+mod timer;
 
 pub use accuracy::{Accuracy, measure_accuracy};
 pub use cases::{Case, Workload};
 pub use fog::time_fog;
+pub use timer::Timer;
 
 use std::time::Instant;
 
-use super::{Gpu, Strain, Timer};
-use crate::Result;
+use super::gpu::Gpu;
+use super::play::Strain;
+use crate::error::Result;
+use crate::gpu::Readback;
+use crate::solver::StepStats;
 
 /// Strain is read back from at most this many cloths, evenly spread.
 const MOST_MEASURED: usize = 200;
@@ -59,7 +64,7 @@ fn time_frames(
         samples[1].push(start.elapsed().as_secs_f64() * 1e3);
         recorded.and_then(|()| gpu.wait(submission))?;
         samples[2].push(start.elapsed().as_secs_f64() * 1e3);
-        samples[0].extend(readback.map(crate::Readback::wait).transpose()?.into_iter().flatten());
+        samples[0].extend(readback.map(Readback::wait).transpose()?.into_iter().flatten());
     }
     let seconds = samples[2].windows(samples[2].len().min(60));
     let slowest_second_ms = seconds.map(|frames| frames.iter().sum::<f64>() / frames.len() as f64).fold(0.0, f64::max);
@@ -79,7 +84,7 @@ fn time_frames(
 impl Workload {
     /// Runs `frames` frames, calling `progress` after each is recorded.
     pub fn time(&mut self, gpu: &Gpu, frames: u32, mut progress: impl FnMut()) -> Result<Timing> {
-        let mut stats = crate::StepStats::default();
+        let mut stats = StepStats::default();
         let times = time_frames(gpu, frames, |encoder| {
             stats = self.step(encoder)?;
             progress();

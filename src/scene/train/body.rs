@@ -2,9 +2,9 @@
 
 use glam::{Affine3A, Vec3, Vec4};
 
-use crate::mesh::{Mesh, Nearest};
-use crate::scene::character::Character;
-use crate::{Influences, Shape, Space};
+use crate::desc::{Collider, Shape, Space};
+use crate::mesh::{Influences, Mesh, Nearest};
+use crate::scene::objects::Character;
 
 /// Of a body that is its own collider, the vertices nearest to the garment are kept: those within this many metres, and
 /// at most this many.
@@ -21,7 +21,7 @@ pub(super) enum Obstacle {
 impl Obstacle {
     pub fn new(character: &Character, body: &Mesh, garment: &[Vec3]) -> Self {
         if character.body_friction.is_none() {
-            let capsule = |collider: &crate::Collider| match (collider.space, collider.shape) {
+            let capsule = |collider: &Collider| match (collider.space, collider.shape) {
                 (Space::Joint(joint), Shape::Capsule { a, b, radii }) => Some((usize::from(joint), [a, b], radii)),
                 _ => None,
             };

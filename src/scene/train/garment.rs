@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use glam::{Affine3A, Vec3};
 
 use super::body::Obstacle;
-use super::losses::{Material, Points};
-use super::model::{Model, matrix};
-use super::motions::{Frame, RATE};
+use super::losses::Material;
+use super::model::Model;
 use super::settings::Settings;
-use crate::cook::{Body, Cell, weave};
+use super::tensors::{Frame, Points, RATE, matrix};
+use crate::cook::{Body, Cell, InputJoint, MAX_JOINTS, Tensors, weave};
+use crate::desc::Joint;
+use crate::dressing::skin_under;
 use crate::error::{Result, invalid};
-use crate::mesh::{Mesh, Nearest, Surface, skin_under};
-use crate::neural::{InputJoint, MAX_JOINTS, Tensors};
+use crate::mesh::{Influences, Mesh, Nearest, Surface};
 use crate::scene::Scene;
-use crate::{Influences, Joint};
 
 /// A joint that moves less of the garment than this is left out.
 const LEAST_SHARE: f32 = 0.03;

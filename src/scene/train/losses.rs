@@ -6,9 +6,7 @@ use burn::tensor::activation::relu;
 use burn::tensor::{Int, Tensor, TensorData};
 use glam::{Vec3, Vec4};
 
-use super::device;
-use super::model::{matrix, values_of};
-use super::motions::RATE;
+use super::tensors::{Points, RATE, by_row, device, matrix};
 use crate::cook::Cell;
 
 /// 1/s². Depth in the body costs each particle as a spring of this much for its mass would.
@@ -51,60 +49,6 @@ impl Losses {
 
     pub(super) fn from_parts([stretch, shear, bending, collision, gravity, inertia]: [f32; 6]) -> Self {
         Self { stretch, shear, bending, collision, gravity, inertia }
-    }
-}
-
-/// A matrix for each axis, with a row for each point and a column for each frame.
-#[derive(Clone)]
-pub(super) struct Points(pub [Tensor<2>; 3]);
-
-fn by_row<T>(columns: &[Vec<T>], part: impl Fn(&T) -> f32) -> Tensor<2> {
-    matrix(
-        (0..columns[0].len()).flat_map(|row| columns.iter().map(move |column| &column[row])).map(part).collect(),
-        columns.len(),
-    )
-}
-
-impl Points {
-    pub fn from_columns(columns: &[Vec<Vec3>]) -> Self {
-        Self([0, 1, 2].map(|axis| by_row(columns, |point| point[axis])))
-    }
-
-    pub fn columns(&self) -> Vec<Vec<Vec3>> {
-        let ([rows, count], [x, y, z]) = (self.0[0].dims(), self.0.clone().map(values_of));
-        (0..count)
-            .map(|column| (0..rows).map(|row| row * count + column).map(|at| Vec3::new(x[at], y[at], z[at])).collect())
-            .collect()
-    }
-
-    pub fn map(&self, change: impl Fn(Tensor<2>) -> Tensor<2>) -> Self {
-        Self(self.0.clone().map(change))
-    }
-
-    fn zip(&self, other: &Self, join: impl Fn(Tensor<2>, Tensor<2>) -> Tensor<2>) -> Self {
-        Self([0, 1, 2].map(|axis| join(self.0[axis].clone(), other.0[axis].clone())))
-    }
-
-    pub fn plus(&self, other: &Self) -> Self {
-        self.zip(other, |a, b| a + b)
-    }
-
-    fn minus(&self, other: &Self) -> Self {
-        self.zip(other, |a, b| a - b)
-    }
-
-    fn dot(&self, other: &Self) -> Tensor<2> {
-        let [x, y, z] = self.zip(other, |a, b| a * b).0;
-        x + y + z
-    }
-
-    fn length(&self) -> Tensor<2> {
-        (self.dot(self) + 1e-20).sqrt()
-    }
-
-    fn cross(&self, other: &Self) -> Self {
-        let product = |a: usize, b: usize| self.0[a % 3].clone() * other.0[b % 3].clone();
-        Self([0, 1, 2].map(|axis| product(axis + 1, axis + 2) - product(axis + 2, axis + 1)))
     }
 }
 

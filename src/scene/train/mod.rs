@@ -6,24 +6,26 @@ mod losses;
 mod model;
 mod motions;
 mod settings;
-#[cfg(test)]
+mod tensors;
+#[cfg(all(test, feature = "train"))]
 mod tests;
 
 pub use losses::Losses;
 
 use std::path::{Path, PathBuf};
 
-use burn::tensor::{Device, Tensor};
+use burn::tensor::Tensor;
 use glam::Vec3;
 
 use self::garment::Garment;
-use self::losses::{Physics, Points};
-use self::model::{Adam, Model, values_of};
-use self::motions::{EPISODE, Episode, RATE, WINDOW};
+use self::losses::Physics;
+use self::model::{Adam, Model};
+use self::motions::{EPISODE, Episode, WINDOW};
 use self::settings::Settings;
+use self::tensors::{Points, RATE, device, values_of};
 use super::Scene;
+use crate::cook::Tensors;
 use crate::formats::{FileError, Inputs, decode_tensors, write_tensors};
-use crate::neural::Tensors;
 
 /// The batch is cut into this many parts, each with a thread. The number is fixed, so that results do not depend on the
 /// machine.
@@ -161,6 +163,30 @@ impl Trainer {
         tensors
     }
 
+    /// All that a checkpoint must agree on, besides the garment's tensors.
+    fn settings_numbers(&self) -> Vec<f32> {
+        let Self { settings, garment, .. } = self;
+        let counts = [
+            settings.steps as usize,
+            settings.seed as usize & 0xffff,
+            settings.seed as usize >> 16,
+            settings.batch,
+            settings.rest_smoothing,
+        ];
+        let counts = counts.iter().chain(&settings.clips).map(|&count| count as f32);
+        let material = garment.material;
+        counts
+            .chain([
+                settings.learning_rate,
+                settings.max_spin,
+                material.shear,
+                material.bending,
+                garment.masses.iter().sum(),
+            ])
+            .chain(material.stretch)
+            .collect()
+    }
+
     /// Writes the model as it is now.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
         write_tensors(path, &self.tensors())
@@ -181,7 +207,7 @@ impl Trainer {
         tensors.extend(self.model.named("training.", &self.model.values));
         tensors.extend(self.model.named("adam.mean.", &self.adam.means));
         tensors.extend(self.model.named("adam.square.", &self.adam.squares));
-        let settings = self.settings.numbers(&self.garment);
+        let settings = self.settings_numbers();
         tensors.insert("training.settings".into(), (vec![settings.len()], settings));
         tensors.insert("training.done".into(), (vec![1], vec![self.done as f32]));
         write_tensors(path, &tensors)
@@ -192,7 +218,7 @@ impl Trainer {
         let saved = decode_tensors(&Inputs::on_disk().bytes(path)?, path)?;
         let values = |name: &str| saved.get(name).map(|tensor| &tensor.1);
         let own = self.tensors();
-        let is_same = values("training.settings") == Some(&self.settings.numbers(&self.garment))
+        let is_same = values("training.settings") == Some(&self.settings_numbers())
             && ["rest", "weights", "joints"].iter().all(|&name| saved.get(name) == own.get(name));
         let parts = ["training.", "adam.mean.", "adam.square."].map(|prefix| self.model.unnamed(prefix, &saved));
         let done = values("training.done")
@@ -214,8 +240,4 @@ impl std::fmt::Debug for Trainer {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.debug_struct("Trainer").field("progress", &self.progress()).finish_non_exhaustive()
     }
-}
-
-fn device() -> Device {
-    Device::flex().autodiff()
 }

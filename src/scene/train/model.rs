@@ -1,14 +1,12 @@
 //! The network in burn, and its optimiser. A matrix has a column for each frame.
 
 use burn::tensor::activation::{relu, sigmoid};
-use burn::tensor::{Gradients, Tensor, TensorData};
+use burn::tensor::{Gradients, Tensor};
 use glam::Vec3;
 
-use super::device;
-use super::losses::Points;
-use super::motions::Frame;
 use super::settings::Settings;
-use crate::neural::{DESCRIPTOR_SIZE, Tensors};
+use super::tensors::{Frame, Points, matrix, values_of};
+use crate::cook::{DESCRIPTOR_SIZE, Tensors};
 
 /// Of the layers that every joint shares.
 const JOINT_WIDTH: usize = 16;
@@ -16,15 +14,6 @@ const JOINT_WIDTH: usize = 16;
 const BASIS_UNIT: f32 = 0.01;
 /// The longest gradient, against the running mean of that length.
 const CLIP: f32 = 3.0;
-
-pub(super) fn matrix(values: Vec<f32>, columns: usize) -> Tensor<2> {
-    let rows = values.len() / columns;
-    Tensor::from_data(TensorData::new(values, [rows, columns]), &device())
-}
-
-pub(super) fn values_of<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
-    tensor.into_data().iter().collect()
-}
 
 pub(super) struct Model {
     /// Each parameter's name, rows and columns.

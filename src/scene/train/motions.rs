@@ -6,21 +6,14 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::garment::Garment;
 use super::settings::Settings;
-use crate::neural::History;
+use super::tensors::{Frame, RATE};
+use crate::cook::History;
 use crate::scene::Scene;
-use crate::scene::character::travel;
+use crate::scene::objects::travel;
 
-/// Ticks a second; and the ticks that are back-propagated at once, and that are played from one start.
-pub(super) const RATE: f32 = 30.0;
+/// The ticks that are back-propagated at once, and that are played from one start.
 pub(super) const WINDOW: usize = 16;
 pub(super) const EPISODE: usize = 8 * WINDOW;
-
-pub(super) struct Frame {
-    /// In the world.
-    pub skeleton: Vec<Affine3A>,
-    pub pose: Vec<f32>,
-    pub motion: Vec<f32>,
-}
 
 pub(super) struct Episode {
     pub frames: Vec<Frame>,

@@ -1,12 +1,10 @@
 //! `[train]`.
 
-use super::garment::Garment;
+use crate::cook::MAX_WIDTH;
 use crate::formats::{FileError, suggest};
-use crate::neural::MAX_WIDTH;
-use crate::scene::assets::Assets;
-use crate::scene::character::choose_clip;
-use crate::scene::node::Node;
-use crate::scene::{Scene, TRAIN_KEYS};
+use crate::scene::Scene;
+use crate::scene::file::{Node, TRAIN_KEYS};
+use crate::scene::objects::{Assets, choose_clip};
 
 const MAX_STEPS: u32 = 10_000_000;
 
@@ -96,22 +94,5 @@ impl Settings {
             clips,
             width,
         })
-    }
-
-    /// All that a checkpoint must agree on, besides the garment's tensors.
-    pub fn numbers(&self, garment: &Garment) -> Vec<f32> {
-        let counts = [
-            self.steps as usize,
-            self.seed as usize & 0xffff,
-            self.seed as usize >> 16,
-            self.batch,
-            self.rest_smoothing,
-        ];
-        let counts = counts.iter().chain(&self.clips).map(|&count| count as f32);
-        let material = garment.material;
-        counts
-            .chain([self.learning_rate, self.max_spin, material.shear, material.bending, garment.masses.iter().sum()])
-            .chain(material.stretch)
-            .collect()
     }
 }

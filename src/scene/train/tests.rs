@@ -6,7 +6,8 @@ use super::losses::{COLLISION_STIFFNESS, Material};
 use super::*;
 use crate::cook::{Cut, weave};
 use crate::mesh::{Mesh, Surface};
-use crate::scene::{Gpu, Playback};
+use crate::scene::gpu::Gpu;
+use crate::scene::play::Playback;
 
 const MATERIAL: Material =
     Material { stretch: [30.0, 10.0], shear: 4.0, bending: 0.5, gravity: vec3(0.0, -10.0, 0.0), gap: 0.01 };

@@ -9,12 +9,11 @@ use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Table, value};
 use yaml_rust2::Yaml;
 
 use self::file::{Fields, File, number, reference};
-use super::assets::Assets;
-use super::edit::{document_of, to_toml};
-use super::knob::{Setting, knobs};
+use super::Scene;
+use super::file::{Setting, UNITY, document_of, knobs, to_toml};
+use super::objects::Assets;
 use super::save::{real_folder, rebased};
-use super::{Scene, params};
-use crate::UnityCloth;
+use crate::desc::UnityCloth;
 use crate::formats::{FileError, Inputs, MeshFile};
 use crate::mesh::Surface;
 
@@ -155,7 +154,7 @@ impl Importer<'_> {
             set(&mut cloth, "paused", Setting::Flag(true));
         }
         cloth["unity"] = Item::Table(
-            knobs(params::UNITY, unity).iter().filter_map(|knob| Some((knob.key, to_toml(&knob.value)?))).collect(),
+            knobs(UNITY, unity).iter().filter_map(|knob| Some((knob.key, to_toml(&knob.value)?))).collect(),
         );
         let dropped = [
             (

@@ -1,0 +1,14 @@
+//! Rigs, clips, retargeting and keyed tracks.
+
+#[cfg(feature = "scene")]
+mod retarget;
+mod rig;
+#[cfg(feature = "scene")]
+mod track;
+
+#[cfg(feature = "scene")]
+pub(crate) use retarget::retarget;
+pub use rig::Rig;
+pub(crate) use rig::{Channel, Clip, Interpolation, Node, Property};
+#[cfg(feature = "scene")]
+pub(crate) use track::{Keyframe, NO_KEY, Track, euler_rotation};

@@ -1,0 +1,191 @@
+//! Skeletons and their clips.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Quat, Vec3, Vec4};
+
+use crate::desc::Joint;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub name: String,
+    /// Always an earlier node.
+    pub parent: Option<usize>,
+    pub translation: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+impl Node {
+    pub fn new(name: &str, parent: Option<usize>, translation: Vec3) -> Self {
+        Self { name: name.into(), parent, translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Interpolation {
+    Step,
+    Linear,
+    /// Three values a key: the tangent in, the value, the tangent out.
+    Cubic,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Channel {
+    pub node: usize,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    /// Seconds, rising, at least one.
+    pub times: Vec<f32>,
+    pub values: Vec<Vec4>,
+}
+
+impl Channel {
+    /// Keys `interval` seconds apart.
+    pub fn sampled(node: usize, property: Property, interval: f32, values: Vec<Vec4>) -> Self {
+        let times = (0..values.len()).map(|key| key as f32 * interval).collect();
+        Self { node, property, interpolation: Interpolation::Linear, times, values }
+    }
+
+    fn sample(&self, time: f32) -> Vec4 {
+        let next = self.times.partition_point(|&key| key <= time);
+        let (from, to) = (next.saturating_sub(1), next.min(self.times.len() - 1));
+        let span = self.times[to] - self.times[from];
+        let t = if span > 0.0 { (time - self.times[from]) / span } else { 0.0 };
+        let values = &self.values;
+        match (self.interpolation, self.property) {
+            (Interpolation::Step, _) => values[from],
+            (Interpolation::Linear, Property::Rotation) => {
+                rotation_of(values[from]).slerp(rotation_of(values[to]), t).into()
+            }
+            (Interpolation::Linear, _) => values[from].lerp(values[to], t),
+            (Interpolation::Cubic, _) => {
+                let tangents = (values[3 * from + 2] * (t - 1.0) + values[3 * to] * t) * t * (t - 1.0) * span;
+                values[3 * from + 1].lerp(values[3 * to + 1], t * t * (3.0 - 2.0 * t)) + tangents
+            }
+        }
+    }
+}
+
+fn rotation_of(value: Vec4) -> Quat {
+    Quat::from_vec4(value.normalize_or(Vec4::W))
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Clip {
+    pub name: String,
+    pub channels: Vec<Channel>,
+}
+
+impl Clip {
+    /// Seconds.
+    pub fn duration(&self) -> f32 {
+        self.channels.iter().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max)
+    }
+}
+
+/// A tree of nodes, the joints among them that move a mesh, and clips that animate them.
+#[derive(Clone, Debug, Default)]
+pub struct Rig {
+    pub(crate) nodes: Vec<Node>,
+    /// Each joint's node, and the matrix from the mesh at rest to that node's space.
+    pub(crate) joints: Vec<(usize, Mat4)>,
+    pub(crate) clips: Vec<Arc<Clip>>,
+    /// A VRM's nodes by their standard names, and whether it faces −Z.
+    pub(crate) humanoid: Vec<(String, usize)>,
+    pub(crate) faces_back: bool,
+}
+
+impl Rig {
+    /// The name of each joint, in the order of the matrices.
+    pub fn joint_names(&self) -> Vec<&str> {
+        self.joints.iter().map(|(node, _)| self.nodes[*node].name.as_str()).collect()
+    }
+
+    /// Each clip's name and length in seconds.
+    pub fn clips(&self) -> Vec<(&str, f32)> {
+        self.clips.iter().map(|clip| (clip.name.as_str(), clip.duration())).collect()
+    }
+
+    /// The joint matrices for [`Solver::set_joints`](crate::Solver::set_joints), `time` seconds into a clip. Time is
+    /// clamped to the clip; with no such clip, the nodes stand as the file has them.
+    pub fn pose(&self, clip: Option<usize>, time: f32) -> Vec<Mat4> {
+        self.partial_pose(clip, time, 1.0)
+    }
+
+    /// With each node only `amount` of the way from its rest to the clip.
+    pub(crate) fn partial_pose(&self, clip: Option<usize>, time: f32, amount: f32) -> Vec<Mat4> {
+        let globals = self.partial_globals(clip, time, amount);
+        self.joints.iter().map(|(node, bind)| globals[*node] * *bind).collect()
+    }
+
+    /// Each node's first joint. Skins may share a node.
+    fn first_joints(&self) -> Vec<Option<u16>> {
+        let mut firsts = vec![None; self.nodes.len()];
+        self.joints.iter().zip(0..=u16::MAX).for_each(|((node, _), joint)| _ = firsts[*node].get_or_insert(joint));
+        firsts
+    }
+
+    /// Each joint's parent and origin, for [`Bones::joints`](crate::Bones::joints).
+    pub fn joints_at_rest(&self) -> Vec<Joint> {
+        let (firsts, mut above) = (self.first_joints(), Vec::<Option<u16>>::new());
+        self.nodes.iter().for_each(|node| above.push(node.parent.and_then(|parent| firsts[parent].or(above[parent]))));
+        let joint = |(&(node, _), joint): (&(usize, Mat4), u16)| {
+            // A node's later joints follow its first.
+            let first = firsts[node].unwrap_or(joint);
+            let origin = self.joints[usize::from(first)].1.inverse().w_axis.truncate();
+            Joint::new(
+                if first == joint { above[node] } else { Some(first) },
+                if origin.is_finite() { origin } else { Vec3::ZERO },
+            )
+        };
+        self.joints.iter().zip(0..=u16::MAX).map(joint).collect()
+    }
+
+    /// Adds a joint for each node that has none, and returns each node's.
+    pub(crate) fn joint_for_each_node(&mut self) -> Result<Vec<u16>, String> {
+        let (firsts, globals) = (self.first_joints(), self.globals(None, 0.0));
+        for node in (0..firsts.len()).filter(|&node| firsts[node].is_none()) {
+            self.joints.push((node, Some(globals[node].inverse()).filter(Mat4::is_finite).unwrap_or(Mat4::IDENTITY)));
+        }
+        if self.joints.len() > 1 << 16 {
+            return Err("passes the limit of 65536 joints and nodes; remove those that move nothing".into());
+        }
+        Ok(self.first_joints().into_iter().flatten().collect())
+    }
+
+    /// Each node's matrix.
+    pub(crate) fn globals(&self, clip: Option<usize>, time: f32) -> Vec<Mat4> {
+        self.partial_globals(clip, time, 1.0)
+    }
+
+    fn partial_globals(&self, clip: Option<usize>, time: f32, amount: f32) -> Vec<Mat4> {
+        let mut locals: Vec<_> = self.nodes.iter().map(|node| (node.scale, node.rotation, node.translation)).collect();
+        for channel in clip.and_then(|clip| self.clips.get(clip)).iter().flat_map(|clip| &clip.channels) {
+            let (local, value) = (&mut locals[channel.node], channel.sample(time));
+            match channel.property {
+                Property::Scale => local.0 = value.truncate(),
+                Property::Rotation => local.1 = rotation_of(value),
+                Property::Translation => local.2 = value.truncate(),
+            }
+        }
+        let mut globals: Vec<Mat4> = Vec::with_capacity(locals.len());
+        for (node, (scale, rotation, translation)) in self.nodes.iter().zip(locals) {
+            let (rotation, translation) = if amount == 1.0 {
+                (rotation, translation)
+            } else {
+                (node.rotation.slerp(rotation, amount), node.translation.lerp(translation, amount))
+            };
+            let local = Mat4::from_scale_rotation_translation(scale, rotation, translation);
+            globals.push(node.parent.map_or(local, |parent| globals[parent] * local));
+        }
+        globals
+    }
+}

@@ -1,0 +1,108 @@
+//! An object's placement, and its keys over time.
+
+use glam::{DVec3, EulerRot, Quat, Vec3};
+
+use crate::transform::Transform;
+
+/// Seconds. Frame times are sums, and may miss a key's time by rounding.
+const SLACK: f64 = 1e-9;
+const JOURNEY_SLICES: u32 = 128;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Keyframe {
+    pub time: f64,
+    pub translate: Vec3,
+    /// Degrees, not wrapped.
+    pub rotate: Vec3,
+    pub scale: f32,
+    pub teleport: bool,
+}
+
+pub(crate) const NO_KEY: Keyframe =
+    Keyframe { time: 0.0, translate: Vec3::ZERO, rotate: Vec3::ZERO, scale: 1.0, teleport: false };
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Track {
+    pub placement: Transform,
+    keys: Vec<Keyframe>,
+    /// m/s in the object's own space, so that turning it steers it.
+    velocity: Vec3,
+    /// How far that has taken it by each key.
+    journeys: Vec<DVec3>,
+}
+
+/// About the fixed X, then Y, then Z axis.
+pub(crate) fn euler_rotation(degrees: Vec3) -> Quat {
+    let radians = degrees.map(|angle| (angle % 360.0).to_radians());
+    Quat::from_euler(EulerRot::ZYX, radians.z, radians.y, radians.x)
+}
+
+impl Track {
+    /// The keys must be in order of time.
+    pub fn new(placement: Transform, keys: Vec<Keyframe>) -> Self {
+        Self { placement, keys, ..Self::default() }
+    }
+
+    fn placed(&self, key: &Keyframe) -> Transform {
+        let Transform { translation, rotation: turn, scale } = self.placement;
+        Transform::new(translation + key.translate, euler_rotation(key.rotate) * turn, scale * key.scale)
+    }
+
+    pub fn with_velocity(mut self, velocity: Vec3) -> Self {
+        self.velocity = velocity;
+        for key in 0..self.keys.len() {
+            self.journeys.push(self.journey(self.keys[key].time));
+        }
+        self
+    }
+
+    /// The integral of the velocity since time 0, from the last key that it is known at.
+    fn journey(&self, time: f64) -> DVec3 {
+        let known = self.keys[..self.journeys.len()].partition_point(|key| key.time <= time).checked_sub(1);
+        let (start, so_far) =
+            known.map_or((0.0, DVec3::ZERO), |key| (self.keys[key].time.max(0.0), self.journeys[key]));
+        let slice = (time - start).max(0.0) / f64::from(JOURNEY_SLICES);
+        let velocity = |index: u32| {
+            let place = self.keyed(start + slice * (f64::from(index) + 0.5));
+            (place.rotation * self.velocity * place.scale).as_dvec3()
+        };
+        if self.velocity == Vec3::ZERO {
+            DVec3::ZERO
+        } else {
+            so_far + (0..JOURNEY_SLICES).map(velocity).sum::<DVec3>() * slice
+        }
+    }
+
+    fn travelled(&self, time: f64, place: Transform) -> Transform {
+        Transform { translation: place.translation + self.journey(time).as_vec3(), ..place }
+    }
+
+    pub fn at(&self, time: f64) -> Transform {
+        self.travelled(time, self.keyed(time))
+    }
+
+    fn keyed(&self, time: f64) -> Transform {
+        let next = self.keys.partition_point(|key| key.time <= time + SLACK);
+        let from = self.keys.get(next.saturating_sub(1)).unwrap_or(&NO_KEY);
+        let Some(to) = self.keys.get(next).filter(|to| next > 0 && !to.teleport) else { return self.placed(from) };
+        let share = (time - from.time) / (to.time - from.time);
+        let between = |from: Vec3, to: Vec3| from.as_dvec3().lerp(to.as_dvec3(), share).as_vec3();
+        let scale = from.scale + (to.scale - from.scale) * share as f32;
+        self.placed(&Keyframe {
+            translate: between(from.translate, to.translate),
+            rotate: between(from.rotate, to.rotate),
+            scale,
+            ..NO_KEY
+        })
+    }
+
+    /// The motion of the world that the teleports between two times add up to.
+    pub fn jump(&self, from: f64, to: f64) -> Option<Transform> {
+        let due = |pair: &&[Keyframe]| pair[1].teleport && pair[1].time > from + SLACK && pair[1].time <= to + SLACK;
+        let jumps = self.keys.windows(2).filter(due).map(|pair| {
+            let [before, after] = [0, 1].map(|key| self.travelled(pair[1].time, self.placed(&pair[key])));
+            after * before.inverse()
+        });
+        jumps.reduce(|earlier, later| later * earlier)
+    }
+}

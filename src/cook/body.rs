@@ -1,0 +1,52 @@
+//! What the particles of a cooked shape make up.
+
+use super::constraints::Cell;
+use crate::desc::ElementMaps;
+
+/// What the particles make up.
+#[derive(Debug)]
+pub(crate) enum Body {
+    Sheet(Cut),
+    Jointed(Jointed),
+    Solid(Volume),
+}
+
+/// How a cloth lies on its bolt.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Cut {
+    pub elements: ElementMaps,
+    /// The largest of their rest scales, and at least 1.
+    pub most_growth: f32,
+    /// Radians from the u axis to the warp.
+    pub grain: f32,
+    /// Metres in a unit of the UVs, if those are the shape at rest.
+    pub pattern_scale: Option<f32>,
+}
+
+/// What the solver needs to know of cooked bones.
+#[derive(Debug)]
+pub(crate) struct Jointed {
+    pub cells: Vec<Cell<2>>,
+    /// The skeleton's; and those with one more for each mesh spring.
+    pub joint_count: u32,
+    pub posed_count: u32,
+    pub tree_count: u32,
+    /// The most loop turns in one walk of a tree, and the most joints in one.
+    pub walk_turns: usize,
+    pub longest_tree: usize,
+    /// Metres.
+    pub largest_radius: f32,
+    /// Whether any particle is moved in substeps, and any by VRM's rule.
+    pub is_solved: bool,
+    pub has_vrm: bool,
+}
+
+/// What the solver needs to know of a cooked solid.
+#[derive(Debug)]
+pub(crate) struct Volume {
+    pub cells: Vec<Cell<14>>,
+    /// m³.
+    pub mean_volume: f32,
+    /// For each vertex of a surface that is carried, the particles that move it.
+    pub holders: Vec<[u32; 4]>,
+}

@@ -1,0 +1,37 @@
+//! What a layout needs to know of a constraint.
+
+/// A constraint on one to four particles.
+pub(crate) trait Element: Copy + Default {
+    fn particles(&self) -> &[u32];
+
+    /// Families are coloured apart and solved in rising order.
+    fn family(&self) -> u32;
+
+    /// The element inside a tile, where `local` renumbers its particles to 12 bits.
+    fn pack_local(&self, local: impl Fn(u32) -> u32) -> [u32; 2];
+
+    fn pack_global(&self) -> [[u32; 2]; 2];
+
+    /// What follows the particles in either form.
+    fn data(&self) -> &[[u32; 2]] {
+        &[]
+    }
+}
+
+impl Element for [u32; 3] {
+    fn particles(&self) -> &[u32] {
+        self
+    }
+
+    fn family(&self) -> u32 {
+        0
+    }
+
+    fn pack_local(&self, local: impl Fn(u32) -> u32) -> [u32; 2] {
+        [local(self[0]) | local(self[1]) << 12, local(self[2])]
+    }
+
+    fn pack_global(&self) -> [[u32; 2]; 2] {
+        [[self[0], self[1]], [self[2], 0]]
+    }
+}

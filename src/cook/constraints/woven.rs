@@ -1,0 +1,129 @@
+//! The hinges and triangles of woven cloth. `shaders/constraints/woven.wgsl` reads them.
+
+use std::collections::BTreeMap;
+
+use glam::{Mat2, Vec2, Vec3};
+
+use super::element::Cell;
+use super::link::wings;
+use crate::cook::body::Cut;
+use crate::desc::ElementMaps;
+use crate::mesh::{Mesh, Sample, Surface};
+
+const HINGE: u32 = 0;
+const TRIANGLE: u32 = 1;
+/// A triangle whose height is under this share of its longest side has no usable plane.
+const THINNEST: f32 = 1e-4;
+
+/// For each edge: the corner opposite, the area and the edge's squared length, in each of its triangles.
+type Flaps = BTreeMap<[u32; 2], Vec<(u32, f32, f32)>>;
+
+fn has_area([a, b]: [Vec2; 2]) -> bool {
+    a.perp_dot(b).abs() > THINNEST * a.length_squared().max(b.length_squared())
+}
+
+/// The UVs of each triangle's spokes, by its particles in rising order. They are the faces' own where those are
+/// simulated, so that seams are kept, and else the particles'.
+fn uv_corners(mesh: &Mesh, surface: &Surface, proxy: Option<&[Sample]>) -> BTreeMap<[u32; 3], [Vec2; 3]> {
+    let keyed = |mut corners: [(u32, Vec2); 3]| {
+        corners.sort_by_key(|corner| corner.0);
+        (corners.map(|corner| corner.0), corners.map(|corner| corner.1))
+    };
+    match proxy {
+        _ if mesh.uvs.is_empty() => BTreeMap::new(),
+        Some(samples) => {
+            let uv = |at: u32| samples[at as usize].parts().map(|(vertex, weight)| mesh.uvs[vertex] * weight).sum();
+            surface.triangles().iter().map(|corners| keyed(corners.map(|at| (at, uv(at))))).collect()
+        }
+        None => {
+            let corner = |vertex: u32| (surface.particle_of[vertex as usize], mesh.uvs[vertex as usize]);
+            mesh.triangles().iter().map(|corners| keyed(corners.map(corner))).collect()
+        }
+    }
+}
+
+/// A triangle's spokes at rest, along u and v. With no UVs, u runs up the cloth, or along X where that is level.
+fn rest_spokes(spokes: [Vec3; 2], uvs: Option<[Vec2; 2]>, cut: &Cut) -> [Vec2; 2] {
+    let uvs = uvs.filter(|&uvs| has_area(uvs));
+    if let Some((uvs, scale)) = uvs.zip(cut.pattern_scale) {
+        return uvs.map(|uv| uv * scale);
+    }
+    let normal = spokes[0].cross(spokes[1]).normalize_or(Vec3::Y);
+    let upright = (if normal.y.abs() > 0.9 { Vec3::X } else { Vec3::Y }).reject_from_normalized(normal);
+    let u = uvs.map_or(upright, |[a, b]| spokes[0] * b.y - spokes[1] * a.y).normalize_or(upright.normalize());
+    let hand = uvs.map_or(1.0, |[a, b]| a.perp_dot(b).signum());
+    spokes.map(|spoke| Vec2::new(spoke.dot(u), spoke.dot(normal.cross(u)) * hand))
+}
+
+/// Hinges, then triangles. `proxy` has each particle's place on the mesh, if the mesh is not itself simulated.
+pub(crate) fn weave(mesh: &Mesh, surface: &Surface, proxy: Option<&[Sample]>, cut: &Cut) -> Vec<Cell<4>> {
+    let uvs = uv_corners(mesh, surface, proxy);
+    let spoke = |from: u32, to: u32| surface.position(to) - surface.position(from);
+    let (mut triangles, mut flaps) = (Vec::new(), Flaps::new());
+    for mut corners in surface.triangles() {
+        corners.sort_unstable();
+        let [a, b, c] = corners;
+        let uv_spokes = uvs.get(&corners).map(|[a, b, c]| [*b - *a, *c - *a]);
+        let flat = rest_spokes([spoke(a, b), spoke(a, c)], uv_spokes, cut);
+        let [first, second] = flat.map(|spoke| Vec2::from_angle(cut.grain).rotate(spoke));
+        let (shares, area) = (Mat2::from_cols(first, second).inverse(), first.perp_dot(second).abs() / 2.0);
+        if !has_area([first, second]) || !shares.is_finite() {
+            continue;
+        }
+        triangles.push(Cell { corners: [a, b, c, a], family: TRIANGLE, data: shares.to_cols_array() });
+        for (edge, opposite, side) in [([a, b], c, first), ([a, c], b, second), ([b, c], a, second - first)] {
+            flaps.entry(edge).or_default().push((opposite, area, side.length_squared()));
+        }
+    }
+    let hinge = |([a, b, c, d], weight): ([u32; 4], f32)| {
+        let edge = spoke(a, b);
+        let (first, second) = (edge.cross(spoke(a, c)), spoke(a, d).cross(edge));
+        let angle = first.cross(second).dot(edge.normalize_or_zero()).atan2(first.dot(second));
+        let data = [if cut.pattern_scale.is_some() { 0.0 } else { angle }, weight, 0.0, 0.0];
+        (c != d).then_some(Cell { corners: [a, b, c, d], family: HINGE, data })
+    };
+    find_hinges(surface, flaps).into_iter().filter_map(hinge).chain(triangles).collect()
+}
+
+/// Each hinge's corners, and its squared edge over its area.
+///
+/// Between quads a hinge's wings lie straight across one end of the edge, and a diagonal resists only twist. Wings at
+/// opposite ends would let a strip shed a fifth of its bending by twisting.
+fn find_hinges(surface: &Surface, flaps: Flaps) -> Vec<([u32; 4], f32)> {
+    let (mut hinges, mut across) = (Vec::new(), BTreeMap::new());
+    for ([a, b], flaps) in flaps {
+        let [(c, first_area, squared), (d, second_area, _)] = flaps[..] else { continue };
+        let weight = squared / (first_area + second_area);
+        let Ok(edge) = surface.edges.binary_search_by_key(&[a, b], |edge| edge.ends) else {
+            hinges.push(([a, b, c, d], weight / 2.0));
+            continue;
+        };
+        let [near, far] = surface.edges[edge].faces.map(|face| wings(&surface.faces[face as usize], [a, b]));
+        if near[0] == near[1] && far[0] == far[1] {
+            hinges.push(([a, b, c, d], weight));
+            continue;
+        }
+        for (end, [c, d]) in [(a, [near[0], far[0]]), (b, [near[1], far[1]])] {
+            across.entry((end, c.min(d), c.max(d))).or_insert(([a, b, c, d], 0.0)).1 += weight / 2.0;
+        }
+    }
+    hinges.into_iter().chain(across.into_values()).collect()
+}
+
+/// The same cells for as-rigid-as-possible stretch: each triangle gains its face's factors.
+pub(crate) fn membrane(woven: Vec<Cell<4>>, mesh: &Mesh, surface: &Surface, elements: &ElementMaps) -> Vec<Cell<6>> {
+    let mut face_of = BTreeMap::new();
+    for (index, face) in mesh.faces.iter().enumerate().filter(|_| !elements.is_empty()) {
+        for mut corners in face.triangles().map(|corners| corners.map(|vertex| surface.particle_of[vertex as usize])) {
+            corners.sort_unstable();
+            face_of.insert(corners, index);
+        }
+    }
+    let widen = |Cell { corners, family, data }: Cell<4>| {
+        let face = face_of.get(&corners[..3]).filter(|_| family == TRIANGLE);
+        let [stiffness, viscosity, rest_scale, _] = face.map_or([1.0; 4], |&face| elements.of(face));
+        let [a, b, c, d] = data.map(|share| share / rest_scale);
+        Cell { corners, family, data: [a, b, c, d, stiffness, viscosity] }
+    };
+    woven.into_iter().map(widen).collect()
+}

@@ -1,0 +1,125 @@
+//! Packs constraints for each schedule. `shaders/schedule/tile.wgsl`, `per_colour.wgsl` and `jacobi.wgsl` read the results.
+
+use glam::Vec3;
+
+use super::tiles::{Tile, single_tile, tile_passes};
+use crate::cook::block::{Block, Pair};
+use crate::cook::constraints::{Element, Link};
+use crate::mesh::Buckets;
+
+/// The order in which elements are solved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    Whole,
+    Tiled,
+}
+
+/// How that order is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Packing {
+    Tiles,
+    Colours,
+}
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    /// Starts with a pair for each pass: where its tiles or elements are, and how many.
+    pub block: Block,
+    /// Tiles or elements in each pass.
+    pub passes: Vec<u32>,
+    /// The most elements, and the most colours, that one tile has.
+    pub tile_elements: usize,
+    pub tile_colours: usize,
+}
+
+/// A colour's count shares its word with the family.
+fn counted<E: Element>(elements: &[E]) -> u32 {
+    elements.len() as u32 | elements[0].family() << 30
+}
+
+fn with_data<const N: usize>(particles: [Pair; N], element: &impl Element) -> impl Iterator<Item = Pair> {
+    particles.into_iter().chain(element.data().iter().copied())
+}
+
+impl Layout {
+    fn with_passes(passes: Vec<u32>) -> Self {
+        let mut block = Block::new();
+        block.extend(passes.iter().map(|_| [0; 2]));
+        Self { block, passes, tile_elements: 0, tile_colours: 0 }
+    }
+
+    pub fn new<E: Element>(elements: &[E], positions: &[Vec3], order: Order, packing: Packing) -> Self {
+        let passes = match order {
+            Order::Whole => single_tile(elements, positions.len()),
+            Order::Tiled => tile_passes(elements, positions),
+        };
+        match packing {
+            Packing::Tiles => Self::tiles(&passes, positions.len()),
+            Packing::Colours => Self::colours(passes),
+        }
+    }
+
+    fn tiles<E: Element>(passes: &[Vec<Tile<E>>], particle_count: usize) -> Self {
+        let mut layout = Self::with_passes(passes.iter().map(|tiles| tiles.len() as u32).collect());
+        let block = &mut layout.block;
+        let mut local: Vec<u32> = (0..particle_count as u32).collect();
+        for (pass, tiles) in passes.iter().enumerate() {
+            let mut headers = Vec::new();
+            for tile in tiles {
+                tile.particles.iter().zip(0..).for_each(|(&particle, index)| local[particle as usize] = index);
+                let pack = |element: &E| element.pack_local(|particle| local[particle as usize]);
+                let colours: Vec<_> = tile
+                    .colours
+                    .iter()
+                    .map(|colour| {
+                        [block.extend(colour.iter().flat_map(|each| with_data([pack(each)], each))), counted(colour)]
+                    })
+                    .collect();
+                headers.push([block.extend_words(&tile.particles), tile.particles.len() as u32]);
+                headers.push([block.extend(colours), tile.colours.len() as u32]);
+                layout.tile_elements = layout.tile_elements.max(tile.colours.iter().map(Vec::len).sum());
+                layout.tile_colours = layout.tile_colours.max(tile.colours.len());
+            }
+            block.pairs[pass] = [block.extend(headers), tiles.len() as u32];
+        }
+        layout
+    }
+
+    /// Tiles of a pass share no particle, so their nth colours of a family can run as one.
+    fn colours<E: Element>(passes: Vec<Vec<Tile<E>>>) -> Self {
+        let mut merged = std::collections::BTreeMap::<(usize, u32, usize), Vec<E>>::new();
+        for (pass, tiles) in passes.iter().enumerate() {
+            for family in tiles.iter().flat_map(|tile| tile.colours.chunk_by(|a, b| a[0].family() == b[0].family())) {
+                for (rank, colour) in family.iter().enumerate() {
+                    merged.entry((pass, colour[0].family(), rank)).or_default().extend(colour);
+                }
+            }
+        }
+        let mut layout = Self::with_passes(merged.values().map(|colour| colour.len() as u32).collect());
+        for (pass, colour) in merged.values().enumerate() {
+            layout.block.pairs[pass] = [
+                layout.block.extend(colour.iter().flat_map(|each| with_data(each.pack_global(), each))),
+                counted(colour),
+            ];
+        }
+        layout
+    }
+
+    /// For Jacobi: a pair for each particle that leads to its links, each with its other end and that end's count.
+    pub fn gathered(links: &[Link], particle_count: usize) -> Self {
+        let touching = Buckets::new(particle_count, || links.iter().flat_map(|link| link.ends.map(|end| (end, *link))));
+        let mut layout = Self::with_passes(Vec::new());
+        layout.block.extend((0..particle_count).map(|_| [0; 2]));
+        for particle in 0..particle_count as u32 {
+            let pack = |link: &Link| {
+                let other = link.ends[0] ^ link.ends[1] ^ particle;
+                let kind = u32::from(link.code) | link.family() << 8;
+                [[other, touching.get(other).len() as u32], [kind, link.rest_length.to_bits()]]
+            };
+            let own = touching.get(particle);
+            layout.block.pairs[particle as usize] = [layout.block.extend(own.iter().flat_map(pack)), own.len() as u32];
+            layout.tile_elements = layout.tile_elements.max(own.len());
+        }
+        layout
+    }
+}

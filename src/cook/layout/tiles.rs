@@ -1,0 +1,114 @@
+//! Cuts a mesh into tiles that fit workgroup memory. Tiles of one pass share no particle.
+
+use glam::Vec3;
+
+use super::colour::colour;
+use crate::cook::constraints::Element;
+use crate::mesh::{Buckets, bounds};
+
+/// Particles. With 256 bytes of scalars, a tile fits the 16 KiB that WebGPU guarantees.
+pub(crate) const TILE_CAPACITY: usize = 1008;
+/// Particles. Indices inside a tile have 12 bits.
+pub(crate) const MAX_RESIDENT: usize = 4096;
+
+const NO_TILE: u32 = u32::MAX;
+
+pub(crate) struct Tile<E> {
+    /// Empty when the tile is the whole mesh.
+    pub particles: Vec<u32>,
+    pub colours: Vec<Vec<E>>,
+}
+
+/// The whole mesh as one pass of one tile.
+pub(crate) fn single_tile<E: Element>(elements: &[E], particle_count: usize) -> Vec<Vec<Tile<E>>> {
+    vec![vec![Tile { particles: Vec::new(), colours: colour(elements, &mut vec![0; particle_count]) }]]
+}
+
+/// Passes of tiles that hold every element once. Each later pass is grown over the elements that were cut.
+pub(crate) fn tile_passes<E: Element>(elements: &[E], positions: &[Vec3]) -> Vec<Vec<Tile<E>>> {
+    let mut taken = vec![0; positions.len()];
+    let mut groups = Vec::new();
+    bisect(&mut (0..positions.len() as u32).collect::<Vec<_>>(), positions, &mut groups);
+    let mut passes = Vec::new();
+    let mut left = fill_pass(elements, groups, &mut taken, &mut passes);
+    while !left.is_empty() {
+        left = fill_pass(&left, grow(&left, positions.len()), &mut taken, &mut passes);
+    }
+    passes
+}
+
+fn bisect(particles: &mut [u32], positions: &[Vec3], groups: &mut Vec<Vec<u32>>) {
+    let tiles = particles.len().div_ceil(TILE_CAPACITY);
+    if tiles <= 1 {
+        return groups.push(particles.to_vec());
+    }
+    let (low, high) = bounds(particles.iter().map(|&particle| positions[particle as usize]));
+    let (axis, split) = ((high - low).max_position(), particles.len() * (tiles / 2) / tiles);
+    let key = |particle: &u32| positions[*particle as usize][axis];
+    particles.select_nth_unstable_by(split, |a, b| key(a).total_cmp(&key(b)).then(a.cmp(b)));
+    let (before, after) = particles.split_at_mut(split);
+    bisect(before, positions, groups);
+    bisect(after, positions, groups);
+}
+
+/// Grows groups breadth first, a whole element at a time, so that each pass takes at least one.
+fn grow<E: Element>(elements: &[E], particle_count: usize) -> Vec<Vec<u32>> {
+    let touching = Buckets::new(particle_count, || {
+        elements.iter().zip(0u32..).flat_map(|(element, index)| element.particles().iter().map(move |&at| (at, index)))
+    });
+    let mut group_of = vec![NO_TILE; particle_count];
+    let mut groups: Vec<Vec<u32>> = Vec::new();
+    for seed in elements {
+        if seed.particles().iter().any(|&at| group_of[at as usize] != NO_TILE) {
+            continue;
+        }
+        // Small leftovers share a tile, but only one that has room to take them whole.
+        if groups.last().is_none_or(|group| group.len() > TILE_CAPACITY / 2) {
+            groups.push(Vec::new());
+        }
+        let number = groups.len() as u32 - 1;
+        let group = &mut groups[number as usize];
+        let mut take = |element: &E, group: &mut Vec<u32>| {
+            let free = element.particles().iter().all(|&at| [NO_TILE, number].contains(&group_of[at as usize]));
+            if free && group.len() + element.particles().len() <= TILE_CAPACITY {
+                for &at in element.particles() {
+                    if std::mem::replace(&mut group_of[at as usize], number) == NO_TILE {
+                        group.push(at);
+                    }
+                }
+            }
+        };
+        let mut next = group.len();
+        take(seed, group);
+        while let Some(&particle) = group.get(next) {
+            touching.get(particle).iter().for_each(|&index| take(&elements[index as usize], group));
+            next += 1;
+        }
+    }
+    groups
+}
+
+/// Makes a pass of the elements that lie inside one group, and returns the rest.
+fn fill_pass<E: Element>(
+    elements: &[E],
+    groups: Vec<Vec<u32>>,
+    taken: &mut [u64],
+    passes: &mut Vec<Vec<Tile<E>>>,
+) -> Vec<E> {
+    let mut group_of = vec![NO_TILE; taken.len()];
+    for (group, number) in groups.iter().zip(0..) {
+        group.iter().for_each(|&particle| group_of[particle as usize] = number);
+    }
+    let (mut inside, mut cut) = (vec![Vec::new(); groups.len()], Vec::new());
+    for element in elements {
+        let group = group_of[element.particles()[0] as usize];
+        let whole = group != NO_TILE && element.particles().iter().all(|&at| group_of[at as usize] == group);
+        if whole { inside[group as usize].push(*element) } else { cut.push(*element) }
+    }
+    let tile = |(mut particles, elements): (Vec<u32>, Vec<E>)| {
+        particles.sort_unstable();
+        Tile { particles, colours: colour(&elements, taken) }
+    };
+    passes.push(groups.into_iter().zip(inside).map(tile).collect());
+    cut
+}

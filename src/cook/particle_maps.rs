@@ -1,0 +1,54 @@
+//! The per-vertex maps, as each particle has them.
+
+use super::block::Pair;
+use crate::desc::VertexMaps;
+use crate::mesh::Sample;
+
+/// Metres. Stands for an unlimited distance, since shaders cannot rely on infinity.
+const UNLIMITED: f32 = 1e9;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Traits {
+    pub max_distance: f32,
+    backstop: f32,
+    mass: f32,
+    stiffness: f32,
+    pub collides: f32,
+}
+
+impl Traits {
+    pub fn pack(&self) -> [Pair; 2] {
+        [[self.max_distance, self.backstop], [self.mass.recip(), self.stiffness]].map(|pair| pair.map(f32::to_bits))
+    }
+}
+
+impl VertexMaps {
+    /// Whether any free vertex is held near its skinned position.
+    pub(crate) fn limits_motion(&self) -> bool {
+        self.max_distance.iter().any(|&distance| distance > 0.0 && distance < UNLIMITED)
+            || self.backstop.iter().any(|&distance| distance < UNLIMITED)
+    }
+
+    pub(crate) fn varies_fabric(&self) -> bool {
+        !self.mass.is_empty() || !self.stiffness.is_empty()
+    }
+
+    /// Empty if there are no maps.
+    pub(crate) fn per_particle(&self, samples: &[Sample]) -> Vec<Traits> {
+        if *self == Self::default() {
+            return Vec::new();
+        }
+        let blend = |values: &[f32], sample: &Sample, absent: f32| {
+            let weighted = sample.parts().map(|(vertex, weight)| values[vertex].min(UNLIMITED) * weight);
+            if values.is_empty() { absent } else { weighted.sum() }
+        };
+        let traits = |sample| Traits {
+            max_distance: blend(&self.max_distance, sample, UNLIMITED),
+            backstop: blend(&self.backstop, sample, UNLIMITED),
+            mass: blend(&self.mass, sample, 1.0),
+            stiffness: blend(&self.stiffness, sample, 1.0),
+            collides: blend(&self.collides, sample, 1.0),
+        };
+        samples.iter().map(traits).collect()
+    }
+}

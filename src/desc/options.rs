@@ -1,0 +1,48 @@
+//! How a mesh is to be cooked.
+
+use glam::Vec3;
+
+use super::maps::{ElementMaps, VertexMaps};
+use crate::mesh::Mesh;
+
+/// What is simulated in place of the mesh.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Proxy {
+    /// The mesh itself.
+    #[default]
+    None,
+    /// About this many particles. A finer mesh is reduced and carried along. One with half as many or fewer is
+    /// subdivided, and its new vertices follow its own in the output.
+    Vertices(usize),
+    /// The caller's simulation mesh, in the same space. Pins, maps and skin weights still come from the drawn mesh.
+    Mesh(Mesh),
+}
+
+/// How a mesh is cooked.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct CookOptions {
+    /// Vertices that follow the cloth's transform and skeleton exactly.
+    pub pins: Vec<u32>,
+    /// Values that vary over the cloth.
+    pub maps: VertexMaps,
+    /// What is simulated.
+    pub proxy: Proxy,
+    /// Degrees from the u axis of the UVs to the warp of a woven cloth, counter-clockwise on the texture.
+    pub grain: f32,
+    /// Takes the UVs as the flat pattern that a woven cloth was cut from, with this many metres in a unit. The mesh's
+    /// positions are then only where it starts. `None` takes those as the shape at rest.
+    pub pattern_scale: Option<f32>,
+    /// Values that vary from element to element.
+    pub elements: ElementMaps,
+    /// For a solid: the direction of the fibres at each vertex. A tetrahedron takes the sum at its corners. Empty is +Z.
+    pub fibers: Vec<Vec3>,
+}
+
+impl CookOptions {
+    /// Options that only pin these vertices.
+    pub fn pinned(pins: impl IntoIterator<Item = u32>) -> Self {
+        Self { pins: pins.into_iter().collect(), ..Self::default() }
+    }
+}

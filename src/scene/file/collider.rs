@@ -1,0 +1,109 @@
+//! `[[collider]]`.
+
+use glam::Vec3;
+
+use super::node::{Data, Node, Parsed};
+use super::track::{placement, read_track};
+use crate::animation::Track;
+use crate::desc::{Collider, Shape, Space};
+
+const SHAPES: [(&str, &[&str]); 6] = [
+    ("sphere", &["center", "radius"]),
+    ("capsule", &["a", "b", "radius"]),
+    ("plane", &["point", "normal"]),
+    ("box", &["center", "size"]),
+    ("pair", &["spheres"]),
+    ("mesh", &["mesh", "scale"]),
+];
+const PLACING_KEYS: [&str; 6] = ["translate", "rotate", "keys", "cloth", "character", "joint"];
+
+#[derive(Clone, Debug)]
+pub(crate) struct SceneCollider {
+    /// Centred on its own origin, so that the track turns it about its centre.
+    pub collider: Collider,
+    pub track: Track,
+    /// The key's own value, which dragging adds to.
+    pub translate: Vec3,
+    /// For a pair: its spheres, by their place in the scene. The shape above is then the first of them.
+    pub spheres: Option<[usize; 2]>,
+    /// Of a sphere, for pairs to name.
+    name: Option<String>,
+    pub cloth: Option<String>,
+    pub character: Option<String>,
+    pub joint: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Owner {
+    World,
+    Cloth(usize),
+    Character(usize, Space),
+}
+
+fn centred_shape(node: &Node, kind: &str) -> Parsed<(Vec3, Shape)> {
+    let vector = |key, default| node.read(key, Node::vector).map(|vector| vector.unwrap_or(default));
+    let center = Vec3::ZERO;
+    Ok(match kind {
+        "sphere" => (vector("center", center)?, Shape::Sphere { center, radius: node.require("radius")?.number()? }),
+        "box" => (vector("center", center)?, Shape::Box { center, size: node.require("size")?.vector()? }),
+        // The mesh has no handle until it is in a solver, so a point stands for it.
+        "mesh" => node.require("mesh").map(|_| (center, Shape::Sphere { center, radius: 0.0 }))?,
+        "plane" => (vector("point", center)?, Shape::Plane { point: center, normal: vector("normal", Vec3::Y)? }),
+        _ => {
+            let (a, b, radius) = (node.require("a")?.vector()?, node.require("b")?.vector()?, node.require("radius")?);
+            let radii =
+                if matches!(radius.data, Data::List(_)) { radius.array(Node::number)? } else { [radius.number()?; 2] };
+            (a.midpoint(b), Shape::Capsule { a: (a - b) / 2.0, b: (b - a) / 2.0, radii })
+        }
+    })
+}
+
+impl SceneCollider {
+    pub fn read_all(nodes: &[Node]) -> Parsed<Vec<Self>> {
+        let mut all = Vec::new();
+        for node in nodes {
+            all.push(Self::read(node, &all)?);
+        }
+        Ok(all)
+    }
+
+    fn read(node: &Node, earlier: &[Self]) -> Parsed<Self> {
+        let common = ["shape", "name", "friction", "static_friction"];
+        node.allow(common.into_iter().chain(PLACING_KEYS).chain(SHAPES.iter().flat_map(|shape| shape.1).copied()))?;
+        let (kind, own_keys) = SHAPES[node.require("shape")?.choice(&SHAPES.map(|shape| shape.0))?];
+        node.allow(own_keys.iter().copied().chain(common).chain(PLACING_KEYS.into_iter().filter(|_| kind != "pair")))?;
+        let text = |key| node.read(key, Node::text).map(|text| text.map(String::from));
+        let mut read = if kind == "pair" {
+            let spheres = node.require("spheres")?.array(|name| Self::find_sphere(name, earlier))?;
+            Self { spheres: Some(spheres), ..earlier[spheres[0]].clone() }
+        } else {
+            let ((centre, shape), mut placement) = (centred_shape(node, kind)?, placement(node)?);
+            let translate = placement.translation;
+            placement.translation += centre;
+            let (cloth, character, joint) = (text("cloth")?, text("character")?, text("joint")?);
+            Self {
+                collider: Collider::new(shape),
+                track: read_track(node, placement, &[])?,
+                translate,
+                spheres: None,
+                name: None,
+                cloth,
+                character,
+                joint,
+            }
+        };
+        read.name = text("name")?.filter(|_| kind == "sphere");
+        read.collider.friction = node.read("friction", Node::number)?.unwrap_or(read.collider.friction);
+        read.collider.static_friction = node.read("static_friction", Node::number)?;
+        read.collider.check().map(|()| read).map_err(|error| node.blame(error))
+    }
+
+    fn find_sphere(name: &Node, earlier: &[Self]) -> Parsed<usize> {
+        let wanted = name.text()?;
+        let is_it = |other: &Self| other.name.as_deref() == Some(wanted);
+        earlier
+            .iter()
+            .position(is_it)
+            .ok_or_else(|| name.error(format!("no sphere above this pair is named `{wanted}`")))
+    }
+}

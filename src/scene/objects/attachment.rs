@@ -1,0 +1,78 @@
+//! `[[attachment]]`.
+
+use crate::desc::{Attachment, ClothId};
+use crate::error::check_vertex;
+use crate::formats::suggest;
+use crate::mesh::Nearest;
+use crate::scene::Scene;
+use crate::scene::file::{Node, Parsed};
+
+#[derive(Clone, Debug)]
+pub(crate) struct SceneAttachment {
+    cloths: [usize; 2],
+    vertices: Vec<[u32; 2]>,
+    length: f32,
+    closing_speed: f32,
+    strength: f32,
+}
+
+impl SceneAttachment {
+    pub fn read(node: &Node, scene: &Scene) -> Parsed<Self> {
+        node.allow(["cloths", "vertices", "within", "length", "closing_speed", "strength"])?;
+        let names = || scene.cloths.iter().map(|cloth| cloth.name.as_str());
+        let cloths = node.require("cloths")?.array(|wanted| {
+            let name = wanted.text()?;
+            names()
+                .position(|other| other == name)
+                .ok_or_else(|| wanted.error(format!("there is no cloth `{name}`; {}", suggest(name, names()))))
+        })?;
+        let pair = |pair: &Node| {
+            let vertices: [u32; 2] = pair.array(Node::count)?;
+            let check = |(&vertex, cloth): (&u32, usize)| {
+                check_vertex("`vertices`", vertex, scene.cloths[cloth].file.vertex_count)
+            };
+            vertices.iter().zip(cloths).try_for_each(check).map(|()| vertices).map_err(|error| pair.error(error))
+        };
+        let vertices = match (node.get("vertices"), node.get("within")) {
+            (Some(pairs), None) => pairs.list(pair)?,
+            (None, Some(reach)) if cloths[0] != cloths[1] => near_pairs(scene, cloths, reach.within(0.0, 1e7)? as f32),
+            _ => return Err(node.error("an attachment needs either `vertices` or, between two cloths, `within`")),
+        };
+        if vertices.is_empty() {
+            return Err(node.error("this attachment joins no vertices; list some, or raise `within`"));
+        }
+        let number = |key, default: f32, most| {
+            Ok(node.read(key, |number| number.within(0.0, most))?.map_or(default, |number| number as f32))
+        };
+        Ok(Self {
+            cloths,
+            vertices,
+            length: number("length", 0.0, 1e7)?,
+            closing_speed: number("closing_speed", 1.0, 1e3)?,
+            strength: number("strength", f32::INFINITY, f64::INFINITY)?,
+        })
+    }
+
+    pub fn between(&self, ids: &[ClothId]) -> Attachment {
+        let Self { length, closing_speed, strength, .. } = *self;
+        Attachment {
+            length,
+            closing_speed,
+            strength,
+            cloths: self.cloths.map(|cloth| ids[cloth]),
+            vertices: self.vertices.clone(),
+        }
+    }
+}
+
+/// Each vertex of the first cloth with the nearest of the second, where that is within `reach`.
+fn near_pairs(scene: &Scene, cloths: [usize; 2], reach: f32) -> Vec<[u32; 2]> {
+    let [first, second] = cloths.map(|cloth| {
+        let place = scene.transform(cloth, 0.0);
+        scene.cloths[cloth].file.mesh.positions.iter().map(|&at| place.apply(at)).collect::<Vec<_>>()
+    });
+    let nearest = Nearest::among(&second, 0..second.len() as u32);
+    let own = first.iter().take(scene.cloths[cloths[0]].file.vertex_count).zip(0..);
+    let pairs = own.map(|(&at, vertex)| [vertex, nearest.point(at)]);
+    pairs.filter(|&[a, b]| first[a as usize].distance(second[b as usize]) <= reach).collect()
+}

@@ -1,0 +1,223 @@
+//! `[[cloth]]`.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+
+use super::assets::{self, Assets, Source};
+use super::character::Character;
+use super::maps::{self, Placed};
+use super::solid;
+use crate::animation::Track;
+use crate::cook::ClothShape;
+use crate::desc::{CookOptions, Proxy};
+use crate::formats::{Cutting, MeshFile, suggest};
+use crate::scene::file::{Data, Flexing, Node, Parsed, placement, read_track};
+use crate::transform::Transform;
+
+/// A cloth or a solid of a scene.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SceneCloth {
+    /// Its `name`, or `cloth` and its number.
+    pub name: String,
+    /// Its mesh at rest, scaled and turned.
+    pub file: Arc<MeshFile>,
+    /// That mesh, cooked.
+    pub shape: ClothShape,
+    pub(crate) character: Option<usize>,
+    /// The panels of a pattern that has yet to be sewn, placed as the mesh is.
+    pub(crate) unsewn: Option<Arc<Cutting>>,
+    pub(crate) track: Track,
+    pub(crate) color: Option<Vec3>,
+    /// Times and weights of the simulation.
+    pub(crate) fade: Vec<[f64; 2]>,
+    pub(crate) flexing: Flexing,
+}
+
+pub(crate) fn color(node: &Node) -> Parsed<Vec3> {
+    node.array(|part| Ok(part.within(0.0, 1.0)? as f32)).map(Vec3::from)
+}
+
+/// The meshes under `key` as one, placed by `matrix` and weighted to the character's joints.
+fn gather(
+    node: &Node,
+    key: &str,
+    matrix: Mat4,
+    mut character: Option<&mut Character>,
+    assets: &mut Assets,
+    sewn: Option<MeshFile>,
+) -> Parsed<MeshFile> {
+    let alone = |part| vec![Source { part, whole: Arc::default(), groups: Vec::new() }];
+    let sources = match (node.get(key), node.get("grid"), sewn) {
+        (None, None, Some(garment)) => alone(garment),
+        (None, Some(grid), None) => alone(assets::grid(grid)?),
+        (Some(list @ Node { data: Data::List(_), .. }), None, None) => list.list(|mesh| assets.source(mesh))?,
+        (Some(mesh), None, None) => vec![assets.source(mesh)?],
+        _ if node.is_solid() => return Err(node.error("a solid needs a `mesh`")),
+        _ => return Err(node.error("a cloth needs either `mesh`, `grid` or `pattern`")),
+    };
+    let mut merged: Option<MeshFile> = None;
+    for mut source in sources {
+        source.part.mesh.transform(matrix);
+        match &mut character {
+            Some(character) => character.dress(&mut source).map_err(|error| node.blame(error))?,
+            None => source.part.mesh.influences.clear(),
+        }
+        match &mut merged {
+            Some(merged) => merged.merge(&source.part),
+            None => merged = Some(source.part),
+        }
+    }
+    merged.ok_or_else(|| node.error("`mesh` is an empty list; name at least one file"))
+}
+
+impl SceneCloth {
+    /// `sewn` are the vertices of its pattern's garment, once that has been sewn.
+    pub(crate) fn read(
+        node: &Node,
+        index: usize,
+        characters: &mut [Character],
+        assets: &mut Assets,
+        sewn: Option<&[Vec3]>,
+    ) -> Parsed<Self> {
+        let name = node.read("name", Node::text)?.map_or(format!("{}{index}", node.key), String::from);
+        let find = |wanted: &Node| {
+            let (name, known) = (wanted.text()?, characters.iter().map(|character| &*character.name));
+            known
+                .clone()
+                .position(|other| other == name)
+                .ok_or_else(|| wanted.error(format!("there is no character `{name}`; {}", suggest(name, known))))
+        };
+        let character = node.read("character", find)?;
+        if let Some(keys) = node.get("keys").filter(|_| character.is_some()) {
+            return Err(keys.error("a worn cloth moves with its character; put the keys on the character"));
+        }
+        // A free cloth keeps its translation in its transform, so that it is simulated near its own origin.
+        let mut placed = placement(node)?;
+        let offset = if character.is_some() { Vec3::ZERO } else { std::mem::take(&mut placed.translation) };
+        let matrix = placed.matrix() * Mat4::from_scale(node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE));
+        let mut cutting = node.read("pattern", |pattern| assets.cutting(node, pattern))?;
+        if let Some(stray) = node.get("edge_length").filter(|_| cutting.is_none()) {
+            return Err(stray.error("`edge_length` is for a `pattern`; for a mesh, use `proxy`"));
+        }
+        let mut garment = cutting.as_ref().map(|cutting| cutting.garment.clone());
+        if let Some((garment, sewn)) = garment.as_mut().zip(sewn) {
+            let unplace = matrix.inverse();
+            garment.mesh.positions = sewn.iter().map(|&at| unplace.transform_point3(at)).collect();
+        }
+        cutting.iter_mut().for_each(|cutting| cutting.panels.transform(matrix));
+        let mut gather =
+            |key, garment| gather(node, key, matrix, character.map(|index| &mut characters[index]), assets, garment);
+        let (mut file, surface) = (gather("mesh", garment)?, node.read("surface", |_| gather("surface", None))?);
+        file.mesh.check().map_err(|error| node.blame(error))?;
+        let tetrahedra = node.is_solid().then(|| solid::tetrahedra(node, &mut file, surface, assets)).transpose()?;
+
+        // Pins and maps are meant for the garment once it is sewn.
+        let pending = cutting.as_ref().is_some_and(|cutting| sewn.is_none() && !cutting.stitches.is_empty());
+        let mut options = if pending { CookOptions::default() } else { anchors(node, &file, offset, assets)? };
+        if let Some(proxy) = node.get("proxy") {
+            options.proxy = read_proxy(proxy, matrix, assets)?;
+        }
+        // A pattern's warp runs up its panels.
+        let is_flat = cutting.is_some() && options.proxy == Proxy::None;
+        options.grain = node.read("grain", Node::number)?.unwrap_or(if cutting.is_some() { 90.0 } else { 0.0 });
+        options.pattern_scale = node
+            .read("pattern_scale", Node::number)?
+            .or(is_flat.then_some(1.0))
+            .map(|unit| unit * matrix.determinant().abs().cbrt());
+        let unsewn = cutting.filter(|_| pending).map(Arc::new);
+        options.elements = node.read("elements", maps::element_maps)?.unwrap_or_default();
+        let mut shape = match tetrahedra {
+            Some(tetrahedra) => solid::cook(node, &tetrahedra, &file, matrix, options)?,
+            None => ClothShape::cook(&file.mesh, &options).map_err(|error| node.blame(error))?,
+        };
+        if let Some(model) = node.get("neural").filter(|_| assets.reads_networks) {
+            let wearer = character
+                .ok_or_else(|| model.error("a neural garment needs the `character` that it was trained on"))?;
+            let network = assets.network(model)?;
+            shape = characters[wearer]
+                .check_network(&network)
+                .and_then(|()| shape.with_network(&network))
+                .map_err(|error| model.error(error))?;
+        } else if let Some(stray) = node.get("motion_scale").filter(|_| node.get("neural").is_none()) {
+            return Err(stray.error("`motion_scale` is for a `neural` garment"));
+        }
+        assets.warnings.extend(shape.report().warnings().iter().map(|warning| format!("{name}: {warning}")));
+        if node.get("mesh").is_some() && character.is_none() {
+            assets.warn_of_placement(node, &name, &file)?;
+        }
+        let fade =
+            node.read("fade", |keys| keys.list(|key| key.array(|part| part.within(0.0, 1e9))))?.unwrap_or_default();
+        if !fade.is_sorted_by(|a, b| a[0] < b[0]) || fade.iter().any(|key| key[1] > 1.0) {
+            return node.require("fade")?.expected("pairs of a time and a weight from 0 to 1, in order of time");
+        }
+        let material: &[&str] = if node.is_solid() { &Flexing::KEYS } else { &[] };
+        let track = read_track(node, Transform::from_translation(offset), material)?;
+        Ok(Self {
+            name,
+            file: Arc::new(file),
+            shape,
+            unsewn,
+            character,
+            track,
+            color: node.read("color", color)?,
+            flexing: Flexing::read(node)?,
+            fade,
+        })
+    }
+
+    /// Reads the pins and maps again, and keeps the cooked geometry.
+    pub(crate) fn read_anchors(&mut self, node: &Node, assets: &Assets) -> Parsed<()> {
+        let CookOptions { pins, maps, .. } = anchors(node, &self.file, self.track.placement.translation, assets)?;
+        self.shape = self.shape.anchored(pins, maps).map_err(|error| node.blame(error))?;
+        Ok(())
+    }
+
+    /// The weight of the simulation at a time, if the scene fades it.
+    pub(crate) fn weight_at(&self, time: f64) -> Option<f32> {
+        let next = self.fade.partition_point(|key| key[0] <= time);
+        let from = self.fade.get(next.saturating_sub(1))?;
+        let to = self.fade.get(next).filter(|_| next > 0);
+        Some(to.map_or(from[1], |to| from[1] + (to[1] - from[1]) * (time - from[0]) / (to[0] - from[0])) as f32)
+    }
+}
+
+fn read_proxy(node: &Node, matrix: Mat4, assets: &mut Assets) -> Parsed<Proxy> {
+    if matches!(node.data, Data::Number(_)) {
+        return Ok(Proxy::Vertices(node.count()? as usize));
+    }
+    let mut mesh = assets.source(node)?.part.mesh;
+    mesh.transform(matrix);
+    Ok(Proxy::Mesh(mesh))
+}
+
+/// The pins and maps of a mesh that the scene puts at `offset`.
+fn anchors(node: &Node, file: &MeshFile, offset: Vec3, assets: &Assets) -> Parsed<CookOptions> {
+    let placed = Placed { file, positions: file.mesh.positions.iter().map(|at| *at + offset).collect() };
+    let pins = node.read("pin", |pins| placed.pins(pins))?.unwrap_or_default();
+    Ok(CookOptions { maps: placed.maps(node, assets)?, ..CookOptions::pinned(pins) })
+}
+
+/// Every `collides_with`, as pairs of places in `cloths`.
+pub(crate) fn read_pairs(nodes: &[&Node], cloths: &[SceneCloth]) -> Parsed<Vec<[usize; 2]>> {
+    let mut pairs = Vec::new();
+    for (index, node) in nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.get("collides_with")?)))
+    {
+        let others = cloths
+            .iter()
+            .enumerate()
+            .filter(|(other, _)| *other != index)
+            .map(|(other, cloth)| (other, cloth.name.as_str()));
+        for name in node.texts()? {
+            let missing = || {
+                node.error(format!(
+                    "there is no other cloth `{name}`; {}",
+                    suggest(name, others.clone().map(|other| other.1))
+                ))
+            };
+            pairs.push([index, others.clone().find(|other| other.1 == name).ok_or_else(missing)?.0]);
+        }
+    }
+    Ok(pairs)
+}

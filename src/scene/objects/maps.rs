@@ -1,0 +1,165 @@
+//! A cloth's pins and per-vertex maps in a scene.
+
+use glam::{Vec3, Vec4};
+
+use super::assets::Assets;
+use crate::desc::{ElementMaps, VertexMaps};
+use crate::error::check_vertex;
+use crate::formats::MeshFile;
+use crate::mesh::{Surface, bounds};
+use crate::scene::file::{Data, Node, Parsed};
+
+/// Metres. A box drawn exactly through a row of vertices should take them, however they were rounded.
+const BOX_SLACK: f32 = 1e-5;
+
+/// A cloth's mesh, and its vertices as the scene placed them.
+pub(crate) struct Placed<'a> {
+    pub file: &'a MeshFile,
+    pub positions: Vec<Vec3>,
+}
+
+impl Placed<'_> {
+    /// A number, a selecting table, or a list of either.
+    pub fn pins(&self, node: &Node) -> Parsed<Vec<u32>> {
+        match &node.data {
+            Data::List(_) => Ok(node.list(|item| self.pins(item))?.concat()),
+            Data::Number(_) => {
+                let vertex = node.count()?;
+                check_vertex("`pin`", vertex, self.file.vertex_count)
+                    .map(|()| vec![vertex])
+                    .map_err(|error| node.error(error))
+            }
+            _ => match self
+                .select(node)?
+                .iter()
+                .zip(0..)
+                .filter(|(chosen, _)| **chosen)
+                .map(|(_, at)| self.file.original(at))
+                .collect::<Vec<_>>()
+            {
+                pins if pins.is_empty() => {
+                    let (low, high) = bounds(self.positions.iter().copied());
+                    Err(node.error(format!(
+                        "this `pin` holds no vertex; the placed mesh reaches from {low:.3} to {high:.3}"
+                    )))
+                }
+                pins => Ok(pins),
+            },
+        }
+    }
+
+    /// The vertices that pass every key of the table.
+    fn select(&self, node: &Node) -> Parsed<Vec<bool>> {
+        node.allow(["box", "group", "top"])?;
+        let mut chosen = vec![true; self.positions.len()];
+        if let Some([a, b]) = node.read("box", |corners| corners.array(Node::vector))? {
+            let inside = |at: &Vec3| at.cmpge(a.min(b) - BOX_SLACK).all() && at.cmple(a.max(b) + BOX_SLACK).all();
+            chosen = self.positions.iter().map(inside).collect();
+        }
+        if let Some(names) = node.read("group", Node::texts)? {
+            let mut used = vec![false; chosen.len()];
+            let faces =
+                self.file.mesh.faces.iter().zip(self.file.faces_in(&names).map_err(|problem| node.error(problem))?);
+            faces
+                .filter(|(_, inside)| *inside)
+                .flat_map(|(face, _)| face.corners())
+                .for_each(|&corner| used[corner as usize] = true);
+            chosen.iter_mut().zip(used).for_each(|(chosen, used)| *chosen &= used);
+        }
+        if let Some(depth) = node.read("top", |depth| depth.within(0.0, 1e7))? {
+            let surface = Surface::weld(&self.file.mesh);
+            let pieces = surface
+                .particle_of
+                .iter()
+                .map(|&particle| surface.piece_of[particle as usize] as usize)
+                .zip(&self.positions);
+            let mut tops = vec![f32::MIN; surface.positions.len()];
+            pieces.clone().for_each(|(piece, at)| tops[piece] = tops[piece].max(at.y));
+            chosen
+                .iter_mut()
+                .zip(pieces)
+                .for_each(|(chosen, (piece, at))| *chosen &= at.y >= tops[piece] - depth as f32 - BOX_SLACK);
+        }
+        Ok(chosen)
+    }
+
+    pub fn maps(&self, cloth: &Node, assets: &Assets) -> Parsed<VertexMaps> {
+        let map = |key| cloth.read(key, |node| self.map(node, assets)).map(Option::unwrap_or_default);
+        Ok(VertexMaps {
+            max_distance: map("max_distance")?,
+            backstop: map("backstop")?,
+            mass: map("mass")?,
+            // A solid's `stiffness` is its modulus.
+            stiffness: if cloth.is_solid() { Vec::new() } else { map("stiffness")? },
+            collides: map("collides")?,
+        })
+    }
+
+    pub fn map(&self, node: &Node, assets: &Assets) -> Parsed<Vec<f32>> {
+        let (file, count) = (self.file, self.positions.len());
+        match &node.data {
+            Data::Number(_) => Ok(vec![node.number()?; count]),
+            Data::List(items) if items.len() == file.vertex_count => {
+                let values = node.list(Node::number)?;
+                Ok((0..count as u32).map(|vertex| values[file.original(vertex) as usize]).collect())
+            }
+            Data::List(items) => node.expected(&format!(
+                "one number for each of {} vertices, but has {}",
+                file.vertex_count,
+                items.len()
+            )),
+            Data::Table(_) if node.get("gradient").is_some() => self.gradient(node),
+            Data::Table(_) => self.painted(node, assets),
+            _ => node.expected("a number, a list, or a table with `gradient`, `color` or `texture`"),
+        }
+    }
+
+    /// Linear between pairs of a height and a value, and level beyond them.
+    fn gradient(&self, node: &Node) -> Parsed<Vec<f32>> {
+        node.allow(["gradient"])?;
+        let mut stops: Vec<[f32; 2]> =
+            node.require("gradient")?.list(|stop| stop.array(|part| Ok(part.within(-1e7, 1e7)? as f32)))?;
+        if stops.is_empty() {
+            return node.expected("given pairs of a height and a value, such as { gradient = [[1.0, 0], [0.5, 0.3]] }");
+        }
+        stops.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        let value = |at: &Vec3| {
+            let above = stops.partition_point(|stop| stop[0] <= at.y + BOX_SLACK);
+            let ([low, from], [high, to]) = (stops[above.saturating_sub(1)], stops[above.min(stops.len() - 1)]);
+            if high > low && at.y > low + BOX_SLACK { from + (to - from) * (at.y - low) / (high - low) } else { from }
+        };
+        Ok(self.positions.iter().map(value).collect())
+    }
+
+    fn painted(&self, node: &Node, assets: &Assets) -> Parsed<Vec<f32>> {
+        node.allow(["gradient", "color", "texture", "channel", "range"])?;
+        let colors: Vec<Vec4> = match node.get("texture") {
+            Some(_) if self.file.mesh.uvs.is_empty() => return Err(node.error("a texture needs a mesh with UVs")),
+            Some(texture) => {
+                let picture = assets.picture(texture)?;
+                self.file.mesh.uvs.iter().map(|&uv| picture.sample(uv)).collect()
+            }
+            None if self.file.colors.is_empty() => {
+                return Err(node.require("color")?.error("the mesh has no vertex colours"));
+            }
+            None => node.require("color").map(|_| self.file.colors.clone())?,
+        };
+        let channel =
+            node.get("color").or(node.get("channel")).map_or(Ok(0), |name| name.choice(&["r", "g", "b", "a"]))?;
+        let [from, to] =
+            node.read("range", |range| range.array(|end| Ok(end.within(0.0, 1e7)? as f32)))?.unwrap_or([0.0, 1.0]);
+        Ok(colors.iter().map(|color| from + (to - from) * color[channel].clamp(0.0, 1.0)).collect())
+    }
+}
+
+/// The `elements` of a cloth or solid.
+pub(crate) fn element_maps(node: &Node) -> Parsed<ElementMaps> {
+    node.allow(["stiffness", "viscosity", "rest_scale", "fiber_stiffness"])?;
+    let list = |key| node.read(key, |list| list.list(Node::number)).map(Option::unwrap_or_default);
+    Ok(ElementMaps {
+        stiffness: list("stiffness")?,
+        viscosity: list("viscosity")?,
+        rest_scale: list("rest_scale")?,
+        fiber_stiffness: list("fiber_stiffness")?,
+    })
+}

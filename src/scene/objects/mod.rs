@@ -1,0 +1,20 @@
+//! Loads and cooks what a scene names.
+
+mod assets;
+mod attachment;
+mod bones;
+mod character;
+mod cloth;
+mod maps;
+mod mesh_collider;
+mod overlaps;
+mod solid;
+
+pub(crate) use assets::{Assets, BUILTIN, LARGEST_GARMENT};
+pub(crate) use attachment::SceneAttachment;
+pub(crate) use character::Character;
+#[cfg(feature = "train")]
+pub(crate) use character::{choose_clip, travel};
+pub use cloth::SceneCloth;
+pub(crate) use cloth::read_pairs;
+pub(crate) use mesh_collider::Prop;

@@ -1,0 +1,14 @@
+//! Runs a scene in a solver, and draws it.
+
+mod framing;
+mod overlay;
+mod playback;
+mod sewing;
+mod stage;
+mod strain;
+mod timeline;
+
+pub use overlay::Overlay;
+pub use playback::Playback;
+pub use stage::Stage;
+pub use strain::Strain;

@@ -1,0 +1,286 @@
+//! A scene running in a solver.
+
+use glam::{Mat4, Vec3};
+
+use crate::desc::{ClothDesc, ClothId, Collider, ColliderId, MeshId, Scope, Shape, SkeletonId, Skin, Space};
+use crate::error::{Result, check_range, invalid};
+use crate::formats::FileError;
+use crate::mesh::Vertex;
+use crate::scene::Scene;
+use crate::scene::edit::Section;
+use crate::scene::file::{Owner, Setting};
+use crate::solver::{Solver, StepStats};
+
+/// A scene, a solver that holds its objects, and a clock.
+#[derive(Debug)]
+pub struct Playback {
+    scene: Scene,
+    solver: Solver,
+    cloths: Vec<ClothId>,
+    skeletons: Vec<SkeletonId>,
+    /// For each character.
+    bones: Vec<Option<ClothId>>,
+    /// With each one's place in the scene.
+    colliders: Vec<(usize, ColliderId)>,
+    meshes: Vec<(usize, MeshId)>,
+    /// Seconds.
+    time: f64,
+}
+
+impl Playback {
+    /// Puts the scene's objects in a new solver, at time 0. Patterns are sewn first, which submits work and waits for it.
+    pub fn new(scene: Scene, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, FileError> {
+        let path = scene.path.clone();
+        let (scene, refuse) = (scene.sewn(device, queue)?, |error| FileError::new(&path, error));
+        let (solver, (cloths, skeletons, colliders, meshes)) =
+            (Solver::new(device).map_err(refuse)?, Default::default());
+        let mut playback = Self { scene, solver, cloths, skeletons, colliders, meshes, bones: Vec::new(), time: 0.0 };
+        playback.populate().map(|()| playback).map_err(refuse)
+    }
+
+    /// Colliders come before the cloths where they can, so that each cloth's pipelines are compiled once.
+    fn populate(&mut self) -> Result<()> {
+        self.solver.set_environment(self.scene.settings.environment)?;
+        self.solver.set_area_winds(&self.scene.settings.area_winds)?;
+        for character in &self.scene.characters {
+            self.skeletons.push(character.add_to(&mut self.solver, &character.joints(0.0))?);
+        }
+        for prop in &self.scene.props {
+            self.meshes.push((prop.collider, self.solver.add_mesh(&prop.file.mesh, &Skin::None)?));
+        }
+        self.add_colliders(false)?;
+        for (index, cloth) in self.scene.cloths.iter().enumerate() {
+            let skin = cloth.character.map_or(Skin::None, |wearer| Skin::Skeleton(self.skeletons[wearer]));
+            let desc =
+                ClothDesc { params: self.scene.params(index, 0.0), transform: self.scene.transform(index, 0.0), skin };
+            self.cloths.push(self.solver.add_cloth(&cloth.shape, &desc)?);
+        }
+        for ((character, &skeleton), object) in
+            self.scene.characters.iter().zip(&self.skeletons).zip(self.cloths.len()..)
+        {
+            let desc = ClothDesc {
+                params: self.scene.params(object, 0.0),
+                transform: character.track.at(0.0),
+                skin: Skin::Skeleton(skeleton),
+            };
+            self.bones.push(character.bones.as_ref().map(|shape| self.solver.add_cloth(shape, &desc)).transpose()?);
+        }
+        self.scene
+            .pairs
+            .iter()
+            .try_for_each(|&[a, b]| self.solver.set_collides(self.cloths[a], self.cloths[b], true))?;
+        for attachment in &self.scene.attachments {
+            self.solver.add_attachment(&attachment.between(&self.cloths))?;
+        }
+        self.add_colliders(true)
+    }
+
+    fn add_colliders(&mut self, private: bool) -> Result<()> {
+        for (index, source) in self.scene.settings.colliders.iter().enumerate() {
+            let scope = match source.owner(&self.scene) {
+                Ok(Owner::World) if !private => Scope::All,
+                Ok(Owner::Character(character, _)) if !private => Scope::Skeleton(self.skeletons[character]),
+                Ok(Owner::Cloth(cloth)) if private => Scope::Cloth(self.cloths[cloth]),
+                _ => continue,
+            };
+            self.colliders.push((index, self.solver.add_collider(scope, &self.collider(index, 0.0)?)?));
+        }
+        Ok(())
+    }
+
+    fn collider(&self, index: usize, time: f64) -> Result<Collider> {
+        let mut collider = self.scene.collider(index, time);
+        if let Some(&(_, mesh)) = self.meshes.iter().find(|known| known.0 == index) {
+            collider.shape = Shape::Mesh(mesh);
+        }
+        if let Some(spheres) = self.scene.settings.colliders[index].spheres {
+            let [Some(a), Some(b)] = spheres.map(|sphere| self.colliders.iter().find(|known| known.0 == sphere)) else {
+                return Err(invalid("a sphere pair", "needs both its spheres on the same cloth or character"));
+            };
+            collider.shape = Shape::SpherePair(a.1, b.1);
+        }
+        Ok(collider)
+    }
+
+    /// The scene, with its edits.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The solver.
+    pub fn solver(&self) -> &Solver {
+        &self.solver
+    }
+
+    /// The solver, for reading back and for changes that are not part of the scene.
+    pub fn solver_mut(&mut self) -> &mut Solver {
+        &mut self.solver
+    }
+
+    /// The handle of one of the [`objects`](Scene::objects), if the solver writes its vertices: a cloth, a solid, or a
+    /// character with bones or springs.
+    pub fn handle(&self, object: usize) -> Option<ClothId> {
+        self.cloths.get(object).copied().or_else(|| *self.bones.get(object - self.cloths.len())?)
+    }
+
+    fn handles(&self) -> Vec<(usize, ClothId)> {
+        (0..self.cloths.len() + self.bones.len()).filter_map(|object| Some((object, self.handle(object)?))).collect()
+    }
+
+    /// The handles of the scene's cloths and solids.
+    pub fn cloths(&self) -> &[ClothId] {
+        &self.cloths
+    }
+
+    /// Seconds since the start.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// Records the next `dt` seconds, in several steps if one cannot hold them. `queries` time the last.
+    pub fn advance(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        dt: f64,
+        queries: Option<&wgpu::QuerySet>,
+    ) -> Result<StepStats> {
+        check_range("the step's time", dt as f32, 0.0..=60.0)?;
+        let steps = (dt as f32 / Solver::MAX_STEP).ceil().max(1.0);
+        let mut total = StepStats::default();
+        for _ in 0..steps as u32 {
+            let part = dt / f64::from(steps);
+            self.pose(self.time + part)?;
+            let stats = match queries {
+                Some(queries) => self.solver.step_timed(encoder, part as f32, queries)?,
+                None => self.solver.step(encoder, part as f32)?,
+            };
+            (total.dispatches, total.substeps) = (total.dispatches + stats.dispatches, total.substeps + stats.substeps);
+            total.uploaded_bytes += stats.uploaded_bytes;
+        }
+        Ok(total)
+    }
+
+    /// Tells the solver where everything is to be at `time`.
+    fn pose(&mut self, time: f64) -> Result<()> {
+        let (scene, before) = (&self.scene, std::mem::replace(&mut self.time, time));
+        for (character, &skeleton) in scene.characters.iter().zip(&self.skeletons) {
+            self.solver.set_joints(skeleton, &character.joints(time))?;
+        }
+        for (index, id) in self.handles() {
+            if let Some(jump) = scene.track(index).jump(before, time) {
+                self.solver.teleport(id, jump * scene.transform(index, before))?;
+            }
+            self.solver.set_transform(id, scene.transform(index, time))?;
+            let Some(cloth) = scene.cloths.get(index) else { continue };
+            if !cloth.flexing.is_empty() {
+                self.solver.set_params(id, &scene.params(index, time))?;
+            }
+            if let Some(weight) =
+                cloth.weight_at(time).filter(|&weight| before == 0.0 || Some(weight) != cloth.weight_at(before))
+            {
+                self.solver.fade(id, weight, 0.0)?;
+            }
+        }
+        for &(index, id) in &self.colliders {
+            let (collider, track) = (self.collider(index, time)?, &scene.settings.colliders[index].track);
+            if let Some(jump) = track.jump(before, time) {
+                self.solver.teleport_collider(id, &Collider { transform: jump * track.at(before), ..collider })?;
+            }
+            self.solver.set_collider(id, &collider)?;
+        }
+        Ok(())
+    }
+
+    /// Goes back to time 0.
+    pub fn restart(&mut self) -> Result<()> {
+        self.time = 0.0;
+        self.pose(0.0)?;
+        for &(index, id) in &self.colliders {
+            self.solver.teleport_collider(id, &self.collider(index, 0.0)?)?;
+        }
+        self.handles().into_iter().try_for_each(|(_, id)| self.solver.reset(id))
+    }
+
+    /// Changes a key of the running scene: one of its [`knobs`](Scene::knobs), a cloth's `fabric`, `pin` or
+    /// `max_distance`, or a key of a collider, the fog or the camera. A refused value changes nothing.
+    pub fn set(&mut self, section: Section, key: &str, setting: &Setting) -> Result<(), FileError> {
+        let scene = self.scene.with(section, key, setting)?;
+        let mut apply = || match section {
+            Section::Cloth(index) if key == "pin" => {
+                self.solver.set_pins(self.cloths[index], scene.cloths[index].shape.pins())
+            }
+            Section::Cloth(index) if key == "max_distance" => {
+                self.solver.set_maps(self.cloths[index], scene.cloths[index].shape.maps())
+            }
+            Section::Cloth(index) | Section::Fabric(index) | Section::Fiber(index) => {
+                self.solver.set_params(self.cloths[index], &scene.params(index, self.time))
+            }
+            Section::Dynamics(index) => self.bones[index]
+                .map_or(Ok(()), |id| self.solver.set_params(id, &scene.params(self.cloths.len() + index, self.time))),
+            _ => self
+                .solver
+                .set_environment(scene.settings.environment)
+                .and_then(|()| self.solver.set_area_winds(&scene.settings.area_winds)),
+        };
+        apply().map_err(|error| FileError::new(&scene.path, error))?;
+        self.scene = scene;
+        Ok(())
+    }
+
+    /// The vertices of a character or mesh collider now, by its place in [`Scene::objects`]. `None` for one that has a
+    /// [`handle`](Self::handle).
+    pub fn posed_vertices(&self, object: usize) -> Option<Vec<Vertex>> {
+        let index = object.checked_sub(self.cloths.len()).filter(|_| self.handle(object).is_none())?;
+        if let Some(character) = self.scene.characters.get(index) {
+            return Some(character.skinned(&character.file.mesh, &character.file.mesh.shading_normals(), self.time));
+        }
+        let prop = self.scene.props.get(index - self.scene.characters.len())?;
+        let (mesh, matrix) = (&prop.file.mesh, self.world_colliders()[prop.collider].1);
+        Some(
+            mesh.positions
+                .iter()
+                .zip(mesh.shading_normals())
+                .map(|(&position, normal)| Vertex::placed(matrix, position, normal))
+                .collect(),
+        )
+    }
+
+    /// Every collider now, as a shape and the matrix that puts it in the world: the scene's in file order, then those
+    /// that were fitted to characters.
+    pub fn world_colliders(&self) -> Vec<(Shape, Mat4)> {
+        let scene = &self.scene;
+        let poses: Vec<_> =
+            scene.characters.iter().map(|each| (each.track.at(self.time).matrix(), each.joints(self.time))).collect();
+        let placed = |collider: &Collider, wearer: Option<usize>| {
+            let joint = |joints: &[Mat4]| {
+                if let Space::Joint(joint) = collider.space { joints[usize::from(joint)] } else { Mat4::IDENTITY }
+            };
+            (
+                collider.shape,
+                wearer.map_or(Mat4::IDENTITY, |wearer| poses[wearer].0 * joint(&poses[wearer].1))
+                    * collider.transform.matrix(),
+            )
+        };
+        let mut all: Vec<(Shape, Mat4)> = Vec::new();
+        for (index, source) in scene.settings.colliders.iter().enumerate() {
+            let wearer = if let Ok(Owner::Character(wearer, _)) = source.owner(scene) { Some(wearer) } else { None };
+            all.push(match source.spheres.map(|spheres| spheres.map(|sphere| all[sphere])) {
+                Some([(Shape::Sphere { radius: first, .. }, a), (Shape::Sphere { radius: second, .. }, b)]) => {
+                    let radii = [first * a.x_axis.length(), second * b.x_axis.length()];
+                    (Shape::Capsule { a: a.w_axis.truncate(), b: b.w_axis.truncate(), radii }, Mat4::IDENTITY)
+                }
+                _ => placed(&self.collider(index, self.time).unwrap_or(source.collider), wearer),
+            });
+        }
+        for (wearer, character) in scene.characters.iter().enumerate() {
+            all.extend(character.capsules.iter().map(|capsule| placed(capsule, Some(wearer))));
+        }
+        all
+    }
+
+    /// The `translate` of a collider that can be dragged: one in the world that is not a pair.
+    pub fn collider_translation(&self, index: usize) -> Option<Vec3> {
+        let source = self.scene.settings.colliders.get(index).filter(|source| source.spheres.is_none())?;
+        (!matches!(source.owner(&self.scene), Ok(Owner::Character(..)))).then_some(source.translate)
+    }
+}

@@ -1,0 +1,58 @@
+//! How far a cloth's edges are from their rest lengths.
+
+use super::playback::Playback;
+use crate::mesh::{Face, Mesh, Vertex};
+use crate::scene::objects::SceneCloth;
+
+/// Metres. Shorter sides are mostly rounding.
+const SHORTEST_SIDE: f32 = 1e-4;
+
+/// |length / rest length − 1| over the sides of a mesh's faces, as fractions.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Strain {
+    /// The mean.
+    pub mean: f32,
+    /// The largest.
+    pub max: f32,
+}
+
+fn strains<'a>(rest: &'a Mesh, scale: f32, now: &'a [Vertex]) -> impl Iterator<Item = ([usize; 2], f32)> + 'a {
+    let mut sides: Vec<_> =
+        rest.faces.iter().flat_map(Face::wedges).map(|[a, b, _]| [a.min(b) as usize, a.max(b) as usize]).collect();
+    sides.sort_unstable();
+    sides.dedup();
+    sides.into_iter().filter_map(move |[a, b]| {
+        let length = rest.positions.get(a)?.distance(*rest.positions.get(b)?) * scale.abs();
+        (length > SHORTEST_SIDE)
+            .then_some(([a, b], (now.get(a)?.position.distance(now.get(b)?.position) / length - 1.0).abs()))
+    })
+}
+
+impl Strain {
+    /// Of vertices against the mesh at rest, on a transform of the given scale.
+    pub fn measure(rest: &Mesh, scale: f32, now: &[Vertex]) -> Self {
+        let (count, sum, max) = strains(rest, scale, now).fold((0u32, 0.0, 0f32), |(count, sum, max), (_, strain)| {
+            (count + 1, sum + f64::from(strain), max.max(strain))
+        });
+        Self { mean: (sum / f64::from(count.max(1))) as f32, max }
+    }
+
+    /// The largest at each vertex.
+    pub(crate) fn by_vertex(rest: &Mesh, scale: f32, now: &[Vertex]) -> Vec<f32> {
+        let mut worst = vec![0f32; rest.positions.len()];
+        strains(rest, scale, now)
+            .for_each(|(ends, strain)| ends.into_iter().for_each(|end| worst[end] = worst[end].max(strain)));
+        worst
+    }
+}
+
+impl Playback {
+    /// The strain of a cloth whose vertices were read back.
+    pub fn strain(&self, cloth: usize, vertices: &[Vertex]) -> Strain {
+        let of = |own: &SceneCloth| {
+            Strain::measure(own.shape.mesh(), self.scene().transform(cloth, self.time()).scale, vertices)
+        };
+        self.scene().cloths.get(cloth).map(of).unwrap_or_default()
+    }
+}

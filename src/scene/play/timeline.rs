@@ -1,0 +1,77 @@
+//! Where a scene's objects are at a time, and with what parameters.
+
+use crate::animation::Track;
+use crate::desc::{ClothParams, Collider, Space};
+use crate::formats::suggest;
+use crate::scene::Scene;
+use crate::scene::file::{Owner, SceneCollider};
+use crate::transform::Transform;
+
+impl Scene {
+    /// The transform of one of the [`objects`](Self::objects) at a time.
+    pub(crate) fn transform(&self, object: usize, time: f64) -> Transform {
+        match object.checked_sub(self.cloths.len() + self.characters.len()) {
+            Some(prop) => self.collider(self.props[prop].collider, time).transform,
+            None => self.track(object).at(time),
+        }
+    }
+
+    /// Of a cloth, a solid or a character's bones. What is worn starts at its wearer's pace, instead of being jerked from
+    /// rest.
+    pub(crate) fn params(&self, object: usize, time: f64) -> ClothParams {
+        const MOMENT: f64 = 1e-2;
+        let (mut params, wearer) = match object.checked_sub(self.cloths.len()) {
+            Some(character) => (self.settings.dynamics[character].clone(), Some(character)),
+            None => (self.settings.params[object].clone(), self.cloths[object].character),
+        };
+        if let Some(track) =
+            wearer.map(|wearer| &self.characters[wearer].track).filter(|track| track.jump(0.0, MOMENT).is_none())
+        {
+            let pace = (track.at(MOMENT).translation - track.at(0.0).translation) / MOMENT as f32;
+            params.initial_velocity += pace * params.world_acceleration_scale.linear;
+        }
+        self.cloths.get(object).into_iter().for_each(|cloth| cloth.flexing.apply(&mut params, time));
+        params
+    }
+
+    pub(crate) fn track(&self, object: usize) -> &Track {
+        match self.cloths.get(object) {
+            Some(cloth) => cloth.character.map_or(&cloth.track, |wearer| &self.characters[wearer].track),
+            None => &self.characters[object - self.cloths.len()].track,
+        }
+    }
+
+    /// A collider at a time, in its owner's space.
+    pub(crate) fn collider(&self, index: usize, time: f64) -> Collider {
+        let source = &self.settings.colliders[index];
+        let space = if let Ok(Owner::Character(_, space)) = source.owner(self) { space } else { Space::World };
+        Collider { transform: source.track.at(time), space, ..source.collider }
+    }
+}
+
+impl SceneCollider {
+    pub fn owner(&self, scene: &Scene) -> Result<Owner, String> {
+        fn find(kind: &str, name: &str, known: Vec<&str>) -> Result<usize, String> {
+            known
+                .iter()
+                .position(|other| *other == name)
+                .ok_or_else(|| format!("there is no {kind} `{name}`; {}", suggest(name, known)))
+        }
+        match (&self.cloth, &self.character, &self.joint) {
+            (None, None, None) => Ok(Owner::World),
+            (Some(name), None, None) => {
+                find("cloth", name, scene.cloths.iter().map(|cloth| &*cloth.name).collect()).map(Owner::Cloth)
+            }
+            (None, Some(name), joint) => {
+                let index =
+                    find("character", name, scene.characters.iter().map(|character| &*character.name).collect())?;
+                let joint = joint
+                    .as_ref()
+                    .map(|joint| find("joint", joint, scene.characters[index].rig.joint_names()))
+                    .transpose()?;
+                Ok(Owner::Character(index, joint.map_or(Space::Cloth, |joint| Space::Joint(joint as u16))))
+            }
+            _ => Err("a collider takes `cloth`, or `character` with or without `joint`".into()),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Gives each cloth its memory and its batch, and moves it when its needs change.
+
+use super::Solver;
+use super::cloth::{Seat, Setup, Surroundings};
+use super::collision::ColliderSet;
+use super::kernels::{COLLIDER_SIZE, Features, Flags, WIND_SIZE};
+use super::page::{Lease, Page};
+use super::schedule::Batch;
+use super::wind::wind_features;
+use crate::desc::Key;
+use crate::error::{Result, check_limit, invalid};
+
+impl Solver {
+    pub(super) fn check_collider_count(count: usize) -> Result<()> {
+        check_limit(
+            "colliders for one cloth",
+            count,
+            Self::MAX_COLLIDERS,
+            "give each cloth only those near it, by their scope",
+        )
+    }
+
+    fn surroundings(&self, setup: &Setup, own: &ColliderSet) -> Result<Surroundings> {
+        let skeleton = setup.skin.skeleton().map(|key| self.skeletons.get(key)).transpose()?;
+        let sets = || [own, &self.shared_colliders].into_iter().chain(skeleton.map(|skeleton| &skeleton.colliders));
+        let capacity = sets().map(ColliderSet::capacity).sum();
+        Self::check_collider_count(capacity)?;
+        let joints = skeleton.map_or(0, |skeleton| skeleton.joints.len());
+        if let Some(trained) = setup.network().map(|network| network.joint_count).filter(|&trained| trained != joints) {
+            return Err(invalid(
+                "the neural model",
+                format!("is for a skeleton of {trained} joints, but this one has {joints}; train it again"),
+            ));
+        }
+        Ok(Surroundings {
+            features: sets().map(ColliderSet::features).chain([wind_features(&self.area_winds)]).collect(),
+            capacity,
+            unshared: capacity - self.shared_colliders.capacity(),
+            joints,
+        })
+    }
+
+    /// Leases memory on the page of `old`, or for a new cloth on any page with room. Changes nothing on an error.
+    pub(super) fn find_seat(
+        &mut self,
+        setup: &Setup,
+        own: &ColliderSet,
+        scale: f32,
+        old: Option<(usize, Lease)>,
+    ) -> Result<Seat> {
+        setup.check_body()?;
+        let around = self.surroundings(setup, own)?;
+        let features = setup.features(&self.environment, &around, scale);
+        let planned = self.tuning.plan(
+            &setup.shape,
+            &setup.params,
+            features,
+            around.capacity,
+            setup.frequency(scale, around.capacity > 0, &self.environment),
+        )?;
+        let sources = features.contains(Features::PRESKINNED).then(|| setup.shape.geometry.sources());
+        let needs = setup.needs(&planned, sources.as_deref(), &around);
+        let (page, old_lease) = old.unwrap_or_else(|| {
+            let roomy = self.pages.iter().position(|page| page.is_empty() || page.has_room(&needs));
+            (roomy.unwrap_or(self.pages.len()), Lease::default())
+        });
+        if page == self.pages.len() {
+            self.pages.push(Page::new(&self.device));
+        }
+        let leased = self.pages[page].lease(&self.device, &needs, &old_lease);
+        // Even a lease that failed may have grown a buffer.
+        self.make_ready(page);
+        let lease = leased.inspect_err(|_| self.trim_pages())?;
+        let record = setup.fixed_record(&self.pages[page], &planned, &lease, sources.as_deref(), &around);
+        Ok(Seat { page, planned, lease, record })
+    }
+
+    pub(super) fn make_ready(&mut self, page: usize) {
+        let shared = COLLIDER_SIZE * self.shared_colliders.capacity() as u32 + WIND_SIZE * self.area_winds.len() as u32;
+        self.pages[page].make_ready(&self.device, &self.kernels.pools_layout, &self.meshes.pool, shared);
+    }
+
+    /// Frees the empty pages at the end. Others stay, since cloths know their page by its number.
+    pub(super) fn trim_pages(&mut self) {
+        while self.pages.last().is_some_and(Page::is_empty) {
+            self.pages.pop();
+        }
+    }
+
+    /// Seats a cloth again, with a new setup or in new surroundings, and wakes it.
+    pub(super) fn refit(&mut self, key: Key, setup: Option<Setup>) -> Result<()> {
+        let cloth = self.cloths.get(key)?;
+        let setup = setup.unwrap_or_else(|| cloth.setup.clone());
+        let (own, old_guides) = (cloth.colliders.clone(), cloth.seat.lease.guides.clone());
+        let seat =
+            self.find_seat(&setup, &own, cloth.motion.target.scale, Some((cloth.seat.page, cloth.seat.lease.clone())))?;
+        let cloth = self.cloths.get(key)?;
+        let moves =
+            seat.planned.plan != cloth.seat.planned.plan || setup.skin.skeleton() != cloth.setup.skin.skeleton();
+        if moves {
+            self.leave(key)?;
+        }
+        let cloth = self.cloths.get_mut(key)?;
+        cloth.pending |= if seat.lease.guides == old_guides { Flags::WAKE } else { Flags::WAKE | Flags::NEW_GUIDES };
+        (cloth.setup, cloth.seat) = (setup, seat);
+        if moves { self.join(key) } else { Ok(()) }
+    }
+
+    pub(super) fn refit_all(&mut self, keys: &[Key]) -> Result<()> {
+        keys.iter().try_for_each(|&key| self.refit(key, None))
+    }
+
+    /// Enters a cloth in the lists of its batch and its skeleton.
+    pub(super) fn join(&mut self, key: Key) -> Result<()> {
+        let cloth = self.cloths.get(key)?;
+        if let Some(skeleton) = cloth.setup.skin.skeleton() {
+            self.skeletons.get_mut(skeleton)?.wearers.push(key);
+        }
+        let (plan, batches) = (cloth.seat.planned.plan, &mut self.pages[cloth.seat.page].batches);
+        let index = batches.iter().position(|batch| batch.plan == plan).unwrap_or_else(|| {
+            batches.push(Batch::new(plan));
+            batches.len() - 1
+        });
+        batches[index].members.push(key);
+        batches[index].compile(&self.device, &mut self.kernels, &self.tuning);
+        Ok(())
+    }
+
+    pub(super) fn leave(&mut self, key: Key) -> Result<()> {
+        let cloth = self.cloths.get(key)?;
+        if let Some(skeleton) = cloth.setup.skin.skeleton() {
+            self.skeletons.get_mut(skeleton)?.wearers.retain(|&wearer| wearer != key);
+        }
+        self.pages[cloth.seat.page].batches.retain_mut(|batch| {
+            if batch.plan == cloth.seat.planned.plan {
+                batch.members.retain(|&member| member != key);
+                batch.compile(&self.device, &mut self.kernels, &self.tuning);
+            }
+            !batch.members.is_empty()
+        });
+        Ok(())
+    }
+}

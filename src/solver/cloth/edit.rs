@@ -1,0 +1,202 @@
+//! Adding, changing and removing cloths.
+
+use glam::Vec3;
+
+use super::motion::Motion;
+use super::setup::{Cloth, Fade, Setup};
+use crate::cook::ClothShape;
+use crate::desc::{ClothDesc, ClothId, ClothParams, Skin, VertexMaps};
+use crate::error::{MAX_MAGNITUDE, Result, check_range, check_vector, check_vertex, invalid};
+use crate::solver::Solver;
+use crate::solver::collision::{ColliderSet, FIRST_LIST_SIZE};
+use crate::solver::kernels::Flags;
+use crate::transform::Transform;
+
+impl Solver {
+    /// Adds a cloth, in its pose. Pipelines and buffers that it needs are created now, not in the next step.
+    pub fn add_cloth(&mut self, shape: &ClothShape, desc: &ClothDesc) -> Result<ClothId> {
+        desc.params.check()?;
+        desc.transform.check()?;
+        self.check_skin(&desc.skin, shape.geometry.input_count, shape.geometry.joint_count)?;
+        let setup = Setup {
+            shape: shape.clone(),
+            params: desc.params.clone(),
+            skin: desc.skin.clone(),
+            fade: if shape.network.is_some() { Fade { weight: 0.0, target: 0.0, rate: 0.0 } } else { Fade::SIMULATED },
+            partners: Vec::new(),
+            attachments: 0,
+            had_fibers: desc.params.solid.fiber.stiffness > 0.0,
+            list_size: FIRST_LIST_SIZE,
+        };
+        let colliders = ColliderSet::default();
+        let seat = self.find_seat(&setup, &colliders, desc.transform.scale, None)?;
+        let motion = Motion::at_rest(desc.transform);
+        let key = self.cloths.insert(Cloth {
+            setup,
+            seat,
+            motion,
+            colliders,
+            pin_targets: Vec::new(),
+            time: 0.0,
+            since_tick: 0.0,
+            history: None,
+            pending: Flags::RESET,
+        });
+        self.join(key)?;
+        Ok(ClothId(key))
+    }
+
+    /// Removes a cloth and its own colliders.
+    pub fn remove_cloth(&mut self, id: ClothId) -> Result<()> {
+        for partner in self.cloths.get(id.0)?.setup.partners.clone() {
+            self.edit(ClothId(partner), |setup| setup.partners.retain(|&other| other != id.0))?;
+        }
+        self.detach(id)?;
+        self.leave(id.0)?;
+        let cloth = self.cloths.remove(id.0)?;
+        self.forget_colliders(&cloth.colliders);
+        self.pages[cloth.seat.page].release(&cloth.seat.lease, &Default::default());
+        self.trim_pages();
+        Ok(())
+    }
+
+    /// A cloth's shape, with its present pins and maps.
+    pub fn shape(&self, id: ClothId) -> Result<&ClothShape> {
+        Ok(&self.cloths.get(id.0)?.setup.shape)
+    }
+
+    /// A cloth's parameters.
+    pub fn params(&self, id: ClothId) -> Result<&ClothParams> {
+        Ok(&self.cloths.get(id.0)?.setup.params)
+    }
+
+    /// A cloth's substeps a second: those asked for, or the solver's choice.
+    pub fn frequency(&self, id: ClothId) -> Result<f32> {
+        let cloth = self.cloths.get(id.0)?;
+        Ok(cloth.frequency(cloth.motion.target.scale, &self.environment))
+    }
+
+    /// The substeps a second below which a cloth bends more than a quarter more easily than its fabric says. The solver's
+    /// own choice does not rise to this, since it grows with the square of the mesh's fineness.
+    pub fn bending_frequency(&self, id: ClothId) -> Result<f32> {
+        let cloth = self.cloths.get(id.0)?;
+        Ok(cloth.setup.params.bending_frequency(&cloth.setup.shape, cloth.motion.target.scale))
+    }
+
+    /// Changes a cloth's parameters.
+    pub fn set_params(&mut self, id: ClothId, params: &ClothParams) -> Result<()> {
+        params.check()?;
+        if self.params(id)? == params {
+            return Ok(());
+        }
+        self.edit(id, |setup| {
+            setup.params = params.clone();
+            setup.had_fibers |= params.solid.fiber.stiffness > 0.0;
+        })
+    }
+
+    /// Changes what poses a cloth.
+    pub fn set_skin(&mut self, id: ClothId, skin: &Skin) -> Result<()> {
+        let geometry = &self.shape(id)?.geometry;
+        self.check_skin(skin, geometry.input_count, geometry.joint_count)?;
+        self.edit(id, |setup| setup.skin = skin.clone())
+    }
+
+    /// Pins these vertices and no others, and finds the tethers again. Pins that stay keep their targets.
+    pub fn set_pins(&mut self, id: ClothId, pins: &[u32]) -> Result<()> {
+        let shape = self.shape(id)?;
+        self.set_anchors(id, shape.anchored(pins.to_vec(), shape.maps().clone())?)
+    }
+
+    /// Replaces a cloth's per-vertex maps.
+    pub fn set_maps(&mut self, id: ClothId, maps: &VertexMaps) -> Result<()> {
+        let shape = self.shape(id)?;
+        self.set_anchors(id, shape.anchored(shape.pins().to_vec(), maps.clone())?)
+    }
+
+    fn set_anchors(&mut self, id: ClothId, shape: ClothShape) -> Result<()> {
+        let (old, new) = (self.shape(id)?.anchors.clone(), shape.anchors.clone());
+        self.edit(id, |setup| setup.shape = shape)?;
+        let targets = &mut self.cloths.get_mut(id.0)?.pin_targets;
+        if !targets.is_empty() {
+            let kept = |particle| targets[old.pinned_particles.binary_search(particle).ok()?];
+            *targets = new.pinned_particles.iter().map(kept).collect();
+        }
+        Ok(())
+    }
+
+    /// Sends a pinned vertex to a place in the world by the end of the next step, and holds it there. `None` gives it
+    /// back to the cloth's pose.
+    pub fn set_pin_target(&mut self, id: ClothId, vertex: u32, target: Option<Vec3>) -> Result<()> {
+        check_vector("the pin's target", target.unwrap_or_default())?;
+        let cloth = self.cloths.get_mut(id.0)?;
+        let (geometry, pinned) = (&cloth.setup.shape.geometry, &cloth.setup.shape.anchors.pinned_particles);
+        check_vertex("the pin's target", vertex, geometry.input_count.min(geometry.particle_of.len()))?;
+        let slot = pinned.binary_search(&geometry.particle_of[vertex as usize]);
+        let slot =
+            slot.map_err(|_| invalid(format!("vertex {vertex}"), "is not pinned; pin it first with `set_pins`"))?;
+        cloth.pin_targets.resize(pinned.len(), None);
+        if std::mem::replace(&mut cloth.pin_targets[slot], target) != target {
+            cloth.pending |= Flags::WAKE;
+        }
+        Ok(())
+    }
+
+    /// Sets where the cloth's transform is at the end of the next step. The cloth feels the motion.
+    pub fn set_transform(&mut self, id: ClothId, transform: Transform) -> Result<()> {
+        transform.check()?;
+        let motion = &mut self.cloths.get_mut(id.0)?.motion;
+        let was =
+            std::mem::replace(&mut motion.target, Transform { rotation: transform.rotation.normalize(), ..transform });
+        if was.scale == transform.scale {
+            return Ok(());
+        }
+        // The scale changes the chosen frequency, and with it perhaps the pipeline.
+        self.refit(id.0, None).inspect_err(|_| _ = self.cloths.get_mut(id.0).map(|cloth| cloth.motion.target = was))
+    }
+
+    /// Puts the cloth's transform somewhere at once, taking the cloth and its motion along. A later
+    /// [`set_transform`](Self::set_transform) before the same step moves on from there.
+    pub fn teleport(&mut self, id: ClothId, transform: Transform) -> Result<()> {
+        self.set_transform(id, transform)?;
+        let motion = &mut self.cloths.get_mut(id.0)?.motion;
+        motion.start = motion.target;
+        Ok(())
+    }
+
+    /// Starts the cloth again from its pose at its present transform, exactly as if it had just been added. Its
+    /// skeleton jumps to the joints that were last set.
+    pub fn reset(&mut self, id: ClothId) -> Result<()> {
+        let cloth = self.cloths.get_mut(id.0)?;
+        (cloth.motion, cloth.time) = (Motion::at_rest(cloth.motion.target), 0.0);
+        cloth.pending |= Flags::RESET;
+        (cloth.since_tick, cloth.history) = (0.0, None);
+        if let Some(skeleton) = cloth.setup.skin.skeleton() {
+            self.skeletons.get_mut(skeleton)?.jump();
+        }
+        self.mend_attachments(id);
+        Ok(())
+    }
+
+    /// Fades between the skinned pose or a network's (`weight` 0) and the simulation (1) over `seconds`. At 0 nothing is
+    /// solved, and at 1 no network runs.
+    pub fn fade(&mut self, id: ClothId, weight: f32, seconds: f32) -> Result<()> {
+        check_range("the fade's weight", weight, 0.0..=1.0)?;
+        check_range("the fade's time", seconds, 0.0..=MAX_MAGNITUDE)?;
+        let cloth = self.cloths.get_mut(id.0)?;
+        if cloth.history.is_some() && cloth.setup.fade.weight == 0.0 && weight > 0.0 {
+            // The solver starts from the network's motion as well as its pose.
+            cloth.pending |= Flags::RESET;
+        }
+        self.edit(id, |setup| {
+            let from = if seconds > 0.0 { setup.fade.weight } else { weight };
+            setup.fade = Fade { weight: from, target: weight, rate: (weight - from).abs() / seconds.max(1e-6) };
+        })
+    }
+
+    pub(crate) fn edit(&mut self, id: ClothId, change: impl FnOnce(&mut Setup)) -> Result<()> {
+        let mut setup = self.cloths.get(id.0)?.setup.clone();
+        change(&mut setup);
+        self.refit(id.0, Some(setup))
+    }
+}

@@ -1,0 +1,102 @@
+//! Adding, moving and removing colliders.
+
+use super::collider_set::ColliderSet;
+use crate::desc::{Collider, ColliderId, Scope, Shape, Space};
+use crate::error::{Error, Result, invalid};
+use crate::solver::Solver;
+use crate::solver::kernels::Flags;
+
+impl Solver {
+    /// Adds a collider for the cloths of `scope`.
+    pub fn add_collider(&mut self, scope: Scope, collider: &Collider) -> Result<ColliderId> {
+        self.check_collider(scope, collider)?;
+        let id = ColliderId(self.collider_scopes.insert(scope));
+        let added = self.edit_set(scope, |set| set.put(id, *collider, false));
+        added.map(|()| id).inspect_err(|_| _ = self.collider_scopes.remove(id.0))
+    }
+
+    /// Changes a collider. It moves steadily to its new place during the next step, pushing and dragging cloth.
+    pub fn set_collider(&mut self, id: ColliderId, collider: &Collider) -> Result<()> {
+        let (scope, was) = (*self.collider_scopes.get(id.0)?, self.collider(id)?);
+        self.check_collider(scope, collider)?;
+        let only_moves = (Collider { shape: was.shape, transform: was.transform, ..*collider }) == was
+            && std::mem::discriminant(&was.shape) == std::mem::discriminant(&collider.shape);
+        if only_moves {
+            return self.set_mut(scope)?.put(id, *collider, true);
+        }
+        self.edit_set(scope, |set| set.put(id, *collider, true))
+    }
+
+    /// Changes a collider at once, without sweeping up what lies on the way.
+    pub fn teleport_collider(&mut self, id: ColliderId, collider: &Collider) -> Result<()> {
+        let scope = *self.collider_scopes.get(id.0)?;
+        self.check_collider(scope, collider)?;
+        self.edit_set(scope, |set| set.put(id, *collider, false))
+    }
+
+    /// Removes a collider.
+    pub fn remove_collider(&mut self, id: ColliderId) -> Result<()> {
+        self.edit_set(*self.collider_scopes.get(id.0)?, |set| set.remove(id))?;
+        self.collider_scopes.remove(id.0).map(drop)
+    }
+
+    /// A collider as it was last set.
+    pub fn collider(&self, id: ColliderId) -> Result<Collider> {
+        let set = match *self.collider_scopes.get(id.0)? {
+            Scope::All => &self.shared_colliders,
+            Scope::Cloth(cloth) => &self.cloths.get(cloth.0)?.colliders,
+            Scope::Skeleton(skeleton) => &self.skeletons.get(skeleton.0)?.colliders,
+        };
+        set.position(id).map(|index| set.members[index].1).ok_or(Error::StaleHandle { kind: "collider" })
+    }
+
+    fn check_collider(&self, scope: Scope, collider: &Collider) -> Result<()> {
+        collider.check()?;
+        if let Shape::Mesh(mesh) = collider.shape {
+            self.check_mesh(mesh)?;
+        }
+        let Space::Joint(joint) = collider.space else { return Ok(()) };
+        let Scope::Skeleton(skeleton) = scope else {
+            return Err(invalid("a collider on a joint", "needs its skeleton as its scope"));
+        };
+        let count = self.skeletons.get(skeleton.0)?.joints.len();
+        if usize::from(joint) >= count {
+            return Err(invalid(
+                "the collider",
+                format!("follows joint {joint}, but the skeleton has {count}, numbered from 0"),
+            ));
+        }
+        Ok(())
+    }
+
+    fn set_mut(&mut self, scope: Scope) -> Result<&mut ColliderSet> {
+        Ok(match scope {
+            Scope::All => &mut self.shared_colliders,
+            Scope::Cloth(cloth) => &mut self.cloths.get_mut(cloth.0)?.colliders,
+            Scope::Skeleton(skeleton) => &mut self.skeletons.get_mut(skeleton.0)?.colliders,
+        })
+    }
+
+    /// Makes a change that the cloths of the scope must wake for, and undoes it if one of them has no room for it.
+    fn edit_set(&mut self, scope: Scope, edit: impl FnOnce(&mut ColliderSet) -> Result<()>) -> Result<()> {
+        let affected = self.cloths_in(scope)?;
+        let set = self.set_mut(scope)?;
+        let before = set.clone();
+        edit(set)?;
+        let (count, grown) =
+            (set.members.len(), (set.capacity(), set.features()) != (before.capacity(), before.features()));
+        let fitted =
+            Self::check_collider_count(count).and_then(|()| if grown { self.refit_all(&affected) } else { Ok(()) });
+        if let Err(error) = fitted {
+            *self.set_mut(scope)? = before;
+            self.refit_all(&affected)?;
+            return Err(error);
+        }
+        affected.into_iter().try_for_each(|key| self.cloths.get_mut(key).map(|cloth| cloth.pending |= Flags::WAKE))
+    }
+
+    /// Forgets the handles of a set whose owner is gone.
+    pub(crate) fn forget_colliders(&mut self, set: &ColliderSet) {
+        set.members.iter().for_each(|(id, _)| _ = self.collider_scopes.remove(id.0));
+    }
+}

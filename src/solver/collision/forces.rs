@@ -1,0 +1,77 @@
+//! Reads back what cloth does to colliders. `shaders/collision/forces.wgsl` keeps the sums.
+
+use glam::Vec3;
+
+use crate::desc::{ColliderId, Key, Scope};
+use crate::error::{Result, invalid};
+use crate::gpu::Readback;
+use crate::solver::Solver;
+use crate::solver::kernels::{TALLY_SIZE, Tally};
+use crate::solver::output::part;
+
+/// What all cloths did to a collider, averaged over the last step, in the world's axes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ColliderForce {
+    /// N.
+    pub force: Vec3,
+    /// N·m, about a sphere's or box's centre, a capsule's `a`, a plane's point, or a mesh's origin.
+    pub torque: Vec3,
+}
+
+fn add(sum: ColliderForce, bytes: &&[u8]) -> ColliderForce {
+    let tally: Tally = bytemuck::pod_read_unaligned(bytes);
+    let force = tally.impulse.as_vec3() * tally.units[0];
+    let torque = tally.angular_impulse.as_vec3() * tally.units[1] - tally.pivot.cross(force);
+    ColliderForce { force: sum.force + force, torque: sum.torque + torque }
+}
+
+impl Solver {
+    /// Records a copy to the host of the force on each collider, which must have
+    /// [`reports_force`](crate::Collider::reports_force). Call it right after a step: an edit clears the sums. A sleeping
+    /// cloth goes on pressing as it last did.
+    pub fn read_forces(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        ids: &[ColliderId],
+    ) -> Result<Readback<Vec<ColliderForce>>> {
+        self.step(encoder, 0.0)?;
+        let (mut parts, mut counts) = (Vec::new(), Vec::new());
+        for &id in ids {
+            if !self.collider(id)?.reports_force {
+                return Err(invalid("this collider", "does not report its force; set `reports_force` before the step"));
+            }
+            let keys = self.cloths_in(*self.collider_scopes.get(id.0)?)?;
+            counts.push(keys.len());
+            for key in keys {
+                let cloth = self.cloths.get(key)?;
+                let skeleton = cloth.setup.skin.skeleton().map(|key| self.skeletons.get(key)).transpose()?;
+                let sets = [
+                    Some(&self.shared_colliders),
+                    skeleton.map(|skeleton| &skeleton.colliders),
+                    Some(&cloth.colliders),
+                ];
+                let index = sets
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|set| &set.members)
+                    .position(|member| member.0 == id)
+                    .unwrap_or(0);
+                let start = cloth.seat.lease.counters.start + TALLY_SIZE * index as u32;
+                parts.push(part(&self.pages[cloth.seat.page].counters, start..start + TALLY_SIZE));
+            }
+        }
+        Ok(Readback::record(&self.device, encoder, &parts, move |parts| {
+            let mut parts = parts.iter();
+            counts.iter().map(|&count| parts.by_ref().take(count).fold(ColliderForce::default(), add)).collect()
+        }))
+    }
+
+    pub(crate) fn cloths_in(&self, scope: Scope) -> Result<Vec<Key>> {
+        Ok(match scope {
+            Scope::All => self.cloths.keys(),
+            Scope::Cloth(cloth) => vec![cloth.0],
+            Scope::Skeleton(skeleton) => self.skeletons.get(skeleton.0)?.wearers.clone(),
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! Which cloths touch which. A step of such cloths is cut into rounds, between which they all meet.
+
+use std::collections::HashMap;
+
+use glam::Vec4;
+
+use crate::desc::{ClothId, Key, SelfCollision};
+use crate::error::{Result, check_limit, invalid};
+use crate::solver::Solver;
+use crate::solver::arena::Arena;
+use crate::solver::cloth::{Cloth, Setup};
+use crate::solver::kernels::{ClothRecord, Pairing};
+
+/// Rounds of contact a second.
+const ROUND_RATE: f32 = 600.0;
+/// A list entry has five bits for the partner, and the first is the cloth itself.
+const MAX_PARTNERS: usize = 31;
+/// Elements of four entries in each particle's and edge's list, less one entry for the count.
+pub(crate) const FIRST_LIST_SIZE: u32 = 6;
+const MAX_LIST_SIZE: u32 = 96;
+
+/// Every cloth takes the same rounds, whatever its frequency, so none depends on another for them.
+pub(crate) fn rounds_in(seconds: f32) -> u32 {
+    (seconds * ROUND_RATE * 0.9999).ceil() as u32
+}
+
+impl Setup {
+    pub fn meets_cloth(&self) -> bool {
+        self.params.self_collision == SelfCollision::Surfaces || !self.partners.is_empty()
+    }
+
+    /// Buckets in the hash through which its particles meet each other; none if they do not.
+    pub fn bucket_count(&self) -> u32 {
+        let hashed = self.params.self_collision == SelfCollision::Particles;
+        if hashed { (self.shape.particle_count() as u32).next_power_of_two().max(64) } else { 0 }
+    }
+
+    fn pairing(&self, other: &Self) -> Pairing {
+        let cheap = [self, other].iter().any(|setup| setup.params.self_collision == SelfCollision::Particles);
+        if cheap { Pairing::PAIRS_PARTICLES } else { Pairing::PAIRS_SURFACES }
+    }
+}
+
+/// Adds each record's list of partners to `inputs`. `packed` are the cloths that meet others, with their records' places.
+pub(crate) fn pack_partners(
+    cloths: &Arena<Cloth>,
+    packed: &[(Key, u32)],
+    records: &mut [ClothRecord],
+    inputs: &mut Vec<Vec4>,
+) -> Result<()> {
+    let slots: HashMap<Key, u32> =
+        packed.iter().copied().filter(|(_, slot)| records[*slot as usize].substeps > 0).collect();
+    let mut leaders = HashMap::new();
+    for &(key, slot) in packed {
+        let (setup, record) = (&cloths.get(key)?.setup, &mut records[slot as usize]);
+        let own = if setup.params.self_collision == SelfCollision::Surfaces {
+            Pairing::PAIRS_SURFACES
+        } else {
+            Pairing::empty()
+        };
+        record.partners_at = inputs.len() as u32;
+        inputs.push(bytemuck::cast([slot, own.bits(), 0, 0]));
+        for (partner, &other) in setup.partners.iter().filter_map(|partner| Some((*partner, slots.get(partner)?))) {
+            let mut pairing = setup.pairing(&cloths.get(partner)?.setup);
+            pairing.set(Pairing::PAIRS_EDGES, key.slot < partner.slot);
+            inputs.push(bytemuck::cast([other, pairing.bits(), 0, 0]));
+        }
+        record.partner_count = inputs.len() as u32 - record.partners_at;
+        if !leaders.contains_key(&key) {
+            let members = island(cloths, key)?;
+            let leader = members.iter().find_map(|member| slots.get(member).copied());
+            leaders.extend(members.into_iter().map(|member| (member, leader)));
+        }
+        record.leader = leaders[&key].unwrap_or(slot);
+    }
+    Ok(())
+}
+
+/// The cloths that this one is joined to through partners, itself among them, in a fixed order.
+fn island(cloths: &Arena<Cloth>, key: Key) -> Result<Vec<Key>> {
+    let (mut members, mut next) = (vec![key], 0);
+    while let Some(&member) = members.get(next) {
+        let new: Vec<Key> =
+            cloths.get(member)?.setup.partners.iter().copied().filter(|partner| !members.contains(partner)).collect();
+        members.extend(new);
+        next += 1;
+    }
+    members.sort_by_key(|member| member.slot);
+    Ok(members)
+}
+
+impl Solver {
+    pub(crate) fn page_of_both(&self, [a, b]: [ClothId; 2]) -> Result<usize> {
+        let page = self.cloths.get(a.0)?.seat.page;
+        if page == self.cloths.get(b.0)?.seat.page {
+            return Ok(page);
+        }
+        Err(invalid("these two cloths", "lie in different GPU buffers; add them one after the other, or use proxies"))
+    }
+
+    /// Makes two cloths collide with each other, or stop doing so. They meet as surfaces, unless one has
+    /// [`SelfCollision::Particles`]. A cloth can have 31 partners, and does not sleep while it has any.
+    pub fn set_collides(&mut self, a: ClothId, b: ClothId, collides: bool) -> Result<()> {
+        let [first, second] = [self.cloths.get(a.0)?, self.cloths.get(b.0)?];
+        if a == b {
+            return Err(invalid("a cloth", "cannot be its own partner; set `self_collision` instead"));
+        }
+        if first.setup.partners.contains(&b.0) == collides {
+            return Ok(());
+        }
+        if collides {
+            check_limit(
+                "partners of one cloth",
+                1 + first.setup.partners.len().max(second.setup.partners.len()),
+                MAX_PARTNERS,
+                "pair only cloths that can meet",
+            )?;
+            self.page_of_both([a, b])?;
+        }
+        let mut set = |cloth: ClothId, other: ClothId, collides: bool| {
+            self.edit(cloth, |setup| {
+                setup.partners.retain(|&partner| partner != other.0);
+                setup.partners.extend(collides.then_some(other.0));
+            })
+        };
+        set(a, b, collides)?;
+        set(b, a, collides).or_else(|error| set(a, b, !collides).and(Err(error)))
+    }
+
+    /// Doubles the room in a cloth's contact lists, up to 16 times what it starts with. Call it when
+    /// [`ClothStatus::full_contact_lists`](crate::ClothStatus::full_contact_lists) says that they overflow.
+    pub fn grow_contact_lists(&mut self, id: ClothId) -> Result<()> {
+        self.edit(id, |setup| setup.list_size = (2 * setup.list_size).min(MAX_LIST_SIZE))
+    }
+}

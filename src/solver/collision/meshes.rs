@@ -1,0 +1,206 @@
+//! Meshes to collide with. They lie in one buffer that every page binds, and are posed once a step for all cloths.
+
+use wgpu::BufferUsages as Usage;
+
+use crate::cook::ColliderMesh;
+use crate::desc::{ColliderId, Key, MeshId, Shape, Skin};
+use crate::error::{Result, check_limit, invalid};
+use crate::gpu::{self, Belt, Pool, Span};
+use crate::mesh::Mesh;
+use crate::solver::Solver;
+use crate::solver::arena::Arena;
+use crate::solver::skeleton::Skeleton;
+
+pub(crate) const SOURCE: &str = concat!(
+    include_str!("../../../shaders/collision/mesh_layout.wgsl"),
+    include_str!("../../../shaders/collision/deform.wgsl")
+);
+/// Elements. A collider's record holds its mesh's offset as an f32.
+const MAX_ELEMENTS: u32 = 1 << 24;
+/// One workgroup each.
+const MAX_MESHES: usize = 65_535;
+
+/// The twins of the `FROM_` constants in `shaders/collision/deform.wgsl`.
+#[derive(Clone, Copy)]
+enum Source {
+    Rest,
+    Joints,
+    Positions,
+    FirstPositions,
+}
+
+pub(crate) struct StoredMesh {
+    span: Span,
+    pub skin: Skin,
+    /// Bytes of the caller's positions, which are copied to the end of the span.
+    copied: u64,
+    /// Elements of the jobs buffer that it can take.
+    job_size: u32,
+    /// Nothing of an earlier step is to be used.
+    pub fresh: bool,
+    /// Its vertices start and end in different places.
+    moving: bool,
+}
+
+pub(crate) struct Meshes {
+    pub pool: Pool,
+    pub stored: Arena<StoredMesh>,
+    jobs: Pool,
+    belt: Belt,
+    /// Made with the first mesh.
+    pipeline: Option<wgpu::ComputePipeline>,
+    group: Option<wgpu::BindGroup>,
+    /// In this step.
+    job_count: u32,
+}
+
+impl Meshes {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let [pool, jobs] = ["drapery.meshes", "drapery.jobs"].map(|label| Pool::new(device, label, 16, Usage::empty()));
+        Self {
+            pool,
+            jobs,
+            stored: Arena::new("mesh"),
+            belt: Belt::default(),
+            pipeline: None,
+            group: None,
+            job_count: 0,
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.group.as_ref().map_or(0, |_| self.pool.buffer().size() + self.jobs.buffer().size() + self.belt.bytes())
+    }
+
+    fn make_ready(&mut self, device: &wgpu::Device) {
+        let size = self.stored.values().map(|mesh| mesh.job_size).sum();
+        self.jobs.reserve(device, size);
+        self.belt.reserve(device, self.jobs.bytes(size));
+        let pipeline = self.pipeline.get_or_insert_with(|| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some("drapery.Deform"),
+                layout: None,
+                module: &gpu::shader(device, "drapery.Deform", SOURCE.into()),
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        });
+        let buffers = [&self.jobs, &self.pool].map(|pool| pool.buffer().as_entire_binding());
+        self.group = Some(gpu::group(device, &pipeline.get_bind_group_layout(0), buffers));
+    }
+
+    /// Uploads a job for each mesh that must be posed in this step. Returns the bytes sent.
+    pub fn upload(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        skeletons: &Arena<Skeleton>,
+        steps: bool,
+    ) -> Result<u64> {
+        self.pool.flush(encoder);
+        let (mut jobs, mut joints): (Vec<[u32; 4]>, Vec<[u32; 4]>) = (Vec::new(), Vec::new());
+        for mesh in self.stored.values_mut().filter(|_| steps) {
+            let (fresh, was_moving) = (std::mem::take(&mut mesh.fresh), mesh.moving);
+            let (source, at, extra) = match &mesh.skin {
+                Skin::None if fresh => (Source::Rest, 0, 0),
+                Skin::None => continue,
+                Skin::Skeleton(id) => {
+                    let (skeleton, at) = (skeletons.get(id.0)?, joints.len() as u32);
+                    mesh.moving = skeleton.moved;
+                    if !(fresh || was_moving || mesh.moving) {
+                        continue;
+                    }
+                    [&skeleton.joints, skeleton.last()]
+                        .into_iter()
+                        .for_each(|pose| joints.extend_from_slice(bytemuck::cast_slice(pose)));
+                    (Source::Joints, at, skeleton.joints.len() as u32)
+                }
+                Skin::Positions { buffer, offset, stride } => {
+                    let at = mesh.span.end - mesh.copied.div_ceil(16) as u32;
+                    encoder.copy_buffer_to_buffer(
+                        buffer,
+                        *offset,
+                        self.pool.buffer(),
+                        self.pool.bytes(at),
+                        mesh.copied,
+                    );
+                    (if fresh { Source::FirstPositions } else { Source::Positions }, at, stride / 4)
+                }
+            };
+            jobs.push([mesh.span.start, source as u32, at, extra]);
+        }
+        self.job_count = jobs.len() as u32;
+        jobs.iter_mut().filter(|job| job[1] == Source::Joints as u32).for_each(|job| job[2] += self.job_count);
+        jobs.append(&mut joints);
+        if !jobs.is_empty() {
+            self.belt.upload(device, encoder, [(self.jobs.buffer(), bytemuck::cast_slice(&jobs))])?;
+        }
+        Ok(self.jobs.bytes(jobs.len() as u32))
+    }
+
+    /// Returns the number of dispatches.
+    pub fn dispatch(&self, pass: &mut wgpu::ComputePass) -> u32 {
+        let Some(pipeline) = self.pipeline.as_ref().filter(|_| self.job_count > 0) else { return 0 };
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, self.group.as_ref(), &[]);
+        pass.dispatch_workgroups(self.job_count, 1, 1);
+        1
+    }
+}
+
+impl Solver {
+    /// Stores a mesh for [`Shape::Mesh`] colliders, posed by `skin` in every step. Its pieces may overlap and need not be
+    /// closed. Cloth is kept on the side from which the faces run counter-clockwise; a closed piece that is inside out
+    /// is turned.
+    pub fn add_mesh(&mut self, mesh: &Mesh, skin: &Skin) -> Result<MeshId> {
+        let cooked = ColliderMesh::cook(mesh)?;
+        self.check_skin(skin, mesh.positions.len(), cooked.joint_count)?;
+        let joints =
+            skin.skeleton().map(|key| self.skeletons.get(key)).transpose()?.map_or(0, |skeleton| skeleton.joints.len());
+        let (meshes, copied, job_size) =
+            (&mut self.meshes, skin.copied_bytes(mesh.positions.len()), 1 + 6 * joints as u32);
+        let fix = "use fewer or coarser collider meshes";
+        let (count, jobs) = meshes
+            .stored
+            .values()
+            .fold((1, job_size as usize), |sums, mesh| (sums.0 + 1, sums.1 + mesh.job_size as usize));
+        check_limit("collider meshes", count, MAX_MESHES, fix)?;
+        check_limit(
+            "bytes of joints for collider meshes",
+            16 * jobs,
+            meshes.jobs.bytes(meshes.jobs.limit()) as usize,
+            fix,
+        )?;
+        let (length, limit) =
+            (cooked.elements.len() as u32 + copied.div_ceil(16) as u32, meshes.pool.limit().min(MAX_ELEMENTS));
+        let end = meshes.stored.values().map(|mesh| mesh.span.end).max().unwrap_or(0) + length;
+        check_limit("bytes of collider meshes", 16 * end as usize, 16 * limit as usize, fix)?;
+        let span = meshes
+            .pool
+            .allocate(&self.device, length)
+            .ok_or_else(|| invalid("the collider's mesh", format!("does not fit; {fix}")))?;
+        meshes.pool.write(&self.device, span.start, bytemuck::cast_slice(&cooked.elements));
+        let at = span.start;
+        let key =
+            meshes.stored.insert(StoredMesh { span, skin: skin.clone(), copied, job_size, fresh: true, moving: false });
+        meshes.make_ready(&self.device);
+        (0..self.pages.len()).for_each(|page| self.make_ready(page));
+        Ok(MeshId { key, at })
+    }
+
+    /// Removes a mesh that no collider uses.
+    pub fn remove_mesh(&mut self, id: MeshId) -> Result<()> {
+        let uses = |key: &Key| self.collider(ColliderId(*key)).is_ok_and(|collider| collider.shape == Shape::Mesh(id));
+        if self.collider_scopes.keys().iter().any(uses) {
+            return Err(invalid("this mesh", "is still a collider's shape; remove the collider first"));
+        }
+        let mesh = self.meshes.stored.remove(id.key)?;
+        self.meshes.pool.free(mesh.span);
+        Ok(())
+    }
+
+    pub(crate) fn check_mesh(&self, id: MeshId) -> Result<()> {
+        self.meshes.stored.get(id.key).map(drop)
+    }
+}

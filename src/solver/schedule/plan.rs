@@ -1,0 +1,207 @@
+//! Chooses a schedule and workgroup sizes for a cloth on a device. Cloths with equal plans share dispatches.
+
+use std::sync::Arc;
+
+use crate::cook::{ClothShape, Layout, MAX_RESIDENT, Order, Packing, TILE_CAPACITY};
+use crate::desc::{ClothParams, MAX_PATTERN, Method};
+use crate::error::{Result, check_limit};
+use crate::solver::Solver;
+use crate::solver::kernels::{Features, NUMBER_COUNT};
+use crate::solver::wind::MAX_WINDS;
+
+/// Particles. Workgroup memory that a cloth does not fill would keep other cloths off its processor.
+const RESIDENT_CLASSES: [usize; 5] = [512, TILE_CAPACITY, 2032, 3056, MAX_RESIDENT];
+
+/// Loop turns in a long search of a mesh collider.
+const MESH_SEARCH_TURNS: usize = 800;
+/// The most loop turns for a particle in `shaders/collision/cloth/hash.wgsl`.
+const HASH_TURNS: usize = 112;
+
+/// How a solver orders its work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Schedule {
+    /// A whole cloth in one workgroup where it fits, and tiles where it does not.
+    #[default]
+    Tuned,
+    /// The textbook baseline: one dispatch for each colour of each substep.
+    PerColour,
+    /// The baseline in the tuned schedule's order of constraints, as a reference for its results.
+    Replay,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Route {
+    Resident,
+    Tiled,
+    PerColour,
+    Jacobi,
+    Projective,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Plan {
+    pub features: Features,
+    pub route: Route,
+    pub carried: bool,
+    /// The most particles. A dispatch is as wide as its largest cloth, so sizes within a batch stay alike.
+    pub size_class: u32,
+    /// The fewest threads that keep a workgroup's loops within the budget.
+    pub solve_threads: u32,
+    pub prepare_threads: u32,
+}
+
+pub(crate) struct Planned {
+    pub plan: Plan,
+    pub links: Arc<Layout>,
+    pub triangles: Option<Arc<Layout>>,
+    /// The most substeps in one resident dispatch.
+    pub burst: u32,
+    /// Of a bone cloth's joints.
+    pub trees: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
+    schedule: Schedule,
+    is_software: bool,
+    resident_capacity: usize,
+    max_threads: u32,
+    /// Threads of an ordinary workgroup.
+    pub threads: u32,
+    /// Items for each workgroup of a stage with no barriers.
+    pub chunk: u32,
+    /// Loop turns for one invocation. Mesa's software driver ends all loops after 65,535; GPUs have watchdogs.
+    loop_budget: usize,
+}
+
+impl Tuning {
+    pub fn new(device: &wgpu::Device, schedule: Schedule) -> Self {
+        let limits = device.limits();
+        let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let max_threads =
+            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x).min(1024);
+        let (threads, chunk, loop_budget) = if is_software { (32, 512, 50_000) } else { (256, 256, 1_000_000) };
+        let resident_capacity =
+            ((limits.max_compute_workgroup_storage_size as usize).saturating_sub(256) / 16).min(MAX_RESIDENT);
+        Self {
+            schedule,
+            is_software,
+            resident_capacity,
+            max_threads,
+            threads: threads.min(max_threads),
+            chunk,
+            loop_budget,
+        }
+    }
+
+    /// Few cloths cannot fill a GPU, so each gets as many threads as a colour has links.
+    pub fn resident_threads(&self, plan: &Plan, cloth_count: usize) -> u32 {
+        let wide = (plan.size_class / 2).next_power_of_two().min(self.max_threads);
+        if self.is_software || cloth_count > 256 { plan.solve_threads } else { wide.max(plan.solve_threads) }
+    }
+
+    /// The fewest threads for which `turns` stays within the budget.
+    fn threads_for(&self, turns: impl Fn(usize) -> usize) -> Result<u32> {
+        let mut threads = self.threads;
+        while turns(threads as usize) > self.loop_budget && threads * 2 <= self.max_threads {
+            threads *= 2;
+        }
+        let fix = "use a proxy, fewer colliders or fewer iterations";
+        check_limit("loop turns in one shader invocation", turns(threads as usize), self.loop_budget, fix)?;
+        Ok(threads)
+    }
+
+    pub fn plan(
+        &self,
+        shape: &ClothShape,
+        params: &ClothParams,
+        mut features: Features,
+        colliders: usize,
+        frequency: f32,
+    ) -> Result<Planned> {
+        let (geometry, count) = (&shape.geometry, shape.particle_count());
+        let fits = count <= self.resident_capacity;
+        let (route, order, packing) = match (params.method, self.schedule) {
+            (Method::Jacobi, _) => (Route::Jacobi, Order::Tiled, Packing::Tiles),
+            (Method::Projective, _) => (Route::Projective, Order::Tiled, Packing::Tiles),
+            (_, Schedule::Tuned) if fits => (Route::Resident, Order::Whole, Packing::Tiles),
+            (_, Schedule::Tuned) => (Route::Tiled, Order::Tiled, Packing::Tiles),
+            (_, Schedule::Replay) if !fits => (Route::PerColour, Order::Tiled, Packing::Colours),
+            _ => (Route::PerColour, Order::Whole, Packing::Colours),
+        };
+        let resident = route == Route::Resident;
+        features.set(Features::RESIDENT, resident);
+        let links = match route {
+            Route::Jacobi | Route::Projective => geometry.gathered_layout(),
+            _ if features.intersects(Features::WOVEN | Features::MEMBRANE | Features::JOINTED | Features::SOLID) => {
+                geometry.cell_layout(features.contains(Features::MEMBRANE), order, packing)
+            }
+            _ => geometry.link_layout(order, packing),
+        };
+        let triangles = features.contains(Features::TRIANGLES).then(|| geometry.triangle_layout(order, packing));
+        let passes = triangles.iter().chain([&links]).map(|layout| layout.passes.len()).max().unwrap_or(0);
+        check_limit("passes", passes, NUMBER_COUNT as usize, "remesh the vertices where thousands of edges meet")?;
+
+        // A loop that no lane enters still turns once on the software driver. Few colliders touch one place at once.
+        let (touching, iterations) = (colliders.min(4), if resident { params.iterations as usize } else { 1 });
+        let search = if features.contains(Features::MESHES) { MESH_SEARCH_TURNS } else { 0 };
+        let extras = [(Features::HASHED, HASH_TURNS), (Features::PRESSURE, 16), (Features::AREA_WINDS, MAX_WINDS + 1)];
+        let extra: usize = extras.iter().filter(|extra| features.contains(extra.0)).map(|extra| extra.1).sum();
+        let pattern = params.virtual_pattern.len().clamp(4, MAX_PATTERN);
+        let rounds = |layout: &Layout, threads: usize| layout.tile_elements / threads + 2 * layout.tile_colours;
+        // A tetrahedron's search for its rotation is a loop too.
+        let each_link = if features.contains(Features::SOLID) { 18 } else { 2 };
+        if let Some(jointed) = geometry.jointed().filter(|jointed| jointed.has_vrm) {
+            let ticks = (60.0 * Solver::MAX_STEP) as usize + 1;
+            self.threads_for(|_| ticks * (jointed.walk_turns + jointed.longest_tree * (colliders + search)))?;
+        }
+        let turns = |threads: usize| {
+            let own = if resident { count } else { self.chunk as usize };
+            let particles = own.div_ceil(threads) * (10 + 8 * colliders + 8 * touching + 4 * search + extra);
+            let each_triangle = 2
+                + 6 * colliders
+                + 3 * touching * (pattern + if features.contains(Features::BONES) { 8 } else { 3 })
+                + search;
+            let triangles = triangles.as_ref().map_or(0, |layout| rounds(layout, threads) * each_triangle);
+            particles + iterations * each_link * rounds(&links, threads) + triangles
+        };
+        let mut solve_threads = self.threads_for(turns)?;
+        // More threads let one dispatch hold more substeps: up to a point, enough for a third of a 60 Hz frame.
+        let splits = |threads: u32| turns(threads as usize) * (frequency / 180.0).ceil() as usize > self.loop_budget;
+        while resident && splits(solve_threads) && solve_threads < self.max_threads.min(256) {
+            solve_threads *= 2;
+        }
+        let posed = if features.contains(Features::GUIDED) { count } else { 0 } + shape.anchors.pinned_particles.len();
+        let skinning =
+            2 + geometry.influence_count as usize + if features.contains(Features::PRESKINNED) { 8 } else { 0 };
+        let meets = features.contains(Features::ROUNDS);
+        let refitting = if meets { 24 * count } else { 0 };
+        if meets {
+            check_limit(
+                "particles in a cloth that collides with cloth",
+                count,
+                65_535 * self.threads as usize / 5,
+                "use a proxy",
+            )?;
+        }
+        let prepare_threads = self.threads_for(|threads| {
+            (4 * count + (count + 2 * posed) * skinning).max(refitting) / threads + 12 * colliders
+        })?;
+
+        let class = RESIDENT_CLASSES.into_iter().find(|&class| count <= class).filter(|_| resident);
+        let size_class =
+            class.map_or(1 << count.ilog2().next_multiple_of(2), |class| class.min(self.resident_capacity)) as u32;
+        let burst =
+            (self.loop_budget / turns(solve_threads as usize).max(1)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
+        let plan = Plan {
+            features,
+            route,
+            carried: geometry.carried && !features.contains(Features::EMBEDDED),
+            size_class,
+            solve_threads,
+            prepare_threads,
+        };
+        Ok(Planned { plan, links, triangles, burst, trees: geometry.jointed().map_or(0, |jointed| jointed.tree_count) })
+    }
+}
