@@ -1,5 +1,5 @@
 // Threads between the particles of two cloths, pulled tight after each round of substeps. One workgroup takes one
-// attachment; those of one pass share no cloth. Host side: src/solver/attachments.rs.
+// attachment; those of one pass share no cloth. Host side: src/solver/cloth/attachments.rs.
 //
 // A thread in `state` is its two particles (with its colour above the first), its present length, and its tension,
 // which is negative once it has broken.
@@ -12,7 +12,7 @@ fn inverse_mass_in(slot: u32, particle: u32) -> f32 {
     let owner = &cloths[slot];
     var inverse_mass = bitcast<f32>(topology[(*owner).anchors_at + particle * (1u + (*owner).tether_count)].x);
     if ((*owner).flags & HAS_MAPS) != 0u {
-        inverse_mass *= bitcast<f32>(topology[(*owner).traits_at + 2u * particle + 1u].x);
+        inverse_mass *= bitcast<f32>(topology[(*owner).maps_at + 2u * particle + 1u].x);
     }
     return select(0.0, inverse_mass * (*owner).inverse_density, (*owner).substeps > 0u);
 }
@@ -23,7 +23,7 @@ fn pull_particle(slot: u32, particle: u32, change: vec3f, seconds: f32) {
     let velocity = state[at + cloths[slot].particle_count];
     // Having moved, it knows nothing of its clearance.
     state[at] = words_of(vector_in(position) + change,
-        select(EVERY_OBSTACLE, position.w, clearance_in(position.w) < 0.0));
+        select(EVERY_COLLIDER, position.w, clearance_in(position.w) < 0.0));
     state[at + cloths[slot].particle_count] = words_of(vector_in(velocity) + change / seconds, velocity.w);
 }
 

@@ -1,5 +1,5 @@
 // Turns a network's coefficients into a pose, one invocation a particle: a displacement at rest, which is then skinned
-// with the model's own weights. Host side: src/neural/mod.rs.
+// with the model's own weights. Host side: src/cook/neural/network.rs.
 
 fn item_count() -> u32 {
     return select(0u, cloth.particle_count, has(INFERS));

@@ -1,5 +1,5 @@
 // A neural garment's network, one workgroup a cloth: the dynamic encoder for each tick, then the static encoder and the
-// decoder. Host side: src/neural/mod.rs.
+// decoder. Host side: src/cook/neural/network.rs.
 
 // The layers, in the order of their table.
 const STATIC = 0u;

@@ -130,7 +130,7 @@ fn write_joint(joint: u32, change: Change, displaces: bool) {
 }
 
 fn visit(tree: u32) {
-    let trees_at = cloth.body_at + 1u + BEAD_SIZE * cloth.particle_count;
+    let trees_at = cloth.body_at + 1u + BONE_PARTICLE_SIZE * cloth.particle_count;
     let entries = topology[trees_at + tree];
     if VRM {
         tick_tree(trees_at + entries.x, entries.y);

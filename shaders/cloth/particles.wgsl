@@ -4,7 +4,7 @@
 // predicted position or, where PRECISE, only its move. Velocity is state and takes only the corrections, because a
 // difference of two f32 positions loses gravity at small steps.
 
-// Overlapping obstacles can push a particle to and fro.
+// Overlapping colliders can push a particle to and fro.
 const CONTACT_ROUNDS = 4u;
 
 fn anchors_of(particle: u32) -> u32 {
@@ -26,8 +26,8 @@ fn accelerate(index: u32, particle: Particle, substep: u32) -> vec3f {
     }
     var velocity =
         particle.velocity + (frame - particle.velocity) * (1.0 - cloth.decay) + acceleration * cloth.substep_dt;
-    if BONES && bead_of(index).frequency > 0.0 {
-        velocity = spring_back(index, particle, bead_of(index), substep);
+    if BONES && bone_particle_of(index).frequency > 0.0 {
+        velocity = spring_back(index, particle, bone_particle_of(index), substep);
     }
     if AIR {
         velocity = blow(particle, velocity, arm, seconds);
@@ -60,7 +60,7 @@ fn begin_substep(index: u32, particle: ptr<function, Particle>, substep: u32) ->
     (*particle).velocity = accelerate(index, *particle, substep);
     var inverse_mass = bitcast<f32>(anchor.x) * cloth.inverse_density;
     if MAPPED {
-        inverse_mass *= traits_of(index).z;
+        inverse_mass *= maps_of(index).z;
     }
     if COLLIDERS {
         let push = min((*particle).clearance, 0.0);
@@ -69,11 +69,12 @@ fn begin_substep(index: u32, particle: ptr<function, Particle>, substep: u32) ->
     return vec4f(predict(*particle), inverse_mass);
 }
 
-// The backstop is a plane, so it needs no radius. Shortening towards the guide afterwards cannot cross it again.
+// The backstop is a plane, so it needs no radius. Shortening towards the animated position afterwards cannot cross it
+// again.
 fn limit(index: u32, start: vec3f, free: vec3f, time: f32) -> vec3f {
-    let before = state[guide_at(index)];
-    let after = state[guide_at(index) + 1u];
-    let limits = traits_of(index).xy * cloth.distance_scale;
+    let before = state[animated_at(index)];
+    let after = state[animated_at(index) + 1u];
+    let limits = maps_of(index).xy * cloth.distance_scale;
     let offset = start - between(vec4f(vector_in(before), 0.0), vec4f(vector_in(after), 0.0), time).xyz;
     let normal = direction_or(mix(unpack_direction(before.w), unpack_direction(after.w), time), vec3f(0.0));
     let moved = free + normal * max(-dot(offset + free, normal) - limits.y, 0.0);
@@ -88,31 +89,31 @@ struct Collision {
     nearby: u32,
 }
 
-// A clearance past this many cushions would save little, and would mark far obstacles as nearby.
+// A clearance past this many cushions would save little, and would mark far colliders as nearby.
 const MOST_CUSHIONS = 3.0;
 
 fn start_survey(result: ptr<function, Collision>) {
-    (*result).clearance = select(FAR, MOST_CUSHIONS * cushion(), TRIANGLES && status.obstacle_count > 1u);
+    (*result).clearance = select(FAR, MOST_CUSHIONS * cushion(), TRIANGLES && status.near_count > 1u);
     (*result).nearby = 0u;
 }
 
 // Nothing flat can pass between the corners of a triangle, so a plane is never nearby.
-fn note_gap(result: ptr<function, Collision>, obstacle: Obstacle, index: u32, gap: f32) {
+fn note_gap(result: ptr<function, Collision>, collider: LocalCollider, index: u32, gap: f32) {
     (*result).clearance = min((*result).clearance, max(gap, 0.0));
-    if TRIANGLES && !(FLAT && obstacle.kind == PLANE) {
+    if TRIANGLES && !(NON_CAPSULE && collider.kind == PLANE) {
         (*result).nearby |= u32(gap < max((*result).clearance, 0.0) + cushion()) << (index % 16u);
     }
 }
 
-// The obstacles are new in each step, so what a particle knew of them says nothing.
+// The colliders are new in each step, so what a particle knew of them says nothing.
 fn survey(particle: ptr<function, Particle>) {
     var result: Collision;
     if TRIANGLES {
         start_survey(&result);
-        for (var index = 0u; index < status.obstacle_count; index++) {
-            let obstacle = load_obstacle(index);
-            note_gap(&result, obstacle, index,
-                touch(obstacle.kind, obstacle.start, (*particle).position).distance - cloth.thickness);
+        for (var index = 0u; index < status.near_count; index++) {
+            let collider = load_collider(index);
+            note_gap(&result, collider, index,
+                touch(collider.kind, collider.start, (*particle).position).distance - cloth.thickness);
         }
     }
     (*particle).clearance = select(result.clearance, (*particle).clearance, (*particle).clearance < 0.0);
@@ -127,27 +128,27 @@ fn collide(start: vec3f, free: vec3f, inverse_mass: f32, substep: u32) -> Collis
     for (var round = 0u; round < CONTACT_ROUNDS && again; round++) {
         again = false;
         start_survey(&result);
-        for (var index = 0u; index < status.obstacle_count; index++) {
-            let obstacle = load_obstacle(index);
-            let contact = find_contact(obstacle, start, result.moved, substep);
+        for (var index = 0u; index < status.near_count; index++) {
+            let collider = load_collider(index);
+            let contact = find_contact(collider, start, result.moved, substep);
             if contact.gap < 0.0 {
                 // In a crease, leave along the last surface instead of back into it.
                 let opposed = select(min(dot(contact.normal, last_normal), 0.0), 0.0,
-                    index == last_index && !is_mesh(obstacle.kind));
+                    index == last_index && !is_mesh(collider.kind));
                 let way_out = (contact.normal - last_normal * opposed) / max(1.0 - opposed * opposed, 0.25);
-                let push = way_out * -contact.gap + rub(obstacle, contact);
+                let push = way_out * -contact.gap + friction(collider, contact);
                 result.moved += push;
                 let relief = way_out * (-contact.gap - fresh_depth(contact));
                 result.relief += relief;
-                tally(obstacle, start + result.moved, push - relief, inverse_mass);
+                add_force(collider, start + result.moved, push - relief, inverse_mass);
                 // The way out of one part of a mesh may lead into another.
-                result.clearance = select(result.clearance, 0.0, is_mesh(obstacle.kind));
+                result.clearance = select(result.clearance, 0.0, is_mesh(collider.kind));
                 result.clearance -= length(push);
                 again = again || result.clearance < -0.25 * cloth.thickness - 1e-5;
                 last_normal = contact.normal;
                 last_index = index;
             }
-            note_gap(&result, obstacle, index, contact.gap);
+            note_gap(&result, collider, index, contact.gap);
         }
     }
     result.clearance = select(-distance(result.moved, free), result.clearance, last_index == MAX_COLLIDERS);
@@ -157,7 +158,7 @@ fn collide(start: vec3f, free: vec3f, inverse_mass: f32, substep: u32) -> Collis
 // A tether pulls in a straight line, which next to a thin bar would drag swept edges through it. And when something
 // strikes the cloth, tethers would leave all the stretch to the few edges that it has hit.
 fn longest_pull(clearance: f32) -> f32 {
-    let struck = status.obstacle_travel - length(cloth.frame_velocity) * cloth.substep_dt > 0.5 * cloth.spacing;
+    let struck = status.collider_travel - length(cloth.frame_velocity) * cloth.substep_dt > 0.5 * cloth.spacing;
     return select(FAR, select(max(clearance - cushion(), 0.0), 0.0, struck), CONTINUOUS);
 }
 
@@ -175,7 +176,7 @@ fn end_substep(index: u32, particle: ptr<function, Particle>, work: vec4f, subst
     }
     var relief = vec3f(0.0);
     if COLLIDERS {
-        (*particle).clearance -= length(moved) + status.obstacle_travel;
+        (*particle).clearance -= length(moved) + status.collider_travel;
         if (*particle).clearance <= 0.0 {
             let collision = collide(start, moved, work.w, substep);
             (*particle).clearance = collision.clearance;
@@ -195,15 +196,15 @@ fn advance(index: u32, work: vec4f, substep: u32, ends: bool, begins: bool) -> v
     if !BONES {
         return advance_plainly(index, work, substep, ends, begins);
     }
-    let bead = bead_of(index);
-    if bead.frequency < 0.0 {
+    let bone_particle = bone_particle_of(index);
+    if bone_particle.frequency < 0.0 {
         return vec4f(0.0);
     }
     let whole = cloth;
-    cloth.thickness += bead.radius * abs(cloth.scale);
-    cloth.decay *= exp(-bead.damping * cloth.substep_dt);
-    cloth.acceleration *= bead.gravity_scale;
-    cloth.drag *= bead.drag;
+    cloth.thickness += bone_particle.radius * abs(cloth.scale);
+    cloth.decay *= exp(-bone_particle.damping * cloth.substep_dt);
+    cloth.acceleration *= bone_particle.gravity_scale;
+    cloth.drag *= bone_particle.drag;
     let next = advance_plainly(index, work, substep, ends, begins);
     cloth.thickness = whole.thickness;
     cloth.decay = whole.decay;
@@ -215,9 +216,9 @@ fn advance(index: u32, work: vec4f, substep: u32, ends: bool, begins: bool) -> v
 fn advance_plainly(index: u32, work: vec4f, substep: u32, ends: bool, begins: bool) -> vec4f {
     var particle = load_particle(index);
     if MESHES {
-        foot_at = cloth.feet_at + FOOT_SIZE * index;
+        own_cache_at = cloth.mesh_cache_at + MESH_CACHE_SIZE * index;
         if substep == 0u {
-            scratch[foot_at].w = NO_FOOT;
+            scratch[own_cache_at].w = NO_CACHE;
         }
     }
     if ends {
@@ -231,6 +232,6 @@ fn advance_plainly(index: u32, work: vec4f, substep: u32, ends: bool, begins: bo
         next = begin_substep(index, &particle, substep);
     }
     store_particle(index, particle);
-    foot_at = NO_FOOT;
+    own_cache_at = NO_CACHE;
     return next;
 }

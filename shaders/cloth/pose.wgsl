@@ -85,10 +85,10 @@ fn pose(particle: u32, at_start: bool) -> Posed {
     return Posed(place(own.position, at_start), rotate(frame_rotation(at_start), own.normal * sign(cloth.scale)));
 }
 
-fn carry(vector: vec3f) -> vec3f {
-    return rotate(cloth.carry_rotation, vector * cloth.carry_scale);
+fn shifted(vector: vec3f) -> vec3f {
+    return rotate(cloth.shift_rotation, vector * cloth.shift_scale);
 }
 
-fn carry_normal(packed: u32) -> u32 {
-    return pack_direction(normalize(carry(unpack_direction(packed))));
+fn shift_normal(packed: u32) -> u32 {
+    return pack_direction(normalize(shifted(unpack_direction(packed))));
 }

@@ -1,5 +1,5 @@
-// Opens a step, one workgroup a cloth: resets or carries its particles, skins its pins and guides, finds its bounds
-// and obstacles, and decides whether it sleeps. Each particle, pin and collider belongs to one invocation.
+// Opens a step, one workgroup a cloth: resets or shifts its particles, skins its pins and animated pose, finds its
+// bounds and colliders, and decides whether it sleeps. Each particle, pin and collider belongs to one invocation.
 
 // Maxima, as ordered integers: the bounds (the low corner negated), the speed, and the pose's travel.
 var<workgroup> extremes: array<atomic<u32>, 8>;
@@ -15,7 +15,7 @@ fn extreme(slot: u32) -> f32 {
 }
 
 // Moves the origin along with the transform's unfelt motion, and back to the cloth once that has strayed by its own
-// size. Returns what to add to every carried position.
+// size. Returns what to add to every shifted position.
 fn follow_cloth() -> vec3f {
     if has(RESET) {
         status = Status(vec3f(0.0), 0.0, vec3f(0.0), 0u, vec3f(0.0), 0.0, 0u, status.recoveries, vec2u(0u));
@@ -23,18 +23,18 @@ fn follow_cloth() -> vec3f {
         status.drift = select(vec3f(0.0), first, length(first) > cloth.size);
         return vec3f(0.0);
     }
-    let carried = carry(status.drift) + cloth.start_offset;
-    let first = carry(position_of(0u));
+    let followed = shifted(status.drift) + cloth.start_offset;
+    let first = shifted(position_of(0u));
     let strayed = length(first) > cloth.size && !is_asleep();
-    status.drift = select(carried, carried + first, strayed);
-    return select(vec3f(0.0), carried - status.drift, strayed);
+    status.drift = select(followed, followed + first, strayed);
+    return select(vec3f(0.0), followed - status.drift, strayed);
 }
 
-// Returns how far the guide moves in this step.
-fn update_guide(particle: u32, shift: vec3f) -> f32 {
-    let last = state[guide_at(particle) + 1u];
-    var start = words_of(carry(vector_in(last)) + shift, carry_normal(last.w));
-    if has(RESET | NEW_GUIDES) {
+// Returns how far the animated position moves in this step.
+fn update_animated_pose(particle: u32, recentring: vec3f) -> f32 {
+    let last = state[animated_at(particle) + 1u];
+    var start = words_of(shifted(vector_in(last)) + recentring, shift_normal(last.w));
+    if has(RESET | NEW_ANIMATED_POSE) {
         let posed = pose(particle, true);
         start = words_of(posed.position, pack_direction(posed.normal));
     }
@@ -43,13 +43,13 @@ fn update_guide(particle: u32, shift: vec3f) -> f32 {
         let posed = pose(particle, false);
         end = words_of(posed.position, pack_direction(posed.normal));
     }
-    state[guide_at(particle)] = start;
-    state[guide_at(particle) + 1u] = end;
+    state[animated_at(particle)] = start;
+    state[animated_at(particle) + 1u] = end;
     return distance(vector_in(start), vector_in(end));
 }
 
-fn update_particles(lane: u32, count: u32, shift: vec3f) {
-    let moved = has(CARRIED) || any(shift != vec3f(0.0));
+fn update_particles(lane: u32, count: u32, recentring: vec3f) {
+    let moved = has(SHIFTED) || any(recentring != vec3f(0.0));
     var low = vec3f(FAR);
     var high = vec3f(-FAR);
     var speed = 0.0;
@@ -65,15 +65,15 @@ fn update_particles(lane: u32, count: u32, shift: vec3f) {
                     (pose(index, false).position - posed.position) / (cloth.substep_dt * f32(cloth.substeps));
             }
         } else if moved {
-            particle.position = carry(particle.position) + shift;
-            particle.velocity = carry(particle.velocity) + cloth.velocity;
-            particle.packed_normal = carry_normal(particle.packed_normal);
+            particle.position = shifted(particle.position) + recentring;
+            particle.velocity = shifted(particle.velocity) + cloth.velocity;
+            particle.packed_normal = shift_normal(particle.packed_normal);
         }
         if has(RESET) || moved {
             store_particle(index, particle);
         }
-        if GUIDED {
-            travel = max(travel, update_guide(index, shift));
+        if ANIMATED {
+            travel = max(travel, update_animated_pose(index, recentring));
         }
         low = min(low, particle.position);
         high = max(high, particle.position);
@@ -113,25 +113,25 @@ fn close_status(dormant: bool) {
     let fall = length(cloth.acceleration) + length(cloth.random_acceleration);
     let blow = select(0.0, cloth.top_wind, cloth.drag > 0.0);
     let reach = 2.0 * ((speed + blow + fall * dt) * dt + travel) + 0.05 * cloth.size;
-    status.obstacle_count = 0u;
-    status.obstacle_travel = 0.0;
+    status.near_count = 0u;
+    status.collider_travel = 0.0;
     var stirred = has(RESET | WAKE) || (PRESKINNED && travel > STILL) || (!dormant && speed > cloth.sleep_speed);
     if COLLIDERS {
-        stirred = keep_near_obstacles(reach) || stirred;
+        stirred = keep_near_colliders(reach) || stirred;
     }
     status.calm = select(min(status.calm + dt, SLEEP_DELAY), 0.0, stirred);
     if FORCES && !is_asleep() && (cloth.substeps > 0u || has(RESET | WAKE)) {
         for (var collider = 0u; collider < collider_count(); collider++) {
-            open_tally(collider, vec3f(0.0));
+            open_force_sum(collider, vec3f(0.0));
         }
-        for (var index = 0u; index < status.obstacle_count; index++) {
-            let obstacle = load_obstacle(index);
-            open_tally(obstacle.collider, obstacle.end.a.xyz);
+        for (var index = 0u; index < status.near_count; index++) {
+            let collider = load_collider(index);
+            open_force_sum(collider.number, collider.end.a.xyz);
         }
     }
     state[cloth.state_at] = words_of(status.drift, bitcast<u32>(status.calm));
-    state[cloth.state_at + 1u] = words_of(status.low, status.obstacle_count);
-    state[cloth.state_at + 2u] = words_of(status.high, bitcast<u32>(status.obstacle_travel));
+    state[cloth.state_at + 1u] = words_of(status.low, status.near_count);
+    state[cloth.state_at + 2u] = words_of(status.high, bitcast<u32>(status.collider_travel));
     state[cloth.state_at + 3u] = vec4u(0u, status.recoveries, 0u, 0u);
 }
 
@@ -147,16 +147,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         cloth.velocity = cloth.frame_velocity;
         status.recoveries++;
     }
-    let shift = follow_cloth();
+    let recentring = follow_cloth();
     // Only the GPU can see the caller's own skinned positions change.
     let dormant = is_asleep() && !has(WAKE) && !PRESKINNED;
-    let surveyed = has(RESET | CARRIED) || any(shift != vec3f(0.0)) || GUIDED || COLLIDERS || cloth.sleep_speed >= 0.0;
+    let surveyed =
+        has(RESET | SHIFTED) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS || cloth.sleep_speed >= 0.0;
     for (var slot = lane; slot < 8u; slot += THREADS) {
         atomicStore(&extremes[slot], 0u);
     }
     storageBarrier();
     workgroupBarrier();
-    update_particles(lane, select(0u, cloth.particle_count, surveyed && !dormant), shift);
+    update_particles(lane, select(0u, cloth.particle_count, surveyed && !dormant), recentring);
     storageBarrier();
     update_pins(lane, cloth.pin_count);
     workgroupBarrier();
@@ -166,7 +167,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     if COLLIDERS {
         for (var index = lane; index < collider_count(); index += THREADS) {
-            place_obstacle(index);
+            place_collider(index);
         }
     }
     storageBarrier();

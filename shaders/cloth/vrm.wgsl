@@ -83,11 +83,12 @@ fn tick_bone(bone: Bone, above: Change, tick: u32) -> Change {
         let push = vrm_push(cloth.body_at + colliders.x + VRM_COLLIDER_SIZE * k, head + next, hit_radius, time);
         next = direction_or(next + push, way) * length(posed);
     }
-    for (var index = 0u; COLLIDERS && index < status.obstacle_count; index++) {
+    for (var index = 0u; COLLIDERS && index < status.near_count; index++) {
         // The file's colliders stand for the body, so those of the skeleton are passed over.
-        let of_body = (scratch[obstacle_at(index) + 4u].w >> 8u) - cloth.collider_counts.x < cloth.collider_counts.y;
-        let obstacle = load_obstacle(index);
-        let near = touch(obstacle.kind, shape_at(obstacle, time), head + next);
+        let of_body =
+            (scratch[local_collider_at(index) + 4u].w >> 8u) - cloth.collider_counts.x < cloth.collider_counts.y;
+        let collider = load_collider(index);
+        let near = touch(collider.kind, shape_at(collider, time), head + next);
         let push = near.normal * max(hit_radius - near.distance, 0.0) * f32(!of_body);
         next = direction_or(next + push, way) * length(posed);
     }

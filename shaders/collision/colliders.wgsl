@@ -1,6 +1,6 @@
 // Once a step: brings a cloth's colliders into its space, and keeps those that it could reach.
 
-// A collider as the host sends it. Host side: src/solver/collider.rs.
+// A collider as the host sends it. Host side: src/solver/collision/collider_set.rs.
 struct Collider {
     start: Shape,
     end: Shape,
@@ -24,9 +24,9 @@ fn place_shape(collider: Collider, shape: Shape, at_start: bool) -> Shape {
     if space == IN_WORLD {
         // After a jump, the way that the cloth came means nothing.
         if at_start && !has(JUMPED) {
-            a = carry(a - cloth.last_origin) + (cloth.start_offset - status.drift);
-            b = carry(b - cloth.last_origin) + (cloth.start_offset - status.drift);
-            turn = cloth.carry_rotation;
+            a = shifted(a - cloth.last_origin) + (cloth.start_offset - status.drift);
+            b = shifted(b - cloth.last_origin) + (cloth.start_offset - status.drift);
+            turn = cloth.shift_rotation;
         } else {
             a = (a - cloth.origin) - status.drift;
             b = (b - cloth.origin) - status.drift;
@@ -90,7 +90,7 @@ fn collider_count() -> u32 {
     return cloth.collider_counts.x + cloth.collider_counts.y + cloth.collider_counts.z;
 }
 
-fn place_obstacle(index: u32) {
+fn place_collider(index: u32) {
     let counts = cloth.collider_counts;
     var at = cloth.colliders_at.x + COLLIDER_SIZE * index;
     at = select(at, cloth.colliders_at.y + COLLIDER_SIZE * (index - counts.x), index >= counts.x);
@@ -115,7 +115,7 @@ fn place_obstacle(index: u32) {
         travel += angle * select(length(outlines[1].b.xyz), length(end.a.xyz) + 3.0 * cloth.size, kind == PLANE);
     }
     let friction = select(collider.friction, vec2f(cloth.friction), cloth.friction >= 0.0);
-    let to = obstacle_at(index);
+    let to = local_collider_at(index);
     scratch[to] = bitcast<vec4u>(start.a);
     scratch[to + 1u] = bitcast<vec4u>(start.b);
     scratch[to + 2u] = bitcast<vec4u>(end.a);
@@ -130,25 +130,25 @@ fn place_obstacle(index: u32) {
 // Metres a step. Less is rounding in the transforms, and wakes nothing.
 const STILL = 1e-6;
 
-// Packs the obstacles within `reach` to the front, in order. Returns whether one of them moves.
-fn keep_near_obstacles(reach: f32) -> bool {
-    // An obstacle that the cloth meets may sweep it on into others.
+// Packs the colliders within `reach` to the front, in order. Returns whether one of them moves.
+fn keep_near_colliders(reach: f32) -> bool {
+    // A collider that the cloth meets may sweep it on into others.
     var shove = 0.0;
     for (var index = 0u; index < collider_count(); index++) {
-        let gap_and_travel = bitcast<vec2f>(scratch[obstacle_at(index) + 5u].zw);
+        let gap_and_travel = bitcast<vec2f>(scratch[local_collider_at(index) + 5u].zw);
         shove = max(shove, select(0.0, gap_and_travel.y, gap_and_travel.x < reach));
     }
     var stirred = false;
     for (var index = 0u; index < collider_count(); index++) {
-        let at = obstacle_at(index);
+        let at = local_collider_at(index);
         let gap_and_travel = bitcast<vec2f>(scratch[at + 5u].zw);
         if gap_and_travel.x < reach + shove {
             stirred = stirred || gap_and_travel.y > STILL || length(vector_in(scratch[at + 4u])) > STILL;
-            status.obstacle_travel = max(status.obstacle_travel, gap_and_travel.y / f32(max(cloth.substeps, 1u)));
-            for (var k = 0u; k < OBSTACLE_SIZE; k++) {
-                scratch[obstacle_at(status.obstacle_count) + k] = scratch[at + k];
+            status.collider_travel = max(status.collider_travel, gap_and_travel.y / f32(max(cloth.substeps, 1u)));
+            for (var k = 0u; k < LOCAL_COLLIDER_SIZE; k++) {
+                scratch[local_collider_at(status.near_count) + k] = scratch[at + k];
             }
-            status.obstacle_count++;
+            status.near_count++;
         }
     }
     return stirred;

@@ -1,5 +1,5 @@
 // Poses a collider mesh and refits its boxes, one workgroup a mesh. Each vertex and node belongs to one invocation.
-// Host side: src/solver/meshes.rs.
+// Host side: src/solver/collision/meshes.rs.
 
 // First a job for each workgroup: the mesh, its source, where that source is, and its joint count or stride.
 @group(0) @binding(0) var<storage, read> jobs: array<vec4u>;

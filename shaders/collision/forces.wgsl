@@ -1,11 +1,11 @@
 // What a cloth does to its colliders in a step, summed in fixed point so that the order does not matter.
-// Host side: src/solver/forces.rs.
+// Host side: src/solver/collision/forces.rs.
 
 // The sums count in 2^-24 of the whole cloth's mass at 1 m/s, and for torque at the cloth's size as well.
 const IMPULSE_STEPS = 16777216.0;
 
-fn tally_at(collider: u32) -> u32 {
-    return cloth.tallies_at + TALLY_SIZE * collider;
+fn force_sum_at(collider: u32) -> u32 {
+    return cloth.force_sums_at + FORCE_SUM_SIZE * collider;
 }
 
 fn cloth_mass() -> f32 {
@@ -14,23 +14,23 @@ fn cloth_mass() -> f32 {
 }
 
 // Zeroes a collider's sums, and notes their units and the point that the torque is wanted about.
-fn open_tally(collider: u32, pivot: vec3f) {
+fn open_force_sum(collider: u32, pivot: vec3f) {
     let newtons = cloth_mass() / (IMPULSE_STEPS * cloth.substep_dt * f32(max(cloth.substeps, 1u)));
     var words = array(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, pivot.x, pivot.y, pivot.z, newtons, newtons * cloth.size);
-    for (var k = 0u; k < TALLY_SIZE; k++) {
-        atomicStore(&counters[tally_at(collider) + k], bitcast<i32>(words[k]));
+    for (var k = 0u; k < FORCE_SUM_SIZE; k++) {
+        atomicStore(&counters[force_sum_at(collider) + k], bitcast<i32>(words[k]));
     }
 }
 
-// Notes that an obstacle moved a particle at `point` by `push` in this substep.
-fn tally(obstacle: Obstacle, point: vec3f, push: vec3f, inverse_mass: f32) {
+// Notes that a collider moved a particle at `point` by `push` in this substep.
+fn add_force(collider: LocalCollider, point: vec3f, push: vec3f, inverse_mass: f32) {
     if FORCES && inverse_mass > 0.0 && any(push != vec3f(0.0)) {
         let impulse = push * (-IMPULSE_STEPS / (inverse_mass * cloth.substep_dt * cloth_mass()));
         let linear = vec3i(round(impulse));
         let angular = vec3i(round(cross(point / cloth.size, impulse)));
         for (var axis = 0u; axis < 3u; axis++) {
-            atomicAdd(&counters[tally_at(obstacle.collider) + axis], linear[axis]);
-            atomicAdd(&counters[tally_at(obstacle.collider) + 3u + axis], angular[axis]);
+            atomicAdd(&counters[force_sum_at(collider.number) + axis], linear[axis]);
+            atomicAdd(&counters[force_sum_at(collider.number) + 3u + axis], angular[axis]);
         }
     }
 }

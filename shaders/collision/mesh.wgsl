@@ -5,7 +5,7 @@ const SQUARENESS_BONUS = 0.02;
 // Metres. Farther than this outside a shell's box, a point is not inside it, whichever way the shell faces.
 const OPEN_SHELL_DEPTH = 0.03;
 
-struct Foot {
+struct ClosestPoint {
     // The squared distance, a little more where the point is off to the side.
     cost: f32,
     offset: vec3f,
@@ -25,7 +25,8 @@ fn squared_gap(at: u32, point: vec3f) -> f32 {
 }
 
 // A triangle is three vertices, and bits for those of its corners, then of the sides facing them, that are on a rim.
-fn try_triangle(foot: ptr<function, Foot>, mesh: u32, header: vec4u, triangle: vec4u, point: vec3f, time: f32) {
+fn try_triangle(closest: ptr<function, ClosestPoint>, mesh: u32, header: vec4u, triangle: vec4u, point: vec3f,
+    time: f32) {
     let at = vec3u(mesh_vertex_at(mesh, header, triangle.x), mesh_vertex_at(mesh, header, triangle.y),
         mesh_vertex_at(mesh, header, triangle.z));
     let start = mat3x3f(mesh_point(at.x), mesh_point(at.y), mesh_point(at.z));
@@ -36,21 +37,21 @@ fn try_triangle(foot: ptr<function, Foot>, mesh: u32, header: vec4u, triangle: v
     let offset = -(corners * weights);
     let height = dot(offset, normal);
     let cost = dot(offset, offset) * (1.0 + SQUARENESS_BONUS) - height * height * SQUARENESS_BONUS;
-    if cost < (*foot).cost {
+    if cost < (*closest).cost {
         let at_corner = (weights == vec3f(1.0)) & ((vec3u(triangle.w) & vec3u(1u, 2u, 4u)) != vec3u(0u));
         let on_side = (weights == vec3f(0.0)) & ((vec3u(triangle.w) & vec3u(8u, 16u, 32u)) != vec3u(0u));
-        *foot = Foot(cost, offset, normal, motion * weights, any(at_corner | on_side));
+        *closest = ClosestPoint(cost, offset, normal, motion * weights, any(at_corner | on_side));
     }
 }
 
 // Nearer child first, with no stack: each bit of `trail` says that the sibling at its level is still to come.
-fn nearest_on_shell(mesh: u32, header: vec4u, shell: vec4u, point: vec3f, time: f32, within: f32) -> Foot {
-    var foot = Foot(within * within, vec3f(FAR), vec3f(0.0), vec3f(0.0), true);
+fn nearest_on_shell(mesh: u32, header: vec4u, shell: vec4u, point: vec3f, time: f32, within: f32) -> ClosestPoint {
+    var closest = ClosestPoint(within * within, vec3f(FAR), vec3f(0.0), vec3f(0.0), true);
     let nodes = mesh + shell.x;
     var node = 1u;
     var trail = 0u;
     loop {
-        let promising = squared_gap(nodes + 2u * node, point) < foot.cost;
+        let promising = squared_gap(nodes + 2u * node, point) < closest.cost;
         if promising && node < shell.y {
             node = 2u * node + u32(squared_gap(nodes + 4u * node + 2u, point) < squared_gap(nodes + 4u * node, point));
             trail = 2u * trail + 1u;
@@ -58,7 +59,7 @@ fn nearest_on_shell(mesh: u32, header: vec4u, shell: vec4u, point: vec3f, time: 
         }
         let first = LEAF_SIZE * (node - shell.y);
         for (var index = first; promising && index < min(first + LEAF_SIZE, shell.w); index++) {
-            try_triangle(&foot, mesh, header, meshes[mesh + shell.z + index], point, time);
+            try_triangle(&closest, mesh, header, meshes[mesh + shell.z + index], point, time);
         }
         if trail == 0u {
             break;
@@ -67,7 +68,7 @@ fn nearest_on_shell(mesh: u32, header: vec4u, shell: vec4u, point: vec3f, time: 
         node = (node >> climb) ^ 1u;
         trail = (trail >> climb) ^ 1u;
     }
-    return foot;
+    return closest;
 }
 
 // In the mesh's own space, where `scale` is the metres in a unit.
@@ -80,13 +81,13 @@ fn search_mesh(mesh: u32, point: vec3f, time: f32, scale: f32, horizon: f32) -> 
         // An open shell can have its inside beyond its box, as a floor does. Its first node says so.
         let may_be_inside = outside * abs(scale) <= OPEN_SHELL_DEPTH * f32(meshes[mesh + shell.x].x);
         if may_be_inside || outside < best.distance {
-            let foot = nearest_on_shell(mesh, header, shell, point, time,
+            let closest = nearest_on_shell(mesh, header, shell, point, time,
                 select(best.distance, FAR, may_be_inside));
-            let side = select(1.0, -1.0, may_be_inside && !foot.on_rim && dot(foot.offset, foot.normal) < 0.0);
-            if side * length(foot.offset) < best.distance {
+            let side = select(1.0, -1.0, may_be_inside && !closest.on_rim && dot(closest.offset, closest.normal) < 0.0);
+            if side * length(closest.offset) < best.distance {
                 // Right on the surface, the offset's direction is rounding noise.
-                let normal = direction_or(foot.offset * side + foot.normal * 1e-7, best.normal);
-                best = Touch(normal, side * length(foot.offset), 0.0, foot.motion);
+                let normal = direction_or(closest.offset * side + closest.normal * 1e-7, best.normal);
+                best = Touch(normal, side * length(closest.offset), 0.0, closest.motion);
             }
         }
     }
@@ -95,10 +96,10 @@ fn search_mesh(mesh: u32, point: vec3f, time: f32, scale: f32, horizon: f32) -> 
 
 // Where in `scratch` the point in hand keeps its last search: the point and the mesh, the normal and the distance, and
 // the surface's motion and the time.
-var<private> foot_at: u32 = NO_FOOT;
-const NO_FOOT = 0xffffffffu;
+var<private> own_cache_at: u32 = NO_CACHE;
+const NO_CACHE = 0xffffffffu;
 // The tangent plane that a search found serves within this share of the thickness, so it cannot lead inside.
-const FOOT_REACH = 0.3;
+const CACHE_REACH = 0.3;
 
 // The shape's `a` is the mesh's origin and scale. Its `b` is where the mesh is in `meshes`, and in `w` the time.
 // Distances past `horizon` come back as that.
@@ -109,22 +110,23 @@ fn touch_mesh(shape: Shape, world: vec3f, horizon: f32) -> Touch {
     let point = rotate(conjugate(rotation), world - shape.a.xyz) / scale;
     var best: Touch;
     var known = false;
-    if foot_at != NO_FOOT {
-        let plane = bitcast<vec4f>(scratch[foot_at + 1u]);
-        let motion = bitcast<vec4f>(scratch[foot_at + 2u]);
-        let since = point - vector_in(scratch[foot_at]) - motion.xyz * (shape.b.w - motion.w);
+    if own_cache_at != NO_CACHE {
+        let plane = bitcast<vec4f>(scratch[own_cache_at + 1u]);
+        let motion = bitcast<vec4f>(scratch[own_cache_at + 2u]);
+        let since = point - vector_in(scratch[own_cache_at]) - motion.xyz * (shape.b.w - motion.w);
         best = Touch(plane.xyz, plane.w + dot(plane.xyz, since), 0.0, motion.xyz);
         // Another part of a deforming mesh may be on its way.
         let closing = bitcast<f32>(meshes[mesh + MESH_BOUNDS].w) * abs(shape.b.w - motion.w);
         known =
-            scratch[foot_at].w == mesh && (length(since) + 0.25 * closing) * abs(scale) < FOOT_REACH * cloth.thickness;
+            scratch[own_cache_at].w == mesh
+            && (length(since) + 0.25 * closing) * abs(scale) < CACHE_REACH * cloth.thickness;
     }
     if !known {
         best = search_mesh(mesh, point, shape.b.w, scale, horizon);
-        if foot_at != NO_FOOT {
-            scratch[foot_at] = words_of(point, mesh);
-            scratch[foot_at + 1u] = bitcast<vec4u>(vec4f(best.normal, best.distance));
-            scratch[foot_at + 2u] = bitcast<vec4u>(vec4f(best.motion, shape.b.w));
+        if own_cache_at != NO_CACHE {
+            scratch[own_cache_at] = words_of(point, mesh);
+            scratch[own_cache_at + 1u] = bitcast<vec4u>(vec4f(best.normal, best.distance));
+            scratch[own_cache_at + 2u] = bitcast<vec4u>(vec4f(best.motion, shape.b.w));
         }
     }
     return Touch(rotate(rotation, best.normal * sign(scale)), best.distance * abs(scale), 0.0,

@@ -8,14 +8,14 @@ struct Shape {
     rotation: vec4f,
 }
 
-struct Obstacle {
+struct LocalCollider {
     start: Shape,
     end: Shape,
     // Radians in the whole step.
     spin: vec3f,
     kind: u32,
     // Its place among all the cloth's colliders.
-    collider: u32,
+    number: u32,
     // Sliding, then static.
     friction: vec2f,
 }
@@ -33,51 +33,51 @@ struct Touch {
 // Metres. The half width that a mesh is taken to have, as of a finger.
 const THINNEST_MESH = 0.008;
 
-fn obstacle_at(index: u32) -> u32 {
-    return cloth.obstacles_at + OBSTACLE_SIZE * index;
+fn local_collider_at(index: u32) -> u32 {
+    return cloth.local_colliders_at + LOCAL_COLLIDER_SIZE * index;
 }
 
-fn load_obstacle(index: u32) -> Obstacle {
-    let at = obstacle_at(index);
-    var obstacle: Obstacle;
-    obstacle.start.a = bitcast<vec4f>(scratch[at]);
-    obstacle.start.b = bitcast<vec4f>(scratch[at + 1u]);
-    obstacle.end.a = bitcast<vec4f>(scratch[at + 2u]);
-    obstacle.end.b = bitcast<vec4f>(scratch[at + 3u]);
-    if FLAT || FRICTION || FORCES {
+fn load_collider(index: u32) -> LocalCollider {
+    let at = local_collider_at(index);
+    var collider: LocalCollider;
+    collider.start.a = bitcast<vec4f>(scratch[at]);
+    collider.start.b = bitcast<vec4f>(scratch[at + 1u]);
+    collider.end.a = bitcast<vec4f>(scratch[at + 2u]);
+    collider.end.b = bitcast<vec4f>(scratch[at + 3u]);
+    if NON_CAPSULE || FRICTION || FORCES {
         let turn = scratch[at + 4u];
-        obstacle.spin = vector_in(turn);
-        obstacle.kind = turn.w & 0xffu;
-        obstacle.collider = turn.w >> 8u;
+        collider.spin = vector_in(turn);
+        collider.kind = turn.w & 0xffu;
+        collider.number = turn.w >> 8u;
     }
     if FRICTION {
-        obstacle.friction = bitcast<vec2f>(scratch[at + 5u].xy);
+        collider.friction = bitcast<vec2f>(scratch[at + 5u].xy);
     }
-    if FLAT {
-        obstacle.start.rotation = bitcast<vec4f>(scratch[at + 6u]);
-        obstacle.end.rotation = bitcast<vec4f>(scratch[at + 7u]);
+    if NON_CAPSULE {
+        collider.start.rotation = bitcast<vec4f>(scratch[at + 6u]);
+        collider.end.rotation = bitcast<vec4f>(scratch[at + 7u]);
     }
-    return obstacle;
+    return collider;
 }
 
-fn shape_at(obstacle: Obstacle, time: f32) -> Shape {
-    let start = obstacle.start;
-    let end = obstacle.end;
+fn shape_at(collider: LocalCollider, time: f32) -> Shape {
+    let start = collider.start;
+    let end = collider.end;
     return Shape(between(start.a, end.a, time), between(start.b, end.b, time),
         between(start.rotation, end.rotation, time));
 }
 
-fn is_flat(kind: u32) -> bool {
-    return FLAT && kind != CAPSULE;
+fn is_non_capsule(kind: u32) -> bool {
+    return NON_CAPSULE && kind != CAPSULE;
 }
 
 fn is_mesh(kind: u32) -> bool {
     return MESHES && kind == MESH;
 }
 
-// Metres. Enough for an ordinary triangle to know, from its corners alone, which obstacles it could touch.
+// Metres. Enough for an ordinary triangle to know, from its corners alone, which colliders it could touch.
 fn cushion() -> f32 {
-    return 1.5 * cloth.spacing + 3.0 * status.obstacle_travel;
+    return 1.5 * cloth.spacing + 3.0 * status.collider_travel;
 }
 
 fn touch_capsule(shape: Shape, point: vec3f) -> Touch {
@@ -107,7 +107,7 @@ fn touch_box(shape: Shape, point: vec3f) -> Touch {
 }
 
 fn touch(kind: u32, shape: Shape, point: vec3f) -> Touch {
-    if !is_flat(kind) {
+    if !is_non_capsule(kind) {
         return touch_capsule(shape, point);
     }
     if is_mesh(kind) {
@@ -120,18 +120,18 @@ fn touch(kind: u32, shape: Shape, point: vec3f) -> Touch {
     return Touch(normal, dot(point - shape.a.xyz, normal), 0.0, vec3f(0.0));
 }
 
-// How far the obstacle's surface near `point` moves in one substep.
-fn surface_motion(obstacle: Obstacle, shape: Shape, near: Touch, point: vec3f) -> vec3f {
+// How far the collider's surface near `point` moves in one substep.
+fn surface_motion(collider: LocalCollider, shape: Shape, near: Touch, point: vec3f) -> vec3f {
     let along = near.along;
-    let slide = mix(obstacle.end.a.xyz - obstacle.start.a.xyz, obstacle.end.b.xyz - obstacle.start.b.xyz, along);
-    return (slide + near.motion + cross(obstacle.spin, point - mix(shape.a.xyz, shape.b.xyz, along)))
+    let slide = mix(collider.end.a.xyz - collider.start.a.xyz, collider.end.b.xyz - collider.start.b.xyz, along);
+    return (slide + near.motion + cross(collider.spin, point - mix(shape.a.xyz, shape.b.xyz, along)))
         / f32(cloth.substeps);
 }
 
 // How deep something can go before the nearest way out is on another side, m.
-fn half_width(obstacle: Obstacle) -> f32 {
-    let end = obstacle.end;
-    var flat = select(FAR, min(end.b.x, min(end.b.y, end.b.z)), obstacle.kind == BOX);
-    flat = select(flat, THINNEST_MESH, is_mesh(obstacle.kind));
-    return select(min(end.a.w, end.b.w), flat, is_flat(obstacle.kind)) + cloth.thickness;
+fn half_width(collider: LocalCollider) -> f32 {
+    let end = collider.end;
+    var width = select(FAR, min(end.b.x, min(end.b.y, end.b.z)), collider.kind == BOX);
+    width = select(width, THINNEST_MESH, is_mesh(collider.kind));
+    return select(min(end.a.w, end.b.w), width, is_non_capsule(collider.kind)) + cloth.thickness;
 }

@@ -1,4 +1,4 @@
-// Keeps obstacles from passing between particles: virtual particles on each triangle, and sweeps of its sides against
+// Keeps colliders from passing between particles: virtual particles on each triangle, and sweeps of its sides against
 // fast capsules. Triangles of one colour share no particle. The schedule supplies `load_work`, `store_work` and
 // `particle_in`.
 
@@ -38,13 +38,13 @@ fn closest_on_side(start: vec3f, side: vec3f, shape: Shape) -> f32 {
 
 // A side turns as it moves, so no one tangent plane can stand for the bar. It is walked through the substep in
 // `slices`, each too short to cross the axis, and pushed out in each.
-fn sweep_side(triangle: ptr<function, Triangle>, first: vec3f, second: vec3f, obstacle: Obstacle, substep: u32,
+fn sweep_side(triangle: ptr<function, Triangle>, first: vec3f, second: vec3f, collider: LocalCollider, substep: u32,
     slices: u32) {
     let free = (*triangle).moved;
     for (var slice = 1u; slice <= slices; slice++) {
         let within = f32(slice) / f32(slices);
         let corners = (*triangle).start + (*triangle).moved - free * (1.0 - within);
-        let shape = shape_at(obstacle, time_in(substep, within));
+        let shape = shape_at(collider, time_in(substep, within));
         let weights = mix(first, second, closest_on_side(corners * first, corners * (second - first), shape));
         let near = touch_capsule(shape, corners * weights);
         push_point(triangle, weights, near.normal * max(cloth.thickness - near.distance, 0.0));
@@ -69,57 +69,57 @@ fn nearest_to_capsule(triangle: Triangle, shape: Shape, which: u32) -> vec3f {
     return select(on_face, on_side, which < 3u);
 }
 
-fn push_virtual_particle(triangle: ptr<function, Triangle>, weights: vec3f, obstacle: Obstacle, contact: Contact) {
+fn push_virtual_particle(triangle: ptr<function, Triangle>, weights: vec3f, collider: LocalCollider, contact: Contact) {
     if contact.gap < 0.0 {
         let depth = min(-contact.gap, fresh_depth(contact) + RELIEF_SPEED * cloth.substep_dt);
-        push_point(triangle, weights, contact.normal * depth + rub(obstacle, contact));
+        push_point(triangle, weights, contact.normal * depth + friction(collider, contact));
     }
 }
 
-fn meet_obstacle(triangle: ptr<function, Triangle>, obstacle: Obstacle, substep: u32) {
+fn meet_collider(triangle: ptr<function, Triangle>, collider: LocalCollider, substep: u32) {
     let third = vec3f(1.0 / 3.0);
-    let centre = contact_at(obstacle, (*triangle).start * third, (*triangle).moved * third, substep, 1.0);
+    let centre = contact_at(collider, (*triangle).start * third, (*triangle).moved * third, substep, 1.0);
     // Each look at a mesh is a search, so the centre alone stands for the pattern.
-    if is_mesh(obstacle.kind) {
+    if is_mesh(collider.kind) {
         if VIRTUAL {
-            push_virtual_particle(triangle, third, obstacle, centre);
+            push_virtual_particle(triangle, third, collider, centre);
         }
         return;
     }
     let ends = (*triangle).start + (*triangle).moved;
-    let spokes = offsets(ends, ends * third);
+    let edges = offsets(ends, ends * third);
     let travel = longest_column(offsets((*triangle).moved, (*triangle).moved * third - centre.relative));
-    let fast = CONTINUOUS && travel > SWEEP_SHARE * half_width(obstacle);
+    let fast = CONTINUOUS && travel > SWEEP_SHARE * half_width(collider);
     // The shape is convex, so a triangle wholly above the tangent plane under its centre is clear of it.
-    let heights = centre.normal * spokes + centre.gap;
+    let heights = centre.normal * edges + centre.gap;
     let near = min(heights.x, min(heights.y, heights.z)) < select(0.0, travel, fast)
-        && !(FLAT && obstacle.kind == PLANE);
+        && !(NON_CAPSULE && collider.kind == PLANE);
     if VIRTUAL {
         for (var k = 0u; k < select(0u, cloth.pattern_count, near); k++) {
             let weights = vector_in(inputs[cloth.pattern_at + k]);
-            let contact = find_contact(obstacle, (*triangle).start * weights, (*triangle).moved * weights, substep);
-            push_virtual_particle(triangle, weights, obstacle, contact);
+            let contact = find_contact(collider, (*triangle).start * weights, (*triangle).moved * weights, substep);
+            push_virtual_particle(triangle, weights, collider, contact);
         }
     }
     // A bone cloth's triangles are as wide as a limb, so the points nearest to a capsule collide too.
-    for (var k = 0u; BONES && k < select(0u, 5u, near && !is_flat(obstacle.kind)); k++) {
-        let weights = nearest_to_capsule(*triangle, shape_at(obstacle, time_in(substep, 1.0)), k);
-        let contact = find_contact(obstacle, (*triangle).start * weights, (*triangle).moved * weights, substep);
-        push_virtual_particle(triangle, weights, obstacle, contact);
+    for (var k = 0u; BONES && k < select(0u, 5u, near && !is_non_capsule(collider.kind)); k++) {
+        let weights = nearest_to_capsule(*triangle, shape_at(collider, time_in(substep, 1.0)), k);
+        let contact = find_contact(collider, (*triangle).start * weights, (*triangle).moved * weights, substep);
+        push_virtual_particle(triangle, weights, collider, contact);
     }
     if CONTINUOUS {
-        let is_bar = !is_flat(obstacle.kind) && any(obstacle.end.a.xyz != obstacle.end.b.xyz);
-        let slices = u32(min(ceil(2.0 * travel / max(half_width(obstacle), 1e-9)), MOST_SLICES));
+        let is_bar = !is_non_capsule(collider.kind) && any(collider.end.a.xyz != collider.end.b.xyz);
+        let slices = u32(min(ceil(2.0 * travel / max(half_width(collider), 1e-9)), MOST_SLICES));
         var corner = vec3f(1.0, 0.0, 0.0);
         for (var k = 0u; k < select(0u, 3u, near && fast && is_bar); k++) {
-            sweep_side(triangle, corner, corner.zxy, obstacle, substep, slices);
+            sweep_side(triangle, corner, corner.zxy, collider, substep, slices);
             corner = corner.zxy;
         }
     }
 }
 
-// The first obstacle from `index` on whose bit is set.
-fn next_obstacle(nearby: u32, index: u32) -> u32 {
+// The first collider from `index` on whose bit is set.
+fn next_collider(nearby: u32, index: u32) -> u32 {
     return index + countTrailingZeros((nearby | (nearby << 16u)) >> (index % 16u));
 }
 
@@ -133,23 +133,23 @@ fn solve_triangle(corners: vec3u, substep: u32) {
     let free = predicted - start * select(1.0, 0.0, PRECISE);
     var triangle = Triangle(start, free, vec3f(work[0].w, work[1].w, work[2].w));
     let reach = CORNER_REACH * longest_column(start - mat3x3f(start[1], start[2], start[0])) + longest_column(free)
-        + status.obstacle_travel;
+        + status.collider_travel;
     let close = vec3f(clearance_in(a.w), clearance_in(b.w), clearance_in(c.w)) < vec3f(reach);
     let known = select(vec3u(0u), vec3u(a.w, b.w, c.w), close);
-    let nearby = select(known.x | known.y | known.z, EVERY_OBSTACLE, reach > cushion()) & EVERY_OBSTACLE;
+    let nearby = select(known.x | known.y | known.z, EVERY_COLLIDER, reach > cushion()) & EVERY_COLLIDER;
     let near = any(close) && nearby != 0u && any(triangle.inverse_masses > vec3f(0.0));
     let thickest = cloth.thickness;
     if BONES {
-        let first = bead_of(particle_in(corners.x)).radius + bead_of(particle_in(corners.y)).radius;
-        cloth.thickness += (first + bead_of(particle_in(corners.z)).radius) * abs(cloth.scale) / 3.0;
+        let first = bone_particle_of(particle_in(corners.x)).radius + bone_particle_of(particle_in(corners.y)).radius;
+        cloth.thickness += (first + bone_particle_of(particle_in(corners.z)).radius) * abs(cloth.scale) / 3.0;
     }
-    for (var index = next_obstacle(nearby, 0u); index < select(0u, status.obstacle_count, near);
-        index = next_obstacle(nearby, index + 1u)) {
-        let obstacle = load_obstacle(index);
+    for (var index = next_collider(nearby, 0u); index < select(0u, status.near_count, near);
+        index = next_collider(nearby, index + 1u)) {
+        let collider = load_collider(index);
         let before = triangle.moved;
-        meet_obstacle(&triangle, obstacle, substep);
+        meet_collider(&triangle, collider, substep);
         for (var corner = 0u; FORCES && corner < 3u; corner++) {
-            tally(obstacle, start[corner] + triangle.moved[corner], triangle.moved[corner] - before[corner],
+            add_force(collider, start[corner] + triangle.moved[corner], triangle.moved[corner] - before[corner],
                 triangle.inverse_masses[corner]);
         }
     }

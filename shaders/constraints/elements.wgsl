@@ -1,13 +1,14 @@
-// Constraints on three or four particles, as rows of XPBD (Macklin et al. 2016, eq. 26). Host side: src/cook/cell.rs.
+// Constraints on three or four particles, as rows of XPBD (Macklin et al. 2016, eq. 26). Host side:
+// src/cook/element.rs.
 //
-// Cells are always PRECISE, so a working value is a move. The schedule supplies `load_work`, `store_work` and
+// Elements are always PRECISE, so a working value is a move. The schedule supplies `load_work`, `store_work` and
 // `particle_in`; the model supplies `constrain`.
 
-// A cell of three has its first corner again as the fourth.
-struct Cell {
+// An element of three has its first corner again as the fourth.
+struct Element {
     particles: vec4u,
     // From the first corner to each of the others, when the substep began.
-    spokes: mat3x3f,
+    edges: mat3x3f,
     moves: mat4x3f,
     inverse_masses: vec4f,
     // One for each row.
@@ -19,30 +20,31 @@ struct Cell {
 // Stands for no stiffness.
 const LIMP = 1e25;
 
-fn spoke_moves(cell: Cell) -> mat3x3f {
-    return mat3x3f(cell.moves[1] - cell.moves[0], cell.moves[2] - cell.moves[0], cell.moves[3] - cell.moves[0]);
+fn edge_moves(element: Element) -> mat3x3f {
+    return mat3x3f(element.moves[1] - element.moves[0], element.moves[2] - element.moves[0],
+        element.moves[3] - element.moves[0]);
 }
 
-fn spokes_of(cell: Cell) -> mat3x3f {
-    return cell.spokes + spoke_moves(cell);
+fn edges_of(element: Element) -> mat3x3f {
+    return element.edges + edge_moves(element);
 }
 
-fn cell_data(at: u32) -> vec4f {
+fn element_data(at: u32) -> vec4f {
     return bitcast<vec4f>(two_pairs(at));
 }
 
 // The mean of the corners' stiffness factors.
-fn mapped_stiffness(cell: Cell) -> f32 {
+fn mapped_stiffness(element: Element) -> f32 {
     if !MAPPED {
         return 1.0;
     }
-    let at = cell.particles;
-    let factors = vec4f(traits_of(at.x).w, traits_of(at.y).w, traits_of(at.z).w, traits_of(at.w).w);
+    let at = element.particles;
+    let factors = vec4f(maps_of(at.x).w, maps_of(at.y).w, maps_of(at.z).w, maps_of(at.w).w);
     let counted = vec4f(1.0, 1.0, 1.0, f32(at.w != at.x));
     return max(dot(factors, counted) / dot(counted, counted), 1e-9);
 }
 
-// A gradient has a column for each spoke; the first corner's is minus their sum.
+// A gradient has a column for each edge; the first corner's is minus their sum.
 fn first_gradient(gradient: mat3x3f) -> vec3f {
     return -(gradient[0] + gradient[1] + gradient[2]);
 }
@@ -52,65 +54,65 @@ fn column_dots(a: mat3x3f, b: mat3x3f) -> vec3f {
 }
 
 // How much one row changes when a unit multiplier of the other is applied.
-fn coupling(cell: Cell, a: mat3x3f, b: mat3x3f) -> f32 {
-    return dot(cell.inverse_masses, vec4f(dot(first_gradient(a), first_gradient(b)), column_dots(a, b)));
+fn coupling(element: Element, a: mat3x3f, b: mat3x3f) -> f32 {
+    return dot(element.inverse_masses, vec4f(dot(first_gradient(a), first_gradient(b)), column_dots(a, b)));
 }
 
-fn shift(cell: ptr<function, Cell>, gradient: mat3x3f, multiplier: f32) {
-    let shares = (*cell).inverse_masses * multiplier;
-    (*cell).moves += mat4x3f(first_gradient(gradient) * shares.x, gradient[0] * shares.y, gradient[1] * shares.z,
+fn shift(element: ptr<function, Element>, gradient: mat3x3f, multiplier: f32) {
+    let shares = (*element).inverse_masses * multiplier;
+    (*element).moves += mat4x3f(first_gradient(gradient) * shares.x, gradient[0] * shares.y, gradient[1] * shares.z,
         gradient[2] * shares.w);
 }
 
 // What a row's change of multiplier has to cancel. `compliance` is over the squared substep.
-fn residual(cell: Cell, row: u32, error: f32, gradient: mat3x3f, compliance: f32) -> f32 {
-    let rate = dot(column_dots(gradient, spoke_moves(cell)), vec3f(1.0));
-    return error + compliance * cell.multipliers[row] + viscosity(cell, compliance) * rate;
+fn residual(element: Element, row: u32, error: f32, gradient: mat3x3f, compliance: f32) -> f32 {
+    let rate = dot(column_dots(gradient, edge_moves(element)), vec3f(1.0));
+    return error + compliance * element.multipliers[row] + viscosity(element, compliance) * rate;
 }
 
 // What has no stiffness has no damping either, since the two are in proportion; and nor has what is rigid.
-fn viscosity(cell: Cell, compliance: f32) -> f32 {
-    return select(0.0, cell.viscosity, compliance > 0.0);
+fn viscosity(element: Element, compliance: f32) -> f32 {
+    return select(0.0, element.viscosity, compliance > 0.0);
 }
 
-fn project(cell: ptr<function, Cell>, row: u32, error: f32, gradient: mat3x3f, softness: f32) {
-    project_with_caution(cell, row, error, gradient, softness, 1.0);
+fn project(element: ptr<function, Element>, row: u32, error: f32, gradient: mat3x3f, softness: f32) {
+    project_with_caution(element, row, error, gradient, softness, 1.0);
 }
 
 // `caution` shortens the step of a row that curves too much for its gradient to hold.
 fn project_with_caution(
-    cell: ptr<function, Cell>, row: u32, error: f32, gradient: mat3x3f, softness: f32, caution: f32,
+    element: ptr<function, Element>, row: u32, error: f32, gradient: mat3x3f, softness: f32, caution: f32,
 ) {
     let compliance = min(softness, LIMP);
-    let mobility = coupling(*cell, gradient, gradient) * caution;
-    let change = -residual(*cell, row, error, gradient, compliance)
-        / max((1.0 + viscosity(*cell, compliance)) * mobility + compliance, 1e-12);
-    (*cell).multipliers[row] += select(0.0, change, mobility > 0.0);
-    shift(cell, gradient, change);
+    let mobility = coupling(*element, gradient, gradient) * caution;
+    let change = -residual(*element, row, error, gradient, compliance)
+        / max((1.0 + viscosity(*element, compliance)) * mobility + compliance, 1e-12);
+    (*element).multipliers[row] += select(0.0, change, mobility > 0.0);
+    shift(element, gradient, change);
 }
 
-// Cells of one colour share no particle, so plain stores are safe.
-fn solve_cell(corners: vec4u, family: u32, data_at: u32, number: u32, iteration: u32) {
+// Elements of one colour share no particle, so plain stores are safe.
+fn solve_element(corners: vec4u, family: u32, data_at: u32, number: u32, iteration: u32) {
     let work = mat4x4f(load_work(corners.x), load_work(corners.y), load_work(corners.z), load_work(corners.w));
-    var cell: Cell;
-    cell.viscosity = cloth.viscosity;
-    cell.particles = vec4u(particle_in(corners.x), particle_in(corners.y), particle_in(corners.z),
+    var element: Element;
+    element.viscosity = cloth.viscosity;
+    element.particles = vec4u(particle_in(corners.x), particle_in(corners.y), particle_in(corners.z),
         particle_in(corners.w));
-    let first = position_of(cell.particles.x);
-    cell.spokes = mat3x3f(position_of(cell.particles.y) - first, position_of(cell.particles.z) - first,
-        position_of(cell.particles.w) - first);
-    cell.moves = mat4x3f(work[0].xyz, work[1].xyz, work[2].xyz, work[3].xyz);
-    cell.inverse_masses = vec4f(work[0].w, work[1].w, work[2].w, work[3].w);
+    let first = position_of(element.particles.x);
+    element.edges = mat3x3f(position_of(element.particles.y) - first, position_of(element.particles.z) - first,
+        position_of(element.particles.w) - first);
+    element.moves = mat4x3f(work[0].xyz, work[1].xyz, work[2].xyz, work[3].xyz);
+    element.inverse_masses = vec4f(work[0].w, work[1].w, work[2].w, work[3].w);
     if ITERATED && iteration > 0u {
-        cell.multipliers = bitcast<vec4f>(scratch[cloth.multipliers_at + number]);
+        element.multipliers = bitcast<vec4f>(scratch[cloth.multipliers_at + number]);
     }
-    constrain(&cell, family, data_at);
+    constrain(&element, family, data_at);
     if ITERATED {
-        scratch[cloth.multipliers_at + number] = bitcast<vec4u>(cell.multipliers);
+        scratch[cloth.multipliers_at + number] = bitcast<vec4u>(element.multipliers);
     }
     // The first corner goes last, in case it is also the fourth.
-    store_work(corners.w, vec4f(cell.moves[3], work[3].w));
-    store_work(corners.z, vec4f(cell.moves[2], work[2].w));
-    store_work(corners.y, vec4f(cell.moves[1], work[1].w));
-    store_work(corners.x, vec4f(cell.moves[0], work[0].w));
+    store_work(corners.w, vec4f(element.moves[3], work[3].w));
+    store_work(corners.z, vec4f(element.moves[2], work[2].w));
+    store_work(corners.y, vec4f(element.moves[1], work[1].w));
+    store_work(corners.x, vec4f(element.moves[0], work[0].w));
 }

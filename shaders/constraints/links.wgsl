@@ -42,7 +42,7 @@ fn link_compliance(link: Link) -> f32 {
     var compliance = of_family(cloth.compliance, link) * exp2((128.0 - f32(link.code)) / 24.0);
     compliance *= select(1.0, rest_length * rest_length, link.family == BEND);
     if MAPPED {
-        compliance /= max((traits_of(link.particles.x).w + traits_of(link.particles.y).w) / 2.0, 1e-9);
+        compliance /= max((maps_of(link.particles.x).w + maps_of(link.particles.y).w) / 2.0, 1e-9);
     }
     return compliance;
 }

@@ -1,19 +1,19 @@
-// Picks the constraints of an object that is made of cells.
+// Picks the constraints of an object that is made of elements.
 
 // Pairs of `topology` that follow an element's corners.
-const CELL_DATA = max(max(u32(BONES), 2u * u32(WOVEN)), max(3u * u32(MEMBRANE), 7u * u32(SOLID)));
-const CELLS = CELL_DATA > 0u;
+const ELEMENT_DATA = max(max(u32(BONES), 2u * u32(WOVEN)), max(3u * u32(MEMBRANE), 7u * u32(SOLID)));
+const ELEMENTS = ELEMENT_DATA > 0u;
 
-fn constrain(cell: ptr<function, Cell>, family: u32, data_at: u32) {
+fn constrain(element: ptr<function, Element>, family: u32, data_at: u32) {
     if SOLID {
-        hold_tetrahedron(cell, data_at);
+        solve_tetrahedron(element, data_at);
     } else if BONES {
-        hold_bone(cell, family, data_at);
+        solve_bone(element, family, data_at);
     } else if family == HINGE {
-        bend(cell, bitcast<vec2f>(topology[data_at]));
+        bend(element, bitcast<vec2f>(topology[data_at]));
     } else if MEMBRANE {
-        hold_triangle(cell, data_at);
+        solve_membrane(element, data_at);
     } else {
-        weave(cell, data_at);
+        weave(element, data_at);
     }
 }

@@ -18,14 +18,14 @@ struct Row {
     caution: f32,
 }
 
-// C = |F - R| or its square. `size` is the element's volume or area, and `shares` takes spokes to F.
-fn stretch_row(cell: Cell, strain: mat3x3f, shares: mat3x3f, size: f32, softness: f32) -> Row {
+// C = |F - R| or its square. `size` is the element's volume or area, and `shares` takes edges to F.
+fn stretch_row(element: Element, strain: mat3x3f, shares: mat3x3f, size: f32, softness: f32) -> Row {
     let squared = squared_norm(strain);
     let compliance = min(softness / select(cloth.share.z, size, has(SCALE_INVARIANT)), LIMP);
     let gradient = strain * transpose(shares) * f32(squared > LEAST_STRAIN * LEAST_STRAIN);
     // A norm cannot always be brought to zero, as between pins. Aiming for that would throw a corner far past the least
     // strain that it can reach.
-    let masses = cell.inverse_masses;
+    let masses = element.inverse_masses;
     let first = first_gradient(gradient) * masses.x;
     let moves = mat3x3f(gradient[0] * masses.y - first, gradient[1] * masses.z - first, gradient[2] * masses.w - first);
     let change = moves * shares;
@@ -39,60 +39,60 @@ fn stretch_row(cell: Cell, strain: mat3x3f, shares: mat3x3f, size: f32, softness
 }
 
 // C = |F m| - the rest scale, or half its square. A fibre that is inside out has a negative length.
-fn pull_fiber(cell: ptr<function, Cell>, fiber: vec3f, shares: vec3f, size: f32, softness: f32) {
-    let now = spokes_of(*cell) * shares;
+fn pull_fiber(element: ptr<function, Element>, fiber: vec3f, shares: vec3f, size: f32, softness: f32) {
+    let now = edges_of(*element) * shares;
     let excess = length(now) - select(cloth.share.y, -cloth.share.y, dot(now, fiber) < 0.0);
     let way = direction_or(now, vec3f(0.0));
     let gradient = mat3x3f(way * shares.x, way * shares.y, way * shares.z);
     if has(PLAIN_FIBER) {
-        project(cell, 2u, excess * excess / 2.0, gradient * excess, softness / cloth.share.z);
+        project(element, 2u, excess * excess / 2.0, gradient * excess, softness / cloth.share.z);
     } else {
-        project(cell, 2u, excess, gradient, softness / size);
+        project(element, 2u, excess, gradient, softness / size);
     }
 }
 
 // Both rows at once, since each alone would undo the other.
-fn project_both(cell: ptr<function, Cell>, first: Row, second: Row) {
-    let damped = 1.0 + vec2f(viscosity(*cell, first.compliance), viscosity(*cell, second.compliance));
+fn project_both(element: ptr<function, Element>, first: Row, second: Row) {
+    let damped = 1.0 + vec2f(viscosity(*element, first.compliance), viscosity(*element, second.compliance));
     let mobilities =
-        vec2f(coupling(*cell, first.gradient, first.gradient), coupling(*cell, second.gradient, second.gradient));
+        vec2f(coupling(*element, first.gradient, first.gradient), coupling(*element, second.gradient, second.gradient));
     let cautions = vec2f(first.caution, second.caution);
     let own = max(damped * mobilities * cautions + vec2f(first.compliance, second.compliance), vec2f(1e-12));
     let alone = -vec2f(
-        residual(*cell, 0u, first.error, first.gradient, first.compliance),
-        residual(*cell, 1u, second.error, second.gradient, second.compliance),
+        residual(*element, 0u, first.error, first.gradient, first.compliance),
+        residual(*element, 1u, second.error, second.gradient, second.compliance),
     ) / own;
-    let crossed = damped * coupling(*cell, first.gradient, second.gradient) / own;
+    let crossed = damped * coupling(*element, first.gradient, second.gradient) / own;
     // Rows that are nearly alike would ask for huge and opposite changes.
     let independence = 1.0 - crossed.x * crossed.y;
     let change = select(alone / 2.0, (alone - crossed * alone.yx) / max(independence, 0.05), independence > 0.05);
-    (*cell).multipliers += vec4f(select(vec2f(0.0), change, mobilities > vec2f(0.0)), 0.0, 0.0);
-    shift(cell, first.gradient * change.x + second.gradient * change.y, 1.0);
+    (*element).multipliers += vec4f(select(vec2f(0.0), change, mobilities > vec2f(0.0)), 0.0, 0.0);
+    shift(element, first.gradient * change.x + second.gradient * change.y, 1.0);
 }
 
-fn hold_tetrahedron(cell: ptr<function, Cell>, data_at: u32) {
-    // The rows of the inverse of the spokes at rest, with factors on stiffness, viscosity and rest scale.
-    let data = mat3x4f(cell_data(data_at), cell_data(data_at + 2u), cell_data(data_at + 4u));
+fn solve_tetrahedron(element: ptr<function, Element>, data_at: u32) {
+    // The rows of the inverse of the edges at rest, with factors on stiffness, viscosity and rest scale.
+    let data = mat3x4f(element_data(data_at), element_data(data_at + 2u), element_data(data_at + 4u));
     let shares = mat3x3f(data[0].xyz, data[1].xyz, data[2].xyz) * (1.0 / cloth.scale);
     let volume = 1.0 / (6.0 * abs(determinant(shares)));
     let grown = cloth.share.x * data[2].w;
     let rest = shares * (1.0 / grown);
-    let stiffness = data[0].w * mapped_stiffness(*cell);
-    (*cell).viscosity *= data[1].w;
+    let stiffness = data[0].w * mapped_stiffness(*element);
+    (*element).viscosity *= data[1].w;
 
     var rotation = IDENTITY;
     if STRETCH || FIBERS {
-        rotation = nearest_rotation(spokes_of(*cell) * rest);
+        rotation = nearest_rotation(edges_of(*element) * rest);
     }
     if FIBERS {
         let fiber = topology[data_at + 6u];
         let along = unpack_direction(fiber.x);
-        pull_fiber(cell, rotation * along, shares * along, volume,
+        pull_fiber(element, rotation * along, shares * along, volume,
             cloth.compliance.z / max(bitcast<f32>(fiber.y), 1e-9));
     }
-    let deformation = spokes_of(*cell) * rest;
+    let deformation = edges_of(*element) * rest;
     let size = volume * grown * grown * grown;
-    let shape = stretch_row(*cell, deformation - rotation, rest, size, cloth.compliance.x / max(stiffness, 1e-9));
+    let shape = stretch_row(*element, deformation - rotation, rest, size, cloth.compliance.x / max(stiffness, 1e-9));
     // C = det F - 1.
     let faces = cofactors(deformation);
     // A tangle can only come undone through flat elements, so a badly strained one gives up its volume.
@@ -104,26 +104,26 @@ fn hold_tetrahedron(cell: ptr<function, Cell>, data_at: u32) {
         1.0,
     );
     if STRETCH && VOLUME {
-        project_both(cell, shape, bulk);
+        project_both(element, shape, bulk);
     } else if STRETCH {
-        project_with_caution(cell, 0u, shape.error, shape.gradient, shape.compliance, shape.caution);
+        project_with_caution(element, 0u, shape.error, shape.gradient, shape.compliance, shape.caution);
     } else {
-        project(cell, 1u, bulk.error, bulk.gradient, bulk.compliance);
+        project(element, 1u, bulk.error, bulk.gradient, bulk.compliance);
     }
 }
 
 // The same stretch in two dimensions: F gains the unit normal as its third column, and R has a closed form.
-fn hold_triangle(cell: ptr<function, Cell>, data_at: u32) {
-    let flat = cell_data(data_at) / (abs(cloth.scale) * cloth.share.x);
+fn solve_membrane(element: ptr<function, Element>, data_at: u32) {
+    let flat = element_data(data_at) / (abs(cloth.scale) * cloth.share.x);
     let factors = bitcast<vec2f>(topology[data_at + 2u]);
     let shares = mat3x3f(vec3f(flat.xy, 0.0), vec3f(flat.zw, 0.0), vec3f(0.0));
-    let deformation = spokes_of(*cell) * shares;
+    let deformation = edges_of(*element) * shares;
     let normal = direction_or(cross(deformation[0], deformation[1]), vec3f(0.0));
     let first = direction_or(deformation[0] + cross(deformation[1], normal), vec3f(0.0));
     let area = 0.5 / abs(flat.x * flat.w - flat.y * flat.z);
-    let softness = cloth.compliance.z / max(factors.x * mapped_stiffness(*cell), 1e-9);
+    let softness = cloth.compliance.z / max(factors.x * mapped_stiffness(*element), 1e-9);
     let row =
-        stretch_row(*cell, deformation - mat3x3f(first, cross(normal, first), vec3f(0.0)), shares, area, softness);
-    (*cell).viscosity *= factors.y;
-    project_with_caution(cell, 0u, row.error, row.gradient, row.compliance, row.caution);
+        stretch_row(*element, deformation - mat3x3f(first, cross(normal, first), vec3f(0.0)), shares, area, softness);
+    (*element).viscosity *= factors.y;
+    project_with_caution(element, 0u, row.error, row.gradient, row.compliance, row.caution);
 }

@@ -1,5 +1,5 @@
 // Woven cloth: hinges, and triangles that stretch along two yarns and shear between them.
-// Host side: src/cook/weave.rs.
+// Host side: src/cook/constraints/woven.rs.
 
 const HINGE = 0u;
 // Radians. A larger correction in one go would leave the range in which the gradient holds.
@@ -11,11 +11,11 @@ const MOST_UNBENDING = 0.7;
 //        \ /
 //         3
 // `rest` is that angle, and the squared edge over the faces' area.
-fn bend(cell: ptr<function, Cell>, rest: vec2f) {
-    let spokes = spokes_of(*cell);
-    let edge = spokes[0];
-    let first = cross(edge, spokes[1]);
-    let second = cross(spokes[2], edge);
+fn bend(element: ptr<function, Element>, rest: vec2f) {
+    let edges = edges_of(*element);
+    let edge = edges[0];
+    let first = cross(edge, edges[1]);
+    let second = cross(edges[2], edge);
     let squared = dot(edge, edge);
     let areas = vec2f(dot(first, first), dot(second, second));
     // A face that has lost its height has no normal.
@@ -25,18 +25,18 @@ fn bend(cell: ptr<function, Cell>, rest: vec2f) {
     let span = sqrt(squared);
     let turn = atan2(dot(cross(first, second), edge) / span, dot(first, second)) - rest.x * sign(cloth.scale);
     let wings = mat2x3f(first * (-span / areas.x), second * (-span / areas.y));
-    let along = vec2f(dot(spokes[1], edge), dot(spokes[2], edge)) / squared;
+    let along = vec2f(dot(edges[1], edge), dot(edges[2], edge)) / squared;
     // A face that is pinned whole does not curve, so the other must take all of the bend.
-    let held = (*cell).inverse_masses == vec4f(0.0);
+    let held = (*element).inverse_masses == vec4f(0.0);
     let clamped = select(1.0, 2.0, held.x && held.y && (held.z || held.w));
     let error = clamp(turn - 2.0 * PI * round(turn / (2.0 * PI)), -MOST_UNBENDING, MOST_UNBENDING);
-    let compliance = cloth.compliance.x / (rest.y * clamped * mapped_stiffness(*cell));
-    project(cell, 0u, error, mat3x3f(-(wings * along), wings[0], wings[1]), compliance);
+    let compliance = cloth.compliance.x / (rest.y * clamped * mapped_stiffness(*element));
+    project(element, 0u, error, mat3x3f(-(wings * along), wings[0], wings[1]), compliance);
 }
 
-// A unit length of a yarn, from its share of the first two spokes.
-fn yarn(cell: Cell, shares: vec2f) -> vec3f {
-    return spokes_of(cell) * vec3f(shares, 0.0);
+// A unit length of a yarn, from its share of the first two edges.
+fn yarn(element: Element, shares: vec2f) -> vec3f {
+    return edges_of(element) * vec3f(shares, 0.0);
 }
 
 fn spread(vector: vec3f, shares: vec2f) -> mat3x3f {
@@ -44,28 +44,28 @@ fn spread(vector: vec3f, shares: vec2f) -> mat3x3f {
 }
 
 // C = the yarn's length - 1. Past the strain limit it is rigid.
-fn stretch_yarn(cell: ptr<function, Cell>, row: u32, shares: vec2f, compliance: f32) {
-    let now = yarn(*cell, shares);
+fn stretch_yarn(element: ptr<function, Element>, row: u32, shares: vec2f, compliance: f32) {
+    let now = yarn(*element, shares);
     let gradient = spread(direction_or(now, vec3f(0.0)), shares);
-    project(cell, row, length(now) - 1.0, gradient, compliance);
-    let excess = max(length(yarn(*cell, shares)) - 1.0 - cloth.strain_limit, 0.0);
-    shift(cell, gradient, -excess / max(coupling(*cell, gradient, gradient), 1e-12));
+    project(element, row, length(now) - 1.0, gradient, compliance);
+    let excess = max(length(yarn(*element, shares)) - 1.0 - cloth.strain_limit, 0.0);
+    shift(element, gradient, -excess / max(coupling(*element, gradient, gradient), 1e-12));
 }
 
 // C = the yarns' dot product, over their lengths where they are stretched. Those count as constant: turning the yarns
 // instead would lengthen them in every step.
-fn shear_yarns(cell: ptr<function, Cell>, shares: vec4f, compliance: f32) {
-    let warp = yarn(*cell, shares.xy);
-    let weft = yarn(*cell, shares.zw);
+fn shear_yarns(element: ptr<function, Element>, shares: vec4f, compliance: f32) {
+    let warp = yarn(*element, shares.xy);
+    let weft = yarn(*element, shares.zw);
     let scale = inverseSqrt(max(dot(warp, warp) * dot(weft, weft), 1.0));
     let gradient = spread(weft * scale, shares.xy) + spread(warp * scale, shares.zw);
-    project(cell, 0u, dot(warp, weft) * scale, gradient, compliance);
+    project(element, 0u, dot(warp, weft) * scale, gradient, compliance);
 }
 
-fn weave(cell: ptr<function, Cell>, data_at: u32) {
-    let shares = cell_data(data_at) / abs(cloth.scale);
-    let per_area = 2.0 * abs(shares.x * shares.w - shares.y * shares.z) / mapped_stiffness(*cell);
-    shear_yarns(cell, shares, cloth.compliance.y * per_area);
-    stretch_yarn(cell, 1u, shares.xy, cloth.compliance.z * per_area);
-    stretch_yarn(cell, 2u, shares.zw, cloth.weft_compliance * per_area);
+fn weave(element: ptr<function, Element>, data_at: u32) {
+    let shares = element_data(data_at) / abs(cloth.scale);
+    let per_area = 2.0 * abs(shares.x * shares.w - shares.y * shares.z) / mapped_stiffness(*element);
+    shear_yarns(element, shares, cloth.compliance.y * per_area);
+    stretch_yarn(element, 1u, shares.xy, cloth.compliance.z * per_area);
+    stretch_yarn(element, 2u, shares.zw, cloth.weft_compliance * per_area);
 }

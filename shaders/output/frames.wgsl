@@ -12,14 +12,14 @@ fn visit(particle: u32) {
     let rest_normal = unpack_direction(topology[cloth.rest_at + 2u * particle + 1u].y);
     let rest_tangent = perpendicular(rest_normal);
     let rest_across = cross(rest_normal, rest_tangent);
-    // The least-squares twist about the normal: every spoke votes for where the tangent has gone.
+    // The least-squares twist about the normal: every edge votes for where the tangent has gone.
     var votes = vec3f(0.0);
     let ring = topology[cloth.rings_at + particle];
     for (var k = 0u; k < 2u * ring.y; k++) {
         let other = word(cloth.rings_at + ring.x, k);
-        let rest_spoke = rest_position(other) - rest;
-        let spoke = (shown(other) - position) * sign(cloth.scale);
-        votes += spoke * dot(rest_spoke, rest_tangent) + cross(spoke, normal) * dot(rest_spoke, rest_across);
+        let rest_edge = rest_position(other) - rest;
+        let edge = (shown(other) - position) * sign(cloth.scale);
+        votes += edge * dot(rest_edge, rest_tangent) + cross(edge, normal) * dot(rest_edge, rest_across);
     }
     let tangent = direction_or(reject(votes, normal), perpendicular(normal));
     let turn = mat3x3f(tangent, cross(normal, tangent), normal)

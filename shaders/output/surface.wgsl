@@ -1,8 +1,8 @@
 // The cloth as it is shown, for the stages that write vertices. A sleeping cloth's vertices are already right.
 
 fn shown(particle: u32) -> vec3f {
-    if GUIDED {
-        return between(vec4f(vector_in(state[guide_at(particle) + 1u]), 0.0), vec4f(position_of(particle), 0.0),
+    if ANIMATED {
+        return between(vec4f(vector_in(state[animated_at(particle) + 1u]), 0.0), vec4f(position_of(particle), 0.0),
             cloth.blend).xyz;
     }
     return position_of(particle);
@@ -30,7 +30,7 @@ fn keep_normal(particle: u32, normal: vec3f) {
     }
     // The air meets the simulated cloth, whatever share of it is shown.
     var own = normal;
-    if GUIDED && cloth.blend < 1.0 && cloth.substeps > 0u {
+    if ANIMATED && cloth.blend < 1.0 && cloth.substeps > 0u {
         let blend = cloth.blend;
         cloth.blend = 1.0;
         own = ring_normal(particle, position_of(particle));

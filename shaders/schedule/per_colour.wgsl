@@ -11,12 +11,12 @@ fn item_count() -> u32 {
 
 fn visit(item: u32) {
     let colour = topology[layout_at() + pass_number.value];
-    let at = colour.x + (2u + CELL_DATA) * item;
+    let at = colour.x + (2u + ELEMENT_DATA) * item;
     let element = two_pairs(layout_at() + at);
     if TRIANGLES {
         solve_triangle(element.xyz, current_substep());
-    } else if CELLS {
-        solve_cell(element, colour.y >> 30u, layout_at() + at + 2u, at, iteration_number.value);
+    } else if ELEMENTS {
+        solve_element(element, colour.y >> 30u, layout_at() + at + 2u, at, iteration_number.value);
     } else {
         solve_link(element.xy, colour.y >> 30u, element.z, element.w, at, iteration_number.value);
     }

@@ -2,7 +2,7 @@
 // says.
 // An invocation always advances the same particles, so their state needs no barrier unless triangles read it.
 
-// Whether the cloth is awake, and whether any obstacle is near.
+// Whether the cloth is awake, and whether any collider is near.
 var<workgroup> activity: vec2u;
 
 fn gather(which: u32, lane: u32, substep: u32) {
@@ -18,7 +18,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let slot = slot_of(group);
     enter(slot);
     if lane == 0u {
-        activity = vec2u(u32(!is_asleep()), min(status.obstacle_count, 1u));
+        activity = vec2u(u32(!is_asleep()), min(status.near_count, 1u));
     }
     let wanted = workgroupUniformLoad(&activity);
     let round_start = round_number.value * cloths[slot].round_substeps;

@@ -1,5 +1,5 @@
 // Working values in workgroup memory, and the colours of one tile solved between barriers.
-// Host side: src/cook/layout.rs.
+// Host side: src/cook/layout/packing.rs.
 
 var<workgroup> tile_work: array<vec4f, CAPACITY>;
 // Where the tile's list of particles is. A resident cloth has none.
@@ -30,11 +30,11 @@ fn solve_link_colours(layout_at: u32, colours: vec2u, lane: u32, iteration: u32)
     for (var k = 0u; k < colours.y; k++) {
         let colour = topology[layout_at + colours.x + k];
         for (var index = lane; index < (colour.y & COUNT_MASK); index += THREADS) {
-            let at = colour.x + index * (1u + CELL_DATA);
+            let at = colour.x + index * (1u + ELEMENT_DATA);
             let link = topology[layout_at + at];
-            if CELLS {
+            if ELEMENTS {
                 let corners = (link.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
-                solve_cell(corners, colour.y >> 30u, layout_at + at + 1u, at, iteration);
+                solve_element(corners, colour.y >> 30u, layout_at + at + 1u, at, iteration);
             } else {
                 let ends = vec2u(link.x, link.x >> 12u) & vec2u(0xfffu);
                 solve_link(ends, colour.y >> 30u, link.x >> 24u, link.y, at, iteration);

@@ -7,7 +7,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let slot = slot_of(group);
     enter(slot);
     if lane == 0u {
-        is_wanted = u32(is_solving() && (!TRIANGLES || status.obstacle_count > 0u));
+        is_wanted = u32(is_solving() && (!TRIANGLES || status.near_count > 0u));
     }
     let layout_at = select(cloths[slot].links_at, cloths[slot].triangles_at, TRIANGLES);
     let passes = select(cloths[slot].link_passes, cloths[slot].triangle_passes, TRIANGLES);

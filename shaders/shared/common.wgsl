@@ -1,4 +1,4 @@
-// The records and bindings that every solver stage shares. Host side: src/solver/records.rs.
+// The records and bindings that every solver stage shares. Host side: src/solver/kernels/records.rs.
 //
 // Particles live in cloth space: the world's axes, with an origin that travels with the cloth. That origin is
 // `status.drift` from the origin of the cloth's transform at the end of the step.
@@ -9,11 +9,11 @@ struct Cloth {
     rotation: vec4f,
     start_rotation: vec4f,
     // The part of the transform's motion that the cloth does not feel: it is moved along before the step.
-    carry_rotation: vec4f,
+    shift_rotation: vec4f,
     origin: vec3f,
     scale: f32,
     start_offset: vec3f,
-    carry_scale: f32,
+    shift_scale: f32,
     last_origin: vec3f,
     // Seconds, wrapped at the period of the noise.
     time: f32,
@@ -63,7 +63,7 @@ struct Cloth {
     tether_count: u32,
     pins_at: u32,
     pin_count: u32,
-    traits_at: u32,
+    maps_at: u32,
     sources_at: u32,
     links_at: u32,
     link_passes: u32,
@@ -79,10 +79,10 @@ struct Cloth {
     pattern_count: u32,
     // In `state`.
     state_at: u32,
-    guides_at: u32,
+    animated_pose_at: u32,
     // In `scratch`.
     pin_paths_at: u32,
-    obstacles_at: u32,
+    local_colliders_at: u32,
     work_at: u32,
     multipliers_at: u32,
     frames_at: u32,
@@ -92,7 +92,7 @@ struct Cloth {
     // Between particles, m.
     spacing: f32,
     // In `counters`.
-    tallies_at: u32,
+    force_sums_at: u32,
     // Substeps between two meetings with other cloth; all of them, for a cloth that meets none.
     round_substeps: u32,
     // For contact with cloth; pairs.wgsl explains them.
@@ -115,8 +115,8 @@ struct Cloth {
     hash_at: u32,
     bucket_count: u32,
     // In `scratch`: what each particle last learned of a collider mesh.
-    feet_at: u32,
-    // For cells. The weft's is as `compliance.z`, which is then the warp's. Viscosity is in substeps.
+    mesh_cache_at: u32,
+    // For elements. The weft's is as `compliance.z`, which is then the warp's. Viscosity is in substeps.
     weft_compliance: f32,
     viscosity: f32,
     strain_limit: f32,
@@ -154,10 +154,10 @@ struct Status {
     // Seconds spent under the sleep speed.
     calm: f32,
     low: vec3f,
-    obstacle_count: u32,
+    near_count: u32,
     high: vec3f,
-    // The farthest that any obstacle's surface moves in a substep, m.
-    obstacle_travel: f32,
+    // The farthest that any collider's surface moves in a substep, m.
+    collider_travel: f32,
     // Whether the last step ended in a number that is not finite; and how often it has been reset for that.
     is_broken: u32,
     recoveries: u32,
@@ -166,9 +166,9 @@ struct Status {
 
 struct Particle {
     position: vec3f,
-    // A lower bound on the gap to every obstacle, m. In contact it is minus the last push.
+    // A lower bound on the gap to every collider, m. In contact it is minus the last push.
     clearance: f32,
-    // Bit n is clear only if obstacles n, n + 16, ... are all farther than the clearance plus `cushion`.
+    // Bit n is clear only if colliders n, n + 16, ... are all farther than the clearance plus `cushion`.
     nearby: u32,
     velocity: vec3f,
     // From the end of the last step, for drag.
@@ -202,7 +202,7 @@ var<private> solving_substep: u32;
 
 // A length beyond any scene, m.
 const FAR = 1e12;
-const EVERY_OBSTACLE = 0xffffu;
+const EVERY_COLLIDER = 0xffffu;
 // Parts of a cloth keep this share of their distance at rest, where that is less than the gap.
 const REST_SHARE = 0.7;
 
@@ -285,19 +285,19 @@ fn rest_position(particle: u32) -> vec3f {
 
 // The clearance gives up its low bits to `nearby`, which only ever rounds it down.
 fn clearance_in(packed: u32) -> f32 {
-    return bitcast<f32>(packed & ~EVERY_OBSTACLE);
+    return bitcast<f32>(packed & ~EVERY_COLLIDER);
 }
 
 fn load_particle(particle: u32) -> Particle {
     let position = state[position_at(particle)];
     let velocity = state[velocity_at(particle)];
-    return Particle(vector_in(position), clearance_in(position.w), position.w & EVERY_OBSTACLE, vector_in(velocity),
+    return Particle(vector_in(position), clearance_in(position.w), position.w & EVERY_COLLIDER, vector_in(velocity),
         velocity.w);
 }
 
 fn store_particle(particle: u32, value: Particle) {
     state[position_at(particle)] = words_of(value.position,
-        (bitcast<u32>(value.clearance) & ~EVERY_OBSTACLE) | value.nearby);
+        (bitcast<u32>(value.clearance) & ~EVERY_COLLIDER) | value.nearby);
     state[velocity_at(particle)] = words_of(value.velocity, value.packed_normal);
 }
 
@@ -321,12 +321,13 @@ fn time_in(substep: u32, within: f32) -> f32 {
     return (f32(substep) + within) / f32(cloth.substeps);
 }
 
-// A guide is the particle's skinned position and normal: at the start of the step, and after that at its end.
-fn guide_at(particle: u32) -> u32 {
-    return cloth.guides_at + 2u * particle;
+// The animated pose is each particle's skinned position and normal: at the start of the step, and after that at its
+// end.
+fn animated_at(particle: u32) -> u32 {
+    return cloth.animated_pose_at + 2u * particle;
 }
 
 // Max distance, backstop, inverse of the mass factor, stiffness factor.
-fn traits_of(particle: u32) -> vec4f {
-    return bitcast<vec4f>(two_pairs(cloth.traits_at + 2u * particle));
+fn maps_of(particle: u32) -> vec4f {
+    return bitcast<vec4f>(two_pairs(cloth.maps_at + 2u * particle));
 }

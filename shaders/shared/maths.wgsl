@@ -109,8 +109,8 @@ fn nearest_weights(corners: mat3x3f, normal: vec3f) -> vec3f {
     let lengths = vec3f(dot(sides[0], sides[0]), dot(sides[1], sides[1]), dot(sides[2], sides[2]));
     let along = saturate(-vec3f(dot(corners[0], sides[0]), dot(corners[1], sides[1]), dot(corners[2], sides[2]))
         / max(lengths, vec3f(TINY)));
-    let feet = corners + mat3x3f(sides[0] * along.x, sides[1] * along.y, sides[2] * along.z);
-    let gaps = vec3f(dot(feet[0], feet[0]), dot(feet[1], feet[1]), dot(feet[2], feet[2]));
+    let nearest = corners + mat3x3f(sides[0] * along.x, sides[1] * along.y, sides[2] * along.z);
+    let gaps = vec3f(dot(nearest[0], nearest[0]), dot(nearest[1], nearest[1]), dot(nearest[2], nearest[2]));
     var weights = select(vec3f(1.0 - along.x, along.x, 0.0), vec3f(0.0, 1.0 - along.y, along.y), gaps.y < gaps.x);
     weights = select(weights, vec3f(along.z, 0.0, 1.0 - along.z), gaps.z < min(gaps.x, gaps.y));
     let total = inside.x + inside.y + inside.z;

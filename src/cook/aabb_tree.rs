@@ -1,5 +1,5 @@
-//! A cloth's triangles in the order of a tree of boxes, and its edges, for contact with cloth. `shaders/collision/cloth/pairs.wgsl`
-//! reads them; the GPU fits the boxes.
+//! A cloth's triangles in the order of a tree of boxes, and its edges, for contact with cloth.
+//! `shaders/collision/cloth/pairs.wgsl` reads them; the GPU fits the boxes.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::mesh::Surface;
 pub(crate) const TREE_LEAF: usize = 2;
 
 #[derive(Debug)]
-pub(crate) struct Tree {
+pub(crate) struct AabbTree {
     /// Two pairs for each triangle, then two for each edge.
     pub block: Block,
     pub triangle_count: u32,
@@ -19,7 +19,7 @@ pub(crate) struct Tree {
     pub leaf_count: u32,
 }
 
-impl Tree {
+impl AabbTree {
     pub fn new(surface: &Surface) -> Self {
         let mut triangles = surface.triangles();
         let leaf_count = triangles.len().div_ceil(TREE_LEAF).next_power_of_two();

@@ -26,7 +26,7 @@ pub(crate) struct Anchors {
     pub tether_count: u32,
     pub pins_at: u32,
     /// Two pairs a particle, if there are maps: (max distance, backstop), (1 / mass, stiffness).
-    pub traits_at: u32,
+    pub maps_at: u32,
     /// Metres of cloth that hang from the pins, or the cloth's size if nothing is pinned.
     pub drop: f32,
 }
@@ -41,9 +41,9 @@ impl Anchors {
     /// The pins and maps must suit the geometry's samples.
     pub fn pack(geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps) -> Self {
         let surface = &geometry.surface;
-        let traits = maps.per_particle(&geometry.samples);
+        let own = maps.per_particle(&geometry.samples);
         let mut pinned = geometry.pinned_particles(&pins);
-        pinned.iter_mut().zip(&traits).for_each(|(pinned, traits)| *pinned |= traits.max_distance == 0.0);
+        pinned.iter_mut().zip(&own).for_each(|(pinned, own)| *pinned |= own.max_distance == 0.0);
         let pinned_particles: Vec<u32> = (0..pinned.len() as u32).filter(|&at| pinned[at as usize]).collect();
         let mut slot_of = vec![0; pinned.len()];
         pinned_particles.iter().zip(0..).for_each(|(&particle, slot)| slot_of[particle as usize] = slot);
@@ -54,7 +54,7 @@ impl Anchors {
         let mut drop = 0.0f32;
         for particle in 0..pinned.len() {
             let inverse_area = if pinned[particle] { 0.0 } else { geometry.areas[particle].recip() };
-            let left_out = traits.get(particle).is_some_and(|traits| traits.collides < 0.5);
+            let left_out = own.get(particle).is_some_and(|own| own.collides < 0.5);
             block.extend([[inverse_area.to_bits(), slot_of[particle] | if left_out { LEFT_OUT } else { 0 }]]);
             let reaches = tethers.iter().map(|group| group[particle]);
             let pack = |(pin, length): (u32, f32)| [slot_of[pin as usize], length.to_bits()];
@@ -63,8 +63,8 @@ impl Anchors {
                 .max(reaches.flatten().map(|reach| reach.1).reduce(f32::min).unwrap_or(geometry.size / 2f32.sqrt()));
         }
         let pins_at = block.extend_words(&pinned_particles);
-        let traits_at = block.extend(traits.iter().flat_map(|traits| traits.pack()));
-        Self { pins, maps, pinned_particles, block, tether_count: tethers.len() as u32, pins_at, traits_at, drop }
+        let maps_at = block.extend(own.iter().flat_map(|own| own.pack()));
+        Self { pins, maps, pinned_particles, block, tether_count: tethers.len() as u32, pins_at, maps_at, drop }
     }
 }
 

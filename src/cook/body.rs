@@ -1,19 +1,19 @@
 //! What the particles of a cooked shape make up.
 
-use super::constraints::Cell;
+use super::constraints::Element;
 use crate::desc::ElementMaps;
 
 /// What the particles make up.
 #[derive(Debug)]
 pub(crate) enum Body {
-    Sheet(Cut),
+    Sheet(WeaveOptions),
     Jointed(Jointed),
     Solid(Volume),
 }
 
 /// How a cloth lies on its bolt.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Cut {
+pub(crate) struct WeaveOptions {
     pub elements: ElementMaps,
     /// The largest of their rest scales, and at least 1.
     pub most_growth: f32,
@@ -26,7 +26,7 @@ pub(crate) struct Cut {
 /// What the solver needs to know of cooked bones.
 #[derive(Debug)]
 pub(crate) struct Jointed {
-    pub cells: Vec<Cell<2>>,
+    pub elements: Vec<Element<2>>,
     /// The skeleton's; and those with one more for each mesh spring.
     pub joint_count: u32,
     pub posed_count: u32,
@@ -44,7 +44,7 @@ pub(crate) struct Jointed {
 /// What the solver needs to know of a cooked solid.
 #[derive(Debug)]
 pub(crate) struct Volume {
-    pub cells: Vec<Cell<14>>,
+    pub elements: Vec<Element<14>>,
     /// m³.
     pub mean_volume: f32,
     /// For each vertex of a surface that is carried, the particles that move it.

@@ -4,13 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
-use super::aabb_tree::Tree;
+use super::aabb_tree::AabbTree;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
-use super::body::{Body, Cut, Jointed, Volume};
+use super::body::{Body, Jointed, Volume, WeaveOptions};
 use super::constraints::{Link, find_links, membrane, weave};
 use super::layout::{Layout, Order, Packing};
 use super::proxy::Simulated;
-use super::vertices::{carried_vertices, direct_vertices};
+use super::vertices::{direct_vertices, proxy_vertices};
 use crate::desc::Proxy;
 use crate::error::{Result, invalid};
 use crate::mesh::{Influences, Mesh, MeshReport, Sample, Surface, bounds, doubled_area};
@@ -29,7 +29,7 @@ pub(super) struct Parts {
     pub surface: Surface,
     pub samples: Vec<Sample>,
     pub particle_of: Vec<u32>,
-    pub carried: bool,
+    pub has_proxy: bool,
     pub areas: Vec<f32>,
     pub spacing: f32,
     /// For each particle, or empty.
@@ -53,7 +53,7 @@ pub(crate) struct Geometry {
     /// For each vertex of `mesh`, the particle that moves it most.
     pub particle_of: Vec<u32>,
     /// Whether the vertices ride on a proxy, instead of being particles.
-    pub carried: bool,
+    pub has_proxy: bool,
     /// For each particle: m² of a sheet, m³ of a solid, or kg of bone cloth.
     pub areas: Vec<f32>,
     /// The diagonal of the bounds, m.
@@ -74,13 +74,13 @@ pub(crate) struct Geometry {
     pub body: Body,
     pub body_at: u32,
     link_layouts: Layouts,
-    cell_layouts: Layouts,
+    element_layouts: Layouts,
     membrane_layouts: Layouts,
     fans: OnceLock<Block>,
     triangle_layouts: Layouts,
     gathered: OnceLock<Arc<Layout>>,
     sources: OnceLock<Arc<Block>>,
-    tree: OnceLock<Tree>,
+    tree: OnceLock<AabbTree>,
 }
 
 fn weld_with_area(mesh: &Mesh, name: &str) -> Result<Surface> {
@@ -93,7 +93,7 @@ fn weld_with_area(mesh: &Mesh, name: &str) -> Result<Surface> {
 }
 
 impl Geometry {
-    pub fn new(input: &Mesh, proxy: &Proxy, held: &[u32], cut: Cut) -> Result<Self> {
+    pub fn new(input: &Mesh, proxy: &Proxy, held: &[u32], weaving: WeaveOptions) -> Result<Self> {
         let welded = weld_with_area(input, "the mesh")?;
         if let Proxy::Mesh(own) = proxy {
             weld_with_area(own, "the proxy")?;
@@ -108,15 +108,15 @@ impl Geometry {
             particle_of: places
                 .as_ref()
                 .map_or_else(|| surface.particle_of.clone(), |all| all.iter().map(heaviest).collect()),
-            carried: places.is_some(),
+            has_proxy: places.is_some(),
             spacing: mean_area.sqrt(),
             influences: skinned.iter().map(|sample| Influences::blend(&input.influences, sample.parts())).collect(),
             vertices: match &places {
-                Some(places) => carried_vertices(&mesh, &surface, places),
+                Some(places) => proxy_vertices(&mesh, &surface, places),
                 None => direct_vertices(&mesh, &surface, &surface.normals()),
             },
             tables: Vec::new(),
-            body: Body::Sheet(cut),
+            body: Body::Sheet(weaving),
             mesh,
             report,
             surface,
@@ -148,7 +148,7 @@ impl Geometry {
             report: parts.report,
             samples: parts.samples,
             particle_of: parts.particle_of,
-            carried: parts.carried,
+            has_proxy: parts.has_proxy,
             areas: parts.areas,
             spacing: parts.spacing,
             size: low.distance(high).max(parts.spacing),
@@ -162,7 +162,7 @@ impl Geometry {
                 highest_joint.unwrap_or(0)
             },
             link_layouts: Layouts::default(),
-            cell_layouts: Layouts::default(),
+            element_layouts: Layouts::default(),
             membrane_layouts: Layouts::default(),
             fans: OnceLock::new(),
             triangle_layouts: Layouts::default(),
@@ -181,7 +181,7 @@ impl Geometry {
 
     /// The largest rest scale of a sheet's faces.
     pub fn most_growth(&self) -> f32 {
-        if let Body::Sheet(cut) = &self.body { cut.most_growth } else { 1.0 }
+        if let Body::Sheet(weaving) = &self.body { weaving.most_growth } else { 1.0 }
     }
 
     pub fn jointed(&self) -> Option<&Jointed> {
@@ -210,28 +210,28 @@ impl Geometry {
         self.link_layouts[order as usize][packing as usize].get_or_init(pack).clone()
     }
 
-    /// A sheet's cells are woven, unless it `is_membrane`.
-    pub fn cell_layout(&self, is_membrane: bool, order: Order, packing: Packing) -> Arc<Layout> {
-        let (positions, proxy) = (&self.surface.positions, self.carried.then_some(&self.samples[..]));
+    /// A sheet's elements are woven, unless it `is_membrane`.
+    pub fn element_layout(&self, is_membrane: bool, order: Order, packing: Packing) -> Arc<Layout> {
+        let (positions, proxy) = (&self.surface.positions, self.has_proxy.then_some(&self.samples[..]));
         let pack = || {
             Arc::new(match &self.body {
-                Body::Sheet(cut) if is_membrane => {
-                    let cells = membrane(
-                        weave(&self.mesh, &self.surface, proxy, cut),
+                Body::Sheet(weaving) if is_membrane => {
+                    let elements = membrane(
+                        weave(&self.mesh, &self.surface, proxy, weaving),
                         &self.mesh,
                         &self.surface,
-                        &cut.elements,
+                        &weaving.elements,
                     );
-                    Layout::new(&cells, positions, order, packing)
+                    Layout::new(&elements, positions, order, packing)
                 }
-                Body::Sheet(cut) => {
-                    Layout::new(&weave(&self.mesh, &self.surface, proxy, cut), positions, order, packing)
+                Body::Sheet(weaving) => {
+                    Layout::new(&weave(&self.mesh, &self.surface, proxy, weaving), positions, order, packing)
                 }
-                Body::Jointed(jointed) => Layout::new(&jointed.cells, positions, order, packing),
-                Body::Solid(volume) => Layout::new(&volume.cells, positions, order, packing),
+                Body::Jointed(jointed) => Layout::new(&jointed.elements, positions, order, packing),
+                Body::Solid(volume) => Layout::new(&volume.elements, positions, order, packing),
             })
         };
-        let layouts = if is_membrane { &self.membrane_layouts } else { &self.cell_layouts };
+        let layouts = if is_membrane { &self.membrane_layouts } else { &self.element_layouts };
         layouts[order as usize][packing as usize].get_or_init(pack).clone()
     }
 
@@ -261,8 +261,8 @@ impl Geometry {
         self.gathered.get_or_init(|| Arc::new(Layout::gathered(&self.links, self.samples.len()))).clone()
     }
 
-    pub fn tree(&self) -> &Tree {
-        self.tree.get_or_init(|| Tree::new(&self.surface))
+    pub fn tree(&self) -> &AabbTree {
+        self.tree.get_or_init(|| AabbTree::new(&self.surface))
     }
 
     /// Three pairs a particle, for posing it from the caller's skinned vertices: three of them, two weights, and a

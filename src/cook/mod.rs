@@ -16,15 +16,15 @@ mod shape;
 mod solid;
 mod vertices;
 
-pub(crate) use aabb_tree::{TREE_LEAF, Tree};
+pub(crate) use aabb_tree::{AabbTree, TREE_LEAF};
 pub(crate) use anchors::LEFT_OUT;
 pub(crate) use block::Block;
 #[cfg(all(test, feature = "train"))]
-pub(crate) use body::Cut;
+pub(crate) use body::WeaveOptions;
 pub(crate) use body::{Body, Jointed};
 pub(crate) use collider_mesh::ColliderMesh;
 #[cfg(feature = "train")]
-pub(crate) use constraints::{Cell, weave};
+pub(crate) use constraints::{Element, weave};
 pub(crate) use layout::{Layout, MAX_RESIDENT, Order, Packing, TILE_CAPACITY};
 pub use neural::Network;
 #[cfg(feature = "formats")]

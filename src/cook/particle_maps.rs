@@ -8,7 +8,7 @@ use crate::mesh::Sample;
 const UNLIMITED: f32 = 1e9;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Traits {
+pub(crate) struct ParticleMaps {
     pub max_distance: f32,
     backstop: f32,
     mass: f32,
@@ -16,7 +16,7 @@ pub(crate) struct Traits {
     pub collides: f32,
 }
 
-impl Traits {
+impl ParticleMaps {
     pub fn pack(&self) -> [Pair; 2] {
         [[self.max_distance, self.backstop], [self.mass.recip(), self.stiffness]].map(|pair| pair.map(f32::to_bits))
     }
@@ -34,7 +34,7 @@ impl VertexMaps {
     }
 
     /// Empty if there are no maps.
-    pub(crate) fn per_particle(&self, samples: &[Sample]) -> Vec<Traits> {
+    pub(crate) fn per_particle(&self, samples: &[Sample]) -> Vec<ParticleMaps> {
         if *self == Self::default() {
             return Vec::new();
         }
@@ -42,13 +42,13 @@ impl VertexMaps {
             let weighted = sample.parts().map(|(vertex, weight)| values[vertex].min(UNLIMITED) * weight);
             if values.is_empty() { absent } else { weighted.sum() }
         };
-        let traits = |sample| Traits {
+        let own = |sample| ParticleMaps {
             max_distance: blend(&self.max_distance, sample, UNLIMITED),
             backstop: blend(&self.backstop, sample, UNLIMITED),
             mass: blend(&self.mass, sample, 1.0),
             stiffness: blend(&self.stiffness, sample, 1.0),
             collides: blend(&self.collides, sample, 1.0),
         };
-        samples.iter().map(traits).collect()
+        samples.iter().map(own).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::anchors::Anchors;
-use super::body::{Body, Cut};
+use super::body::{Body, WeaveOptions};
 use super::geometry::Geometry;
 use super::layout::{MAX_RESIDENT, Order, Packing, colour};
 use super::neural::Network;
@@ -41,7 +41,7 @@ impl ClothShape {
         if !options.elements.is_empty() && options.proxy != Proxy::None {
             return Err(invalid("a map of elements", "cannot go with a proxy; use a per-vertex map"));
         }
-        let cut = Cut {
+        let weaving = WeaveOptions {
             elements: options.elements.clone(),
             most_growth: options.elements.rest_scale.iter().copied().fold(1.0, f32::max),
             grain: options.grain.to_radians(),
@@ -49,7 +49,7 @@ impl ClothShape {
         };
         let at_zero = options.maps.max_distance.iter().zip(0..).filter(|(distance, _)| **distance == 0.0);
         let held: Vec<u32> = options.pins.iter().copied().chain(at_zero.map(|(_, vertex)| vertex)).collect();
-        let geometry = Geometry::new(mesh, &options.proxy, &held, cut)?;
+        let geometry = Geometry::new(mesh, &options.proxy, &held, weaving)?;
         // The likely layout is packed now, so that adding the cloth is quick.
         geometry.link_layout(
             if geometry.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled },
@@ -90,7 +90,7 @@ impl ClothShape {
 
     /// How many tetrahedra a solid has; 0 for anything else.
     pub fn tetrahedron_count(&self) -> usize {
-        if let Body::Solid(volume) = &self.geometry.body { volume.cells.len() } else { 0 }
+        if let Body::Solid(volume) = &self.geometry.body { volume.elements.len() } else { 0 }
     }
 
     /// The input's parts and faults.
@@ -120,6 +120,6 @@ impl ClothShape {
     pub(crate) fn vertex_near(&self, particle: u32) -> u32 {
         let (sample, own) =
             (self.geometry.samples[particle as usize], self.geometry.surface.vertex_of[particle as usize]);
-        if self.geometry.carried { sample.vertices[sample.weights.max_position()] } else { own }
+        if self.geometry.has_proxy { sample.vertices[sample.weights.max_position()] } else { own }
     }
 }

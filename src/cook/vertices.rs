@@ -12,9 +12,9 @@ const FIRST_OF_PARTICLE: u32 = 1 << 30;
 /// Two pairs a vertex: its particle, two neighbours, and how much of the edge to each makes its tangent.
 pub(crate) fn direct_vertices(mesh: &Mesh, surface: &Surface, normals: &[Vec3]) -> Vec<Pair> {
     let mut widest: Vec<(f32, [u32; 2])> = (0..mesh.positions.len() as u32).map(|vertex| (0.0, [vertex; 2])).collect();
-    let spoke = |from: u32, to: u32| mesh.positions[to as usize] - mesh.positions[from as usize];
+    let edge_between = |from: u32, to: u32| mesh.positions[to as usize] - mesh.positions[from as usize];
     for [vertex, a, b] in mesh.faces.iter().flat_map(Face::wedges) {
-        let area = spoke(vertex, a).cross(spoke(vertex, b)).length_squared();
+        let area = edge_between(vertex, a).cross(edge_between(vertex, b)).length_squared();
         if area > widest[vertex as usize].0 {
             widest[vertex as usize] = (area, [a, b]);
         }
@@ -25,7 +25,7 @@ pub(crate) fn direct_vertices(mesh: &Mesh, surface: &Surface, normals: &[Vec3]) 
         let (particle, [a, b], tangent) = (particle_of(vertex), widest[vertex as usize].1, tangents[vertex as usize]);
         // Solved in the plane of the normal, onto which the shader projects the result.
         let across = normals[particle as usize].cross(tangent.truncate());
-        let (to_a, to_b) = (spoke(vertex, a), spoke(vertex, b));
+        let (to_a, to_b) = (edge_between(vertex, a), edge_between(vertex, b));
         let shares = Vec2::new(to_b.dot(across), -to_a.dot(across));
         let sense = (to_a * shares.x + to_b * shares.y).dot(tangent.truncate()).signum();
         let hand = if tangent.w < 0.0 { LEFT_HANDED } else { 0 };
@@ -39,7 +39,7 @@ pub(crate) fn direct_vertices(mesh: &Mesh, surface: &Surface, normals: &[Vec3]) 
 ///
 /// The offset makes the blend a Phong deformation (James 2020): halfway between the flat triangle and its corners'
 /// own frames, which is exact at rest and follows a curve to second order. Offsets are measured from particle 0.
-pub(crate) fn carried_vertices(mesh: &Mesh, proxy: &Surface, places: &[Sample]) -> Vec<Pair> {
+pub(crate) fn proxy_vertices(mesh: &Mesh, proxy: &Surface, places: &[Sample]) -> Vec<Pair> {
     let normals = mesh.shading_normals();
     let tangents = tangents(mesh, |vertex| normals[vertex as usize]);
     let origin = proxy.position(0);

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::waypoints::detours;
+use super::waypoints::seam_waypoints;
 use crate::cook::ClothShape;
 use crate::desc::{
     Attachment, ClothDesc, ClothId, ClothParams, Collider, CookOptions, Environment, Fabric, Model, Scope,
@@ -70,12 +70,12 @@ pub(crate) fn sew(
 ) -> Result<Vec<Vec3>> {
     let (mut panels, mut direct, mut led) =
         (Mesh::new(cutting.panels.positions.clone(), cutting.panels.faces.clone()), Vec::new(), Vec::new());
-    for (&stitch, detour) in cutting.stitches.iter().zip(detours(cutting, body)) {
-        match detour {
+    for (&stitch, waypoint) in cutting.stitches.iter().zip(seam_waypoints(cutting, body)) {
+        match waypoint {
             Some(_) => led.extend(stitch.map(|end| [end, panels.positions.len() as u32])),
             None => direct.push(stitch),
         }
-        panels.positions.extend(detour);
+        panels.positions.extend(waypoint);
     }
     let mut solver = Solver::new(device)?;
     solver.set_environment(Environment { gravity: Vec3::ZERO, air_density: 0.0, ..Environment::default() })?;

@@ -9,12 +9,12 @@ use crate::formats::Cutting;
 use crate::mesh::{Mesh, Nearest, Surface};
 
 const DIRECTIONS: u32 = 16;
-/// Metres between the detours that are tried, and how many are.
+/// Metres between the waypoints that are tried, and how many are.
 const STRIDE: f32 = 0.01;
 const STRIDES: u32 = 16;
 
 /// For each stitch that needs one, a point beside the body for its ends to meet at.
-pub(crate) fn detours(cutting: &Cutting, body: &Mesh) -> Vec<Option<Vec3>> {
+pub(crate) fn seam_waypoints(cutting: &Cutting, body: &Mesh) -> Vec<Option<Vec3>> {
     if body.faces.is_empty() {
         return vec![None; cutting.stitches.len()];
     }
@@ -22,15 +22,15 @@ pub(crate) fn detours(cutting: &Cutting, body: &Mesh) -> Vec<Option<Vec3>> {
     // Away from its panel, in the panel's plane.
     let outward = |vertex: u32| {
         let particle = panels.particle_of[vertex as usize];
-        let spokes = panels
+        let edges = panels
             .rings
             .get(particle)
             .iter()
             .flatten()
             .map(|&other| panels.position(particle) - panels.position(other));
-        spokes.sum::<Vec3>().normalize_or_zero()
+        edges.sum::<Vec3>().normalize_or_zero()
     };
-    let detour = |stitch: &[u32; 2]| {
+    let waypoint = |stitch: &[u32; 2]| {
         let ends = stitch.map(|vertex| cutting.panels.positions[vertex as usize]);
         let is_clear = |shift: Vec3| tree.piercings(ends.map(|end| end + shift)) == 0;
         let along = (ends[1] - ends[0]).try_normalize()?;
@@ -51,5 +51,5 @@ pub(crate) fn detours(cutting: &Cutting, body: &Mesh) -> Vec<Option<Vec3>> {
         let best = (0..DIRECTIONS).filter_map(clearing).min_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(ends[0].midpoint(ends[1]) + best.1)
     };
-    cutting.stitches.iter().map(detour).collect()
+    cutting.stitches.iter().map(waypoint).collect()
 }

@@ -88,8 +88,9 @@ impl Collapser<'_> {
         if common != shared || self.fans[gone as usize].len() == shared || around.iter().any(|own| own.1 > 2) {
             return None;
         }
-        let spoke = |other: u32| (self.positions[other as usize] - self.positions[gone as usize]).normalize_or_zero();
-        let border: Vec<Vec3> = around.iter().filter(|own| own.1 == 1).map(|own| spoke(own.0)).collect();
+        let edge_between =
+            |other: u32| (self.positions[other as usize] - self.positions[gone as usize]).normalize_or_zero();
+        let border: Vec<Vec3> = around.iter().filter(|own| own.1 == 1).map(|own| edge_between(own.0)).collect();
         if !border.is_empty() && (shared != 1 || border.len() != 2 || -border[0].dot(border[1]) < CORNER_COSINE) {
             return None;
         }

@@ -128,8 +128,8 @@ impl Surface {
     /// The twin of `ring_normal` in `shaders/output/surface.wgsl`.
     pub fn normals(&self) -> Vec<Vec3> {
         let normal = |particle: u32| {
-            let spoke = |other: u32| self.position(other) - self.position(particle);
-            let sum: Vec3 = self.rings.get(particle).iter().map(|&[a, b]| spoke(a).cross(spoke(b))).sum();
+            let edge_between = |other: u32| self.position(other) - self.position(particle);
+            let sum: Vec3 = self.rings.get(particle).iter().map(|&[a, b]| edge_between(a).cross(edge_between(b))).sum();
             sum.normalize_or(Vec3::Y)
         };
         (0..self.positions.len() as u32).map(normal).collect()

@@ -37,7 +37,7 @@ impl TetMesh {
     /// The sum of the tetrahedra's, m³.
     pub fn volume(&self) -> Result<f32> {
         self.check()?;
-        Ok(self.sound().map(|(_, corners)| f64::from(self.spokes(corners).determinant()) / 6.0).sum::<f64>() as f32)
+        Ok(self.sound().map(|(_, corners)| f64::from(self.edges(corners).determinant()) / 6.0).sum::<f64>() as f32)
     }
 
     /// How many tetrahedra are too flat to simulate, and are left out.
@@ -60,7 +60,7 @@ impl TetMesh {
     }
 
     /// From the first corner to each of the others.
-    pub(crate) fn spokes(&self, corners: [u32; 4]) -> Mat3 {
+    pub(crate) fn edges(&self, corners: [u32; 4]) -> Mat3 {
         let [first, a, b, c] = corners.map(|corner| self.positions[corner as usize]);
         Mat3::from_cols(a - first, b - first, c - first)
     }
@@ -68,10 +68,10 @@ impl TetMesh {
     /// The tetrahedra that are not flat, with their numbers, wound to a positive volume.
     pub(crate) fn sound(&self) -> impl Iterator<Item = (usize, [u32; 4])> {
         self.tetrahedra.iter().enumerate().filter_map(|(index, &[a, b, c, d])| {
-            let spokes = self.spokes([a, b, c, d]);
-            let [x, y, z] = [spokes.x_axis, spokes.y_axis, spokes.z_axis];
+            let edges = self.edges([a, b, c, d]);
+            let [x, y, z] = [edges.x_axis, edges.y_axis, edges.z_axis];
             let edge = ([x, y, z, x - y, y - z, z - x].map(Vec3::length_squared).iter().sum::<f32>() / 6.0).sqrt();
-            let quality = 2f32.sqrt() * spokes.determinant() / edge.powi(3);
+            let quality = 2f32.sqrt() * edges.determinant() / edge.powi(3);
             (quality.abs() > FLATTEST && edge > 1e-7)
                 .then_some((index, if quality > 0.0 { [a, b, c, d] } else { [a, c, b, d] }))
         })

@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 use self::bare_mesh::scene_round_mesh;
 use self::file::{MAX_FRAMES, Node, Settings};
 use self::gallery::text_of;
-use self::objects::{Assets, Character, Prop, SceneAttachment, read_pairs};
+use self::objects::{Assets, Character, SceneAttachment, SceneMeshCollider, read_pairs};
 use self::save::Copies;
 use crate::formats::{AssetSource, FileError, Inputs, MeshFile, extension, is_mesh_file, suggest};
 
@@ -44,7 +44,7 @@ pub struct Scene {
     settings: Settings,
     cloths: Vec<SceneCloth>,
     characters: Vec<Character>,
-    props: Vec<Prop>,
+    mesh_colliders: Vec<SceneMeshCollider>,
     /// Cloths that collide with each other.
     pairs: Vec<[usize; 2]>,
     attachments: Vec<SceneAttachment>,
@@ -107,7 +107,7 @@ impl Scene {
         if cloths.is_empty() && characters.is_empty() {
             return Err(FileError::new(path, "has nothing to simulate; add a [[cloth]] with a `mesh` or a `grid`"));
         }
-        let props = Prop::read_all(root.tables("collider")?, &mut assets)?;
+        let mesh_colliders = SceneMeshCollider::read_all(root.tables("collider")?, &mut assets)?;
         let pairs = read_pairs(&root.simulated()?, &cloths)?;
         let mut scene = Self {
             path: path.into(),
@@ -117,7 +117,7 @@ impl Scene {
             settings,
             cloths,
             characters,
-            props,
+            mesh_colliders,
             pairs,
             attachments: Vec::new(),
             warnings: assets.warnings,
@@ -138,7 +138,7 @@ impl Scene {
             .simulated()?
             .into_iter()
             .chain(root.tables("character")?)
-            .chain(self.props.iter().map(|prop| &colliders[prop.collider]));
+            .chain(self.mesh_colliders.iter().map(|mesh_collider| &colliders[mesh_collider.collider]));
         if let Some((node, (name, _))) = nodes.zip(self.objects()).find(|(_, (name, _))| !seen.insert(*name)) {
             return Err(node.error(format!("the name `{name}` is taken; give each object its own")));
         }
@@ -187,7 +187,9 @@ impl Scene {
     pub fn objects(&self) -> impl Iterator<Item = (&str, &MeshFile)> {
         let cloths = self.cloths.iter().map(|cloth| (cloth.name.as_str(), &*cloth.file));
         let characters = self.characters.iter().map(|character| (character.name.as_str(), &*character.file));
-        cloths.chain(characters).chain(self.props.iter().map(|prop| (prop.name.as_str(), &*prop.file)))
+        cloths
+            .chain(characters)
+            .chain(self.mesh_colliders.iter().map(|mesh_collider| (mesh_collider.name.as_str(), &*mesh_collider.file)))
     }
 
     /// The place in [`objects`](Self::objects) of the one with this name.

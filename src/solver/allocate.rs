@@ -1,7 +1,7 @@
 //! Gives each cloth its memory and its batch, and moves it when its needs change.
 
 use super::Solver;
-use super::cloth::{Seat, Setup, Surroundings};
+use super::cloth::{Allocation, Setup, Surroundings};
 use super::collision::ColliderSet;
 use super::kernels::{COLLIDER_SIZE, Features, Flags, WIND_SIZE};
 use super::page::{Lease, Page};
@@ -41,13 +41,13 @@ impl Solver {
     }
 
     /// Leases memory on the page of `old`, or for a new cloth on any page with room. Changes nothing on an error.
-    pub(super) fn find_seat(
+    pub(super) fn allocate(
         &mut self,
         setup: &Setup,
         own: &ColliderSet,
         scale: f32,
         old: Option<(usize, Lease)>,
-    ) -> Result<Seat> {
+    ) -> Result<Allocation> {
         setup.check_body()?;
         let around = self.surroundings(setup, own)?;
         let features = setup.features(&self.environment, &around, scale);
@@ -72,7 +72,7 @@ impl Solver {
         self.make_ready(page);
         let lease = leased.inspect_err(|_| self.trim_pages())?;
         let record = setup.fixed_record(&self.pages[page], &planned, &lease, sources.as_deref(), &around);
-        Ok(Seat { page, planned, lease, record })
+        Ok(Allocation { page, planned, lease, record })
     }
 
     pub(super) fn make_ready(&mut self, page: usize) {
@@ -87,27 +87,35 @@ impl Solver {
         }
     }
 
-    /// Seats a cloth again, with a new setup or in new surroundings, and wakes it.
-    pub(super) fn refit(&mut self, key: Key, setup: Option<Setup>) -> Result<()> {
+    /// Allocates a cloth again, with a new setup or in new surroundings, and wakes it.
+    pub(super) fn reallocate(&mut self, key: Key, setup: Option<Setup>) -> Result<()> {
         let cloth = self.cloths.get(key)?;
         let setup = setup.unwrap_or_else(|| cloth.setup.clone());
-        let (own, old_guides) = (cloth.colliders.clone(), cloth.seat.lease.guides.clone());
-        let seat =
-            self.find_seat(&setup, &own, cloth.motion.target.scale, Some((cloth.seat.page, cloth.seat.lease.clone())))?;
+        let (own, old_animated_pose) = (cloth.colliders.clone(), cloth.allocation.lease.animated_pose.clone());
+        let allocation = self.allocate(
+            &setup,
+            &own,
+            cloth.motion.target.scale,
+            Some((cloth.allocation.page, cloth.allocation.lease.clone())),
+        )?;
         let cloth = self.cloths.get(key)?;
-        let moves =
-            seat.planned.plan != cloth.seat.planned.plan || setup.skin.skeleton() != cloth.setup.skin.skeleton();
+        let moves = allocation.planned.plan != cloth.allocation.planned.plan
+            || setup.skin.skeleton() != cloth.setup.skin.skeleton();
         if moves {
             self.leave(key)?;
         }
         let cloth = self.cloths.get_mut(key)?;
-        cloth.pending |= if seat.lease.guides == old_guides { Flags::WAKE } else { Flags::WAKE | Flags::NEW_GUIDES };
-        (cloth.setup, cloth.seat) = (setup, seat);
+        cloth.pending |= if allocation.lease.animated_pose == old_animated_pose {
+            Flags::WAKE
+        } else {
+            Flags::WAKE | Flags::NEW_ANIMATED_POSE
+        };
+        (cloth.setup, cloth.allocation) = (setup, allocation);
         if moves { self.join(key) } else { Ok(()) }
     }
 
-    pub(super) fn refit_all(&mut self, keys: &[Key]) -> Result<()> {
-        keys.iter().try_for_each(|&key| self.refit(key, None))
+    pub(super) fn reallocate_all(&mut self, keys: &[Key]) -> Result<()> {
+        keys.iter().try_for_each(|&key| self.reallocate(key, None))
     }
 
     /// Enters a cloth in the lists of its batch and its skeleton.
@@ -116,7 +124,7 @@ impl Solver {
         if let Some(skeleton) = cloth.setup.skin.skeleton() {
             self.skeletons.get_mut(skeleton)?.wearers.push(key);
         }
-        let (plan, batches) = (cloth.seat.planned.plan, &mut self.pages[cloth.seat.page].batches);
+        let (plan, batches) = (cloth.allocation.planned.plan, &mut self.pages[cloth.allocation.page].batches);
         let index = batches.iter().position(|batch| batch.plan == plan).unwrap_or_else(|| {
             batches.push(Batch::new(plan));
             batches.len() - 1
@@ -131,8 +139,8 @@ impl Solver {
         if let Some(skeleton) = cloth.setup.skin.skeleton() {
             self.skeletons.get_mut(skeleton)?.wearers.retain(|&wearer| wearer != key);
         }
-        self.pages[cloth.seat.page].batches.retain_mut(|batch| {
-            if batch.plan == cloth.seat.planned.plan {
+        self.pages[cloth.allocation.page].batches.retain_mut(|batch| {
+            if batch.plan == cloth.allocation.planned.plan {
                 batch.members.retain(|&member| member != key);
                 batch.compile(&self.device, &mut self.kernels, &self.tuning);
             }

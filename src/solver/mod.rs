@@ -22,13 +22,13 @@ pub(crate) use step::DEFAULT_PATTERN;
 pub use step::StepStats;
 
 use self::arena::Arena;
-use self::cloth::{Cloth, Threads};
+use self::cloth::{AttachmentLinks, Cloth};
 use self::collision::{ColliderSet, Meshes};
 use self::kernels::{Flags, Kernels};
 use self::page::Page;
 use self::schedule::Tuning;
 use self::skeleton::Skeleton;
-use self::step::Packing;
+use self::step::StepInputs;
 use crate::cook::TILE_CAPACITY;
 use crate::desc::{AreaWind, Environment, Scope};
 use crate::error::{Result, check_limit};
@@ -41,13 +41,13 @@ pub struct Solver {
     pages: Vec<Page>,
     environment: Environment,
     area_winds: Vec<AreaWind>,
-    attachments: Arena<Threads>,
+    attachments: Arena<AttachmentLinks>,
     cloths: Arena<Cloth>,
     skeletons: Arena<Skeleton>,
     collider_scopes: Arena<Scope>,
     shared_colliders: ColliderSet,
     meshes: Meshes,
-    packing: Packing,
+    step_inputs: StepInputs,
     /// Stays mapped for as long as the device lives. The callback for its loss belongs to the caller.
     canary: wgpu::Buffer,
 }
@@ -101,7 +101,7 @@ impl Solver {
             collider_scopes: Arena::new("collider"),
             shared_colliders: ColliderSet::default(),
             meshes: Meshes::new(device),
-            packing: Packing::default(),
+            step_inputs: StepInputs::default(),
             canary: device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("drapery.canary"),
                 size: 8,
@@ -123,7 +123,7 @@ impl Solver {
         let was = std::mem::replace(&mut self.environment, environment);
         let needs = |air: Environment| (air.air_density > 0.0, air.gusts() > 0.0);
         if needs(was) != needs(environment) {
-            self.refit_all(&self.cloths.keys())?;
+            self.reallocate_all(&self.cloths.keys())?;
         } else if was != environment {
             self.cloths.values_mut().for_each(|cloth| cloth.pending |= Flags::WAKE);
         }

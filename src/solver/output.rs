@@ -32,11 +32,11 @@ impl Solver {
     /// A cloth's [`Vertex`] array on the GPU, in the order of [`ClothShape::mesh`](crate::ClothShape::mesh), for use as
     /// a vertex, storage or copy source. Adding a cloth may replace the buffer, so ask again after each step.
     pub fn vertices(&self, id: ClothId) -> Result<wgpu::BufferSlice<'_>> {
-        let seat = &self.cloths.get(id.0)?.seat;
-        if seat.lease.output.is_empty() {
+        let allocation = &self.cloths.get(id.0)?.allocation;
+        if allocation.lease.output.is_empty() {
             return Err(invalid("this bone cloth", "was cooked with no mesh; take its `joints` instead"));
         }
-        let (buffer, range) = part(&self.pages[seat.page].output, seat.lease.output.clone());
+        let (buffer, range) = part(&self.pages[allocation.page].output, allocation.lease.output.clone());
         Ok(buffer.slice(range))
     }
 
@@ -50,7 +50,7 @@ impl Solver {
         let locate = |id: &ClothId| {
             self.cloths
                 .get(id.0)
-                .map(|cloth| part(&self.pages[cloth.seat.page].output, cloth.seat.lease.output.clone()))
+                .map(|cloth| part(&self.pages[cloth.allocation.page].output, cloth.allocation.lease.output.clone()))
         };
         let parts = ids.iter().map(locate).collect::<Result<Vec<_>>>()?;
         Ok(Readback::record(&self.device, encoder, &parts, |parts| {
@@ -67,8 +67,11 @@ impl Solver {
         self.step(encoder, 0.0)?;
         let locate = |id: &ClothId| {
             let cloth = self.cloths.get(id.0)?;
-            let (page, state, sums) =
-                (&self.pages[cloth.seat.page], cloth.seat.lease.state.start, cloth.seat.record.sums_at);
+            let (page, state, sums) = (
+                &self.pages[cloth.allocation.page],
+                cloth.allocation.lease.state.start,
+                cloth.allocation.record.sums_at,
+            );
             Ok([
                 part(&page.state, state..state + STATUS_SIZE),
                 part(
@@ -82,7 +85,7 @@ impl Solver {
             let full_contact_lists = bytemuck::try_pod_read_unaligned(parts[1]).unwrap_or(0);
             ClothStatus {
                 asleep: status.calm >= SLEEP_DELAY,
-                near_colliders: status.obstacle_count,
+                near_colliders: status.near_count,
                 recoveries: status.recoveries + status.is_broken,
                 full_contact_lists,
             }

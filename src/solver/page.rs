@@ -21,7 +21,7 @@ const SHARED_INPUTS: u32 = 4;
 pub(crate) struct Needs<'a> {
     pub blocks: Vec<&'a Block>,
     pub state: u32,
-    pub guides: u32,
+    pub animated_pose: u32,
     pub scratch: u32,
     pub output: u32,
     pub counters: u32,
@@ -34,7 +34,7 @@ pub(crate) struct Needs<'a> {
 pub(crate) struct Lease {
     blocks: Vec<u64>,
     pub state: Span,
-    pub guides: Span,
+    pub animated_pose: Span,
     pub scratch: Span,
     pub output: Span,
     pub counters: Span,
@@ -113,7 +113,7 @@ impl Page {
         self.cloth_count < MAX_CLOTHS.min(self.cloths.limit() - 1)
             && self.batches.len() < NUMBER_COUNT as usize / 2
             && self.topology.has_room(new_blocks.map(|block| block.end()).sum())
-            && self.state.has_room(needs.state + needs.guides)
+            && self.state.has_room(needs.state + needs.animated_pose)
             && self.scratch.has_room(needs.scratch)
             && self.counters.has_room(needs.counters)
             && self.output.has_room(needs.output)
@@ -149,7 +149,7 @@ impl Page {
         };
         new.output = span(&mut self.output, needs.output, &old.output)?;
         new.state = span(&mut self.state, needs.state, &old.state)?;
-        new.guides = span(&mut self.state, needs.guides, &old.guides)?;
+        new.animated_pose = span(&mut self.state, needs.animated_pose, &old.animated_pose)?;
         new.scratch = span(&mut self.scratch, needs.scratch, &old.scratch)?;
         new.counters = span(&mut self.counters, needs.counters, &old.counters)?;
         for block in &needs.blocks {
@@ -182,7 +182,7 @@ impl Page {
         };
         free(&mut self.output, &lease.output, &kept.output);
         free(&mut self.state, &lease.state, &kept.state);
-        free(&mut self.state, &lease.guides, &kept.guides);
+        free(&mut self.state, &lease.animated_pose, &kept.animated_pose);
         free(&mut self.scratch, &lease.scratch, &kept.scratch);
         free(&mut self.counters, &lease.counters, &kept.counters);
         for id in &lease.blocks {

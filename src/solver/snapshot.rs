@@ -16,7 +16,7 @@ use crate::transform::Transform;
 
 const MAGIC: &[u8; 8] = b"DRAPSNAP";
 const VERSION: u32 = 1;
-/// A cloth's motion, colliders, particles and guides.
+/// A cloth's motion, colliders, particles and animated pose.
 const SECTIONS_PER_CLOTH: usize = 4;
 
 record! {
@@ -114,7 +114,7 @@ fn save_cloth(cloth: &Cloth) -> Vec<u8> {
 }
 
 impl Solver {
-    /// The sections that the host holds, with gaps for each cloth's particles and guides.
+    /// The sections that the host holds, with gaps for each cloth's particles and animated pose.
     fn host_sections(&self) -> Vec<Vec<u8>> {
         let mut sections = vec![save_colliders(&self.shared_colliders)];
         for skeleton in self.skeletons.values() {
@@ -130,13 +130,12 @@ impl Solver {
     pub fn snapshot(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<Readback<Snapshot>> {
         self.step(encoder, 0.0)?;
         let spans = |cloth: &Cloth| {
-            let (pool, lease) = (&self.pages[cloth.seat.page].state, &cloth.seat.lease);
-            [part(pool, lease.state.clone()), part(pool, lease.guides.clone())]
+            let (pool, lease) = (&self.pages[cloth.allocation.page].state, &cloth.allocation.lease);
+            [part(pool, lease.state.clone()), part(pool, lease.animated_pose.clone())]
         };
-        let threads =
-            self.attachments.values().map(|threads| part(&self.pages[threads.page].state, threads.span.clone()));
+        let links = self.attachments.values().map(|links| part(&self.pages[links.page].state, links.span.clone()));
         let (parts, host): (Vec<_>, _) =
-            (self.cloths.values().flat_map(spans).chain(threads).collect(), self.host_sections());
+            (self.cloths.values().flat_map(spans).chain(links).collect(), self.host_sections());
         let of_cloths = 2 * self.cloths.values().count();
         Ok(Readback::record(&self.device, encoder, &parts, move |parts| {
             let mut sections = host.clone();
@@ -144,7 +143,7 @@ impl Solver {
             {
                 (cloth[2], cloth[3]) = (read[0].to_vec(), read[1].to_vec());
             }
-            sections.extend(parts[of_cloths..].iter().map(|threads| threads.to_vec()));
+            sections.extend(parts[of_cloths..].iter().map(|links| links.to_vec()));
             Snapshot { sections }
         }))
     }
@@ -160,8 +159,8 @@ impl Solver {
                 "is of another scene; add the same cloths, skeletons and colliders in the same order",
             )
         };
-        let (sections, threads) = snapshot.sections.split_at_checked(own.len()).ok_or_else(mismatch)?;
-        let host_fits = threads.iter().map(Vec::len).eq(self.attachments.values().map(|own| 16 * own.span.len()))
+        let (sections, links) = snapshot.sections.split_at_checked(own.len()).ok_or_else(mismatch)?;
+        let host_fits = links.iter().map(Vec::len).eq(self.attachments.values().map(|own| 16 * own.span.len()))
             && own.iter().zip(&snapshot.sections).enumerate().all(|(index, (own, saved))| {
                 own.len() == saved.len() || index >= first_cloth && (index - first_cloth) % SECTIONS_PER_CLOTH >= 2
             });
@@ -174,11 +173,11 @@ impl Solver {
             .cloths
             .values()
             .zip(cloths.clone())
-            .all(|(cloth, saved)| saved[2].len() == 16 * cloth.seat.lease.state.len())
+            .all(|(cloth, saved)| saved[2].len() == 16 * cloth.allocation.lease.state.len())
         {
             return Err(mismatch());
         }
-        for (own, saved) in self.attachments.values().zip(threads) {
+        for (own, saved) in self.attachments.values().zip(links) {
             self.pages[own.page].state.write(&self.device, own.span.start, saved);
         }
         self.meshes.stored.values_mut().for_each(|mesh| mesh.fresh = true);
@@ -204,13 +203,13 @@ impl Solver {
         let cloth = self.cloths.get_mut(id.0)?;
         restore_colliders(&mut cloth.colliders, &sections[1]);
         cloth.history = History::restore(&bytemuck::pod_collect_to_vec(history));
-        let (pool, lease) = (&mut self.pages[cloth.seat.page].state, &cloth.seat.lease);
+        let (pool, lease) = (&mut self.pages[cloth.allocation.page].state, &cloth.allocation.lease);
         pool.write(&self.device, lease.state.start, &sections[2]);
         (cloth.time, cloth.since_tick, cloth.pending) = (saved.time, saved.since_tick, Flags::REFRESH);
-        if sections[3].len() == 16 * lease.guides.len() {
-            pool.write(&self.device, lease.guides.start, &sections[3]);
+        if sections[3].len() == 16 * lease.animated_pose.len() {
+            pool.write(&self.device, lease.animated_pose.start, &sections[3]);
         } else {
-            cloth.pending |= Flags::NEW_GUIDES | Flags::WAKE;
+            cloth.pending |= Flags::NEW_ANIMATED_POSE | Flags::WAKE;
         }
         Ok(())
     }

@@ -31,7 +31,7 @@ pub struct StepStats {
 
 /// One page's inputs for one step. Kept between steps for its memory.
 #[derive(Default)]
-pub(crate) struct Packing {
+pub(crate) struct StepInputs {
     /// Differs for every page of every step.
     stamp: u64,
     records: Vec<ClothRecord>,
@@ -56,7 +56,7 @@ impl Pose {
     }
 }
 
-impl Packing {
+impl StepInputs {
     /// Returns where the elements start.
     fn push<T: bytemuck::Pod>(&mut self, values: &[T]) -> u32 {
         let at = self.inputs.len() as u32;
@@ -91,9 +91,9 @@ impl Packing {
                 skeleton.packed =
                     Packed { stamp: self.stamp, joints_at, colliders_at, last_at: joints_at, last_count: 0 };
             }
-            // Guides and pins remember where they were, so most steps need the last pose only for the colliders.
-            let starts = Flags::from_bits_retain(record.flags).intersects(Flags::RESET | Flags::NEW_GUIDES);
-            let all = starts || cloth.seat.planned.plan.features.contains(Features::VRM);
+            // Animated poses and pins remember where they were, so most steps need the last pose only for the colliders.
+            let starts = Flags::from_bits_retain(record.flags).intersects(Flags::RESET | Flags::NEW_ANIMATED_POSE);
+            let all = starts || cloth.allocation.planned.plan.features.contains(Features::VRM);
             let needed = if all { skeleton.joints.len() } else { skeleton.colliders.joint_count() };
             if needed > skeleton.packed.last_count {
                 skeleton.packed.last_at = self.push_pose(Pose { skeleton: key, at_start: true, count: needed });
@@ -174,7 +174,7 @@ impl Solver {
         for index in 0..self.pages.len() {
             self.pages[index].flush(encoder);
             self.pack(index, encoder, dt)?;
-            let (page, Packing { records, inputs, poses, .. }) = (&mut self.pages[index], &self.packing);
+            let (page, StepInputs { records, inputs, poses, .. }) = (&mut self.pages[index], &self.step_inputs);
             if !records.is_empty() {
                 let runs = [
                     (page.cloths.buffer(), bytemuck::cast_slice(records)),
@@ -192,21 +192,21 @@ impl Solver {
     }
 
     fn pack(&mut self, page: usize, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()> {
-        let (page, packing) = (&mut self.pages[page], &mut self.packing);
-        packing.stamp += 1;
-        packing.records.clear();
-        packing.inputs.clear();
-        packing.poses.clear();
-        packing.pose_elements = 0;
-        packing.inputs.resize(page.batches.len(), Vec4::ZERO);
-        let pattern_at = packing.push(&DEFAULT_PATTERN.map(|weights| weights.extend(0.0)));
-        let shared_at = packing.push(&self.shared_colliders.records);
-        let winds_at = packing.inputs.len() as u32;
-        packing.inputs.extend(self.area_winds.iter().flat_map(AreaWind::record));
+        let (page, step_inputs) = (&mut self.pages[page], &mut self.step_inputs);
+        step_inputs.stamp += 1;
+        step_inputs.records.clear();
+        step_inputs.inputs.clear();
+        step_inputs.poses.clear();
+        step_inputs.pose_elements = 0;
+        step_inputs.inputs.resize(page.batches.len(), Vec4::ZERO);
+        let pattern_at = step_inputs.push(&DEFAULT_PATTERN.map(|weights| weights.extend(0.0)));
+        let shared_at = step_inputs.push(&self.shared_colliders.records);
+        let winds_at = step_inputs.inputs.len() as u32;
+        step_inputs.inputs.extend(self.area_winds.iter().flat_map(AreaWind::record));
         let area_speed: f32 = self.area_winds.iter().map(AreaWind::top_speed).sum();
         let (mut meeting, mut attached) = (Vec::new(), Vec::new());
         for (number, batch) in page.batches.iter_mut().enumerate() {
-            packing.inputs[number] = bytemuck::cast([packing.records.len() as u32; 4]);
+            step_inputs.inputs[number] = bytemuck::cast([step_inputs.records.len() as u32; 4]);
             batch.extent = Extent::default();
             for &key in &batch.members {
                 let cloth = self.cloths.get_mut(key)?;
@@ -214,16 +214,16 @@ impl Solver {
                 let posed =
                     dt > 0.0 && !cloth.setup.params.paused && skeleton.as_ref().is_some_and(|skeleton| skeleton.moved);
                 let motion = cloth.motion;
-                let Some(mut record) = cloth.describe(dt, &self.environment, posed) else { continue };
+                let Some(mut record) = cloth.fill_record(dt, &self.environment, posed) else { continue };
                 if let Some(skeleton) = &skeleton {
-                    cloth.describe_network((motion, dt), skeleton, &self.environment, &mut record, &mut packing.inputs);
+                    cloth.fill_network((motion, dt), skeleton, &self.environment, &mut record, &mut step_inputs.inputs);
                 }
                 (record.pattern_at, record.pattern_count) = (pattern_at, DEFAULT_PATTERN.len() as u32);
                 (record.colliders_at[0], record.collider_counts[0]) =
                     (shared_at, self.shared_colliders.records.len() as u32);
                 (record.winds_at, record.wind_count) = (winds_at, self.area_winds.len() as u32);
                 record.top_wind += area_speed;
-                packing.add_inputs(cloth, skeleton, &mut record);
+                step_inputs.add_inputs(cloth, skeleton, &mut record);
                 if let Skin::Positions { buffer, offset, stride } = &cloth.setup.skin {
                     let (to, size) = (
                         page.scratch.bytes(record.skinned_at),
@@ -232,16 +232,16 @@ impl Solver {
                     encoder.copy_buffer_to_buffer(buffer, *offset, page.scratch.buffer(), to, size);
                     record.skinned_stride = stride / 4;
                 }
-                batch.extent.include(&record, &cloth.seat.planned);
-                meeting.extend(cloth.setup.meets_cloth().then_some((key, packing.records.len() as u32)));
-                attached.extend((cloth.setup.attachments > 0).then_some((key, packing.records.len() as u32)));
-                packing.records.push(record);
+                batch.extent.include(&record, &cloth.allocation.planned);
+                meeting.extend(cloth.setup.meets_cloth().then_some((key, step_inputs.records.len() as u32)));
+                attached.extend((cloth.setup.attachments > 0).then_some((key, step_inputs.records.len() as u32)));
+                step_inputs.records.push(record);
             }
         }
         page.attachment_passes =
-            pack_attachments(&self.attachments, &attached, &mut packing.records, &mut packing.inputs);
-        pack_partners(&self.cloths, &meeting, &mut packing.records, &mut packing.inputs)?;
-        packing.place_poses();
+            pack_attachments(&self.attachments, &attached, &mut step_inputs.records, &mut step_inputs.inputs);
+        pack_partners(&self.cloths, &meeting, &mut step_inputs.records, &mut step_inputs.inputs)?;
+        step_inputs.place_poses();
         Ok(())
     }
 

@@ -45,7 +45,7 @@ impl Solver {
         winds.iter().try_for_each(AreaWind::check)?;
         let was = std::mem::replace(&mut self.area_winds, winds.to_vec());
         if wind_features(&was) != wind_features(winds) || was.len() < winds.len() {
-            self.refit_all(&self.cloths.keys())?;
+            self.reallocate_all(&self.cloths.keys())?;
         } else if was != winds {
             self.cloths.values_mut().for_each(|cloth| cloth.pending |= Flags::WAKE);
         }

@@ -1,4 +1,5 @@
-// Pairs of features, on one cloth or two, that may meet in a round of contact. Host side: src/solver/partners.rs.
+// Pairs of features, on one cloth or two, that may meet in a round of contact. Host side:
+// src/solver/collision/inter_collision.rs.
 //
 // A round starts from `safe` positions, at which nothing crosses. Each particle's `move` in the round is measured from
 // there, less a motion that the whole island shares, so that cloth in free flight has none to limit.

@@ -30,7 +30,7 @@ fn open_particle(index: u32, motion: vec3f) -> vec2f {
     var inverse_mass = bitcast<f32>(topology[cloth.anchors_at + index * (1u + cloth.tether_count)].x)
         * cloth.inverse_density;
     if MAPPED {
-        inverse_mass *= traits_of(index).z;
+        inverse_mass *= maps_of(index).z;
     }
     inverse_mass /= select(1.0, BACKED_MASS, particle.clearance < 0.0);
     let moved = (particle.position - vector_in(scratch[at])) - motion;

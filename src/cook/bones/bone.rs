@@ -9,7 +9,7 @@ pub(super) const SHORTEST_BONE: f32 = 1e-5;
 
 /// A particle. `shaders/cloth/bone_particles.wgsl` explains the numbers.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Bead {
+pub(super) struct BoneParticle {
     pub position: Vec3,
     pub joint: u16,
     /// Kilograms.
@@ -46,7 +46,15 @@ pub(super) struct Bone {
 }
 
 impl Bone {
-    pub fn new(action: Action, particle: u32, head: Vec3, bead: &Bead) -> Self {
-        Self { action, particle, head, tail: bead.position, tail_joint: bead.joint, limit: PI, vrm: None }
+    pub fn new(action: Action, particle: u32, head: Vec3, bone_particle: &BoneParticle) -> Self {
+        Self {
+            action,
+            particle,
+            head,
+            tail: bone_particle.position,
+            tail_joint: bone_particle.joint,
+            limit: PI,
+            vrm: None,
+        }
     }
 }

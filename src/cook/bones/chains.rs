@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 
 use super::Builder;
-use super::bone::{Action, Bead, Bone, SHORTEST_BONE};
-use crate::cook::constraints::Cell;
+use super::bone::{Action, Bone, BoneParticle, SHORTEST_BONE};
+use crate::cook::constraints::Element;
 use crate::desc::{Chains, Join};
 use crate::error::{Result, invalid};
 use crate::mesh::Face;
@@ -65,8 +65,8 @@ impl Builder<'_> {
     /// Returns the particles from the root to the farthest tip.
     fn add_chain(&mut self, knots: &[Knot], chains: &Chains, longest: f32) -> Vec<u32> {
         let along = |[root, tip]: [f32; 2], knot: &Knot| root + (tip - root) * knot.depth / longest;
-        let first = self.beads.len() as u32;
-        self.beads.extend(knots.iter().map(|knot| Bead {
+        let first = self.particles.len() as u32;
+        self.particles.extend(knots.iter().map(|knot| BoneParticle {
             position: knot.position,
             joint: knot.joint,
             mass: along(chains.mass, knot),
@@ -75,7 +75,7 @@ impl Builder<'_> {
             damping: along(chains.damping, knot),
             gravity_scale: along(chains.gravity_scale, knot),
             drag: along(chains.drag, knot),
-            ..Bead::default()
+            ..BoneParticle::default()
         }));
         // Of all below each knot: the mass, its first and second moments about the knot, and the farthest depth.
         let mut below: Vec<_> =
@@ -94,14 +94,18 @@ impl Builder<'_> {
                 [parent, index, knots[parent].parent.unwrap_or(parent)].map(|at| first + at as u32);
             let limit = along(chains.angle_limit, &knots[parent]).to_radians();
             let stiffness = inertia * (TAU * along(chains.frequency, &knots[parent])).powi(2);
-            self.cells.push(Cell { corners: [pivot, tail, before, pivot], family: BONE, data: [stiffness, limit] });
+            self.elements.push(Element {
+                corners: [pivot, tail, before, pivot],
+                family: BONE,
+                data: [stiffness, limit],
+            });
             self.lengths.push(arm.length());
             // A joint with several children points along its longest branch, and holds the others rigidly to that.
             let aim = &mut self.bones[usize::from(knot.head)];
             if leads || aim.is_none() {
                 *aim = Some(Bone {
                     limit,
-                    ..Bone::new(Action::Aims, tail, knots[parent].position, &self.beads[tail as usize])
+                    ..Bone::new(Action::Aims, tail, knots[parent].position, &self.particles[tail as usize])
                 });
             }
             next[parent] = if leads { Some(index) } else { next[parent] };
@@ -123,7 +127,7 @@ impl Builder<'_> {
         for (left, right) in strands.iter().zip(strands.iter().cycle().skip(1)).take(joins) {
             for (left, right) in left.windows(2).zip(right.windows(2)) {
                 self.faces.push(Face::Quad([left[0], left[1], right[1], right[0]]));
-                self.cells.push(Cell {
+                self.elements.push(Element {
                     corners: [left[1], right[1], left[1], left[1]],
                     family: RUNG,
                     data: [chains.spread, 0.0],

@@ -7,12 +7,12 @@ mod vrm;
 
 use std::f32::consts::TAU;
 
-use self::bone::{Action, Bead, Bone};
+use self::bone::{Action, Bone, BoneParticle};
 use self::trees::Hierarchy;
 use super::anchors::Anchors;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
 use super::body::{Body, Jointed};
-use super::constraints::Cell;
+use super::constraints::Element;
 use super::geometry::{Geometry, Parts};
 use super::shape::ClothShape;
 use super::vertices::tangents;
@@ -28,8 +28,8 @@ struct Builder<'a> {
     hierarchy: Hierarchy<'a>,
     /// Whether each joint moves some of the mesh.
     weighted: Vec<bool>,
-    beads: Vec<Bead>,
-    cells: Vec<Cell<2>>,
+    particles: Vec<BoneParticle>,
+    elements: Vec<Element<2>>,
     faces: Vec<Face>,
     /// For each joint, and then for each mesh spring.
     bones: Vec<Option<Bone>>,
@@ -40,9 +40,9 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn add(&mut self, bead: Bead) -> u32 {
-        self.beads.push(bead);
-        self.beads.len() as u32 - 1
+    fn add(&mut self, bone_particle: BoneParticle) -> u32 {
+        self.particles.push(bone_particle);
+        self.particles.len() as u32 - 1
     }
 
     fn claim(&mut self, joint: u16) -> Result<()> {
@@ -59,7 +59,7 @@ impl Builder<'_> {
         let (is_region, total) = (!spring.weights.is_empty(), spring.weights.iter().sum::<f32>());
         let centre = mesh.positions.iter().zip(&spring.weights).map(|(at, weight)| at * (weight / total)).sum();
         let position = if is_region { centre } else { self.hierarchy.origin(spring.joint) };
-        let particle = self.add(Bead {
+        let particle = self.add(BoneParticle {
             position,
             joint: spring.joint,
             mass: SPRING_MASS,
@@ -67,10 +67,10 @@ impl Builder<'_> {
             drag: SPRING_DRAG,
             frequency: TAU * spring.frequency,
             damping_ratio: spring.damping_ratio,
-            ..Bead::default()
+            ..BoneParticle::default()
         });
         let action = if is_region { Action::Displaces } else { Action::Shifts };
-        let bone = Some(Bone::new(action, particle, position, &self.beads[particle as usize]));
+        let bone = Some(Bone::new(action, particle, position, &self.particles[particle as usize]));
         if is_region {
             self.bones.push(bone);
         } else {
@@ -113,8 +113,8 @@ impl ClothShape {
         let mut builder = Builder {
             hierarchy: Hierarchy::new(&bones.joints)?,
             weighted: vec![false; count],
-            beads: Vec::new(),
-            cells: Vec::new(),
+            particles: Vec::new(),
+            elements: Vec::new(),
             faces: Vec::new(),
             bones: vec![None; count],
             claimed: vec![false; count],
@@ -127,26 +127,26 @@ impl ClothShape {
         }
         bones.chains.iter().try_for_each(|chains| builder.add_chains(chains))?;
         bones.springs.iter().try_for_each(|spring| builder.add_spring(spring, mesh))?;
-        let solved = builder.beads.len();
+        let solved = builder.particles.len();
         bones.vrm.iter().zip(0..).try_for_each(|(spring, index)| builder.add_vrm(spring, index))?;
-        if builder.beads.is_empty() {
+        if builder.particles.is_empty() {
             return Err(invalid("the bones", "have nothing that moves; give them a chain or a spring"));
         }
 
-        let Builder { hierarchy, beads, mut cells, faces, bones: actions, drop, lengths, .. } = builder;
-        cells.sort_by_key(|cell| cell.family);
-        let largest_radius = beads.iter().map(|bead| bead.radius).fold(0.0, f32::max);
+        let Builder { hierarchy, particles, mut elements, faces, bones: actions, drop, lengths, .. } = builder;
+        elements.sort_by_key(|element| element.family);
+        let largest_radius = particles.iter().map(|bone_particle| bone_particle.radius).fold(0.0, f32::max);
         let mut block = Block::new();
         block.extend([[0; 2]]);
-        block.extend(beads.iter().flat_map(|bead| {
-            let Bead { radius, damping, gravity_scale, drag, frequency, damping_ratio, .. } = *bead;
+        block.extend(particles.iter().flat_map(|bone_particle| {
+            let BoneParticle { radius, damping, gravity_scale, drag, frequency, damping_ratio, .. } = *bone_particle;
             [[radius - largest_radius, damping], [gravity_scale, drag], [frequency, damping_ratio]]
                 .map(|pair| pair.map(f32::to_bits))
         }));
         let trees = hierarchy.pack(&actions, &bones.vrm, &mut block);
         block.pairs[0] = [trees.count, actions.len() as u32];
         let jointed = Jointed {
-            cells,
+            elements,
             joint_count: count as u32,
             posed_count: actions.len() as u32,
             tree_count: trees.count,
@@ -154,25 +154,28 @@ impl ClothShape {
             longest_tree: trees.longest,
             largest_radius,
             is_solved: solved > 0,
-            has_vrm: solved < beads.len(),
+            has_vrm: solved < particles.len(),
         };
-        let surface = Surface::unwelded(beads.iter().map(|bead| bead.position).collect(), &faces);
+        let surface = Surface::unwelded(particles.iter().map(|bone_particle| bone_particle.position).collect(), &faces);
         let geometry = Geometry::assemble(Parts {
             mesh: mesh.clone(),
             input_count: mesh.positions.len(),
             report: Default::default(),
-            samples: (0..beads.len() as u32).map(Sample::at_vertex).collect(),
+            samples: (0..particles.len() as u32).map(Sample::at_vertex).collect(),
             particle_of: Vec::new(),
-            carried: false,
-            areas: beads.iter().map(|bead| bead.mass).collect(),
+            has_proxy: false,
+            areas: particles.iter().map(|bone_particle| bone_particle.mass).collect(),
             spacing: if lengths.is_empty() { 0.1 } else { lengths.iter().sum::<f32>() / lengths.len() as f32 },
-            influences: beads.iter().map(|bead| Influences::new([(bead.joint, 1.0)])).collect(),
+            influences: particles.iter().map(|bone_particle| Influences::new([(bone_particle.joint, 1.0)])).collect(),
             vertices: skinned_vertices(mesh, bones),
             tables: block.pairs,
             body: Body::Jointed(jointed),
             surface,
         });
-        let maps = VertexMaps { max_distance: beads.iter().map(|bead| bead.travel).collect(), ..Default::default() };
+        let maps = VertexMaps {
+            max_distance: particles.iter().map(|bone_particle| bone_particle.travel).collect(),
+            ..Default::default()
+        };
         let anchors = Anchors { drop, ..Anchors::pack(&geometry, Vec::new(), maps) };
         Ok(Self::new(geometry, anchors))
     }

@@ -1,7 +1,7 @@
 //! VRM's spring bones. `shaders/cloth/vrm.wgsl` moves them.
 
 use super::Builder;
-use super::bone::{Action, Bead, Bone};
+use super::bone::{Action, Bone, BoneParticle};
 use crate::cook::block::{Block, Pair, vector_pairs};
 use crate::desc::{Collider, Shape, VrmCollider, VrmSpring};
 use crate::error::{Result, check_range, check_vector, invalid};
@@ -46,18 +46,18 @@ impl Builder<'_> {
             check_range("a bone's stiffness", bone.stiffness, 0.0..=1e6)?;
             check_range("a bone's drag_force", bone.drag_force, 0.0..=1.0)?;
             check_range("a bone's hit_radius", bone.hit_radius, 0.0..=100.0)?;
-            let bead = Bead {
+            let bone_particle = BoneParticle {
                 position: bone.tail,
                 joint: bone.joint,
                 mass: 1.0,
                 travel: f32::INFINITY,
                 radius: bone.hit_radius,
                 frequency: -1.0,
-                ..Bead::default()
+                ..BoneParticle::default()
             };
-            let (particle, head) = (self.add(bead), self.hierarchy.origin(bone.joint));
+            let (particle, head) = (self.add(bone_particle), self.hierarchy.origin(bone.joint));
             self.bones[usize::from(bone.joint)] =
-                Some(Bone { vrm: Some([index, own]), ..Bone::new(Action::Aims, particle, head, &bead) });
+                Some(Bone { vrm: Some([index, own]), ..Bone::new(Action::Aims, particle, head, &bone_particle) });
         }
         Ok(())
     }

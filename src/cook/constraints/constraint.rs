@@ -1,13 +1,13 @@
 //! What a layout needs to know of a constraint.
 
 /// A constraint on one to four particles.
-pub(crate) trait Element: Copy + Default {
+pub(crate) trait Constraint: Copy + Default {
     fn particles(&self) -> &[u32];
 
     /// Families are coloured apart and solved in rising order.
     fn family(&self) -> u32;
 
-    /// The element inside a tile, where `local` renumbers its particles to 12 bits.
+    /// The constraint inside a tile, where `local` renumbers its particles to 12 bits.
     fn pack_local(&self, local: impl Fn(u32) -> u32) -> [u32; 2];
 
     fn pack_global(&self) -> [[u32; 2]; 2];
@@ -18,7 +18,7 @@ pub(crate) trait Element: Copy + Default {
     }
 }
 
-impl Element for [u32; 3] {
+impl Constraint for [u32; 3] {
     fn particles(&self) -> &[u32] {
         self
     }

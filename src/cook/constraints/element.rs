@@ -1,24 +1,24 @@
 //! Constraints on three or four particles. `shaders/constraints/elements.wgsl` solves them.
 
-use super::constraint::Element;
+use super::constraint::Constraint;
 use crate::cook::block::Pair;
 
 /// With `N` numbers of its own, an even count.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Cell<const N: usize> {
-    /// A cell of three has its first corner again as the fourth.
+pub(crate) struct Element<const N: usize> {
+    /// An element of three has its first corner again as the fourth.
     pub corners: [u32; 4],
     pub family: u32,
     pub data: [f32; N],
 }
 
-impl<const N: usize> Default for Cell<N> {
+impl<const N: usize> Default for Element<N> {
     fn default() -> Self {
         Self { corners: [0; 4], family: 0, data: [0.0; N] }
     }
 }
 
-impl<const N: usize> Element for Cell<N> {
+impl<const N: usize> Constraint for Element<N> {
     fn particles(&self) -> &[u32] {
         &self.corners[..if self.corners[3] == self.corners[0] { 3 } else { 4 }]
     }

@@ -1,6 +1,6 @@
 //! Finds the distance links of a surface. A link's stiffness is the fabric's times the link's own factor.
 
-use super::constraint::Element;
+use super::constraint::Constraint;
 use crate::mesh::{Buckets, Face, Surface};
 
 /// In the order of solving: stretch comes last, because the last family is the one that holds best.
@@ -22,7 +22,7 @@ pub(crate) struct Link {
     pub family: Family,
 }
 
-impl Element for Link {
+impl Constraint for Link {
     fn particles(&self) -> &[u32] {
         &self.ends
     }

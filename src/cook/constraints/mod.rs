@@ -5,7 +5,7 @@ mod element;
 mod link;
 mod woven;
 
-pub(crate) use constraint::Element;
-pub(crate) use element::Cell;
+pub(crate) use constraint::Constraint;
+pub(crate) use element::Element;
 pub(crate) use link::{Link, find_links};
 pub(crate) use woven::{membrane, weave};

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{Mat2, Vec2, Vec3};
 
-use super::element::Cell;
+use super::element::Element;
 use super::link::wings;
-use crate::cook::body::Cut;
+use crate::cook::body::WeaveOptions;
 use crate::desc::ElementMaps;
 use crate::mesh::{Mesh, Sample, Surface};
 
@@ -22,7 +22,7 @@ fn has_area([a, b]: [Vec2; 2]) -> bool {
     a.perp_dot(b).abs() > THINNEST * a.length_squared().max(b.length_squared())
 }
 
-/// The UVs of each triangle's spokes, by its particles in rising order. They are the faces' own where those are
+/// The UVs of each triangle's edges, by its particles in rising order. They are the faces' own where those are
 /// simulated, so that seams are kept, and else the particles'.
 fn uv_corners(mesh: &Mesh, surface: &Surface, proxy: Option<&[Sample]>) -> BTreeMap<[u32; 3], [Vec2; 3]> {
     let keyed = |mut corners: [(u32, Vec2); 3]| {
@@ -42,45 +42,50 @@ fn uv_corners(mesh: &Mesh, surface: &Surface, proxy: Option<&[Sample]>) -> BTree
     }
 }
 
-/// A triangle's spokes at rest, along u and v. With no UVs, u runs up the cloth, or along X where that is level.
-fn rest_spokes(spokes: [Vec3; 2], uvs: Option<[Vec2; 2]>, cut: &Cut) -> [Vec2; 2] {
+/// A triangle's edges at rest, along u and v. With no UVs, u runs up the cloth, or along X where that is level.
+fn rest_edges(edges: [Vec3; 2], uvs: Option<[Vec2; 2]>, weaving: &WeaveOptions) -> [Vec2; 2] {
     let uvs = uvs.filter(|&uvs| has_area(uvs));
-    if let Some((uvs, scale)) = uvs.zip(cut.pattern_scale) {
+    if let Some((uvs, scale)) = uvs.zip(weaving.pattern_scale) {
         return uvs.map(|uv| uv * scale);
     }
-    let normal = spokes[0].cross(spokes[1]).normalize_or(Vec3::Y);
+    let normal = edges[0].cross(edges[1]).normalize_or(Vec3::Y);
     let upright = (if normal.y.abs() > 0.9 { Vec3::X } else { Vec3::Y }).reject_from_normalized(normal);
-    let u = uvs.map_or(upright, |[a, b]| spokes[0] * b.y - spokes[1] * a.y).normalize_or(upright.normalize());
+    let u = uvs.map_or(upright, |[a, b]| edges[0] * b.y - edges[1] * a.y).normalize_or(upright.normalize());
     let hand = uvs.map_or(1.0, |[a, b]| a.perp_dot(b).signum());
-    spokes.map(|spoke| Vec2::new(spoke.dot(u), spoke.dot(normal.cross(u)) * hand))
+    edges.map(|edge| Vec2::new(edge.dot(u), edge.dot(normal.cross(u)) * hand))
 }
 
 /// Hinges, then triangles. `proxy` has each particle's place on the mesh, if the mesh is not itself simulated.
-pub(crate) fn weave(mesh: &Mesh, surface: &Surface, proxy: Option<&[Sample]>, cut: &Cut) -> Vec<Cell<4>> {
+pub(crate) fn weave(
+    mesh: &Mesh,
+    surface: &Surface,
+    proxy: Option<&[Sample]>,
+    weaving: &WeaveOptions,
+) -> Vec<Element<4>> {
     let uvs = uv_corners(mesh, surface, proxy);
-    let spoke = |from: u32, to: u32| surface.position(to) - surface.position(from);
+    let edge_between = |from: u32, to: u32| surface.position(to) - surface.position(from);
     let (mut triangles, mut flaps) = (Vec::new(), Flaps::new());
     for mut corners in surface.triangles() {
         corners.sort_unstable();
         let [a, b, c] = corners;
-        let uv_spokes = uvs.get(&corners).map(|[a, b, c]| [*b - *a, *c - *a]);
-        let flat = rest_spokes([spoke(a, b), spoke(a, c)], uv_spokes, cut);
-        let [first, second] = flat.map(|spoke| Vec2::from_angle(cut.grain).rotate(spoke));
+        let uv_edges = uvs.get(&corners).map(|[a, b, c]| [*b - *a, *c - *a]);
+        let flat = rest_edges([edge_between(a, b), edge_between(a, c)], uv_edges, weaving);
+        let [first, second] = flat.map(|edge| Vec2::from_angle(weaving.grain).rotate(edge));
         let (shares, area) = (Mat2::from_cols(first, second).inverse(), first.perp_dot(second).abs() / 2.0);
         if !has_area([first, second]) || !shares.is_finite() {
             continue;
         }
-        triangles.push(Cell { corners: [a, b, c, a], family: TRIANGLE, data: shares.to_cols_array() });
+        triangles.push(Element { corners: [a, b, c, a], family: TRIANGLE, data: shares.to_cols_array() });
         for (edge, opposite, side) in [([a, b], c, first), ([a, c], b, second), ([b, c], a, second - first)] {
             flaps.entry(edge).or_default().push((opposite, area, side.length_squared()));
         }
     }
     let hinge = |([a, b, c, d], weight): ([u32; 4], f32)| {
-        let edge = spoke(a, b);
-        let (first, second) = (edge.cross(spoke(a, c)), spoke(a, d).cross(edge));
+        let edge = edge_between(a, b);
+        let (first, second) = (edge.cross(edge_between(a, c)), edge_between(a, d).cross(edge));
         let angle = first.cross(second).dot(edge.normalize_or_zero()).atan2(first.dot(second));
-        let data = [if cut.pattern_scale.is_some() { 0.0 } else { angle }, weight, 0.0, 0.0];
-        (c != d).then_some(Cell { corners: [a, b, c, d], family: HINGE, data })
+        let data = [if weaving.pattern_scale.is_some() { 0.0 } else { angle }, weight, 0.0, 0.0];
+        (c != d).then_some(Element { corners: [a, b, c, d], family: HINGE, data })
     };
     find_hinges(surface, flaps).into_iter().filter_map(hinge).chain(triangles).collect()
 }
@@ -110,8 +115,13 @@ fn find_hinges(surface: &Surface, flaps: Flaps) -> Vec<([u32; 4], f32)> {
     hinges.into_iter().chain(across.into_values()).collect()
 }
 
-/// The same cells for as-rigid-as-possible stretch: each triangle gains its face's factors.
-pub(crate) fn membrane(woven: Vec<Cell<4>>, mesh: &Mesh, surface: &Surface, elements: &ElementMaps) -> Vec<Cell<6>> {
+/// The same elements for as-rigid-as-possible stretch: each triangle gains its face's factors.
+pub(crate) fn membrane(
+    woven: Vec<Element<4>>,
+    mesh: &Mesh,
+    surface: &Surface,
+    elements: &ElementMaps,
+) -> Vec<Element<6>> {
     let mut face_of = BTreeMap::new();
     for (index, face) in mesh.faces.iter().enumerate().filter(|_| !elements.is_empty()) {
         for mut corners in face.triangles().map(|corners| corners.map(|vertex| surface.particle_of[vertex as usize])) {
@@ -119,11 +129,11 @@ pub(crate) fn membrane(woven: Vec<Cell<4>>, mesh: &Mesh, surface: &Surface, elem
             face_of.insert(corners, index);
         }
     }
-    let widen = |Cell { corners, family, data }: Cell<4>| {
+    let widen = |Element { corners, family, data }: Element<4>| {
         let face = face_of.get(&corners[..3]).filter(|_| family == TRIANGLE);
         let [stiffness, viscosity, rest_scale, _] = face.map_or([1.0; 4], |&face| elements.of(face));
         let [a, b, c, d] = data.map(|share| share / rest_scale);
-        Cell { corners, family, data: [a, b, c, d, stiffness, viscosity] }
+        Element { corners, family, data: [a, b, c, d, stiffness, viscosity] }
     };
     woven.into_iter().map(widen).collect()
 }

@@ -1,11 +1,11 @@
-//! Greedy graph colouring: elements of one colour share no particle, so they can be solved at once.
+//! Greedy graph colouring: constraints of one colour share no particle, so they can be solved at once.
 
-use crate::cook::constraints::Element;
+use crate::cook::constraints::Constraint;
 
-/// Splits elements, given family by family, into colours. `taken` has a zero for each particle, and is left so.
-pub(crate) fn colour<E: Element>(elements: &[E], taken: &mut [u64]) -> Vec<Vec<E>> {
-    let mut colours: Vec<Vec<E>> = Vec::new();
-    for family in elements.chunk_by(|a, b| a.family() == b.family()) {
+/// Splits constraints, given family by family, into colours. `taken` has a zero for each particle, and is left so.
+pub(crate) fn colour<C: Constraint>(constraints: &[C], taken: &mut [u64]) -> Vec<Vec<C>> {
+    let mut colours: Vec<Vec<C>> = Vec::new();
+    for family in constraints.chunk_by(|a, b| a.family() == b.family()) {
         let mut waiting = colour_round(family, taken, &mut colours);
         while !waiting.is_empty() {
             waiting = colour_round(&waiting, taken, &mut colours);
@@ -14,21 +14,22 @@ pub(crate) fn colour<E: Element>(elements: &[E], taken: &mut [u64]) -> Vec<Vec<E
     colours
 }
 
-/// Adds up to 64 colours, and returns the elements that found none free.
-fn colour_round<E: Element>(elements: &[E], taken: &mut [u64], colours: &mut Vec<Vec<E>>) -> Vec<E> {
+/// Adds up to 64 colours, and returns the constraints that found none free.
+fn colour_round<C: Constraint>(constraints: &[C], taken: &mut [u64], colours: &mut Vec<Vec<C>>) -> Vec<C> {
     let (first, mut waiting) = (colours.len(), Vec::new());
-    for element in elements {
-        let free = element.particles().iter().fold(0, |mask, &at| mask | taken[at as usize]).trailing_ones() as usize;
+    for constraint in constraints {
+        let free =
+            constraint.particles().iter().fold(0, |mask, &at| mask | taken[at as usize]).trailing_ones() as usize;
         if free == 64 {
-            waiting.push(*element);
+            waiting.push(*constraint);
             continue;
         }
-        element.particles().iter().for_each(|&at| taken[at as usize] |= 1 << free);
+        constraint.particles().iter().for_each(|&at| taken[at as usize] |= 1 << free);
         if first + free == colours.len() {
             colours.push(Vec::new());
         }
-        colours[first + free].push(*element);
+        colours[first + free].push(*constraint);
     }
-    elements.iter().flat_map(E::particles).for_each(|&at| taken[at as usize] = 0);
+    constraints.iter().flat_map(C::particles).for_each(|&at| taken[at as usize] = 0);
     waiting
 }

@@ -4,10 +4,10 @@ use glam::Vec3;
 
 use super::tiles::{Tile, single_tile, tile_passes};
 use crate::cook::block::{Block, Pair};
-use crate::cook::constraints::{Element, Link};
+use crate::cook::constraints::{Constraint, Link};
 use crate::mesh::Buckets;
 
-/// The order in which elements are solved.
+/// The order in which constraints are solved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Order {
     Whole,
@@ -23,35 +23,35 @@ pub(crate) enum Packing {
 
 #[derive(Debug)]
 pub(crate) struct Layout {
-    /// Starts with a pair for each pass: where its tiles or elements are, and how many.
+    /// Starts with a pair for each pass: where its tiles or constraints are, and how many.
     pub block: Block,
-    /// Tiles or elements in each pass.
+    /// Tiles or constraints in each pass.
     pub passes: Vec<u32>,
-    /// The most elements, and the most colours, that one tile has.
-    pub tile_elements: usize,
+    /// The most constraints, and the most colours, that one tile has.
+    pub tile_constraints: usize,
     pub tile_colours: usize,
 }
 
 /// A colour's count shares its word with the family.
-fn counted<E: Element>(elements: &[E]) -> u32 {
-    elements.len() as u32 | elements[0].family() << 30
+fn counted<C: Constraint>(constraints: &[C]) -> u32 {
+    constraints.len() as u32 | constraints[0].family() << 30
 }
 
-fn with_data<const N: usize>(particles: [Pair; N], element: &impl Element) -> impl Iterator<Item = Pair> {
-    particles.into_iter().chain(element.data().iter().copied())
+fn with_data<const N: usize>(particles: [Pair; N], constraint: &impl Constraint) -> impl Iterator<Item = Pair> {
+    particles.into_iter().chain(constraint.data().iter().copied())
 }
 
 impl Layout {
     fn with_passes(passes: Vec<u32>) -> Self {
         let mut block = Block::new();
         block.extend(passes.iter().map(|_| [0; 2]));
-        Self { block, passes, tile_elements: 0, tile_colours: 0 }
+        Self { block, passes, tile_constraints: 0, tile_colours: 0 }
     }
 
-    pub fn new<E: Element>(elements: &[E], positions: &[Vec3], order: Order, packing: Packing) -> Self {
+    pub fn new<C: Constraint>(constraints: &[C], positions: &[Vec3], order: Order, packing: Packing) -> Self {
         let passes = match order {
-            Order::Whole => single_tile(elements, positions.len()),
-            Order::Tiled => tile_passes(elements, positions),
+            Order::Whole => single_tile(constraints, positions.len()),
+            Order::Tiled => tile_passes(constraints, positions),
         };
         match packing {
             Packing::Tiles => Self::tiles(&passes, positions.len()),
@@ -59,7 +59,7 @@ impl Layout {
         }
     }
 
-    fn tiles<E: Element>(passes: &[Vec<Tile<E>>], particle_count: usize) -> Self {
+    fn tiles<C: Constraint>(passes: &[Vec<Tile<C>>], particle_count: usize) -> Self {
         let mut layout = Self::with_passes(passes.iter().map(|tiles| tiles.len() as u32).collect());
         let block = &mut layout.block;
         let mut local: Vec<u32> = (0..particle_count as u32).collect();
@@ -67,7 +67,7 @@ impl Layout {
             let mut headers = Vec::new();
             for tile in tiles {
                 tile.particles.iter().zip(0..).for_each(|(&particle, index)| local[particle as usize] = index);
-                let pack = |element: &E| element.pack_local(|particle| local[particle as usize]);
+                let pack = |constraint: &C| constraint.pack_local(|particle| local[particle as usize]);
                 let colours: Vec<_> = tile
                     .colours
                     .iter()
@@ -77,7 +77,7 @@ impl Layout {
                     .collect();
                 headers.push([block.extend_words(&tile.particles), tile.particles.len() as u32]);
                 headers.push([block.extend(colours), tile.colours.len() as u32]);
-                layout.tile_elements = layout.tile_elements.max(tile.colours.iter().map(Vec::len).sum());
+                layout.tile_constraints = layout.tile_constraints.max(tile.colours.iter().map(Vec::len).sum());
                 layout.tile_colours = layout.tile_colours.max(tile.colours.len());
             }
             block.pairs[pass] = [block.extend(headers), tiles.len() as u32];
@@ -86,8 +86,8 @@ impl Layout {
     }
 
     /// Tiles of a pass share no particle, so their nth colours of a family can run as one.
-    fn colours<E: Element>(passes: Vec<Vec<Tile<E>>>) -> Self {
-        let mut merged = std::collections::BTreeMap::<(usize, u32, usize), Vec<E>>::new();
+    fn colours<C: Constraint>(passes: Vec<Vec<Tile<C>>>) -> Self {
+        let mut merged = std::collections::BTreeMap::<(usize, u32, usize), Vec<C>>::new();
         for (pass, tiles) in passes.iter().enumerate() {
             for family in tiles.iter().flat_map(|tile| tile.colours.chunk_by(|a, b| a[0].family() == b[0].family())) {
                 for (rank, colour) in family.iter().enumerate() {
@@ -118,7 +118,7 @@ impl Layout {
             };
             let own = touching.get(particle);
             layout.block.pairs[particle as usize] = [layout.block.extend(own.iter().flat_map(pack)), own.len() as u32];
-            layout.tile_elements = layout.tile_elements.max(own.len());
+            layout.tile_constraints = layout.tile_constraints.max(own.len());
         }
         layout
     }

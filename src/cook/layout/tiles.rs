@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::colour::colour;
-use crate::cook::constraints::Element;
+use crate::cook::constraints::Constraint;
 use crate::mesh::{Buckets, bounds};
 
 /// Particles. With 256 bytes of scalars, a tile fits the 16 KiB that WebGPU guarantees.
@@ -13,24 +13,24 @@ pub(crate) const MAX_RESIDENT: usize = 4096;
 
 const NO_TILE: u32 = u32::MAX;
 
-pub(crate) struct Tile<E> {
+pub(crate) struct Tile<C> {
     /// Empty when the tile is the whole mesh.
     pub particles: Vec<u32>,
-    pub colours: Vec<Vec<E>>,
+    pub colours: Vec<Vec<C>>,
 }
 
 /// The whole mesh as one pass of one tile.
-pub(crate) fn single_tile<E: Element>(elements: &[E], particle_count: usize) -> Vec<Vec<Tile<E>>> {
-    vec![vec![Tile { particles: Vec::new(), colours: colour(elements, &mut vec![0; particle_count]) }]]
+pub(crate) fn single_tile<C: Constraint>(constraints: &[C], particle_count: usize) -> Vec<Vec<Tile<C>>> {
+    vec![vec![Tile { particles: Vec::new(), colours: colour(constraints, &mut vec![0; particle_count]) }]]
 }
 
-/// Passes of tiles that hold every element once. Each later pass is grown over the elements that were cut.
-pub(crate) fn tile_passes<E: Element>(elements: &[E], positions: &[Vec3]) -> Vec<Vec<Tile<E>>> {
+/// Passes of tiles that hold every constraint once. Each later pass is grown over the constraints that were cut.
+pub(crate) fn tile_passes<C: Constraint>(constraints: &[C], positions: &[Vec3]) -> Vec<Vec<Tile<C>>> {
     let mut taken = vec![0; positions.len()];
     let mut groups = Vec::new();
     bisect(&mut (0..positions.len() as u32).collect::<Vec<_>>(), positions, &mut groups);
     let mut passes = Vec::new();
-    let mut left = fill_pass(elements, groups, &mut taken, &mut passes);
+    let mut left = fill_pass(constraints, groups, &mut taken, &mut passes);
     while !left.is_empty() {
         left = fill_pass(&left, grow(&left, positions.len()), &mut taken, &mut passes);
     }
@@ -51,14 +51,17 @@ fn bisect(particles: &mut [u32], positions: &[Vec3], groups: &mut Vec<Vec<u32>>)
     bisect(after, positions, groups);
 }
 
-/// Grows groups breadth first, a whole element at a time, so that each pass takes at least one.
-fn grow<E: Element>(elements: &[E], particle_count: usize) -> Vec<Vec<u32>> {
+/// Grows groups breadth first, a whole constraint at a time, so that each pass takes at least one.
+fn grow<C: Constraint>(constraints: &[C], particle_count: usize) -> Vec<Vec<u32>> {
     let touching = Buckets::new(particle_count, || {
-        elements.iter().zip(0u32..).flat_map(|(element, index)| element.particles().iter().map(move |&at| (at, index)))
+        constraints
+            .iter()
+            .zip(0u32..)
+            .flat_map(|(constraint, index)| constraint.particles().iter().map(move |&at| (at, index)))
     });
     let mut group_of = vec![NO_TILE; particle_count];
     let mut groups: Vec<Vec<u32>> = Vec::new();
-    for seed in elements {
+    for seed in constraints {
         if seed.particles().iter().any(|&at| group_of[at as usize] != NO_TILE) {
             continue;
         }
@@ -68,10 +71,10 @@ fn grow<E: Element>(elements: &[E], particle_count: usize) -> Vec<Vec<u32>> {
         }
         let number = groups.len() as u32 - 1;
         let group = &mut groups[number as usize];
-        let mut take = |element: &E, group: &mut Vec<u32>| {
-            let free = element.particles().iter().all(|&at| [NO_TILE, number].contains(&group_of[at as usize]));
-            if free && group.len() + element.particles().len() <= TILE_CAPACITY {
-                for &at in element.particles() {
+        let mut take = |constraint: &C, group: &mut Vec<u32>| {
+            let free = constraint.particles().iter().all(|&at| [NO_TILE, number].contains(&group_of[at as usize]));
+            if free && group.len() + constraint.particles().len() <= TILE_CAPACITY {
+                for &at in constraint.particles() {
                     if std::mem::replace(&mut group_of[at as usize], number) == NO_TILE {
                         group.push(at);
                     }
@@ -81,34 +84,34 @@ fn grow<E: Element>(elements: &[E], particle_count: usize) -> Vec<Vec<u32>> {
         let mut next = group.len();
         take(seed, group);
         while let Some(&particle) = group.get(next) {
-            touching.get(particle).iter().for_each(|&index| take(&elements[index as usize], group));
+            touching.get(particle).iter().for_each(|&index| take(&constraints[index as usize], group));
             next += 1;
         }
     }
     groups
 }
 
-/// Makes a pass of the elements that lie inside one group, and returns the rest.
-fn fill_pass<E: Element>(
-    elements: &[E],
+/// Makes a pass of the constraints that lie inside one group, and returns the rest.
+fn fill_pass<C: Constraint>(
+    constraints: &[C],
     groups: Vec<Vec<u32>>,
     taken: &mut [u64],
-    passes: &mut Vec<Vec<Tile<E>>>,
-) -> Vec<E> {
+    passes: &mut Vec<Vec<Tile<C>>>,
+) -> Vec<C> {
     let mut group_of = vec![NO_TILE; taken.len()];
     for (group, number) in groups.iter().zip(0..) {
         group.iter().for_each(|&particle| group_of[particle as usize] = number);
     }
-    let (mut inside, mut cut) = (vec![Vec::new(); groups.len()], Vec::new());
-    for element in elements {
-        let group = group_of[element.particles()[0] as usize];
-        let whole = group != NO_TILE && element.particles().iter().all(|&at| group_of[at as usize] == group);
-        if whole { inside[group as usize].push(*element) } else { cut.push(*element) }
+    let (mut inside, mut weaving) = (vec![Vec::new(); groups.len()], Vec::new());
+    for constraint in constraints {
+        let group = group_of[constraint.particles()[0] as usize];
+        let whole = group != NO_TILE && constraint.particles().iter().all(|&at| group_of[at as usize] == group);
+        if whole { inside[group as usize].push(*constraint) } else { weaving.push(*constraint) }
     }
-    let tile = |(mut particles, elements): (Vec<u32>, Vec<E>)| {
+    let tile = |(mut particles, constraints): (Vec<u32>, Vec<C>)| {
         particles.sort_unstable();
-        Tile { particles, colours: colour(&elements, taken) }
+        Tile { particles, colours: colour(&constraints, taken) }
     };
     passes.push(groups.into_iter().zip(inside).map(tile).collect());
-    cut
+    weaving
 }

@@ -72,7 +72,7 @@ impl History {
     }
 
     /// Moves what is remembered along with a motion that the garment does not feel.
-    pub fn carry(&mut self, rotation: Quat, shift: Vec3) {
+    pub fn shift(&mut self, rotation: Quat, shift: Vec3) {
         for (turn, place, velocity) in &mut self.joints {
             (*turn, *place, *velocity) = (rotation * *turn, rotation * *place + shift, rotation * *velocity);
         }

@@ -7,7 +7,7 @@ use crate::cook::vertices::tangents;
 use crate::mesh::{Buckets, Mesh, Nearest, TetMesh};
 
 pub(super) struct Embedding {
-    /// Five pairs a vertex: its tetrahedron, and its place, normal and tangent in terms of that one's spokes.
+    /// Five pairs a vertex: its tetrahedron, and its place, normal and tangent in terms of that one's edges.
     pub vertices: Vec<Pair>,
     /// For each vertex, the corner that moves it most; and those that move it at all, with that one for any other.
     pub particle_of: Vec<u32>,
@@ -17,10 +17,10 @@ pub(super) struct Embedding {
 impl Embedding {
     /// A vertex that is outside every tetrahedron goes with the one that it is least outside of.
     pub fn new(solid: &TetMesh, mesh: &Mesh) -> Self {
-        let cells: Vec<([u32; 4], Mat3)> =
-            solid.sound().map(|(_, corners)| (corners, solid.spokes(corners).inverse())).collect();
+        let elements: Vec<([u32; 4], Mat3)> =
+            solid.sound().map(|(_, corners)| (corners, solid.edges(corners).inverse())).collect();
         let around = Buckets::new(solid.positions.len(), || {
-            cells.iter().zip(0u32..).flat_map(|((corners, _), index)| corners.map(|corner| (corner, index)))
+            elements.iter().zip(0u32..).flat_map(|((corners, _), index)| corners.map(|corner| (corner, index)))
         });
         let used = (0..solid.positions.len() as u32).filter(|&point| !around.get(point).is_empty());
         let nearest = Nearest::among(&solid.positions, used);
@@ -29,21 +29,21 @@ impl Embedding {
 
         let mut embedding = Self { vertices: Vec::new(), particle_of: Vec::new(), holders: Vec::new() };
         for ((&at, normal), tangent) in mesh.positions.iter().zip(normals).zip(tangents) {
-            let weights_in = |cell: u32| {
-                let (corners, shares) = cells[cell as usize];
+            let weights_in = |element: u32| {
+                let (corners, shares) = elements[element as usize];
                 let own = shares * (at - solid.positions[corners[0] as usize]);
                 (corners, Vec4::new(1.0 - own.element_sum(), own.x, own.y, own.z))
             };
-            let better = |best: ([u32; 4], Vec4), cell: &u32| {
-                let other = weights_in(*cell);
+            let better = |best: ([u32; 4], Vec4), element: &u32| {
+                let other = weights_in(*element);
                 if other.1.min_element() > best.1.min_element() { other } else { best }
             };
             let near = around.get(nearest.point(at));
             let first = near.iter().fold(weights_in(near[0]), better);
             let (corners, weights) = first.0.iter().flat_map(|&corner| around.get(corner)).fold(first, better);
 
-            let spokes = solid.spokes(corners);
-            let directions = [spokes.transpose() * normal, spokes.inverse() * tangent.truncate()];
+            let edges = solid.edges(corners);
+            let directions = [edges.transpose() * normal, edges.inverse() * tangent.truncate()];
             embedding.vertices.extend(bytemuck::cast::<_, [Pair; 2]>(corners));
             embedding.vertices.extend(vector_pairs(Vec3::new(weights.y, weights.z, weights.w), tangent.w.to_bits()));
             embedding.vertices.push(directions.map(pack_direction));

@@ -8,7 +8,7 @@ use self::embed::Embedding;
 use super::anchors::Anchors;
 use super::block::pack_direction;
 use super::body::{Body, Volume};
-use super::constraints::Cell;
+use super::constraints::Element;
 use super::geometry::{Geometry, Parts};
 use super::shape::ClothShape;
 use super::vertices::direct_vertices;
@@ -55,20 +55,19 @@ impl ClothShape {
             parts.map(|(vertex, weight)| options.fibers.get(vertex).unwrap_or(&Vec3::Z) * weight).sum()
         };
 
-        let (mut volumes, mut cells) = (vec![0f32; samples.len()], Vec::new());
+        let (mut volumes, mut elements) = (vec![0f32; samples.len()], Vec::new());
         for (index, corners) in solid.sound() {
-            let (spokes, [stiffness, viscosity, rest_scale, fiber]) =
-                (solid.spokes(corners), options.elements.of(index));
-            corners.iter().for_each(|&corner| volumes[corner as usize] += spokes.determinant() / 24.0);
+            let (edges, [stiffness, viscosity, rest_scale, fiber]) = (solid.edges(corners), options.elements.of(index));
+            corners.iter().for_each(|&corner| volumes[corner as usize] += edges.determinant() / 24.0);
             // Directions that cancel leave no fibre.
             let direction = corners.map(fiber_at).iter().sum::<Vec3>().try_normalize();
-            let (shares, mut data) = (spokes.inverse(), [0.0; 14]);
+            let (shares, mut data) = (edges.inverse(), [0.0; 14]);
             for (column, factor) in [stiffness, viscosity, rest_scale].into_iter().enumerate() {
                 shares.col(column).extend(factor).write_to_slice(&mut data[4 * column..]);
             }
             data[12] = f32::from_bits(pack_direction(direction.unwrap_or(Vec3::Z)));
             data[13] = direction.map_or(0.0, |_| fiber);
-            cells.push(Cell { corners, family: 0, data });
+            elements.push(Element { corners, family: 0, data });
         }
         let total = volumes.iter().copied().map(f64::from).sum::<f64>() as f32;
         let mean = total / volumes.len() as f32;
@@ -81,7 +80,7 @@ impl ClothShape {
             particle_of: embedding
                 .as_ref()
                 .map_or(particles.particle_of.clone(), |embedding| embedding.particle_of.clone()),
-            carried: embedding.is_some(),
+            has_proxy: embedding.is_some(),
             areas: volumes.iter().map(|volume| volume.max(MIN_VOLUME_SHARE * mean)).collect(),
             spacing: mean.cbrt(),
             influences: skinned.iter().map(|sample| Influences::blend(&mesh.influences, sample.parts())).collect(),
@@ -91,8 +90,8 @@ impl ClothShape {
             },
             tables: Vec::new(),
             body: Body::Solid(Volume {
-                mean_volume: total / cells.len() as f32,
-                cells,
+                mean_volume: total / elements.len() as f32,
+                elements,
                 holders: embedding.map(|embedding| embedding.holders).unwrap_or_default(),
             }),
             surface: particles,

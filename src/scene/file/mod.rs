@@ -19,6 +19,6 @@ pub(crate) use params::{BONES, CLOTH, FABRIC, MODEL, MOTION_KEYS, NEURAL, SELF_C
 #[cfg(feature = "train")]
 pub(crate) use settings::TRAIN_KEYS;
 pub(crate) use settings::{CURVES, FOG, Ground, MAX_FRAMES, STAGES, Settings, WORLD};
-pub(crate) use solid::{FIBER, Flexing, SHARED_KEYS, SOLID};
+pub(crate) use solid::{FIBER, MaterialKeys, SHARED_KEYS, SOLID};
 pub(crate) use track::{placement, read_track};
 pub(crate) use wind::WIND;

@@ -81,12 +81,12 @@ pub(crate) fn read_solid_params(node: &Node, solver: Option<&Node>) -> Parsed<Cl
 
 /// The material at each of a solid's keys.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Flexing {
+pub(crate) struct MaterialKeys {
     /// Stiffness and rest scale, and then the fibres'. `None` is the solid's own.
     keys: Vec<(f64, [Option<f32>; 4])>,
 }
 
-impl Flexing {
+impl MaterialKeys {
     pub const KEYS: [&str; 3] = ["stiffness", "rest_scale", "fiber"];
 
     /// What a key leaves out stays as the key before it has it.

@@ -12,7 +12,7 @@ use crate::animation::Track;
 use crate::cook::ClothShape;
 use crate::desc::{CookOptions, Proxy};
 use crate::formats::{Cutting, MeshFile, suggest};
-use crate::scene::file::{Data, Flexing, Node, Parsed, placement, read_track};
+use crate::scene::file::{Data, MaterialKeys, Node, Parsed, placement, read_track};
 use crate::transform::Transform;
 
 /// A cloth or a solid of a scene.
@@ -32,7 +32,7 @@ pub struct SceneCloth {
     pub(crate) color: Option<Vec3>,
     /// Times and weights of the simulation.
     pub(crate) fade: Vec<[f64; 2]>,
-    pub(crate) flexing: Flexing,
+    pub(crate) material_keys: MaterialKeys,
 }
 
 pub(crate) fn color(node: &Node) -> Parsed<Vec3> {
@@ -152,7 +152,7 @@ impl SceneCloth {
         if !fade.is_sorted_by(|a, b| a[0] < b[0]) || fade.iter().any(|key| key[1] > 1.0) {
             return node.require("fade")?.expected("pairs of a time and a weight from 0 to 1, in order of time");
         }
-        let material: &[&str] = if node.is_solid() { &Flexing::KEYS } else { &[] };
+        let material: &[&str] = if node.is_solid() { &MaterialKeys::KEYS } else { &[] };
         let track = read_track(node, Transform::from_translation(offset), material)?;
         Ok(Self {
             name,
@@ -162,7 +162,7 @@ impl SceneCloth {
             character,
             track,
             color: node.read("color", color)?,
-            flexing: Flexing::read(node)?,
+            material_keys: MaterialKeys::read(node)?,
             fade,
         })
     }

@@ -10,7 +10,7 @@ use crate::scene::file::{Node, Parsed};
 
 /// The mesh of a collider. Its placement and friction are settings, like any other collider's.
 #[derive(Clone, Debug)]
-pub(crate) struct Prop {
+pub(crate) struct SceneMeshCollider {
     pub name: String,
     /// Scaled.
     pub file: Arc<MeshFile>,
@@ -18,7 +18,7 @@ pub(crate) struct Prop {
     pub collider: usize,
 }
 
-impl Prop {
+impl SceneMeshCollider {
     pub fn read_all(colliders: &[Node], assets: &mut Assets) -> Parsed<Vec<Self>> {
         let read = |(collider, node): (usize, &Node)| {
             let mut file = assets.source(node.require("mesh")?)?.part;

@@ -17,4 +17,4 @@ pub(crate) use character::Character;
 pub(crate) use character::{choose_clip, travel};
 pub use cloth::SceneCloth;
 pub(crate) use cloth::read_pairs;
-pub(crate) use mesh_collider::Prop;
+pub(crate) use mesh_collider::SceneMeshCollider;

@@ -50,15 +50,15 @@ impl Scene {
                 )
             }));
         }
-        for (prop, object) in self.props.iter().zip(self.cloths.len() + self.characters.len()..) {
-            let mut body = prop.file.mesh.clone();
+        for (mesh_collider, object) in self.mesh_colliders.iter().zip(self.cloths.len() + self.characters.len()..) {
+            let mut body = mesh_collider.file.mesh.clone();
             body.transform(self.transform(object, 0.0).matrix());
             for (index, cloth) in self.cloths.iter().enumerate() {
                 let count = count_inside(&self.placed_surface(index).positions, &body);
                 warnings.extend((count > 0).then(|| {
                     format!(
                         "{} starts with {count} vertex(es) inside {}; those that are free are moved out",
-                        cloth.name, prop.name
+                        cloth.name, mesh_collider.name
                     )
                 }));
             }

@@ -69,9 +69,16 @@ impl Playback {
         for character in &scene.characters {
             points.extend(character.skinned(&character.body.mesh, &[], time).iter().map(|vertex| vertex.position));
         }
-        let (colliders, solids) = (self.world_colliders(), scene.props.iter());
+        let (colliders, solids) = (self.world_colliders(), scene.mesh_colliders.iter());
         let solids: Vec<Vec3> = solids
-            .flat_map(|prop| prop.file.mesh.positions.iter().map(|&at| colliders[prop.collider].1.transform_point3(at)))
+            .flat_map(|mesh_collider| {
+                mesh_collider
+                    .file
+                    .mesh
+                    .positions
+                    .iter()
+                    .map(|&at| colliders[mesh_collider.collider].1.transform_point3(at))
+            })
             .collect();
         // A collider far larger than the cloth is scenery.
         let (low, high) = bounds(points.iter().copied());

@@ -45,8 +45,8 @@ impl Playback {
         for character in &self.scene.characters {
             self.skeletons.push(character.add_to(&mut self.solver, &character.joints(0.0))?);
         }
-        for prop in &self.scene.props {
-            self.meshes.push((prop.collider, self.solver.add_mesh(&prop.file.mesh, &Skin::None)?));
+        for mesh_collider in &self.scene.mesh_colliders {
+            self.meshes.push((mesh_collider.collider, self.solver.add_mesh(&mesh_collider.file.mesh, &Skin::None)?));
         }
         self.add_colliders(false)?;
         for (index, cloth) in self.scene.cloths.iter().enumerate() {
@@ -172,7 +172,7 @@ impl Playback {
             }
             self.solver.set_transform(id, scene.transform(index, time))?;
             let Some(cloth) = scene.cloths.get(index) else { continue };
-            if !cloth.flexing.is_empty() {
+            if !cloth.material_keys.is_empty() {
                 self.solver.set_params(id, &scene.params(index, time))?;
             }
             if let Some(weight) =
@@ -234,8 +234,8 @@ impl Playback {
         if let Some(character) = self.scene.characters.get(index) {
             return Some(character.skinned(&character.file.mesh, &character.file.mesh.shading_normals(), self.time));
         }
-        let prop = self.scene.props.get(index - self.scene.characters.len())?;
-        let (mesh, matrix) = (&prop.file.mesh, self.world_colliders()[prop.collider].1);
+        let mesh_collider = self.scene.mesh_colliders.get(index - self.scene.characters.len())?;
+        let (mesh, matrix) = (&mesh_collider.file.mesh, self.world_colliders()[mesh_collider.collider].1);
         Some(
             mesh.positions
                 .iter()

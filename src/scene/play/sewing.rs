@@ -20,8 +20,9 @@ impl Scene {
         for (number, source) in self.settings.colliders.iter().enumerate() {
             let acts = source.owner(self).is_ok_and(|owner| [Owner::World, Owner::Cloth(index)].contains(&owner));
             if acts && !matches!(source.collider.shape, Shape::Plane { .. }) {
-                let prop = self.props.iter().find(|prop| prop.collider == number);
-                let mut mesh = prop.map_or_else(|| prop_mesh(&source.collider.shape), |prop| prop.file.mesh.clone());
+                let mesh_collider = self.mesh_colliders.iter().find(|mesh_collider| mesh_collider.collider == number);
+                let mut mesh = mesh_collider
+                    .map_or_else(|| prop_mesh(&source.collider.shape), |mesh_collider| mesh_collider.file.mesh.clone());
                 mesh.transform(unplace * source.track.at(0.0).matrix());
                 dummy.append(&mesh);
             }

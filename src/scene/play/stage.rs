@@ -21,7 +21,7 @@ const PALETTE: [Vec3; 5] = [
     vec3(0.04, 0.28, 0.17),
     vec3(0.25, 0.07, 0.33),
 ];
-const PROP: Vec3 = vec3(0.42, 0.41, 0.39);
+const GREY: Vec3 = vec3(0.42, 0.41, 0.39);
 /// The strain that the heat map shows as full red.
 const HOT_STRAIN: f32 = 0.1;
 
@@ -34,7 +34,7 @@ pub struct Stage {
     /// With the body's normals at rest.
     characters: Vec<Option<(Model, Vec<Vec3>)>>,
     /// With the shape that each was made for.
-    props: Vec<(Shape, Model)>,
+    colliders: Vec<(Shape, Model)>,
 }
 
 /// A run of triangles for each paint. `mesh` may be the file's mesh subdivided, which keeps the order of faces.
@@ -86,7 +86,7 @@ impl Stage {
     ) -> Result<Self> {
         let (scene, renderer) = (playback.scene(), Renderer::new(device, queue, format));
         let mut stage =
-            Self { queue: queue.clone(), renderer, cloths: Vec::new(), characters: Vec::new(), props: Vec::new() };
+            Self { queue: queue.clone(), renderer, cloths: Vec::new(), characters: Vec::new(), colliders: Vec::new() };
         for (cloth, fallback) in scene.cloths.iter().zip(PALETTE.into_iter().cycle()) {
             let painted = materials(&cloth.file, cloth.shape.mesh(), fallback, 1.0);
             let materials = cloth.color.map_or(painted, |color| vec![(0, Material::new(color, 1.0))]);
@@ -95,15 +95,15 @@ impl Stage {
         for character in &scene.characters {
             let body = if character.bones.is_some() { &character.visible_faces() } else { &*character.body };
             let model = (!body.mesh.faces.is_empty())
-                .then(|| stage.renderer.model(&body.mesh, &materials(body, &body.mesh, PROP, 0.0)));
+                .then(|| stage.renderer.model(&body.mesh, &materials(body, &body.mesh, GREY, 0.0)));
             stage.characters.push(model.transpose()?.map(|model| (model, body.mesh.shading_normals())));
         }
         let colliders = playback.world_colliders();
-        for prop in &scene.props {
-            let mesh = &prop.file.mesh;
-            stage.props.push((
-                colliders[prop.collider].0,
-                stage.renderer.model(mesh, &materials(&prop.file, mesh, PROP, 0.0))?,
+        for mesh_collider in &scene.mesh_colliders {
+            let mesh = &mesh_collider.file.mesh;
+            stage.colliders.push((
+                colliders[mesh_collider.collider].0,
+                stage.renderer.model(mesh, &materials(&mesh_collider.file, mesh, GREY, 0.0))?,
             ));
         }
         Ok(stage)
@@ -133,18 +133,19 @@ impl Stage {
     ) -> Result<T> {
         let scene = playback.scene();
         let colliders = playback.world_colliders().into_iter().take(scene.settings.colliders.len());
-        let props: Vec<_> = colliders
+        let colliders: Vec<_> = colliders
             .filter(|(shape, matrix)| level_height(shape, matrix).is_none_or(|height| view.ground != Some(height)))
             .collect();
-        self.props.retain(|(known, _)| props.iter().any(|(shape, _)| shape == known));
-        for (shape, _) in &props {
-            if self.props.iter().all(|(known, _)| known != shape) {
-                self.props.push((*shape, self.renderer.model(&prop_mesh(shape), &[(0, Material::new(PROP, 0.0))])?));
+        self.colliders.retain(|(known, _)| colliders.iter().any(|(shape, _)| shape == known));
+        for (shape, _) in &colliders {
+            if self.colliders.iter().all(|(known, _)| known != shape) {
+                self.colliders
+                    .push((*shape, self.renderer.model(&prop_mesh(shape), &[(0, Material::new(GREY, 0.0))])?));
             }
         }
-        let model_of = |shape: &Shape| self.props.iter().find(|(known, _)| known == shape).map(|(_, model)| model);
+        let model_of = |shape: &Shape| self.colliders.iter().find(|(known, _)| known == shape).map(|(_, model)| model);
         let mut draws: Vec<Draw> =
-            props.iter().filter_map(|(shape, matrix)| Some(Draw::rigid(model_of(shape)?, *matrix))).collect();
+            colliders.iter().filter_map(|(shape, matrix)| Some(Draw::rigid(model_of(shape)?, *matrix))).collect();
         for ((character, model), object) in scene.characters.iter().zip(&self.characters).zip(scene.cloths.len()..) {
             let Some((model, normals)) = model else { continue };
             if let Some(bones) = playback.handle(object) {

@@ -11,7 +11,7 @@ impl Scene {
     /// The transform of one of the [`objects`](Self::objects) at a time.
     pub(crate) fn transform(&self, object: usize, time: f64) -> Transform {
         match object.checked_sub(self.cloths.len() + self.characters.len()) {
-            Some(prop) => self.collider(self.props[prop].collider, time).transform,
+            Some(mesh_collider) => self.collider(self.mesh_colliders[mesh_collider].collider, time).transform,
             None => self.track(object).at(time),
         }
     }
@@ -30,7 +30,7 @@ impl Scene {
             let pace = (track.at(MOMENT).translation - track.at(0.0).translation) / MOMENT as f32;
             params.initial_velocity += pace * params.world_acceleration_scale.linear;
         }
-        self.cloths.get(object).into_iter().for_each(|cloth| cloth.flexing.apply(&mut params, time));
+        self.cloths.get(object).into_iter().for_each(|cloth| cloth.material_keys.apply(&mut params, time));
         params
     }
 

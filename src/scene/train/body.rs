@@ -11,14 +11,14 @@ use crate::scene::objects::Character;
 const REACH: f32 = 0.3;
 const MOST_VERTICES: usize = 1200;
 
-pub(super) enum Obstacle {
+pub(super) enum BodyCollider {
     /// Each with its joint, its ends and its radii.
     Capsules(Vec<(usize, [Vec3; 2], [f32; 2])>),
     /// Each with its normal.
     Vertices(Vec<(Vec3, Vec3, Influences)>),
 }
 
-impl Obstacle {
+impl BodyCollider {
     pub fn new(character: &Character, body: &Mesh, garment: &[Vec3]) -> Self {
         if character.body_friction.is_none() {
             let capsule = |collider: &Collider| match (collider.space, collider.shape) {

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use glam::{Affine3A, Vec3};
 
-use super::body::Obstacle;
+use super::body::BodyCollider;
 use super::losses::Material;
 use super::model::Model;
 use super::settings::Settings;
 use super::tensors::{Frame, Points, RATE, matrix};
-use crate::cook::{Body, Cell, InputJoint, MAX_JOINTS, Tensors, weave};
+use crate::cook::{Body, Element, InputJoint, MAX_JOINTS, Tensors, weave};
 use crate::desc::Joint;
 use crate::dressing::skin_under;
 use crate::error::{Result, invalid};
@@ -22,7 +22,7 @@ const LEAST_SHARE: f32 = 0.03;
 pub(super) struct Garment {
     pub surface: Surface,
     pub template: Vec<Vec3>,
-    pub cells: Vec<Cell<4>>,
+    pub elements: Vec<Element<4>>,
     /// Kilograms, and 0 where it is pinned.
     pub masses: Vec<f32>,
     pub material: Material,
@@ -30,7 +30,7 @@ pub(super) struct Garment {
     joint_count: usize,
     /// For each particle, one for each of `joints`.
     pub weights: Vec<Vec<f32>>,
-    pub body: Obstacle,
+    pub body: BodyCollider,
     /// 1/m and 1/s.
     drag: f32,
     damping: f32,
@@ -116,8 +116,8 @@ impl Garment {
         smooth(&mut template, &surface, |particle| !on_rim[particle], settings.rest_smoothing);
         let template: Vec<Vec3> = template.iter().map(|at| Vec3::from_slice(at)).collect();
         let rest = std::mem::replace(&mut surface.positions, template.clone());
-        let Body::Sheet(cut) = &geometry.body else { return Err(invalid("the garment", "must be a cloth")) };
-        let cells = weave(&geometry.mesh, &surface, geometry.carried.then_some(&geometry.samples[..]), cut);
+        let Body::Sheet(weaving) = &geometry.body else { return Err(invalid("the garment", "must be a cloth")) };
+        let elements = weave(&geometry.mesh, &surface, geometry.has_proxy.then_some(&geometry.samples[..]), weaving);
         surface.positions = rest;
 
         let environment = &scene.settings.environment;
@@ -135,13 +135,13 @@ impl Garment {
                 gravity: environment.gravity * params.gravity_scale,
                 gap: params.thickness,
             },
-            body: Obstacle::new(character, &body, &template),
+            body: BodyCollider::new(character, &body, &template),
             drag: 0.5 * environment.air_density * fabric.drag / fabric.density,
             damping: params.damping,
             joint_count: skeleton.len(),
             surface,
             template,
-            cells,
+            elements,
             joints,
             weights,
         })

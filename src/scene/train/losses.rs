@@ -7,7 +7,7 @@ use burn::tensor::{Int, Tensor, TensorData};
 use glam::{Vec3, Vec4};
 
 use super::tensors::{Points, RATE, by_row, device, matrix};
-use crate::cook::Cell;
+use crate::cook::Element;
 
 /// 1/s². Depth in the body costs each particle as a spring of this much for its mass would.
 pub(super) const COLLISION_STIFFNESS: f32 = 1e5;
@@ -64,25 +64,25 @@ pub(super) struct Material {
 }
 
 pub(super) struct Physics {
-    triangles: Vec<Cell<4>>,
-    hinges: Vec<Cell<4>>,
+    triangles: Vec<Element<4>>,
+    hinges: Vec<Element<4>>,
     masses: Vec<f32>,
     material: Material,
 }
 
-fn column(cells: &[Cell<4>], value: impl Fn([f32; 4]) -> f32) -> Tensor<2> {
-    matrix(cells.iter().map(|cell| value(cell.data)).collect(), 1)
+fn column(elements: &[Element<4>], value: impl Fn([f32; 4]) -> f32) -> Tensor<2> {
+    matrix(elements.iter().map(|element| value(element.data)).collect(), 1)
 }
 
-/// From each cell's first corner to each of the next `N`.
-fn spokes<const N: usize>(points: &Points, cells: &[Cell<4>]) -> [Points; N] {
+/// From each element's first corner to each of the next `N`.
+fn edges<const N: usize>(points: &Points, elements: &[Element<4>]) -> [Points; N] {
     let corner = |corner: usize| {
-        let rows: Vec<i32> = cells.iter().map(|cell| cell.corners[corner] as i32).collect();
-        let rows = Tensor::<1, Int>::from_data(TensorData::new(rows, [cells.len()]), &device());
+        let rows: Vec<i32> = elements.iter().map(|element| element.corners[corner] as i32).collect();
+        let rows = Tensor::<1, Int>::from_data(TensorData::new(rows, [elements.len()]), &device());
         points.map(|part| part.select(0, rows.clone()))
     };
     let first = corner(0);
-    std::array::from_fn(|spoke| corner(spoke + 1).minus(&first))
+    std::array::from_fn(|edge| corner(edge + 1).minus(&first))
 }
 
 /// The mean over frames of the sum over rows, each with its weight.
@@ -91,13 +91,13 @@ fn weighted(weights: Tensor<2>, values: Tensor<2>) -> Tensor<1> {
 }
 
 impl Physics {
-    pub fn new(cells: &[Cell<4>], masses: &[f32], material: Material) -> Self {
-        let (triangles, hinges) = cells.iter().partition(|cell| cell.corners[3] == cell.corners[0]);
+    pub fn new(elements: &[Element<4>], masses: &[f32], material: Material) -> Self {
+        let (triangles, hinges) = elements.iter().partition(|element| element.corners[3] == element.corners[0]);
         Self { triangles, hinges, masses: masses.to_vec(), material }
     }
 
     fn membrane(&self, points: &Points) -> [Tensor<1>; 2] {
-        let [a, b] = spokes(points, &self.triangles);
+        let [a, b] = edges(points, &self.triangles);
         let [warp, weft] = [0, 2].map(|yarn| {
             let [first, second] = [yarn, yarn + 1].map(|share| column(&self.triangles, |shares| shares[share]));
             a.zip(&b, |a, b| a * first.clone() + b * second.clone())
@@ -114,7 +114,7 @@ impl Physics {
         if self.hinges.is_empty() {
             return Tensor::zeros([1], &device());
         }
-        let [edge, near, far] = spokes(points, &self.hinges);
+        let [edge, near, far] = edges(points, &self.hinges);
         let (first, second) = (edge.cross(&near), far.cross(&edge));
         // The sine and the cosine, both times the faces' areas.
         let turn =

@@ -60,7 +60,7 @@ impl Trainer {
         let settings = Settings::read(&mut scene, steps, seed)?;
         let garment = Garment::prepare(&scene, &settings).map_err(|error| FileError::new(path, error))?;
         let model = Model::new(&settings, garment.joints.len(), garment.template.len());
-        let (physics, adam) = (Physics::new(&garment.cells, &garment.masses, garment.material), Adam::new(&model));
+        let (physics, adam) = (Physics::new(&garment.elements, &garment.masses, garment.material), Adam::new(&model));
         Ok(Self { scene, settings, garment, physics, model, adam, shards: Vec::new(), done: 0 })
     }
 

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec2, Vec4, vec3};
 
 use super::losses::{COLLISION_STIFFNESS, Material};
 use super::*;
-use crate::cook::{Cut, weave};
+use crate::cook::{WeaveOptions, weave};
 use crate::mesh::{Mesh, Surface};
 use crate::scene::gpu::Gpu;
 use crate::scene::play::Playback;
@@ -15,8 +15,8 @@ const MATERIAL: Material =
 /// A level square metre of 0.9 kg.
 fn square() -> (Vec<Vec3>, Physics) {
     let mesh = Mesh::grid(Vec2::ONE, [3; 2]);
-    let cells = weave(&mesh, &Surface::weld(&mesh), None, &Cut::default());
-    (mesh.positions, Physics::new(&cells, &[0.1; 9], MATERIAL))
+    let elements = weave(&mesh, &Surface::weld(&mesh), None, &WeaveOptions::default());
+    (mesh.positions, Physics::new(&elements, &[0.1; 9], MATERIAL))
 }
 
 /// Over a floor at y = −0.1, having been heading for the rest pose.

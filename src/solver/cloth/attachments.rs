@@ -12,13 +12,13 @@ use crate::solver::arena::Arena;
 use crate::solver::kernels::ClothRecord;
 use crate::solver::output::part;
 
-const MAX_THREADS: usize = 1 << 16;
+const MAX_LINKS: usize = 1 << 16;
 const MAX_COLOURS: usize = 64;
 const MAX_PER_CLOTH: usize = 256;
 /// Metres. Longer than any gap, so that a new thread starts as long as the gap is.
 const UNMEASURED: f32 = 1e12;
 
-pub(crate) struct Threads {
+pub(crate) struct AttachmentLinks {
     cloths: [ClothId; 2],
     pub page: usize,
     /// In the page's state.
@@ -32,7 +32,7 @@ pub(crate) struct Threads {
 
 /// Lists each attachment in `inputs` for one of its cloths that is stepped. Returns the number of passes.
 pub(crate) fn pack_attachments(
-    all: &Arena<Threads>,
+    all: &Arena<AttachmentLinks>,
     slots: &[(Key, u32)],
     records: &mut [ClothRecord],
     inputs: &mut Vec<Vec4>,
@@ -41,28 +41,28 @@ pub(crate) fn pack_attachments(
         return 0;
     }
     let slots: HashMap<Key, u32> = slots.iter().copied().collect();
-    let mut owned: Vec<(u32, [u32; 2], &Threads)> = Vec::new();
-    for threads in all.values() {
-        let [Some(&a), Some(&b)] = threads.cloths.map(|cloth| slots.get(&cloth.0)) else { continue };
+    let mut owned: Vec<(u32, [u32; 2], &AttachmentLinks)> = Vec::new();
+    for links in all.values() {
+        let [Some(&a), Some(&b)] = links.cloths.map(|cloth| slots.get(&cloth.0)) else { continue };
         owned.extend(
-            [a, b].into_iter().find(|&slot| records[slot as usize].substeps > 0).map(|owner| (owner, [a, b], threads)),
+            [a, b].into_iter().find(|&slot| records[slot as usize].substeps > 0).map(|owner| (owner, [a, b], links)),
         );
     }
     owned.sort_by_key(|entry| entry.0);
-    for &(owner, [a, b], threads) in &owned {
+    for &(owner, [a, b], links) in &owned {
         let record = &mut records[owner as usize];
         record.attachments_at = inputs.len() as u32 - 2 * record.attachment_count;
         record.attachment_count += 1;
-        let [length, speed, strength] = threads.terms.map(f32::to_bits);
-        inputs.push(bytemuck::cast([a, b, threads.span.start, threads.whole.len() as u32]));
-        inputs.push(bytemuck::cast([length, speed, strength, threads.pass << 8 | threads.colours]));
+        let [length, speed, strength] = links.terms.map(f32::to_bits);
+        inputs.push(bytemuck::cast([a, b, links.span.start, links.whole.len() as u32]));
+        inputs.push(bytemuck::cast([length, speed, strength, links.pass << 8 | links.colours]));
     }
     owned.iter().map(|entry| entry.2.pass + 1).max().unwrap_or(0)
 }
 
 impl Solver {
     /// Each thread as the GPU has it at first. Those of one colour share no particle.
-    fn spin_threads(&self, attachment: &Attachment) -> Result<Vec<[u32; 4]>> {
+    fn attachment_links(&self, attachment: &Attachment) -> Result<Vec<[u32; 4]>> {
         let mut taken = HashMap::<(ClothId, u32), u64>::new();
         let mut spin = |vertices: &[u32; 2]| {
             let mut ends = attachment.cloths.map(|cloth| (cloth, 0));
@@ -84,8 +84,8 @@ impl Solver {
         check_range("the attachment's length", attachment.length, 0.0..=MAX_MAGNITUDE)?;
         check_range("closing_speed", attachment.closing_speed, 0.0..=1e3)?;
         check_range("strength", attachment.strength, 0.0..=f32::INFINITY)?;
-        check_limit("threads in an attachment", attachment.vertices.len(), MAX_THREADS, "make it two attachments")?;
-        let (cloths, whole) = (attachment.cloths, self.spin_threads(attachment)?);
+        check_limit("threads in an attachment", attachment.vertices.len(), MAX_LINKS, "make it two attachments")?;
+        let (cloths, whole) = (attachment.cloths, self.attachment_links(attachment)?);
         let page = self.page_of_both(cloths)?;
         if whole.is_empty() {
             return Err(invalid("the attachment", "has no vertices; give it at least one pair"));
@@ -96,21 +96,22 @@ impl Solver {
         check_limit("attachments on two cloths", passes.len() + 1, MAX_PER_CLOTH, "put more threads in each")?;
         let pass = (0..).find(|pass| !passes.contains(pass)).unwrap_or(0);
         let span = self.pages[page].allocate_state(&self.device, bytemuck::cast_slice(&whole))?;
-        let colours = whole.iter().map(|thread| (thread[0] >> 24) + 1).max().unwrap_or(0);
+        let colours = whole.iter().map(|link| (link[0] >> 24) + 1).max().unwrap_or(0);
         let terms = [attachment.length, attachment.closing_speed, attachment.strength.min(1e30)];
-        let id = AttachmentId(self.attachments.insert(Threads { cloths, page, span, whole, terms, colours, pass }));
+        let id =
+            AttachmentId(self.attachments.insert(AttachmentLinks { cloths, page, span, whole, terms, colours, pass }));
         self.count_attachments(cloths).map(|()| id).inspect_err(|_| _ = self.remove_attachment(id))
     }
 
     /// Removes an attachment. Removing one of its cloths does too.
     pub fn remove_attachment(&mut self, id: AttachmentId) -> Result<()> {
-        let threads = self.attachments.remove(id.0)?;
-        self.pages[threads.page].state.free(threads.span);
-        self.count_attachments(threads.cloths)
+        let links = self.attachments.remove(id.0)?;
+        self.pages[links.page].state.free(links.span);
+        self.count_attachments(links.cloths)
     }
 
     fn attachments_of(&self, cloth: ClothId) -> Vec<AttachmentId> {
-        let holds = |key: &Key| self.attachments.get(*key).is_ok_and(|threads| threads.cloths.contains(&cloth));
+        let holds = |key: &Key| self.attachments.get(*key).is_ok_and(|links| links.cloths.contains(&cloth));
         self.attachments.keys().into_iter().filter(holds).map(AttachmentId).collect()
     }
 
@@ -126,12 +127,8 @@ impl Solver {
     }
 
     pub(crate) fn mend_attachments(&mut self, cloth: ClothId) {
-        for threads in self.attachments.values().filter(|threads| threads.cloths.contains(&cloth)) {
-            self.pages[threads.page].state.write(
-                &self.device,
-                threads.span.start,
-                bytemuck::cast_slice(&threads.whole),
-            );
+        for links in self.attachments.values().filter(|links| links.cloths.contains(&cloth)) {
+            self.pages[links.page].state.write(&self.device, links.span.start, bytemuck::cast_slice(&links.whole));
         }
     }
 
@@ -143,11 +140,11 @@ impl Solver {
         id: AttachmentId,
     ) -> Result<Readback<Vec<Option<f32>>>> {
         self.step(encoder, 0.0)?;
-        let threads = self.attachments.get(id.0)?;
-        let parts = [part(&self.pages[threads.page].state, threads.span.clone())];
+        let links = self.attachments.get(id.0)?;
+        let parts = [part(&self.pages[links.page].state, links.span.clone())];
         Ok(Readback::record(&self.device, encoder, &parts, |parts| {
-            let threads: Vec<Vec4> = bytemuck::pod_collect_to_vec(parts[0]);
-            threads.iter().map(|thread| Some(thread.w).filter(|&tension| tension >= 0.0)).collect()
+            let links: Vec<Vec4> = bytemuck::pod_collect_to_vec(parts[0]);
+            links.iter().map(|link| Some(link.w).filter(|&tension| tension >= 0.0)).collect()
         }))
     }
 }

@@ -48,7 +48,7 @@ impl Setup {
             Body::Sheet(_) if params.rest_scale != 1.0 && !matches!(params.model, Model::Stretch(_)) => {
                 ("rest_scale", "needs a solid, or one of the stretch models")
             }
-            Body::Sheet(cut) if !cut.elements.is_empty() && !matches!(params.model, Model::Stretch(_)) => {
+            Body::Sheet(weaving) if !weaving.elements.is_empty() && !matches!(params.model, Model::Stretch(_)) => {
                 ("a map of elements", "needs a solid, or one of the stretch models")
             }
             Body::Sheet(_) => return Ok(()),
@@ -67,10 +67,10 @@ impl Setup {
     /// Changes the features of a sheet into this body's.
     pub fn body_features(&self, mut features: Features, environment: &Environment) -> Features {
         match &self.shape.geometry.body {
-            Body::Sheet(_) if self.shape.network.is_some() => features |= Features::NEURAL | Features::GUIDED,
+            Body::Sheet(_) if self.shape.network.is_some() => features |= Features::NEURAL | Features::ANIMATED,
             Body::Sheet(_) => {}
             Body::Jointed(jointed) => {
-                features |= Features::JOINTED | Features::PRECISE | Features::GUIDED;
+                features |= Features::JOINTED | Features::PRECISE | Features::ANIMATED;
                 features.set(Features::AIR, environment.air_density > 0.0);
                 features.set(Features::BONES, jointed.is_solved);
                 features.set(Features::VRM, jointed.has_vrm);
@@ -84,7 +84,7 @@ impl Setup {
                 features.set(Features::STRETCH, solid.stretch.is_some());
                 features.set(Features::VOLUME, solid.preserve_volume);
                 features.set(Features::FIBERS, solid.fiber.stiffness > 0.0 || self.had_fibers);
-                features.set(Features::EMBEDDED, self.shape.geometry.carried);
+                features.set(Features::EMBEDDED, self.shape.geometry.has_proxy);
             }
         }
         features
@@ -93,7 +93,7 @@ impl Setup {
 
 impl Cloth {
     /// Overwrites what the record says of a sheet's fabric.
-    pub(crate) fn describe_body(&mut self, simulated: f32, environment: &Environment, record: &mut ClothRecord) {
+    pub(crate) fn fill_body(&mut self, simulated: f32, environment: &Environment, record: &mut ClothRecord) {
         let (params, scale, dt) = (&self.setup.params, record.scale.abs(), record.substep_dt);
         match &self.setup.shape.geometry.body {
             Body::Sheet(_) => {}
@@ -124,8 +124,8 @@ impl Solver {
         let cloth = self.cloths.get(id.0)?;
         let jointed =
             cloth.setup.jointed().ok_or_else(|| invalid("this cloth", "has no joints; cook it with `cook_bones`"))?;
-        let start = cloth.seat.lease.state.start + STATUS_SIZE + 2 * cloth.seat.record.particle_count;
-        Ok(part(&self.pages[cloth.seat.page].state, start..start + 3 * jointed.joint_count))
+        let start = cloth.allocation.lease.state.start + STATUS_SIZE + 2 * cloth.allocation.record.particle_count;
+        Ok(part(&self.pages[cloth.allocation.page].state, start..start + 3 * jointed.joint_count))
     }
 
     /// A bone cloth's joints on the GPU, as the last step left them: the skeleton's matrices, with the simulation's turns

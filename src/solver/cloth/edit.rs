@@ -29,11 +29,11 @@ impl Solver {
             list_size: FIRST_LIST_SIZE,
         };
         let colliders = ColliderSet::default();
-        let seat = self.find_seat(&setup, &colliders, desc.transform.scale, None)?;
+        let allocation = self.allocate(&setup, &colliders, desc.transform.scale, None)?;
         let motion = Motion::at_rest(desc.transform);
         let key = self.cloths.insert(Cloth {
             setup,
-            seat,
+            allocation,
             motion,
             colliders,
             pin_targets: Vec::new(),
@@ -55,7 +55,7 @@ impl Solver {
         self.leave(id.0)?;
         let cloth = self.cloths.remove(id.0)?;
         self.forget_colliders(&cloth.colliders);
-        self.pages[cloth.seat.page].release(&cloth.seat.lease, &Default::default());
+        self.pages[cloth.allocation.page].release(&cloth.allocation.lease, &Default::default());
         self.trim_pages();
         Ok(())
     }
@@ -152,7 +152,8 @@ impl Solver {
             return Ok(());
         }
         // The scale changes the chosen frequency, and with it perhaps the pipeline.
-        self.refit(id.0, None).inspect_err(|_| _ = self.cloths.get_mut(id.0).map(|cloth| cloth.motion.target = was))
+        self.reallocate(id.0, None)
+            .inspect_err(|_| _ = self.cloths.get_mut(id.0).map(|cloth| cloth.motion.target = was))
     }
 
     /// Puts the cloth's transform somewhere at once, taking the cloth and its motion along. A later
@@ -197,6 +198,6 @@ impl Solver {
     pub(crate) fn edit(&mut self, id: ClothId, change: impl FnOnce(&mut Setup)) -> Result<()> {
         let mut setup = self.cloths.get(id.0)?.setup.clone();
         change(&mut setup);
-        self.refit(id.0, Some(setup))
+        self.reallocate(id.0, Some(setup))
     }
 }

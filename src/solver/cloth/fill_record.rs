@@ -27,18 +27,18 @@ pub(crate) fn compliance(stiffness: f32, substep_dt: f32) -> f32 {
 
 impl Cloth {
     /// Advances the host's side of the cloth by `dt`. `None` if the GPU has nothing to do for it.
-    pub fn describe(&mut self, dt: f32, environment: &Environment, stirred: bool) -> Option<ClothRecord> {
+    pub fn fill_record(&mut self, dt: f32, environment: &Environment, stirred: bool) -> Option<ClothRecord> {
         let (params, fade) = (&self.setup.params, &mut self.setup.fade);
         let was_weight = fade.weight;
         fade.weight += (fade.target - fade.weight).clamp(-fade.rate * dt, fade.rate * dt);
         let skinned_only = fade.weight == 0.0 && dt > 0.0;
         let simulated = if params.paused || skinned_only { 0.0 } else { dt.min(Solver::MAX_STEP) };
 
-        let mut record = self.seat.record;
+        let mut record = self.allocation.record;
         let mut flags = std::mem::take(&mut self.pending) | self.motion.advance(dt, simulated, params, &mut record);
         if stirred
             || fade.weight != was_weight
-            || self.seat.planned.plan.features.contains(Features::NOISY) && simulated > 0.0
+            || self.allocation.planned.plan.features.contains(Features::NOISY) && simulated > 0.0
         {
             flags |= Flags::WAKE;
         }
@@ -53,7 +53,7 @@ impl Cloth {
         if simulated == 0.0 && (flags - Flags::JUMPED).is_empty() && !holds {
             return None;
         }
-        flags.set(Flags::HAS_MAPS, self.seat.planned.plan.features.contains(Features::MAPPED));
+        flags.set(Flags::HAS_MAPS, self.allocation.planned.plan.features.contains(Features::MAPPED));
         flags.set(Flags::COLLIDERS_MOVE_PINS, params.colliders_move_pins);
         (record.flags, record.blend, record.time) = (flags.bits(), fade.weight, self.time);
         self.time = (self.time + simulated) % NOISE_PERIOD;
@@ -65,13 +65,13 @@ impl Cloth {
         record.round_substeps = (substeps as u32).div_ceil(rounds);
         record.substeps = record.round_substeps * rounds;
         record.substep_dt = if substeps > 0.0 { simulated / record.substeps as f32 } else { 1.0 };
-        self.describe_forces(environment, &mut record);
-        self.describe_fabric(&mut record);
-        self.describe_body(simulated, environment, &mut record);
+        self.fill_forces(environment, &mut record);
+        self.fill_fabric(&mut record);
+        self.fill_body(simulated, environment, &mut record);
         Some(record)
     }
 
-    fn describe_forces(&self, environment: &Environment, record: &mut ClothRecord) {
+    fn fill_forces(&self, environment: &Environment, record: &mut ClothRecord) {
         let params = &self.setup.params;
         let headwind = self.motion.velocity * params.world_velocity_scale.linear;
         let whirl = self.motion.spin * params.world_velocity_scale.angular;
@@ -88,7 +88,7 @@ impl Cloth {
         record.air_shares = [fabric.drag, fabric.lift.unwrap_or(fabric.drag)].map(|own| own / coefficient.max(1e-9));
     }
 
-    fn describe_fabric(&self, record: &mut ClothRecord) {
+    fn fill_fabric(&self, record: &mut ClothRecord) {
         let (params, shape, scale) = (&self.setup.params, &self.setup.shape, record.scale.abs());
         let fabric = &params.fabric;
         (record.size, record.spacing) = (shape.geometry.size * scale, shape.geometry.spacing * scale);

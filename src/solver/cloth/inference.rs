@@ -20,7 +20,7 @@ impl Packed {
 impl Cloth {
     /// Adds the network's descriptors to `inputs`, unless only the solver's result is shown. `motion` is the cloth's
     /// before this step.
-    pub(crate) fn describe_network(
+    pub(crate) fn fill_network(
         &mut self,
         (mut motion, dt): (Motion, f32),
         skeleton: &Skeleton,
@@ -51,7 +51,7 @@ impl Cloth {
         let mut descriptors = Vec::new();
         record.flags |= if self.history.is_none() { Flags::INFERS | Flags::NEW_NETWORK } else { Flags::INFERS }.bits();
         self.history.iter_mut().for_each(|history| {
-            history.carry(Quat::from_array(frame.carry_rotation), frame.start_offset / frame.scale)
+            history.shift(Quat::from_array(frame.shift_rotation), frame.start_offset / frame.scale)
         });
         let history = self.history.get_or_insert_with(|| {
             // The start is a tick at which nothing is known to move, so the network need not run for it.

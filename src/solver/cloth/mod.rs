@@ -8,7 +8,7 @@ mod inference;
 mod motion;
 mod setup;
 
-pub(crate) use attachments::{Threads, pack_attachments};
+pub(crate) use attachments::{AttachmentLinks, pack_attachments};
 pub(crate) use fill_record::MIN_STEP;
 pub(crate) use motion::Motion;
-pub(crate) use setup::{Cloth, Fade, Seat, Setup, Surroundings};
+pub(crate) use setup::{Allocation, Cloth, Fade, Setup, Surroundings};

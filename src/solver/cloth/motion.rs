@@ -40,38 +40,38 @@ impl Motion {
     pub fn advance(&mut self, dt: f32, simulated: f32, params: &ClothParams, record: &mut ClothRecord) -> Flags {
         let (last, start) = (self.last, self.start);
         let end = if dt > 0.0 { self.target } else { start };
-        let (shift, turn) =
+        let (travel, turn) =
             (end.translation - start.translation, turn_between(start.rotation, end.rotation).to_scaled_axis());
         let leaps = simulated == 0.0
-            || params.teleport_distance.is_some_and(|distance| shift.length() > distance)
+            || params.teleport_distance.is_some_and(|distance| travel.length() > distance)
             || params.teleport_angle.is_some_and(|angle| turn.length() > angle.to_radians());
         let jump = turn_between(last.rotation, if leaps { end.rotation } else { start.rotation });
         let (felt, was_velocity) = (params.world_acceleration_scale, self.velocity);
         // A leap says nothing about speed, so the motion before it goes on.
         (self.velocity, self.spin) =
-            if leaps { (jump * self.velocity, jump * self.spin) } else { (shift / dt, turn / dt) };
+            if leaps { (jump * self.velocity, jump * self.spin) } else { (travel / dt, turn / dt) };
         (self.last, self.start) = (end, end);
 
         let whole = !leaps && simulated == dt;
         record.frame_velocity = self.velocity * felt.linear;
         record.frame_spin = self.spin * felt.angular;
-        record.start_offset = if whole { -shift * felt.linear } else { -record.frame_velocity * simulated };
+        record.start_offset = if whole { -travel * felt.linear } else { -record.frame_velocity * simulated };
         let start_rotation = match whole && felt.angular == 1.0 {
             true => start.rotation,
             false => Quat::from_scaled_axis(-record.frame_spin * simulated) * end.rotation,
         };
-        let carry = turn_between(last.rotation, start_rotation);
+        let shift = turn_between(last.rotation, start_rotation);
         (record.rotation, record.start_rotation) = (end.rotation.to_array(), start_rotation.to_array());
         (record.origin, record.last_origin, record.scale) = (end.translation, last.translation, end.scale);
-        (record.carry_rotation, record.carry_scale) = (carry.to_array(), end.scale / last.scale);
-        // The carry turns whole velocities, but the share that is the frame's own travel turns only with a jump.
-        record.velocity = (jump * was_velocity - carry * was_velocity * record.carry_scale) * felt.linear;
+        (record.shift_rotation, record.shift_scale) = (shift.to_array(), end.scale / last.scale);
+        // The shift turns whole velocities, but the share that is the frame's own travel turns only with a jump.
+        record.velocity = (jump * was_velocity - shift * was_velocity * record.shift_scale) * felt.linear;
 
         let mut flags = Flags::empty();
         flags.set(Flags::WAKE, end != last || start != last);
         flags.set(Flags::JUMPED, leaps || start != last || end.scale != last.scale);
         flags
-            .set(Flags::CARRIED, carry != Quat::IDENTITY || record.carry_scale != 1.0 || record.velocity != Vec3::ZERO);
+            .set(Flags::SHIFTED, shift != Quat::IDENTITY || record.shift_scale != 1.0 || record.velocity != Vec3::ZERO);
         flags
     }
 }

@@ -3,14 +3,15 @@
 use glam::Vec3;
 
 use super::motion::Motion;
-use crate::cook::{Block, ClothShape, History, Packed, Tree};
+use crate::cook::{AabbTree, Block, ClothShape, History, Packed};
 use crate::desc::{ClothParams, Environment, Key, MAX_PATTERN, Model, SelfCollision, Skin};
 use crate::solver::collision::ColliderSet;
 use crate::solver::kernels::{
-    COLLIDER_SIZE, ClothRecord, FOOT_SIZE, Features, Flags, OBSTACLE_SIZE, STATUS_SIZE, SUM_SIZE, TALLY_SIZE,
+    COLLIDER_SIZE, ClothRecord, FORCE_SUM_SIZE, Features, Flags, LOCAL_COLLIDER_SIZE, MESH_CACHE_SIZE, STATUS_SIZE,
+    SUM_SIZE,
 };
 use crate::solver::page::{Lease, Needs, Page};
-use crate::solver::schedule::{Duty, Planned, Route};
+use crate::solver::schedule::{Load, Planned, Route};
 
 /// Hz. Above this, corrections are too small to survive being added to an f32 position.
 const PRECISE_FREQUENCY: f32 = 4800.0;
@@ -50,7 +51,7 @@ pub(crate) struct Setup {
 }
 
 /// A cloth's place on the GPU.
-pub(crate) struct Seat {
+pub(crate) struct Allocation {
     pub page: usize,
     pub planned: Planned,
     pub lease: Lease,
@@ -60,7 +61,7 @@ pub(crate) struct Seat {
 
 pub(crate) struct Cloth {
     pub setup: Setup,
-    pub seat: Seat,
+    pub allocation: Allocation,
     pub motion: Motion,
     pub colliders: ColliderSet,
     /// World positions by pin slot; empty while there are none.
@@ -78,14 +79,14 @@ pub(crate) struct Cloth {
 impl Cloth {
     /// Substeps a second.
     pub fn frequency(&self, scale: f32, environment: &Environment) -> f32 {
-        self.setup.frequency(scale, self.seat.planned.plan.features.contains(Features::COLLIDERS), environment)
+        self.setup.frequency(scale, self.allocation.planned.plan.features.contains(Features::COLLIDERS), environment)
     }
 }
 
 /// What a cloth's colliders and skeleton ask of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Surroundings {
-    /// `FLAT`, `MESHES`, `FORCES`, `FRICTION`, and `TRIANGLES` if any is not a plane.
+    /// `NON_CAPSULE`, `MESHES`, `FORCES`, `FRICTION`, and `TRIANGLES` if any is not a plane.
     pub features: Features,
     /// Room for this many colliders.
     pub capacity: usize,
@@ -105,21 +106,22 @@ fn starts<const N: usize>(mut next: u32, lengths: [u32; N]) -> [u32; N] {
 impl Setup {
     /// Substeps a second.
     pub fn frequency(&self, scale: f32, collides: bool, environment: &Environment) -> f32 {
-        let duty = Duty { scale, worn: !matches!(self.skin, Skin::None), collides: collides || self.attachments > 0 };
-        self.params.frequency_for(&self.shape, duty, environment)
+        let load = Load { scale, worn: !matches!(self.skin, Skin::None), collides: collides || self.attachments > 0 };
+        self.params.frequency_for(&self.shape, load, environment)
     }
 
     pub fn features(&self, environment: &Environment, around: &Surroundings, scale: f32) -> Features {
         let (params, anchors) = (&self.params, &self.shape.anchors);
         let (collides, limits) = (around.capacity > 0, anchors.maps.limits_motion());
-        let rubs = params.friction.map_or(around.features.contains(Features::FRICTION), |friction| friction > 0.0);
+        let has_friction =
+            params.friction.map_or(around.features.contains(Features::FRICTION), |friction| friction > 0.0);
         // A plane cannot pass between particles, nor be passed through.
         let bounded = around.features.contains(Features::TRIANGLES);
         let preskinned = matches!(self.skin, Skin::Positions { .. });
         let wanted = [
             (Features::TETHERS, params.tethers && anchors.tether_count > 0),
             (Features::COLLIDERS, collides),
-            (Features::FRICTION, collides && rubs),
+            (Features::FRICTION, collides && has_friction),
             (Features::CONTINUOUS, bounded && params.continuous_collision),
             (Features::VIRTUAL, bounded && params.virtual_particles),
             (Features::TRIANGLES, bounded && (params.continuous_collision || params.virtual_particles)),
@@ -135,7 +137,7 @@ impl Setup {
             (Features::ATTACHED, self.attachments > 0),
             (Features::ITERATED, params.iterations > 1),
             (Features::MAPPED, anchors.maps.varies_fabric()),
-            (Features::GUIDED, limits || preskinned || self.fade.is_partial()),
+            (Features::ANIMATED, limits || preskinned || self.fade.is_partial()),
             (Features::LIMITS, limits),
             (Features::SKINNED, matches!(self.skin, Skin::Skeleton(_))),
             (Features::PRESKINNED, preskinned),
@@ -163,26 +165,26 @@ impl Setup {
         (self.params.pressure != 0.0).then(|| self.shape.geometry.fans())
     }
 
-    fn tree(&self) -> Option<&Tree> {
+    fn tree(&self) -> Option<&AabbTree> {
         self.meets_cloth().then(|| self.shape.geometry.tree())
     }
 
     /// Elements of scratch for rounds of contact, as `shaders/collision/cloth/pairs.wgsl` lays them out.
-    fn round_scratch(&self, tree: &Tree) -> u32 {
+    fn round_scratch(&self, tree: &AabbTree) -> u32 {
         let particles = self.shape.particle_count() as u32;
         let lists = particles + if self.meets_surfaces() { tree.edge_count } else { 0 };
         lists.saturating_mul(self.list_size).min(1 << 30) + 2 + 3 * particles + 4 * tree.leaf_count
     }
 
-    fn tally_words(around: &Surroundings) -> u32 {
-        if around.features.contains(Features::FORCES) { TALLY_SIZE * around.capacity as u32 } else { 0 }
+    fn force_sum_words(around: &Surroundings) -> u32 {
+        if around.features.contains(Features::FORCES) { FORCE_SUM_SIZE * around.capacity as u32 } else { 0 }
     }
 
-    /// Words of counters for tallies, the count of full lists with the sums of rounds, and the hash.
+    /// Words of counters for force sums, the count of full lists with the sums of rounds, and the hash.
     fn counter_parts(&self, around: &Surroundings) -> [u32; 3] {
         let (particles, buckets) = (self.shape.particle_count() as u32, self.bucket_count());
         let sums = if self.meets_cloth() { 1 + SUM_SIZE * particles } else { buckets.min(1) };
-        [Self::tally_words(around), sums, if buckets > 0 { 2 * buckets + particles } else { 0 }]
+        [Self::force_sum_words(around), sums, if buckets > 0 { 2 * buckets + particles } else { 0 }]
     }
 
     /// Elements of scratch for each use, in the order that `fixed_record` names them.
@@ -198,18 +200,18 @@ impl Setup {
         };
         [
             2 * self.shape.anchors.pinned_particles.len() as u32,
-            OBSTACLE_SIZE * around.capacity as u32,
+            LOCAL_COLLIDER_SIZE * around.capacity as u32,
             copies * particles,
             if self.params.iterations > 1 && planned.plan.route != Route::Projective {
                 planned.links.block.end()
             } else {
                 0
             },
-            if planned.plan.carried { 3 * particles } else { 2 * self.posed_joints() },
+            if planned.plan.has_proxy { 3 * particles } else { 2 * self.posed_joints() },
             self.skin.copied_bytes(self.shape.geometry.input_count).div_ceil(16) as u32,
             self.tree().map_or(0, |tree| self.round_scratch(tree)),
             each_if(Features::HASHED | Features::PRESSURE),
-            each_if(Features::MESHES) * FOOT_SIZE,
+            each_if(Features::MESHES) * MESH_CACHE_SIZE,
         ]
     }
 
@@ -230,7 +232,7 @@ impl Setup {
                 + 2 * particles
                 + 4 * self.posed_joints()
                 + self.network().map_or(0, |network| 2 * particles + network.width),
-            guides: if planned.plan.features.contains(Features::GUIDED) { 2 * particles } else { 0 },
+            animated_pose: if planned.plan.features.contains(Features::ANIMATED) { 2 * particles } else { 0 },
             scratch: self.scratch_parts(planned, around).iter().sum(),
             output: geometry.mesh.positions.len() as u32,
             counters: self.counter_parts(around).iter().sum(),
@@ -256,9 +258,18 @@ impl Setup {
     ) -> ClothRecord {
         let (geometry, anchors, params) = (&self.shape.geometry, &self.shape.anchors, &self.params);
         let (rest_at, anchors_at) = (page.block_at(&geometry.block), page.block_at(&anchors.block));
-        let [pin_paths_at, obstacles_at, work_at, multipliers_at, frames_at, skinned_at, rounds_at, pushes_at, feet_at] =
-            starts(lease.scratch.start, self.scratch_parts(planned, around));
-        let [tallies_at, sums_at, hash_at] = starts(lease.counters.start, self.counter_parts(around));
+        let [
+            pin_paths_at,
+            local_colliders_at,
+            work_at,
+            multipliers_at,
+            frames_at,
+            skinned_at,
+            rounds_at,
+            pushes_at,
+            mesh_cache_at,
+        ] = starts(lease.scratch.start, self.scratch_parts(planned, around));
+        let [force_sums_at, sums_at, hash_at] = starts(lease.counters.start, self.counter_parts(around));
         ClothRecord {
             random_acceleration: params.random_acceleration,
             seed: params.seed,
@@ -277,7 +288,7 @@ impl Setup {
             sums_at,
             hash_at,
             pushes_at,
-            feet_at,
+            mesh_cache_at,
             bucket_count: self.bucket_count(),
             tree_at: self.tree().map_or(0, |tree| page.block_at(&tree.block)),
             triangle_count: self.tree().map_or(0, |tree| tree.triangle_count),
@@ -299,20 +310,20 @@ impl Setup {
             tether_count: anchors.tether_count,
             pins_at: anchors_at + anchors.pins_at,
             pin_count: anchors.pinned_particles.len() as u32,
-            traits_at: anchors_at + anchors.traits_at,
+            maps_at: anchors_at + anchors.maps_at,
             sources_at: sources.map_or(0, |block| page.block_at(block)),
             links_at: page.block_at(&planned.links.block),
             link_passes: planned.links.passes.len() as u32,
             triangles_at: planned.triangles.as_ref().map_or(0, |layout| page.block_at(&layout.block)),
             triangle_passes: planned.triangles.as_ref().map_or(0, |layout| layout.passes.len() as u32),
             state_at: lease.state.start,
-            guides_at: lease.guides.start,
-            tallies_at,
+            animated_pose_at: lease.animated_pose.start,
+            force_sums_at,
             output_at: lease.output.start,
             rest_at,
             anchors_at,
             pin_paths_at,
-            obstacles_at,
+            local_colliders_at,
             work_at,
             multipliers_at,
             frames_at,

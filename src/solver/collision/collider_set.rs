@@ -52,7 +52,7 @@ impl ColliderSet {
     pub fn features(&self) -> Features {
         let of = |(record, (_, collider)): (&ColliderRecord, &(ColliderId, Collider))| {
             let mut features = Features::empty();
-            features.set(Features::FLAT, record.kind_and_space & 0xff != CAPSULE);
+            features.set(Features::NON_CAPSULE, record.kind_and_space & 0xff != CAPSULE);
             features.set(Features::MESHES, matches!(collider.shape, Shape::Mesh(_)));
             features.set(Features::TRIANGLES, !matches!(collider.shape, Shape::Plane { .. }));
             features.set(Features::FORCES, collider.reports_force);

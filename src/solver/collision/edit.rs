@@ -85,11 +85,11 @@ impl Solver {
         edit(set)?;
         let (count, grown) =
             (set.members.len(), (set.capacity(), set.features()) != (before.capacity(), before.features()));
-        let fitted =
-            Self::check_collider_count(count).and_then(|()| if grown { self.refit_all(&affected) } else { Ok(()) });
+        let fitted = Self::check_collider_count(count)
+            .and_then(|()| if grown { self.reallocate_all(&affected) } else { Ok(()) });
         if let Err(error) = fitted {
             *self.set_mut(scope)? = before;
-            self.refit_all(&affected)?;
+            self.reallocate_all(&affected)?;
             return Err(error);
         }
         affected.into_iter().try_for_each(|key| self.cloths.get_mut(key).map(|cloth| cloth.pending |= Flags::WAKE))

@@ -6,7 +6,7 @@ use crate::desc::{ColliderId, Key, Scope};
 use crate::error::{Result, invalid};
 use crate::gpu::Readback;
 use crate::solver::Solver;
-use crate::solver::kernels::{TALLY_SIZE, Tally};
+use crate::solver::kernels::{FORCE_SUM_SIZE, ForceSum};
 use crate::solver::output::part;
 
 /// What all cloths did to a collider, averaged over the last step, in the world's axes.
@@ -20,9 +20,9 @@ pub struct ColliderForce {
 }
 
 fn add(sum: ColliderForce, bytes: &&[u8]) -> ColliderForce {
-    let tally: Tally = bytemuck::pod_read_unaligned(bytes);
-    let force = tally.impulse.as_vec3() * tally.units[0];
-    let torque = tally.angular_impulse.as_vec3() * tally.units[1] - tally.pivot.cross(force);
+    let own: ForceSum = bytemuck::pod_read_unaligned(bytes);
+    let force = own.impulse.as_vec3() * own.units[0];
+    let torque = own.angular_impulse.as_vec3() * own.units[1] - own.pivot.cross(force);
     ColliderForce { force: sum.force + force, torque: sum.torque + torque }
 }
 
@@ -57,8 +57,8 @@ impl Solver {
                     .flat_map(|set| &set.members)
                     .position(|member| member.0 == id)
                     .unwrap_or(0);
-                let start = cloth.seat.lease.counters.start + TALLY_SIZE * index as u32;
-                parts.push(part(&self.pages[cloth.seat.page].counters, start..start + TALLY_SIZE));
+                let start = cloth.allocation.lease.counters.start + FORCE_SUM_SIZE * index as u32;
+                parts.push(part(&self.pages[cloth.allocation.page].counters, start..start + FORCE_SUM_SIZE));
             }
         }
         Ok(Readback::record(&self.device, encoder, &parts, move |parts| {

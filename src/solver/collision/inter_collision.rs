@@ -91,8 +91,8 @@ fn island(cloths: &Arena<Cloth>, key: Key) -> Result<Vec<Key>> {
 
 impl Solver {
     pub(crate) fn page_of_both(&self, [a, b]: [ClothId; 2]) -> Result<usize> {
-        let page = self.cloths.get(a.0)?.seat.page;
-        if page == self.cloths.get(b.0)?.seat.page {
+        let page = self.cloths.get(a.0)?.allocation.page;
+        if page == self.cloths.get(b.0)?.allocation.page {
             return Ok(page);
         }
         Err(invalid("these two cloths", "lie in different GPU buffers; add them one after the other, or use proxies"))

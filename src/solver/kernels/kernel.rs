@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use super::records::{
-    BOX, CAPSULE, COLLIDER_SIZE, FOOT_SIZE, Flags, IN_WORLD, MESH, NOISE_PERIOD, OBSTACLE_SIZE, ON_JOINTS, PLANE,
-    Pairing, SLEEP_DELAY, STATUS_SIZE, SUM_SIZE, TALLY_SIZE, WIND_SIZE,
+    BOX, CAPSULE, COLLIDER_SIZE, FORCE_SUM_SIZE, Flags, IN_WORLD, LOCAL_COLLIDER_SIZE, MESH, MESH_CACHE_SIZE,
+    NOISE_PERIOD, ON_JOINTS, PLANE, Pairing, SLEEP_DELAY, STATUS_SIZE, SUM_SIZE, WIND_SIZE,
 };
 use crate::cook::{DESCRIPTOR_SIZE, LAYER_TABLE, LEFT_OUT, MAX_WIDTH, TREE_LEAF};
 use crate::gpu;
@@ -20,7 +20,7 @@ bitflags::bitflags! {
         const TETHERS = 1;
         const COLLIDERS = 1 << 1;
         /// Some collider is not a sphere or a capsule.
-        const FLAT = 1 << 2;
+        const NON_CAPSULE = 1 << 2;
         const FRICTION = 1 << 3;
         const CONTINUOUS = 1 << 4;
         const VIRTUAL = 1 << 5;
@@ -33,7 +33,7 @@ bitflags::bitflags! {
         /// Mass or stiffness varies by vertex.
         const MAPPED = 1 << 11;
         /// Every particle's skinned pose is kept.
-        const GUIDED = 1 << 12;
+        const ANIMATED = 1 << 12;
         const LIMITS = 1 << 13;
         const SKINNED = 1 << 14;
         const PRESKINNED = 1 << 15;
@@ -82,7 +82,7 @@ pub(crate) enum Stage {
     Attach,
     Vertex,
     Frames,
-    Carry,
+    ProxySkin,
     Refit,
     Detect,
     Separate,
@@ -98,7 +98,7 @@ macro_rules! files {
     ($($name:literal),*) => { &[$(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),*] };
 }
 
-/// What a point needs in order to meet obstacles, and every kind of constraint.
+/// What a point needs in order to meet colliders, and every kind of constraint.
 const CONTACT: &[&str] =
     files!["collision/shapes", "collision/mesh", "collision/forces", "collision/contact", "cloth/bone_particles"];
 const CONSTRAINTS: &[&str] = files![
@@ -130,7 +130,7 @@ impl Stage {
             Attach,
             Vertex,
             Frames,
-            Carry,
+            ProxySkin,
             Refit,
             Detect,
             Separate,
@@ -189,7 +189,7 @@ impl Stage {
             Self::Detect => files!["collision/cloth/pairs", "collision/cloth/detect", "shared/each"],
             Self::Separate => files!["collision/cloth/pairs", "collision/cloth/separate", "shared/each"],
             Self::Commit => files!["collision/cloth/pairs", "collision/cloth/commit", "shared/each"],
-            Self::Carry => files!["output/surface", "output/proxy_skin", "shared/each"],
+            Self::ProxySkin => files!["output/surface", "output/proxy_skin", "shared/each"],
             Self::Joints => files![
                 "cloth/pose",
                 "collision/shapes",
@@ -212,7 +212,7 @@ impl Stage {
     fn reads(self, features: Features) -> Features {
         use Features as F;
         let links = F::PRECISE | F::ITERATED | F::MAPPED;
-        let contact = F::PRECISE | F::FLAT | F::FRICTION | F::CONTINUOUS | F::MESHES | F::FORCES | F::BONES;
+        let contact = F::PRECISE | F::NON_CAPSULE | F::FRICTION | F::CONTINUOUS | F::MESHES | F::FORCES | F::BONES;
         let particles = contact
             | F::TRIANGLES
             | F::TETHERS
@@ -222,7 +222,7 @@ impl Stage {
             | F::MAPPED
             | F::LIMITS
             | F::AREA_WINDS;
-        let (cells, gathered) = (
+        let (elements, gathered) = (
             F::WOVEN | F::MEMBRANE | F::BONES | F::SOLID | F::STRETCH | F::VOLUME | F::FIBERS,
             F::HASHED | F::PRESSURE,
         );
@@ -231,24 +231,24 @@ impl Stage {
             Self::Prepare => {
                 F::COLLIDERS
                     | F::FORCES
-                    | F::GUIDED
+                    | F::ANIMATED
                     | F::SKINNED
                     | F::PRESKINNED
                     | F::NEURAL
                     | if features.contains(F::NEURAL) { F::LIMITS } else { F::empty() }
             }
-            Self::Resident => links | particles | triangles | cells | gathered | F::RESIDENT,
+            Self::Resident => links | particles | triangles | elements | gathered | F::RESIDENT,
             Self::Gather => F::PRECISE | gathered,
             Self::Advance => particles,
-            Self::LinkTiles | Self::LinkColour => links | cells,
+            Self::LinkTiles | Self::LinkColour => links | elements,
             Self::Jacobi | Self::Projective => links,
             Self::TriangleTiles | Self::TriangleColour => triangles,
-            Self::Vertex | Self::Frames => F::GUIDED | F::AIR,
+            Self::Vertex | Self::Frames => F::ANIMATED | F::AIR,
             Self::Refit => F::MAPPED,
             Self::Detect | Self::Separate => F::SURFACES,
-            Self::Joints => F::VRM | F::AIR | F::NOISY | F::AREA_WINDS | F::COLLIDERS | F::FLAT | F::MESHES,
-            Self::Embed => F::GUIDED,
-            Self::Carry | Self::Commit | Self::Attach | Self::Skin | Self::Infer | Self::Displace => F::empty(),
+            Self::Joints => F::VRM | F::AIR | F::NOISY | F::AREA_WINDS | F::COLLIDERS | F::NON_CAPSULE | F::MESHES,
+            Self::Embed => F::ANIMATED,
+            Self::ProxySkin | Self::Commit | Self::Attach | Self::Skin | Self::Infer | Self::Displace => F::empty(),
         }
     }
 }
@@ -281,9 +281,9 @@ impl Kernel {
             ("NOISE_CELLS", 2 * NOISE_PERIOD as u32),
             ("MAX_COLLIDERS", Solver::MAX_COLLIDERS as u32),
             ("STATUS_SIZE", STATUS_SIZE),
-            ("OBSTACLE_SIZE", OBSTACLE_SIZE),
+            ("LOCAL_COLLIDER_SIZE", LOCAL_COLLIDER_SIZE),
             ("WIND_SIZE", WIND_SIZE),
-            ("FOOT_SIZE", FOOT_SIZE),
+            ("MESH_CACHE_SIZE", MESH_CACHE_SIZE),
             ("COLLIDER_SIZE", COLLIDER_SIZE),
             ("CAPSULE", CAPSULE),
             ("BOX", BOX),
@@ -292,7 +292,7 @@ impl Kernel {
             ("SUM_SIZE", SUM_SIZE),
             ("TREE_LEAF", TREE_LEAF as u32),
             ("LEFT_OUT", LEFT_OUT),
-            ("TALLY_SIZE", TALLY_SIZE),
+            ("FORCE_SUM_SIZE", FORCE_SUM_SIZE),
             ("IN_WORLD", IN_WORLD),
             ("MAX_WIDTH", MAX_WIDTH as u32),
             ("LAYER_TABLE", LAYER_TABLE),

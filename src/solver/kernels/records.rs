@@ -8,10 +8,10 @@ use crate::gpu::record;
 pub(crate) const SLEEP_DELAY: f32 = 0.5;
 /// Seconds after which the noise repeats. It takes two values a second.
 pub(crate) const NOISE_PERIOD: f32 = 1024.0;
-/// Elements of `scratch` in an obstacle.
-pub(crate) const OBSTACLE_SIZE: u32 = 8;
+/// Elements of `scratch` in a collider.
+pub(crate) const LOCAL_COLLIDER_SIZE: u32 = 8;
 /// Elements of `scratch` in which a particle keeps its last search of a collider mesh.
-pub(crate) const FOOT_SIZE: u32 = 3;
+pub(crate) const MESH_CACHE_SIZE: u32 = 3;
 pub(crate) const COLLIDER_SIZE: u32 = elements::<ColliderRecord>();
 pub(crate) const STATUS_SIZE: u32 = elements::<StatusRecord>();
 
@@ -27,11 +27,11 @@ bitflags::bitflags! {
         /// Start again from the pose.
         const RESET = 1;
         const WAKE = 1 << 1;
-        /// The carry is not the identity.
-        const CARRIED = 1 << 2;
+        /// The shift is not the identity.
+        const SHIFTED = 1 << 2;
         const JUMPED = 1 << 3;
-        /// The guides in the state hold nothing yet.
-        const NEW_GUIDES = 1 << 4;
+        /// The animated pose in the state holds nothing yet.
+        const NEW_ANIMATED_POSE = 1 << 4;
         /// Write the vertices even in sleep.
         const REFRESH = 1 << 5;
         const PIN_TARGETS = 1 << 6;
@@ -59,11 +59,11 @@ record! {
     struct ClothRecord {
         rotation: [f32; 4],
         start_rotation: [f32; 4],
-        carry_rotation: [f32; 4],
+        shift_rotation: [f32; 4],
         origin: Vec3,
         scale: f32,
         start_offset: Vec3,
-        carry_scale: f32,
+        shift_scale: f32,
         last_origin: Vec3,
         time: f32,
         acceleration: Vec3,
@@ -104,7 +104,7 @@ record! {
         tether_count: u32,
         pins_at: u32,
         pin_count: u32,
-        traits_at: u32,
+        maps_at: u32,
         sources_at: u32,
         links_at: u32,
         link_passes: u32,
@@ -118,9 +118,9 @@ record! {
         pattern_at: u32,
         pattern_count: u32,
         state_at: u32,
-        guides_at: u32,
+        animated_pose_at: u32,
         pin_paths_at: u32,
-        obstacles_at: u32,
+        local_colliders_at: u32,
         work_at: u32,
         multipliers_at: u32,
         frames_at: u32,
@@ -128,7 +128,7 @@ record! {
         skinned_stride: u32,
         output_at: u32,
         spacing: f32,
-        tallies_at: u32,
+        force_sums_at: u32,
         round_substeps: u32,
         rounds_at: u32,
         sums_at: u32,
@@ -147,7 +147,7 @@ record! {
         pushes_at: u32,
         hash_at: u32,
         bucket_count: u32,
-        feet_at: u32,
+        mesh_cache_at: u32,
         weft_compliance: f32,
         viscosity: f32,
         strain_limit: f32,
@@ -176,9 +176,9 @@ record! {
         drift: Vec3,
         calm: f32,
         low: Vec3,
-        obstacle_count: u32,
+        near_count: u32,
         high: Vec3,
-        obstacle_travel: f32,
+        collider_travel: f32,
         is_broken: u32,
         recoveries: u32,
         padding: [u32; 2],
@@ -222,7 +222,7 @@ bitflags::bitflags! {
 }
 
 record! {
-    struct Tally {
+    struct ForceSum {
         impulse: IVec3,
         /// About the origin of cloth space.
         angular_impulse: IVec3,
@@ -233,4 +233,4 @@ record! {
 }
 
 /// Words.
-pub(crate) const TALLY_SIZE: u32 = (size_of::<Tally>() / 4) as u32;
+pub(crate) const FORCE_SUM_SIZE: u32 = (size_of::<ForceSum>() / 4) as u32;

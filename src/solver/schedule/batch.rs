@@ -18,7 +18,8 @@ pub(crate) enum Phase {
 impl Phase {
     /// Takes the start of the step as free of crossings.
     pub const OPEN_ROUNDS: Self = Self::Meet(Stage::Commit, 0);
-    /// What follows substeps and attachments in a round: the search for pairs, two passes of pushing them apart, and the guard against crossing.
+    /// What follows substeps and attachments in a round: the search for pairs, two passes of pushing them apart, and
+    /// the guard against crossing.
     pub const ROUND: [Self; 8] = [
         Self::Meet(Stage::Refit, 0),
         Self::Meet(Stage::Detect, 0),
@@ -110,7 +111,7 @@ impl Batch {
         match self.plan.features {
             features if features.contains(Features::JOINTED) => &[Stage::Joints, Stage::Skin],
             features if features.contains(Features::EMBEDDED) => &[Stage::Embed],
-            _ if self.plan.carried => &[Stage::Frames, Stage::Carry],
+            _ if self.plan.has_proxy => &[Stage::Frames, Stage::ProxySkin],
             _ => &[Stage::Vertex],
         }
     }

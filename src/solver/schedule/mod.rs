@@ -7,4 +7,4 @@ mod substeps;
 pub(crate) use batch::{Batch, Extent, Phase};
 pub use plan::Schedule;
 pub(crate) use plan::{Planned, Route, Tuning};
-pub(crate) use substeps::Duty;
+pub(crate) use substeps::Load;

@@ -43,7 +43,7 @@ pub(crate) enum Route {
 pub(crate) struct Plan {
     pub features: Features,
     pub route: Route,
-    pub carried: bool,
+    pub has_proxy: bool,
     /// The most particles. A dispatch is as wide as its largest cloth, so sizes within a batch stay alike.
     pub size_class: u32,
     /// The fewest threads that keep a workgroup's loops within the budget.
@@ -135,7 +135,7 @@ impl Tuning {
         let links = match route {
             Route::Jacobi | Route::Projective => geometry.gathered_layout(),
             _ if features.intersects(Features::WOVEN | Features::MEMBRANE | Features::JOINTED | Features::SOLID) => {
-                geometry.cell_layout(features.contains(Features::MEMBRANE), order, packing)
+                geometry.element_layout(features.contains(Features::MEMBRANE), order, packing)
             }
             _ => geometry.link_layout(order, packing),
         };
@@ -149,7 +149,7 @@ impl Tuning {
         let extras = [(Features::HASHED, HASH_TURNS), (Features::PRESSURE, 16), (Features::AREA_WINDS, MAX_WINDS + 1)];
         let extra: usize = extras.iter().filter(|extra| features.contains(extra.0)).map(|extra| extra.1).sum();
         let pattern = params.virtual_pattern.len().clamp(4, MAX_PATTERN);
-        let rounds = |layout: &Layout, threads: usize| layout.tile_elements / threads + 2 * layout.tile_colours;
+        let rounds = |layout: &Layout, threads: usize| layout.tile_constraints / threads + 2 * layout.tile_colours;
         // A tetrahedron's search for its rotation is a loop too.
         let each_link = if features.contains(Features::SOLID) { 18 } else { 2 };
         if let Some(jointed) = geometry.jointed().filter(|jointed| jointed.has_vrm) {
@@ -172,7 +172,8 @@ impl Tuning {
         while resident && splits(solve_threads) && solve_threads < self.max_threads.min(256) {
             solve_threads *= 2;
         }
-        let posed = if features.contains(Features::GUIDED) { count } else { 0 } + shape.anchors.pinned_particles.len();
+        let posed =
+            if features.contains(Features::ANIMATED) { count } else { 0 } + shape.anchors.pinned_particles.len();
         let skinning =
             2 + geometry.influence_count as usize + if features.contains(Features::PRESKINNED) { 8 } else { 0 };
         let meets = features.contains(Features::ROUNDS);
@@ -197,7 +198,7 @@ impl Tuning {
         let plan = Plan {
             features,
             route,
-            carried: geometry.carried && !features.contains(Features::EMBEDDED),
+            has_proxy: geometry.has_proxy && !features.contains(Features::EMBEDDED),
             size_class,
             solve_threads,
             prepare_threads,

@@ -24,7 +24,7 @@ const MAX_SWEEPS: f32 = 2048.0;
 
 /// What a cloth has to stand up to.
 #[derive(Clone, Copy)]
-pub(crate) struct Duty {
+pub(crate) struct Load {
     pub scale: f32,
     pub worn: bool,
     pub collides: bool,
@@ -37,51 +37,52 @@ fn rounded(frequency: f32) -> f32 {
 
 impl ClothParams {
     /// The strain that the solver may add to the fabric's own.
-    fn allowed_strain(&self, shape: &ClothShape, duty: Duty, environment: &Environment) -> f32 {
+    fn allowed_strain(&self, shape: &ClothShape, load: Load, environment: &Environment) -> f32 {
         let fabric = &self.fabric;
         // Tethers bear a hanging cloth's weight, but not a collider's push, a body's jerks or flapping in a wind.
         let drag = 0.5 * environment.air_density * fabric.drag / fabric.density;
         let flapping = (1.0 + 0.1 * drag * environment.wind.length_squared() / EARTH_GRAVITY).min(4.0);
         let held = shape.anchors.tether_count > 0;
-        let strictness = match duty {
-            Duty { worn: true, .. } => 3.5,
+        let strictness = match load {
+            Load { worn: true, .. } => 3.5,
             _ if held && !self.tethers => 3.2,
-            Duty { collides: false, .. } if held => 1.0,
+            Load { collides: false, .. } if held => 1.0,
             _ => 2.5,
         };
         // A fabric whose stretch shows is chosen for that stretch, so less may be added to it.
         let weight = if held { fabric.density * EARTH_GRAVITY * shape.anchors.drop / 2.0 } else { 0.0 };
-        let own = weight.max(PRESSURE_TENSION * self.pressure.abs() * shape.geometry.size) * duty.scale.abs()
+        let own = weight.max(PRESSURE_TENSION * self.pressure.abs() * shape.geometry.size) * load.scale.abs()
             / fabric.stretch().max(1e-9);
         let stretchy = if self.convergence.is_none() { (own / 0.02).min(1.0).powi(2) } else { 0.0 };
         0.025 / flapping.max(strictness + (10.0 - strictness) * stretchy)
     }
 
     /// Substeps a second.
-    pub(crate) fn frequency_for(&self, shape: &ClothShape, duty: Duty, environment: &Environment) -> f32 {
+    pub(crate) fn frequency_for(&self, shape: &ClothShape, load: Load, environment: &Environment) -> f32 {
         self.frequency.unwrap_or_else(|| {
             if matches!(shape.geometry.body, Body::Solid(_)) {
-                return rounded(self.solid_frequency(shape, duty.scale.abs()))
+                return rounded(self.solid_frequency(shape, load.scale.abs()))
                     .clamp(MIN_CHOSEN_FREQUENCY, MAX_FREQUENCY / 2.0);
             }
             if self.method == Method::Projective {
-                // A local step holds each spring's direction, which drags on folding unless a step is shorter than a wave takes to cross a fold.
+                // A local step holds each spring's direction, which drags on folding unless a step is shorter than a
+                // wave takes to cross a fold.
                 let wave_speed = (self.fabric.stretch().min(1e5) / self.fabric.density).sqrt();
-                let folds = FOLDS / (shape.anchors.drop.max(shape.geometry.spacing) * duty.scale.abs());
+                let folds = FOLDS / (shape.anchors.drop.max(shape.geometry.spacing) * load.scale.abs());
                 return rounded(wave_speed * folds / (self.iterations as f32).sqrt())
                     .clamp(MIN_CHOSEN_FREQUENCY, MAX_FREQUENCY / 2.0);
             }
             let softness = if self.method == Method::Jacobi { 6.0 } else { 1.0 };
             // A giant's clip plays as fast as anyone's.
-            let scale = if duty.worn { duty.scale.abs().min(1.0) } else { duty.scale.abs() };
+            let scale = if load.worn { load.scale.abs().min(1.0) } else { load.scale.abs() };
             // Tension over density, m²/s², for each unit of scale.
-            let load = (EARTH_GRAVITY * shape.anchors.drop)
+            let tension = (EARTH_GRAVITY * shape.anchors.drop)
                 .max(4.0 * PRESSURE_TENSION * self.pressure.abs() * shape.geometry.size / self.fabric.density);
-            let squared = STRETCH_LAW * softness * load
+            let squared = STRETCH_LAW * softness * tension
                 / (self.iterations as f32
                     * shape.geometry.spacing.powi(2)
                     * scale
-                    * self.allowed_strain(shape, duty, environment));
+                    * self.allowed_strain(shape, load, environment));
             // Viscosity multiplies the error by 1 + its time × the frequency.
             let half = if self.model == Model::Links { 0.0 } else { squared * self.fabric.viscosity / 2.0 };
             rounded(half + (half * half + squared).sqrt()).clamp(MIN_CHOSEN_FREQUENCY, MAX_FREQUENCY / 2.0)
