@@ -11,7 +11,7 @@ fn area_wind(at: u32, point: vec3f) -> vec4f {
     let centre_and_outflow = bitcast<vec4f>(inputs[at]);
     let half_and_falloff = bitcast<vec4f>(inputs[at + 1u]);
     let rotation = bitcast<vec4f>(inputs[at + 2u]);
-    let offset = ((cloth.origin - centre_and_outflow.xyz) + status.drift) + point;
+    let offset = ((cloth.motion.origin - centre_and_outflow.xyz) + status.drift) + point;
     let within = abs(rotate(conjugate(rotation), offset)) / half_and_falloff.xyz;
     // A sphere has no rotation at all.
     let out = select(max(within.x, max(within.y, within.z)), length(within), all(rotation == vec4f(0.0)));
@@ -20,15 +20,15 @@ fn area_wind(at: u32, point: vec3f) -> vec4f {
 }
 
 fn air_at(point: vec3f, arm: vec3f, seconds: f32) -> vec3f {
-    var air = vec4f(cloth.air_velocity + cross(cloth.air_spin, arm), cloth.gusts);
+    var air = vec4f(cloth.air.velocity + cross(cloth.air.spin, arm), cloth.air.gusts);
     if AREA_WINDS {
-        for (var index = 0u; index < cloth.wind_count; index++) {
-            air += area_wind(cloth.winds_at + WIND_SIZE * index, point);
+        for (var index = 0u; index < cloth.inputs.wind_count; index++) {
+            air += area_wind(cloth.inputs.winds_at + WIND_SIZE * index, point);
         }
     }
     if NOISY {
-        let downwind = dot(arm, direction_or(cloth.air_velocity, vec3f(0.0)) + vec3f(0.13, 0.37, 0.21));
-        return air.xyz + air.w * noise(cloth.seed ^ 0x51ed27u, seconds * NOISE_RATE - downwind / GUST_LENGTH);
+        let downwind = dot(arm, direction_or(cloth.air.velocity, vec3f(0.0)) + vec3f(0.13, 0.37, 0.21));
+        return air.xyz + air.w * noise(cloth.forces.seed ^ 0x51ed27u, seconds * NOISE_RATE - downwind / GUST_LENGTH);
     }
     return air.xyz;
 }
@@ -40,10 +40,10 @@ fn blow(particle: Particle, velocity: vec3f, arm: vec3f, seconds: f32) -> vec3f 
     let normal = unpack_direction(particle.packed_normal);
     // A bone is round, so it has no edge to turn to the wind.
     let face_on = select(normal * dot(relative, normal), relative, BONES);
-    let rates = cloth.drag * cloth.substep_dt * length(relative) * vec2f(1.0, EDGE_ON_DRAG);
+    let rates = cloth.air.drag * cloth.substep_dt * length(relative) * vec2f(1.0, EDGE_ON_DRAG);
     let lost = rates / (1.0 + rates);
     let across = reject(face_on, direction_or(relative, vec3f(0.0)));
-    let change = ((face_on - across) * cloth.air_shares.x + across * cloth.air_shares.y) * lost.x
-        + (relative - face_on) * (lost.y * cloth.air_shares.x);
+    let change = ((face_on - across) * cloth.air.shares.x + across * cloth.air.shares.y) * lost.x
+        + (relative - face_on) * (lost.y * cloth.air.shares.x);
     return velocity - change + shorten(relative - change, 1.000001 * length(relative));
 }

@@ -16,7 +16,7 @@ struct BoneParticle {
 const BONE_PARTICLE_SIZE = 3u;
 
 fn bone_particle_of(particle: u32) -> BoneParticle {
-    let at = cloth.body_at + 1u + BONE_PARTICLE_SIZE * particle;
+    let at = cloth.topology.bones_at + 1u + BONE_PARTICLE_SIZE * particle;
     let first = bitcast<vec4f>(two_pairs(at));
     let last = bitcast<vec2f>(topology[at + 2u]);
     return BoneParticle(first.x, first.y, first.z, first.w, last.x, last.y);
@@ -32,7 +32,7 @@ fn animated_position(particle: u32, time: f32) -> vec3f {
 fn spring_back(index: u32, particle: Particle, bone_particle: BoneParticle, substep: u32) -> vec3f {
     let pace =
         (animated_position(index, 1.0) - animated_position(index, 0.0)) / (cloth.substep_dt * f32(cloth.substeps));
-    let phase = bone_particle.frequency * sqrt(cloth.compliance.x) * cloth.substep_dt;
+    let phase = bone_particle.frequency * sqrt(bone_stiffness()) * cloth.substep_dt;
     let fall = exp(-bone_particle.damping_ratio * phase);
     let series =
         1.0 + (2.0 * bone_particle.damping_ratio * bone_particle.damping_ratio - 1.0) * min(phase * phase, 1.0) / 12.0;

@@ -6,19 +6,19 @@ fn item_count() -> u32 {
 }
 
 fn visit(particle: u32) {
-    let header = two_pairs(cloth.network_at);
+    let header = two_pairs(cloth.network.weights_at);
     // Rows of particles: the template, and then each component.
-    let at = cloth.network_at + header.z + 2u * particle;
+    let at = cloth.network.weights_at + header.z + 2u * particle;
     var rest = vector_in(two_pairs(at));
     for (var k = 0u; k < header.y; k++) {
         rest += vector_in(two_pairs(at + 2u * (k + 1u) * cloth.particle_count)) * bitcast<f32>(state[unit_at(k)].z);
     }
-    let weights_at = cloth.network_at + header.w;
+    let weights_at = cloth.network.weights_at + header.w;
     let list = topology[weights_at + particle];
     var posed = vec3f(0.0);
     for (var k = 0u; k < list.y; k++) {
         let influence = topology[weights_at + list.x + k];
-        posed += vec4f(rest, 1.0) * joint_matrix(cloth.joints_at, influence.x) * bitcast<f32>(influence.y);
+        posed += vec4f(rest, 1.0) * joint_matrix(cloth.inputs.joints_at, influence.x) * bitcast<f32>(influence.y);
     }
     let now = words_of(posed, 0u);
     state[inferred_at(particle)] = select(state[inferred_at(particle) + 1u], now, has(NEW_NETWORK));

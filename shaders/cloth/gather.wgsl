@@ -19,15 +19,16 @@ fn predicted(particle: u32) -> vec3f {
 // Pressure times the gradient of the enclosed volume, which over a closed cloth sums to no force.
 fn push_from_gas(particle: u32) -> vec3f {
     let own = predicted(particle);
-    let fan = topology[cloth.fans_at + particle];
+    let fan = topology[cloth.topology.fans_at + particle];
     var area = vec3f(0.0);
     for (var k = 0u; k < fan.y; k++) {
-        let wedge = topology[cloth.fans_at + fan.x + k];
+        let wedge = topology[cloth.topology.fans_at + fan.x + k];
         area += cross(predicted(wedge.x) - own, predicted(wedge.y) - own) / 6.0;
     }
     let per_mass = area * load_work(particle).w;
-    let capped = per_mass + shorten(per_mass, MOST_SWELLING * cloth.inverse_density * cloth.scale * cloth.scale);
-    let push = capped * (cloth.pressure * sign(cloth.scale) * cloth.substep_dt * cloth.substep_dt);
+    let capped = per_mass +
+        shorten(per_mass, MOST_SWELLING * cloth.material.inverse_density * cloth.motion.scale * cloth.motion.scale);
+    let push = capped * (cloth.forces.pressure * sign(cloth.motion.scale) * cloth.substep_dt * cloth.substep_dt);
     return push + shorten(push, 0.25 * cloth.spacing);
 }
 
@@ -44,8 +45,8 @@ fn gather_pass(which: u32, particle: u32, substep: u32) {
         if PRESSURE {
             push += push_from_gas(particle);
         }
-        scratch[cloth.pushes_at + particle] = words_of(push, 0u);
+        scratch[cloth.regions.pushes_at + particle] = words_of(push, 0u);
     } else if which == APPLY {
-        store_work(particle, load_work(particle) + bitcast<vec4f>(scratch[cloth.pushes_at + particle]));
+        store_work(particle, load_work(particle) + bitcast<vec4f>(scratch[cloth.regions.pushes_at + particle]));
     }
 }

@@ -17,11 +17,11 @@ var<workgroup> values: array<f32, 3u * MAX_WIDTH>;
 
 // Where its weights are, its pairs of inputs, and its outputs.
 fn layer_of(number: u32) -> vec3u {
-    return two_pairs(cloth.network_at + LAYER_TABLE + 2u * number).xyz;
+    return two_pairs(cloth.network.weights_at + LAYER_TABLE + 2u * number).xyz;
 }
 
 fn neuron(layer: vec3u, source: u32, column: u32) -> f32 {
-    let at = cloth.network_at + layer.x + column;
+    let at = cloth.network.weights_at + layer.x + column;
     var sum = bitcast<f32>(topology[at + layer.y * layer.z].x);
     for (var k = 0u; k < layer.y; k++) {
         sum += dot(bitcast<vec2f>(topology[at + k * layer.z]),
@@ -43,7 +43,8 @@ fn dense(number: u32, source: u32, destination: u32, count: u32, lane: u32) {
 fn load_descriptors(run: u32, joints: u32, lane: u32) {
     let length = DESCRIPTOR_SIZE * joints;
     for (var item = lane; item < length; item += THREADS) {
-        values[FIRST + item] = bitcast<f32>(inputs[cloth.body_at + run * ((length + 3u) / 4u) + item / 4u][item % 4u]);
+        values[FIRST + item] =
+            bitcast<f32>(inputs[cloth.network.descriptors_at + run * ((length + 3u) / 4u) + item / 4u][item % 4u]);
     }
     workgroupBarrier();
 }
@@ -78,7 +79,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         return;
     }
     enter(slot);
-    let joints = topology[cloth.network_at].x;
+    let joints = topology[cloth.network.weights_at].x;
     let width = layer_of(DECODER).z;
     for (var unit = lane; unit < width; unit += THREADS) {
         if has(NEW_NETWORK) {
@@ -100,7 +101,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     for (var unit = lane; unit < width; unit += THREADS) {
         // A step seldom ends on a tick, so the dynamic code is carried on as it was going.
         let codes = bitcast<vec4f>(state[unit_at(unit)]);
-        values[FIRST + unit] += cloth.motion_scale * (codes.x + (codes.x - codes.y) * cloth.since_tick);
+        values[FIRST + unit] += cloth.network.motion_scale * (codes.x + (codes.x - codes.y) * cloth.since_tick);
     }
     workgroupBarrier();
     dense(DECODER, FIRST, SECOND, 1u, lane);

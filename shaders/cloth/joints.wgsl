@@ -29,11 +29,11 @@ struct Bone {
 const NO_TURN = vec4f(0.0, 0.0, 0.0, 1.0);
 
 fn item_count() -> u32 {
-    return while_shown(topology[cloth.body_at].x);
+    return while_shown(topology[cloth.topology.bones_at].x);
 }
 
 fn load_bone(entry: vec2u) -> Bone {
-    let at = cloth.body_at + entry.y;
+    let at = cloth.topology.bones_at + entry.y;
     let numbers = two_pairs(at);
     let head = two_pairs(at + 2u);
     let tail = two_pairs(at + 4u);
@@ -43,11 +43,11 @@ fn load_bone(entry: vec2u) -> Bone {
 
 // A point at rest as the animation has it at a share of the step, in cloth space.
 fn animated(joint: u32, point: vec3f, time: f32) -> vec3f {
-    let end = place(vec4f(point, 1.0) * joint_matrix(cloth.joints_at, joint), false);
+    let end = place(vec4f(point, 1.0) * joint_matrix(cloth.inputs.joints_at, joint), false);
     if !VRM || time == 1.0 {
         return end;
     }
-    return mix(place(vec4f(point, 1.0) * joint_matrix(cloth.start_joints_at, joint), true), end, time);
+    return mix(place(vec4f(point, 1.0) * joint_matrix(cloth.inputs.start_joints_at, joint), true), end, time);
 }
 
 fn changed(change: Change, point: vec3f) -> vec3f {
@@ -60,7 +60,7 @@ fn swung(change: Change, swing: vec4f, pivot: vec3f) -> Change {
 
 // An entry is a joint with its parent above it, and where its bone is. A root is its own parent.
 fn inherited(entry: vec2u) -> Change {
-    let at = cloth.frames_at + 2u * (entry.x >> 16u);
+    let at = cloth.regions.frames_at + 2u * (entry.x >> 16u);
     if entry.x >> 16u == (entry.x & 0xffffu) {
         return Change(NO_TURN, vec3f(0.0));
     }
@@ -68,14 +68,14 @@ fn inherited(entry: vec2u) -> Change {
 }
 
 fn hand_down(joint: u32, change: Change) {
-    scratch[cloth.frames_at + 2u * joint] = bitcast<vec4u>(change.rotation);
-    scratch[cloth.frames_at + 2u * joint + 1u] = words_of(change.shift, 0u);
+    scratch[cloth.regions.frames_at + 2u * joint] = bitcast<vec4u>(change.rotation);
+    scratch[cloth.regions.frames_at + 2u * joint + 1u] = words_of(change.shift, 0u);
 }
 
 // The shortest arc has no steady axis near a half turn. There the last swing is carried along instead, and its twist is
 // let go as the bone comes back.
 fn steady_swing(bone: Bone, posed: vec3f, wanted: vec3f) -> vec4f {
-    let at = posed_joint_at(topology[cloth.body_at].y) + bone.joint;
+    let at = posed_joint_at(topology[cloth.topology.bones_at].y) + bone.joint;
     let last =
         select(bitcast<vec4f>(state[at]), NO_TURN, has(RESET | JUMPED) || (state[at].w & 0x7fffffffu) > 0x40000000u);
     let fresh = arc(posed, wanted);
@@ -99,7 +99,7 @@ fn follow_particle(bone: Bone, above: Change) -> Change {
     if VRM && bone.vrm_at != 0u {
         particle = tail_between_ticks(bone);
     }
-    particle = mix(tail, particle, cloth.blend);
+    particle = mix(tail, particle, cloth.motion.blend);
     if bone.action == SHIFTS {
         return Change(above.rotation, above.shift + (particle - tail));
     }
@@ -112,17 +112,18 @@ fn follow_particle(bone: Bone, above: Change) -> Change {
 
 // In the space of the cloth's transform, as the joint came.
 fn write_joint(joint: u32, change: Change, displaces: bool) {
-    let back = conjugate(cloth.rotation);
-    let shift = rotate(back, change.shift + (status.drift - rotate(change.rotation, status.drift))) / cloth.scale;
+    let back = conjugate(cloth.motion.rotation);
+    let shift =
+        rotate(back, change.shift + (status.drift - rotate(change.rotation, status.drift))) / cloth.motion.scale;
     var columns = mat4x3f();
     if !displaces {
         let turn = vec4f(rotate(back, change.rotation.xyz), change.rotation.w);
-        let own = transpose(joint_matrix(cloth.joints_at, joint));
+        let own = transpose(joint_matrix(cloth.inputs.joints_at, joint));
         columns = mat4x3f(rotate(turn, own[0]), rotate(turn, own[1]), rotate(turn, own[2]), rotate(turn, own[3]));
     }
     var rows = transpose(mat4x3f(columns[0], columns[1], columns[2], columns[3] + shift));
     if !check_health(columns[3] + shift) {
-        rows = joint_matrix(cloth.joints_at, joint) * f32(!displaces);
+        rows = joint_matrix(cloth.inputs.joints_at, joint) * f32(!displaces);
     }
     state[posed_joint_at(joint)] = bitcast<vec4u>(rows[0]);
     state[posed_joint_at(joint) + 1u] = bitcast<vec4u>(rows[1]);
@@ -130,7 +131,7 @@ fn write_joint(joint: u32, change: Change, displaces: bool) {
 }
 
 fn visit(tree: u32) {
-    let trees_at = cloth.body_at + 1u + BONE_PARTICLE_SIZE * cloth.particle_count;
+    let trees_at = cloth.topology.bones_at + 1u + BONE_PARTICLE_SIZE * cloth.particle_count;
     let entries = topology[trees_at + tree];
     if VRM {
         tick_tree(trees_at + entries.x, entries.y);

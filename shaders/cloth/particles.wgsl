@@ -4,28 +4,25 @@
 // predicted position or, where PRECISE, only its move. Velocity is state and takes only the corrections, because a
 // difference of two f32 positions loses gravity at small steps.
 
-// Overlapping colliders can push a particle to and fro.
-const CONTACT_ROUNDS = 4u;
-
 fn anchors_of(particle: u32) -> u32 {
-    return cloth.anchors_at + particle * (1u + cloth.tether_count);
+    return cloth.topology.anchors_at + particle * (1u + cloth.topology.tether_count);
 }
 
 fn pin_position(slot: u32, time: f32) -> vec3f {
-    let at = cloth.pin_paths_at + 2u * slot;
+    let at = cloth.regions.pin_paths_at + 2u * slot;
     return between(bitcast<vec4f>(scratch[at]), bitcast<vec4f>(scratch[at + 1u]), time).xyz;
 }
 
 fn accelerate(index: u32, particle: Particle, substep: u32) -> vec3f {
-    let arm = particle.position + (status.drift - cloth.start_offset * (1.0 - time_in(substep, 0.5)));
-    let frame = cloth.frame_velocity + cross(cloth.frame_spin, arm);
-    let seconds = cloth.time + cloth.substep_dt * f32(substep);
-    var acceleration = cloth.acceleration - cross(cloth.drag_spin, arm);
+    let arm = particle.position + (status.drift - cloth.motion.start_offset * (1.0 - time_in(substep, 0.5)));
+    let frame = cloth.motion.frame_velocity + cross(cloth.motion.frame_spin, arm);
+    let seconds = cloth.air.time + cloth.substep_dt * f32(substep);
+    var acceleration = cloth.forces.acceleration - cross(cloth.forces.drag_spin, arm);
     if NOISY {
-        acceleration += cloth.random_acceleration * noise(cloth.seed, seconds * NOISE_RATE);
+        acceleration += cloth.forces.random_acceleration * noise(cloth.forces.seed, seconds * NOISE_RATE);
     }
     var velocity =
-        particle.velocity + (frame - particle.velocity) * (1.0 - cloth.decay) + acceleration * cloth.substep_dt;
+        particle.velocity + (frame - particle.velocity) * (1.0 - cloth.forces.decay) + acceleration * cloth.substep_dt;
     if BONES && bone_particle_of(index).frequency > 0.0 {
         velocity = spring_back(index, particle, bone_particle_of(index), substep);
     }
@@ -43,9 +40,10 @@ fn predict(particle: Particle) -> vec3f {
 // Long-range attachments (Kim et al. 2012): only the particle moves.
 fn tether(index: u32, start: vec3f, free: vec3f, time: f32) -> vec3f {
     var moved = free;
-    for (var k = 1u; k <= cloth.tether_count; k++) {
+    for (var k = 1u; k <= cloth.topology.tether_count; k++) {
         let rope = topology[anchors_of(index) + k];
-        moved += shorten((start - pin_position(rope.x, time)) + moved, bitcast<f32>(rope.y) * cloth.tether_scale);
+        moved +=
+            shorten((start - pin_position(rope.x, time)) + moved, bitcast<f32>(rope.y) * cloth.motion.tether_scale);
     }
     return moved;
 }
@@ -58,13 +56,13 @@ fn begin_substep(index: u32, particle: ptr<function, Particle>, substep: u32) ->
         return vec4f(select(pinned, pinned - (*particle).position, PRECISE), 0.0);
     }
     (*particle).velocity = accelerate(index, *particle, substep);
-    var inverse_mass = bitcast<f32>(anchor.x) * cloth.inverse_density;
+    var inverse_mass = bitcast<f32>(anchor.x) * cloth.material.inverse_density;
     if MAPPED {
         inverse_mass *= maps_of(index).z;
     }
     if COLLIDERS {
         let push = min((*particle).clearance, 0.0);
-        inverse_mass /= 1.0 + cloth.collision_mass_scale * push * push;
+        inverse_mass /= 1.0 + cloth.collision.mass_scale * push * push;
     }
     return vec4f(predict(*particle), inverse_mass);
 }
@@ -74,91 +72,17 @@ fn begin_substep(index: u32, particle: ptr<function, Particle>, substep: u32) ->
 fn limit(index: u32, start: vec3f, free: vec3f, time: f32) -> vec3f {
     let before = state[animated_at(index)];
     let after = state[animated_at(index) + 1u];
-    let limits = maps_of(index).xy * cloth.distance_scale;
+    let limits = maps_of(index).xy * cloth.motion.distance_scale;
     let offset = start - between(vec4f(vector_in(before), 0.0), vec4f(vector_in(after), 0.0), time).xyz;
     let normal = direction_or(mix(unpack_direction(before.w), unpack_direction(after.w), time), vec3f(0.0));
     let moved = free + normal * max(-dot(offset + free, normal) - limits.y, 0.0);
     return moved + shorten(offset + moved, limits.x);
 }
 
-struct Collision {
-    moved: vec3f,
-    // The part of the move that undoes an old overlap, and so gives no velocity.
-    relief: vec3f,
-    clearance: f32,
-    nearby: u32,
-}
-
-// A clearance past this many cushions would save little, and would mark far colliders as nearby.
-const MOST_CUSHIONS = 3.0;
-
-fn start_survey(result: ptr<function, Collision>) {
-    (*result).clearance = select(FAR, MOST_CUSHIONS * cushion(), TRIANGLES && status.near_count > 1u);
-    (*result).nearby = 0u;
-}
-
-// Nothing flat can pass between the corners of a triangle, so a plane is never nearby.
-fn note_gap(result: ptr<function, Collision>, collider: LocalCollider, index: u32, gap: f32) {
-    (*result).clearance = min((*result).clearance, max(gap, 0.0));
-    if TRIANGLES && !(NON_CAPSULE && collider.kind == PLANE) {
-        (*result).nearby |= u32(gap < max((*result).clearance, 0.0) + cushion()) << (index % 16u);
-    }
-}
-
-// The colliders are new in each step, so what a particle knew of them says nothing.
-fn survey(particle: ptr<function, Particle>) {
-    var result: Collision;
-    if TRIANGLES {
-        start_survey(&result);
-        for (var index = 0u; index < status.near_count; index++) {
-            let collider = load_collider(index);
-            note_gap(&result, collider, index,
-                touch(collider.kind, collider.start, (*particle).position).distance - cloth.thickness);
-        }
-    }
-    (*particle).clearance = select(result.clearance, (*particle).clearance, (*particle).clearance < 0.0);
-    (*particle).nearby = result.nearby;
-}
-
-fn collide(start: vec3f, free: vec3f, inverse_mass: f32, substep: u32) -> Collision {
-    var result = Collision(free, vec3f(0.0), FAR, 0u);
-    var last_normal = vec3f(0.0);
-    var last_index = MAX_COLLIDERS;
-    var again = true;
-    for (var round = 0u; round < CONTACT_ROUNDS && again; round++) {
-        again = false;
-        start_survey(&result);
-        for (var index = 0u; index < status.near_count; index++) {
-            let collider = load_collider(index);
-            let contact = find_contact(collider, start, result.moved, substep);
-            if contact.gap < 0.0 {
-                // In a crease, leave along the last surface instead of back into it.
-                let opposed = select(min(dot(contact.normal, last_normal), 0.0), 0.0,
-                    index == last_index && !is_mesh(collider.kind));
-                let way_out = (contact.normal - last_normal * opposed) / max(1.0 - opposed * opposed, 0.25);
-                let push = way_out * -contact.gap + friction(collider, contact);
-                result.moved += push;
-                let relief = way_out * (-contact.gap - fresh_depth(contact));
-                result.relief += relief;
-                add_force(collider, start + result.moved, push - relief, inverse_mass);
-                // The way out of one part of a mesh may lead into another.
-                result.clearance = select(result.clearance, 0.0, is_mesh(collider.kind));
-                result.clearance -= length(push);
-                again = again || result.clearance < -0.25 * cloth.thickness - 1e-5;
-                last_normal = contact.normal;
-                last_index = index;
-            }
-            note_gap(&result, collider, index, contact.gap);
-        }
-    }
-    result.clearance = select(-distance(result.moved, free), result.clearance, last_index == MAX_COLLIDERS);
-    return result;
-}
-
 // A tether pulls in a straight line, which next to a thin bar would drag swept edges through it. And when something
 // strikes the cloth, tethers would leave all the stretch to the few edges that it has hit.
 fn longest_pull(clearance: f32) -> f32 {
-    let struck = status.collider_travel - length(cloth.frame_velocity) * cloth.substep_dt > 0.5 * cloth.spacing;
+    let struck = status.collider_travel - length(cloth.motion.frame_velocity) * cloth.substep_dt > 0.5 * cloth.spacing;
     return select(FAR, select(max(clearance - cushion(), 0.0), 0.0, struck), CONTINUOUS);
 }
 
@@ -201,22 +125,22 @@ fn advance(index: u32, work: vec4f, substep: u32, ends: bool, begins: bool) -> v
         return vec4f(0.0);
     }
     let whole = cloth;
-    cloth.thickness += bone_particle.radius * abs(cloth.scale);
-    cloth.decay *= exp(-bone_particle.damping * cloth.substep_dt);
-    cloth.acceleration *= bone_particle.gravity_scale;
-    cloth.drag *= bone_particle.drag;
+    cloth.collision.thickness += bone_particle.radius * abs(cloth.motion.scale);
+    cloth.forces.decay *= exp(-bone_particle.damping * cloth.substep_dt);
+    cloth.forces.acceleration *= bone_particle.gravity_scale;
+    cloth.air.drag *= bone_particle.drag;
     let next = advance_plainly(index, work, substep, ends, begins);
-    cloth.thickness = whole.thickness;
-    cloth.decay = whole.decay;
-    cloth.acceleration = whole.acceleration;
-    cloth.drag = whole.drag;
+    cloth.collision.thickness = whole.collision.thickness;
+    cloth.forces.decay = whole.forces.decay;
+    cloth.forces.acceleration = whole.forces.acceleration;
+    cloth.air.drag = whole.air.drag;
     return next;
 }
 
 fn advance_plainly(index: u32, work: vec4f, substep: u32, ends: bool, begins: bool) -> vec4f {
     var particle = load_particle(index);
     if MESHES {
-        own_cache_at = cloth.mesh_cache_at + MESH_CACHE_SIZE * index;
+        own_cache_at = cloth.regions.mesh_cache_at + MESH_CACHE_SIZE * index;
         if substep == 0u {
             scratch[own_cache_at].w = NO_CACHE;
         }

@@ -12,17 +12,18 @@ fn joint_matrix(joints_at: u32, joint: u32) -> mat3x4f {
 }
 
 fn skin(particle: u32, at_start: bool) -> Posed {
-    let rest = two_pairs(cloth.rest_at + 2u * particle);
+    let rest = two_pairs(cloth.topology.rest_at + 2u * particle);
     let posed = Posed(vector_in(rest), unpack_direction(rest.w));
     if !SKINNED {
         return posed;
     }
     var blended = mat3x4f();
     var total = 0.0;
-    for (var k = 0u; k < cloth.influence_count; k++) {
-        let influence = topology[cloth.influences_at + particle * cloth.influence_count + k];
+    for (var k = 0u; k < cloth.topology.influence_count; k++) {
+        let influence = topology[cloth.topology.influences_at + particle * cloth.topology.influence_count + k];
         let weight = bitcast<f32>(influence.y);
-        blended += joint_matrix(select(cloth.joints_at, cloth.start_joints_at, at_start), influence.x) * weight;
+        blended +=
+            joint_matrix(select(cloth.inputs.joints_at, cloth.inputs.start_joints_at, at_start), influence.x) * weight;
         total += weight;
     }
     if total == 0.0 {
@@ -32,16 +33,16 @@ fn skin(particle: u32, at_start: bool) -> Posed {
 }
 
 fn skinned_vertex(vertex: u32) -> vec3f {
-    let first = vertex * cloth.skinned_stride + vec3u(0u, 1u, 2u);
-    let at = cloth.skinned_at + first / 4u;
+    let first = vertex * cloth.inputs.skinned_stride + vec3u(0u, 1u, 2u);
+    let at = cloth.regions.skinned_at + first / 4u;
     let part = first % 4u;
     return bitcast<vec3f>(vec3u(scratch[at.x][part.x], scratch[at.y][part.y], scratch[at.z][part.z]));
 }
 
 // The particle's place on the vertices that the caller skinned.
 fn preskinned_position(particle: u32) -> vec3f {
-    let source = two_pairs(cloth.sources_at + 3u * particle);
-    let weights = bitcast<vec2f>(topology[cloth.sources_at + 3u * particle + 2u]);
+    let source = two_pairs(cloth.topology.sources_at + 3u * particle);
+    let weights = bitcast<vec2f>(topology[cloth.topology.sources_at + 3u * particle + 2u]);
     let corner = skinned_vertex(source.x);
     let to_second = skinned_vertex(source.y) - corner;
     let to_third = skinned_vertex(source.z) - corner;
@@ -51,23 +52,23 @@ fn preskinned_position(particle: u32) -> vec3f {
 
 fn preskinned(particle: u32) -> Posed {
     let position = preskinned_position(particle);
-    let ring = topology[cloth.rings_at + particle];
+    let ring = topology[cloth.topology.rings_at + particle];
     var normal = vec3f(0.0);
     for (var k = 0u; k < ring.y; k++) {
-        let wedge = topology[cloth.rings_at + ring.x + k];
+        let wedge = topology[cloth.topology.rings_at + ring.x + k];
         normal += cross(preskinned_position(wedge.x) - position, preskinned_position(wedge.y) - position);
     }
     return Posed(position, direction_or(normal, vec3f(0.0, 1.0, 0.0)));
 }
 
 fn frame_rotation(at_start: bool) -> vec4f {
-    return select(cloth.rotation, cloth.start_rotation, at_start);
+    return select(cloth.motion.rotation, cloth.motion.start_rotation, at_start);
 }
 
 // From the transform's own space to cloth space.
 fn place(point: vec3f, at_start: bool) -> vec3f {
-    return rotate(frame_rotation(at_start), point * cloth.scale)
-        + (select(vec3f(0.0), cloth.start_offset, at_start) - status.drift);
+    return rotate(frame_rotation(at_start), point * cloth.motion.scale)
+        + (select(vec3f(0.0), cloth.motion.start_offset, at_start) - status.drift);
 }
 
 fn pose(particle: u32, at_start: bool) -> Posed {
@@ -80,13 +81,14 @@ fn pose(particle: u32, at_start: bool) -> Posed {
     if NEURAL && has(INFERS) {
         let inferred = vector_in(state[inferred_at(particle) + u32(!at_start || cloth.substeps == 0u)]);
         // Max distance is measured from this pose, so it must be back on the skin when the solver takes over.
-        own.position = mix(inferred, own.position, select(0.0, cloth.blend, LIMITS));
+        own.position = mix(inferred, own.position, select(0.0, cloth.motion.blend, LIMITED_NEURAL));
     }
-    return Posed(place(own.position, at_start), rotate(frame_rotation(at_start), own.normal * sign(cloth.scale)));
+    return Posed(place(own.position, at_start),
+        rotate(frame_rotation(at_start), own.normal * sign(cloth.motion.scale)));
 }
 
 fn shifted(vector: vec3f) -> vec3f {
-    return rotate(cloth.shift_rotation, vector * cloth.shift_scale);
+    return rotate(cloth.motion.shift_rotation, vector * cloth.motion.shift_scale);
 }
 
 fn shift_normal(packed: u32) -> u32 {

@@ -18,12 +18,12 @@ fn extreme(slot: u32) -> f32 {
 // size. Returns what to add to every shifted position.
 fn follow_cloth() -> vec3f {
     if has(RESET) {
-        status = Status(vec3f(0.0), 0.0, vec3f(0.0), 0u, vec3f(0.0), 0.0, 0u, status.recoveries, vec2u(0u));
+        status = Status(vec3f(0.0), 0.0, vec3f(0.0), 0u, vec3f(0.0), 0.0, 0u, status.recoveries);
         let first = pose(0u, true).position;
         status.drift = select(vec3f(0.0), first, length(first) > cloth.size);
         return vec3f(0.0);
     }
-    let followed = shifted(status.drift) + cloth.start_offset;
+    let followed = shifted(status.drift) + cloth.motion.start_offset;
     let first = shifted(position_of(0u));
     let strayed = length(first) > cloth.size && !is_asleep();
     status.drift = select(followed, followed + first, strayed);
@@ -58,7 +58,7 @@ fn update_particles(lane: u32, count: u32, recentring: vec3f) {
         var particle = load_particle(index);
         if has(RESET) {
             let posed = pose(index, true);
-            particle = Particle(posed.position, 0.0, 0u, cloth.velocity, pack_direction(posed.normal));
+            particle = Particle(posed.position, 0.0, 0u, cloth.motion.velocity, pack_direction(posed.normal));
             if NEURAL && has(INFERS) && cloth.substeps > 0u {
                 // The solver takes the garment over as it was moving.
                 particle.velocity =
@@ -66,7 +66,7 @@ fn update_particles(lane: u32, count: u32, recentring: vec3f) {
             }
         } else if moved {
             particle.position = shifted(particle.position) + recentring;
-            particle.velocity = shifted(particle.velocity) + cloth.velocity;
+            particle.velocity = shifted(particle.velocity) + cloth.motion.velocity;
             particle.packed_normal = shift_normal(particle.packed_normal);
         }
         if has(RESET) || moved {
@@ -91,15 +91,15 @@ fn update_particles(lane: u32, count: u32, recentring: vec3f) {
 fn update_pins(lane: u32, count: u32) {
     var travel = 0.0;
     for (var slot = lane; slot < count; slot += THREADS) {
-        let particle = word(cloth.pins_at, slot);
+        let particle = word(cloth.topology.pins_at, slot);
         let start = position_of(particle);
         var end = pose(particle, false).position;
         if has(PIN_TARGETS) {
-            let given = inputs[cloth.pin_targets_at + slot];
-            end = select(end, (vector_in(given) - cloth.origin) - status.drift, given.w != 0u);
+            let given = inputs[cloth.inputs.pin_targets_at + slot];
+            end = select(end, (vector_in(given) - cloth.motion.origin) - status.drift, given.w != 0u);
         }
-        scratch[cloth.pin_paths_at + 2u * slot] = words_of(start, 0u);
-        scratch[cloth.pin_paths_at + 2u * slot + 1u] = words_of(end, 0u);
+        scratch[cloth.regions.pin_paths_at + 2u * slot] = words_of(start, 0u);
+        scratch[cloth.regions.pin_paths_at + 2u * slot + 1u] = words_of(end, 0u);
         travel = max(travel, distance(start, end));
     }
     raise(7u, travel);
@@ -110,12 +110,12 @@ fn close_status(dormant: bool) {
     let speed = extreme(6u);
     let travel = extreme(7u);
     // Links whip a hem along faster than anything moved before, hence the doubling and the share of the size.
-    let fall = length(cloth.acceleration) + length(cloth.random_acceleration);
-    let blow = select(0.0, cloth.top_wind, cloth.drag > 0.0);
+    let fall = length(cloth.forces.acceleration) + length(cloth.forces.random_acceleration);
+    let blow = select(0.0, cloth.air.top_speed, cloth.air.drag > 0.0);
     let reach = 2.0 * ((speed + blow + fall * dt) * dt + travel) + 0.05 * cloth.size;
     status.near_count = 0u;
     status.collider_travel = 0.0;
-    var stirred = has(RESET | WAKE) || (PRESKINNED && travel > STILL) || (!dormant && speed > cloth.sleep_speed);
+    var stirred = has(RESET | WAKE) || (PRESKINNED && travel > STILL) || (!dormant && speed > cloth.motion.sleep_speed);
     if COLLIDERS {
         stirred = keep_near_colliders(reach) || stirred;
     }
@@ -129,10 +129,10 @@ fn close_status(dormant: bool) {
             open_force_sum(collider.number, collider.end.a.xyz);
         }
     }
-    state[cloth.state_at] = words_of(status.drift, bitcast<u32>(status.calm));
-    state[cloth.state_at + 1u] = words_of(status.low, status.near_count);
-    state[cloth.state_at + 2u] = words_of(status.high, bitcast<u32>(status.collider_travel));
-    state[cloth.state_at + 3u] = vec4u(0u, status.recoveries, 0u, 0u);
+    state[cloth.regions.status_at] = words_of(status.drift, bitcast<u32>(status.calm));
+    state[cloth.regions.status_at + 1u] = words_of(status.low, status.near_count);
+    state[cloth.regions.status_at + 2u] = words_of(status.high, bitcast<u32>(status.collider_travel));
+    state[cloth.regions.status_at + 3u] = vec4u(0u, status.recoveries, 0u, 0u);
 }
 
 @compute @workgroup_size(THREADS)
@@ -143,15 +143,16 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     } else if status.is_broken != 0u {
         // The host did not know, so it may not have sent the last pose.
         cloth.flags |= RESET;
-        cloth.start_joints_at = cloth.joints_at;
-        cloth.velocity = cloth.frame_velocity;
+        cloth.inputs.start_joints_at = cloth.inputs.joints_at;
+        cloth.motion.velocity = cloth.motion.frame_velocity;
         status.recoveries++;
     }
     let recentring = follow_cloth();
     // Only the GPU can see the caller's own skinned positions change.
     let dormant = is_asleep() && !has(WAKE) && !PRESKINNED;
     let surveyed =
-        has(RESET | SHIFTED) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS || cloth.sleep_speed >= 0.0;
+        has(RESET | SHIFTED) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS ||
+            cloth.motion.sleep_speed >= 0.0;
     for (var slot = lane; slot < 8u; slot += THREADS) {
         atomicStore(&extremes[slot], 0u);
     }
@@ -159,7 +160,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     workgroupBarrier();
     update_particles(lane, select(0u, cloth.particle_count, surveyed && !dormant), recentring);
     storageBarrier();
-    update_pins(lane, cloth.pin_count);
+    update_pins(lane, cloth.topology.pin_count);
     workgroupBarrier();
     if surveyed && !dormant {
         status.low = -vec3f(extreme(0u), extreme(1u), extreme(2u));

@@ -1,7 +1,7 @@
-// The update rule of VRM's spring bones, at 60 ticks a second. A tail is a particle that no substep moves.
+// The update rule of VRM's spring bones, in ticks of a fixed length. A tail is a particle that no substep moves.
 // Host side: src/cook/bones/vrm.rs.
 
-const TICK = 1.0 / 60.0;
+const TICK = 1.0 / TICK_RATE;
 const NO_CENTER = 0xffffffffu;
 const VRM_COLLIDER_SIZE = 4u;
 // The kinds of VRM's colliders.
@@ -27,7 +27,7 @@ fn animated_axes(joint: u32, time: f32) -> mat4x3f {
 // Takes a tail along with its centre, so that the centre's own motion causes no swing.
 fn ride_center(bone: Bone, start: f32, end: f32) -> Particle {
     var tail = load_particle(bone.particle);
-    let center = topology[cloth.body_at + bone.vrm_at + 3u].y;
+    let center = topology[cloth.topology.bones_at + bone.vrm_at + 3u].y;
     if center != NO_CENTER && start < end {
         let before = animated_axes(center, start);
         let after = animated_axes(center, end);
@@ -52,7 +52,7 @@ fn vrm_push(at: u32, tail: vec3f, hit_radius: f32, time: f32) -> vec3f {
         let normal = direction_or(axis, vec3f(0.0));
         return normal * max(hit_radius - dot(tail - a, normal), 0.0);
     }
-    let radius = bitcast<f32>(first.w) * abs(cloth.scale);
+    let radius = bitcast<f32>(first.w) * abs(cloth.motion.scale);
     let offset = (tail - a) - axis * saturate(dot(tail - a, axis) / max(dot(axis, axis), TINY));
     let gap = select(min(radius - hit_radius - length(offset), 0.0), max(radius + hit_radius - length(offset), 0.0),
         kind == OUTSIDE);
@@ -61,32 +61,34 @@ fn vrm_push(at: u32, tail: vec3f, hit_radius: f32, time: f32) -> vec3f {
 
 fn tick_bone(bone: Bone, above: Change, tick: u32) -> Change {
     let time = tick_time(tick);
-    let at = cloth.body_at + bone.vrm_at;
+    let at = cloth.topology.bones_at + bone.vrm_at;
     let gravity_and_stiffness = bitcast<vec4f>(two_pairs(at));
     let kept_and_radius = bitcast<vec2f>(topology[at + 2u]);
-    let hit_radius = kept_and_radius.y * abs(cloth.scale);
+    let hit_radius = kept_and_radius.y * abs(cloth.motion.scale);
     let head = changed(above, animated(bone.joint, bone.head, time));
     let posed = changed(above, animated(bone.tail_joint, bone.tail, time)) - head;
     let way = direction_or(posed, vec3f(0.0));
     var tail = ride_center(bone, tick_time(tick - 1u), time);
 
-    var pull = (way * gravity_and_stiffness.w * cloth.compliance.x + gravity_and_stiffness.xyz * cloth.compliance.y)
-        * abs(cloth.scale);
+    var pull = (way * gravity_and_stiffness.w * bone_stiffness() + gravity_and_stiffness.xyz * bone_gravity_scale())
+        * abs(cloth.motion.scale);
     if AIR {
-        let wind = air_at(tail.position, tail.position + status.drift, cloth.time);
-        pull += wind * (length(wind) * cloth.drag * TICK);
+        let wind = air_at(tail.position, tail.position + status.drift, cloth.air.time);
+        pull += wind * (length(wind) * cloth.air.drag * TICK);
     }
     var next =
         direction_or(tail.position - head + (tail.velocity * kept_and_radius.x + pull) * TICK, way) * length(posed);
     let colliders = topology[at + 4u];
     for (var k = 0u; k < colliders.y; k++) {
-        let push = vrm_push(cloth.body_at + colliders.x + VRM_COLLIDER_SIZE * k, head + next, hit_radius, time);
+        let push =
+            vrm_push(cloth.topology.bones_at + colliders.x + VRM_COLLIDER_SIZE * k, head + next, hit_radius, time);
         next = direction_or(next + push, way) * length(posed);
     }
     for (var index = 0u; COLLIDERS && index < status.near_count; index++) {
         // The file's colliders stand for the body, so those of the skeleton are passed over.
         let of_body =
-            (scratch[local_collider_at(index) + 4u].w >> 8u) - cloth.collider_counts.x < cloth.collider_counts.y;
+            (scratch[local_collider_at(index) + 4u].w >> 8u) - cloth.inputs.collider_counts.x <
+                cloth.inputs.collider_counts.y;
         let collider = load_collider(index);
         let near = touch(collider.kind, shape_at(collider, time), head + next);
         let push = near.normal * max(hit_radius - near.distance, 0.0) * f32(!of_body);

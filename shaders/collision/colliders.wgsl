@@ -1,15 +1,5 @@
 // Once a step: brings a cloth's colliders into its space, and keeps those that it could reach.
 
-// A collider as the host sends it. Host side: src/solver/collision/collider_set.rs.
-struct Collider {
-    start: Shape,
-    end: Shape,
-    kind_and_space: u32,
-    // The joint of `a` in the low half, and of `b` in the high.
-    joints: u32,
-    friction: vec2f,
-}
-
 fn load_shape(at: u32) -> Shape {
     return Shape(bitcast<vec4f>(inputs[at]), bitcast<vec4f>(inputs[at + 1u]), bitcast<vec4f>(inputs[at + 2u]));
 }
@@ -24,16 +14,16 @@ fn place_shape(collider: Collider, shape: Shape, at_start: bool) -> Shape {
     if space == IN_WORLD {
         // After a jump, the way that the cloth came means nothing.
         if at_start && !has(JUMPED) {
-            a = shifted(a - cloth.last_origin) + (cloth.start_offset - status.drift);
-            b = shifted(b - cloth.last_origin) + (cloth.start_offset - status.drift);
-            turn = cloth.shift_rotation;
+            a = shifted(a - cloth.motion.last_origin) + (cloth.motion.start_offset - status.drift);
+            b = shifted(b - cloth.motion.last_origin) + (cloth.motion.start_offset - status.drift);
+            turn = cloth.motion.shift_rotation;
         } else {
-            a = (a - cloth.origin) - status.drift;
-            b = (b - cloth.origin) - status.drift;
+            a = (a - cloth.motion.origin) - status.drift;
+            b = (b - cloth.motion.origin) - status.drift;
         }
     } else {
         if space == ON_JOINTS {
-            let joints_at = select(cloth.joints_at, cloth.start_joints_at, at_start);
+            let joints_at = select(cloth.inputs.joints_at, cloth.inputs.start_joints_at, at_start);
             let first = joint_matrix(joints_at, collider.joints & 0xffffu);
             let second = joint_matrix(joints_at, collider.joints >> 16u);
             a = vec4f(a, 1.0) * first;
@@ -45,18 +35,10 @@ fn place_shape(collider: Collider, shape: Shape, at_start: bool) -> Shape {
         }
         a = place(a, at_start);
         b = place(b, at_start);
-        scale *= cloth.scale;
+        scale *= cloth.motion.scale;
         turn = compose(frame_rotation(at_start), turn);
     }
-    if kind == BOX {
-        b = shape.b.xyz * abs(scale.x);
-    } else if kind == PLANE {
-        b = rotate(turn, shape.b.xyz * sign(scale.x));
-    }
-    if kind == MESH {
-        return Shape(vec4f(a, shape.a.w * scale.x), vec4f(shape.b.xyz, f32(!at_start)), compose(turn, shape.rotation));
-    }
-    return Shape(vec4f(a, shape.a.w * abs(scale.x)), vec4f(b, shape.b.w * abs(scale.y)), compose(turn, shape.rotation));
+    return placed_shape(kind, shape, a, b, scale, turn, at_start);
 }
 
 // A box round a mesh, which stands for it when it is culled.
@@ -67,34 +49,16 @@ fn box_round(shape: Shape) -> Shape {
         vec4f((mesh_point(at + 1u) - mesh_point(at)) / 2.0 * abs(shape.a.w), 0.0), shape.rotation);
 }
 
-// A lower bound on the distance from the cloth's bounds to the shape at any time in the step.
-fn gap_to(kind: u32, start: Shape, end: Shape) -> f32 {
-    let centre = (status.low + status.high) / 2.0;
-    let half = (status.high - status.low) / 2.0;
-    if kind == PLANE {
-        let before = dot(centre - start.a.xyz, start.b.xyz) - dot(half, abs(start.b.xyz));
-        return min(before, dot(centre - end.a.xyz, end.b.xyz) - dot(half, abs(end.b.xyz)));
-    }
-    var low = min(start.a.xyz, end.a.xyz);
-    var high = max(start.a.xyz, end.a.xyz);
-    var radius = max(length(start.b.xyz), length(end.b.xyz));
-    if kind == CAPSULE {
-        low = min(low, min(start.b.xyz, end.b.xyz));
-        high = max(high, max(start.b.xyz, end.b.xyz));
-        radius = max(max(start.a.w, start.b.w), max(end.a.w, end.b.w));
-    }
-    return length(max(max(low - status.high, status.low - high), vec3f(0.0))) - radius;
-}
-
 fn collider_count() -> u32 {
-    return cloth.collider_counts.x + cloth.collider_counts.y + cloth.collider_counts.z;
+    return cloth.inputs.collider_counts.x + cloth.inputs.collider_counts.y + cloth.inputs.collider_counts.z;
 }
 
 fn place_collider(index: u32) {
-    let counts = cloth.collider_counts;
-    var at = cloth.colliders_at.x + COLLIDER_SIZE * index;
-    at = select(at, cloth.colliders_at.y + COLLIDER_SIZE * (index - counts.x), index >= counts.x);
-    at = select(at, cloth.colliders_at.z + COLLIDER_SIZE * (index - counts.x - counts.y), index >= counts.x + counts.y);
+    let counts = cloth.inputs.collider_counts;
+    var at = cloth.inputs.colliders_at.x + COLLIDER_SIZE * index;
+    at = select(at, cloth.inputs.colliders_at.y + COLLIDER_SIZE * (index - counts.x), index >= counts.x);
+    at = select(at, cloth.inputs.colliders_at.z + COLLIDER_SIZE * (index - counts.x - counts.y),
+        index >= counts.x + counts.y);
     let tail = inputs[at + 6u];
     let collider = Collider(load_shape(at), load_shape(at + 3u), tail.x, tail.y, bitcast<vec2f>(tail.zw));
     let kind = collider.kind_and_space & 0xffu;
@@ -112,17 +76,17 @@ fn place_collider(index: u32) {
     let moves = array(outlines[1].a - outlines[0].a, outlines[1].b - outlines[0].b);
     var travel = max(length(moves[0].xyz) + abs(moves[0].w), length(moves[1].xyz) + abs(moves[1].w)) + deformation;
     if kind != CAPSULE {
-        travel += angle * select(length(outlines[1].b.xyz), length(end.a.xyz) + 3.0 * cloth.size, kind == PLANE);
+        travel += angle * turning_radius(kind, outlines[1]);
     }
-    let friction = select(collider.friction, vec2f(cloth.friction), cloth.friction >= 0.0);
+    let friction = select(collider.friction, vec2f(cloth.collision.friction), cloth.collision.friction >= 0.0);
     let to = local_collider_at(index);
     scratch[to] = bitcast<vec4u>(start.a);
     scratch[to + 1u] = bitcast<vec4u>(start.b);
     scratch[to + 2u] = bitcast<vec4u>(end.a);
     scratch[to + 3u] = bitcast<vec4u>(end.b);
     scratch[to + 4u] = words_of(direction_or(turn.xyz, vec3f(0.0)) * angle, kind | (index << 8u));
-    scratch[to + 5u] = bitcast<vec4u>(vec4f(friction, gap_to(kind, outlines[0], outlines[1]) - cloth.thickness,
-        travel));
+    let clearance = gap_to(kind, outlines[0], outlines[1]) - cloth.collision.thickness;
+    scratch[to + 5u] = bitcast<vec4u>(vec4f(friction, clearance, travel));
     scratch[to + 6u] = bitcast<vec4u>(start.rotation);
     scratch[to + 7u] = bitcast<vec4u>(end.rotation);
 }

@@ -19,7 +19,8 @@ fn contact_at(collider: LocalCollider, start: vec3f, moved: vec3f, substep: u32,
     let shape = shape_at(collider, time_in(substep, within));
     let point = start + moved * within;
     let near = touch(collider.kind, shape, point);
-    return Contact(near.normal, near.distance - cloth.thickness, moved - surface_motion(collider, shape, near, point));
+    return Contact(near.normal, near.distance - cloth.collision.thickness,
+        moved - surface_motion(collider, shape, near, point));
 }
 
 fn find_contact(collider: LocalCollider, start: vec3f, moved: vec3f, substep: u32) -> Contact {

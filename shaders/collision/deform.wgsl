@@ -5,10 +5,6 @@
 @group(0) @binding(0) var<storage, read> jobs: array<vec4u>;
 @group(0) @binding(1) var<storage, read_write> meshes: array<vec4u>;
 
-const FROM_JOINTS = 1u;
-const FROM_POSITIONS = 2u;
-const FROM_FIRST_POSITIONS = 3u;
-const THREADS = 256u;
 const DEEPEST_LEVEL = 18;
 const EMPTY = 1e12;
 

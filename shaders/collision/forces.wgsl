@@ -5,12 +5,12 @@
 const IMPULSE_STEPS = 16777216.0;
 
 fn force_sum_at(collider: u32) -> u32 {
-    return cloth.force_sums_at + FORCE_SUM_SIZE * collider;
+    return cloth.regions.force_sums_at + FORCE_SUM_SIZE * collider;
 }
 
 fn cloth_mass() -> f32 {
     return f32(cloth.particle_count) * cloth.spacing * cloth.spacing
-        / (cloth.inverse_density * cloth.scale * cloth.scale);
+        / (cloth.material.inverse_density * cloth.motion.scale * cloth.motion.scale);
 }
 
 // Zeroes a collider's sums, and notes their units and the point that the torque is wanted about.

@@ -119,7 +119,7 @@ fn touch_mesh(shape: Shape, world: vec3f, horizon: f32) -> Touch {
         let closing = bitcast<f32>(meshes[mesh + MESH_BOUNDS].w) * abs(shape.b.w - motion.w);
         known =
             scratch[own_cache_at].w == mesh
-            && (length(since) + 0.25 * closing) * abs(scale) < CACHE_REACH * cloth.thickness;
+            && (length(since) + 0.25 * closing) * abs(scale) < CACHE_REACH * cloth.collision.thickness;
     }
     if !known {
         best = search_mesh(mesh, point, shape.b.w, scale, horizon);

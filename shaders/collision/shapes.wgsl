@@ -1,12 +1,5 @@
 // Colliders as a cloth meets them: in its own space, moving steadily through the step. All but meshes are convex.
-
-// A capsule has a sphere (centre, radius) in each of `a` and `b`. A box has its centre and half extents there, and
-// a plane a point and its normal. mesh.wgsl says what a mesh has.
-struct Shape {
-    a: vec4f,
-    b: vec4f,
-    rotation: vec4f,
-}
+// Host side: src/solver/collision/packing.rs, which says what each kind keeps in a `Shape`.
 
 struct LocalCollider {
     start: Shape,
@@ -34,7 +27,7 @@ struct Touch {
 const THINNEST_MESH = 0.008;
 
 fn local_collider_at(index: u32) -> u32 {
-    return cloth.local_colliders_at + LOCAL_COLLIDER_SIZE * index;
+    return cloth.regions.local_colliders_at + LOCAL_COLLIDER_SIZE * index;
 }
 
 fn load_collider(index: u32) -> LocalCollider {
@@ -111,7 +104,7 @@ fn touch(kind: u32, shape: Shape, point: vec3f) -> Touch {
         return touch_capsule(shape, point);
     }
     if is_mesh(kind) {
-        return touch_mesh(shape, point, cloth.thickness + 2.0 * cushion());
+        return touch_mesh(shape, point, cloth.collision.thickness + 2.0 * cushion());
     }
     if kind == BOX {
         return touch_box(shape, point);
@@ -133,5 +126,45 @@ fn half_width(collider: LocalCollider) -> f32 {
     let end = collider.end;
     var width = select(FAR, min(end.b.x, min(end.b.y, end.b.z)), collider.kind == BOX);
     width = select(width, THINNEST_MESH, is_mesh(collider.kind));
-    return select(min(end.a.w, end.b.w), width, is_non_capsule(collider.kind)) + cloth.thickness;
+    return select(min(end.a.w, end.b.w), width, is_non_capsule(collider.kind)) + cloth.collision.thickness;
+}
+
+// The shape once a transform has taken its `a` and `b`, as points, to the given places.
+fn placed_shape(
+    kind: u32, shape: Shape, a: vec3f, b_as_point: vec3f, scale: vec2f, turn: vec4f, at_start: bool,
+) -> Shape {
+    var b = b_as_point;
+    if kind == BOX {
+        b = shape.b.xyz * abs(scale.x);
+    } else if kind == PLANE {
+        b = rotate(turn, shape.b.xyz * sign(scale.x));
+    }
+    if kind == MESH {
+        return Shape(vec4f(a, shape.a.w * scale.x), vec4f(shape.b.xyz, f32(!at_start)), compose(turn, shape.rotation));
+    }
+    return Shape(vec4f(a, shape.a.w * abs(scale.x)), vec4f(b, shape.b.w * abs(scale.y)), compose(turn, shape.rotation));
+}
+
+// How far from `a` the surface can be that a cloth touches, m. A capsule's turn is in the motion of its ends.
+fn turning_radius(kind: u32, shape: Shape) -> f32 {
+    return select(length(shape.b.xyz), length(shape.a.xyz) + 3.0 * cloth.size, kind == PLANE);
+}
+
+// A lower bound on the distance from the cloth's bounds to the shape at any time in the step.
+fn gap_to(kind: u32, start: Shape, end: Shape) -> f32 {
+    let centre = (status.low + status.high) / 2.0;
+    let half = (status.high - status.low) / 2.0;
+    if kind == PLANE {
+        let before = dot(centre - start.a.xyz, start.b.xyz) - dot(half, abs(start.b.xyz));
+        return min(before, dot(centre - end.a.xyz, end.b.xyz) - dot(half, abs(end.b.xyz)));
+    }
+    var low = min(start.a.xyz, end.a.xyz);
+    var high = max(start.a.xyz, end.a.xyz);
+    var radius = max(length(start.b.xyz), length(end.b.xyz));
+    if kind == CAPSULE {
+        low = min(low, min(start.b.xyz, end.b.xyz));
+        high = max(high, max(start.b.xyz, end.b.xyz));
+        radius = max(max(start.a.w, start.b.w), max(end.a.w, end.b.w));
+    }
+    return length(max(max(low - status.high, status.low - high), vec3f(0.0))) - radius;
 }

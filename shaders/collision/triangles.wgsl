@@ -47,7 +47,7 @@ fn sweep_side(triangle: ptr<function, Triangle>, first: vec3f, second: vec3f, co
         let shape = shape_at(collider, time_in(substep, within));
         let weights = mix(first, second, closest_on_side(corners * first, corners * (second - first), shape));
         let near = touch_capsule(shape, corners * weights);
-        push_point(triangle, weights, near.normal * max(cloth.thickness - near.distance, 0.0));
+        push_point(triangle, weights, near.normal * max(cloth.collision.thickness - near.distance, 0.0));
     }
 }
 
@@ -95,8 +95,8 @@ fn meet_collider(triangle: ptr<function, Triangle>, collider: LocalCollider, sub
     let near = min(heights.x, min(heights.y, heights.z)) < select(0.0, travel, fast)
         && !(NON_CAPSULE && collider.kind == PLANE);
     if VIRTUAL {
-        for (var k = 0u; k < select(0u, cloth.pattern_count, near); k++) {
-            let weights = vector_in(inputs[cloth.pattern_at + k]);
+        for (var k = 0u; k < select(0u, cloth.inputs.pattern_count, near); k++) {
+            let weights = vector_in(inputs[cloth.inputs.pattern_at + k]);
             let contact = find_contact(collider, (*triangle).start * weights, (*triangle).moved * weights, substep);
             push_virtual_particle(triangle, weights, collider, contact);
         }
@@ -138,10 +138,11 @@ fn solve_triangle(corners: vec3u, substep: u32) {
     let known = select(vec3u(0u), vec3u(a.w, b.w, c.w), close);
     let nearby = select(known.x | known.y | known.z, EVERY_COLLIDER, reach > cushion()) & EVERY_COLLIDER;
     let near = any(close) && nearby != 0u && any(triangle.inverse_masses > vec3f(0.0));
-    let thickest = cloth.thickness;
+    let thickest = cloth.collision.thickness;
     if BONES {
         let first = bone_particle_of(particle_in(corners.x)).radius + bone_particle_of(particle_in(corners.y)).radius;
-        cloth.thickness += (first + bone_particle_of(particle_in(corners.z)).radius) * abs(cloth.scale) / 3.0;
+        cloth.collision.thickness +=
+            (first + bone_particle_of(particle_in(corners.z)).radius) * abs(cloth.motion.scale) / 3.0;
     }
     for (var index = next_collider(nearby, 0u); index < select(0u, status.near_count, near);
         index = next_collider(nearby, index + 1u)) {
@@ -153,7 +154,7 @@ fn solve_triangle(corners: vec3u, substep: u32) {
                 triangle.inverse_masses[corner]);
         }
     }
-    cloth.thickness = thickest;
+    cloth.collision.thickness = thickest;
     if near {
         let pushed = predicted + (triangle.moved - free);
         store_work(corners.x, vec4f(pushed[0], work[0].w));

@@ -37,9 +37,9 @@ fn solve_bone(element: ptr<function, Element>, family: u32, data_at: u32) {
             0.0);
         return;
     }
-    let reach = cloth.scale * cloth.substep_dt;
+    let reach = cloth.motion.scale * cloth.substep_dt;
     turn_bone(element, 0u, posed, 0.0, PI,
-        cloth.inverse_density / max(data.x * cloth.compliance.x * reach * reach, TINY));
+        cloth.material.inverse_density / max(data.x * bone_stiffness() * reach * reach, TINY));
     turn_bone(element, 1u, posed, data.y, MOST_LIMITING, 0.0);
     project(element, 2u, length(edges_of(*element)[0]) - length(posed[0]), along_first_edge(*element), 0.0);
 }

@@ -1,5 +1,5 @@
 // Constraints on three or four particles, as rows of XPBD (Macklin et al. 2016, eq. 26). Host side:
-// src/cook/element.rs.
+// src/cook/constraints/element.rs.
 //
 // Elements are always PRECISE, so a working value is a move. The schedule supplies `load_work`, `store_work` and
 // `particle_in`; the model supplies `constrain`.
@@ -16,9 +16,6 @@ struct Element {
     // In substeps.
     viscosity: f32,
 }
-
-// Stands for no stiffness.
-const LIMP = 1e25;
 
 fn edge_moves(element: Element) -> mat3x3f {
     return mat3x3f(element.moves[1] - element.moves[0], element.moves[2] - element.moves[0],
@@ -95,7 +92,7 @@ fn project_with_caution(
 fn solve_element(corners: vec4u, family: u32, data_at: u32, number: u32, iteration: u32) {
     let work = mat4x4f(load_work(corners.x), load_work(corners.y), load_work(corners.z), load_work(corners.w));
     var element: Element;
-    element.viscosity = cloth.viscosity;
+    element.viscosity = cloth.material.viscosity;
     element.particles = vec4u(particle_in(corners.x), particle_in(corners.y), particle_in(corners.z),
         particle_in(corners.w));
     let first = position_of(element.particles.x);
@@ -104,11 +101,11 @@ fn solve_element(corners: vec4u, family: u32, data_at: u32, number: u32, iterati
     element.moves = mat4x3f(work[0].xyz, work[1].xyz, work[2].xyz, work[3].xyz);
     element.inverse_masses = vec4f(work[0].w, work[1].w, work[2].w, work[3].w);
     if ITERATED && iteration > 0u {
-        element.multipliers = bitcast<vec4f>(scratch[cloth.multipliers_at + number]);
+        element.multipliers = bitcast<vec4f>(scratch[cloth.regions.multipliers_at + number]);
     }
     constrain(&element, family, data_at);
     if ITERATED {
-        scratch[cloth.multipliers_at + number] = bitcast<vec4u>(element.multipliers);
+        scratch[cloth.regions.multipliers_at + number] = bitcast<vec4u>(element.multipliers);
     }
     // The first corner goes last, in case it is also the fourth.
     store_work(corners.w, vec4f(element.moves[3], work[3].w));

@@ -19,13 +19,18 @@ struct Link {
 }
 
 // Indexing `cloth` itself with a variable could keep the whole record out of registers.
-fn of_family(values: vec3f, link: Link) -> f32 {
-    return select(select(values.z, values.y, link.family == 1u), values.x, link.family == BEND);
+fn of_family(bend: f32, shear: f32, stretch: f32, link: Link) -> f32 {
+    return select(select(stretch, shear, link.family == 1u), bend, link.family == BEND);
+}
+
+// The part of each correction that is applied.
+fn link_share(link: Link) -> f32 {
+    return of_family(bend_share(), shear_share(), stretch_share(), link);
 }
 
 // From the list of a particle's own links.
 fn gathered_link(particle: u32, at: u32) -> Link {
-    let entry = two_pairs(cloth.links_at + at);
+    let entry = two_pairs(cloth.topology.links_at + at);
     return Link(vec2u(particle, entry.x), entry.z >> 8u, entry.z & 0xffu, bitcast<f32>(entry.w), at);
 }
 
@@ -38,8 +43,9 @@ fn link_edge(link: Link, a: vec4f, b: vec4f) -> vec3f {
 
 // Over the squared substep.
 fn link_compliance(link: Link) -> f32 {
-    let rest_length = link.rest_length * cloth.scale;
-    var compliance = of_family(cloth.compliance, link) * exp2((128.0 - f32(link.code)) / 24.0);
+    let rest_length = link.rest_length * cloth.motion.scale;
+    var compliance = of_family(bend_compliance(), shear_compliance(), stretch_compliance(), link) *
+        exp2((128.0 - f32(link.code)) / 24.0);
     compliance *= select(1.0, rest_length * rest_length, link.family == BEND);
     if MAPPED {
         compliance /= max((maps_of(link.particles.x).w + maps_of(link.particles.y).w) / 2.0, 1e-9);
@@ -50,18 +56,19 @@ fn link_compliance(link: Link) -> f32 {
 // Returns the move of end `a` for each unit of its inverse mass. `b` goes the other way.
 fn link_impulse(link: Link, a: vec4f, b: vec4f, inverse_masses: f32, iteration: u32) -> vec3f {
     let edge = link_edge(link, a, b);
-    let rest_length = link.rest_length * abs(cloth.scale);
+    let rest_length = link.rest_length * abs(cloth.motion.scale);
     let compliance = link_compliance(link);
     var multiplier = 0.0;
     if ITERATED && iteration > 0u {
-        multiplier = bitcast<f32>(scratch[cloth.multipliers_at + link.number].x);
+        multiplier = bitcast<f32>(scratch[cloth.regions.multipliers_at + link.number].x);
     }
     let current = length(edge);
-    let change = of_family(cloth.share, link) * (current - rest_length - compliance * multiplier)
+    let change = link_share(link) * (current - rest_length - compliance * multiplier)
         / max(inverse_masses + compliance, TINY);
     let acts = inverse_masses > 0.0 && current > MIN_EDGE_LENGTH;
     if ITERATED {
-        scratch[cloth.multipliers_at + link.number] = vec4u(bitcast<u32>(multiplier + select(0.0, change, acts)));
+        scratch[cloth.regions.multipliers_at + link.number] =
+            vec4u(bitcast<u32>(multiplier + select(0.0, change, acts)));
     }
     return edge * select(0.0, change / max(current, MIN_EDGE_LENGTH), acts);
 }

@@ -1,13 +1,13 @@
 // Picks the constraints of an object that is made of elements.
 
-// Pairs of `topology` that follow an element's corners.
-const ELEMENT_DATA = max(max(u32(BONES), 2u * u32(WOVEN)), max(3u * u32(MEMBRANE), 7u * u32(SOLID)));
+// ELEMENT_DATA is the pairs of `topology` that follow an element's corners. It and the kinds' names are printed from
+// src/cook/constraints/kinds.rs.
 const ELEMENTS = ELEMENT_DATA > 0u;
 
 fn constrain(element: ptr<function, Element>, family: u32, data_at: u32) {
-    if SOLID {
+    if TETRAHEDRA {
         solve_tetrahedron(element, data_at);
-    } else if BONES {
+    } else if BONE_CHAINS {
         solve_bone(element, family, data_at);
     } else if family == HINGE {
         bend(element, bitcast<vec2f>(topology[data_at]));

@@ -1,8 +1,7 @@
 // Stretch, volume and fibre constraints on a tetrahedron, as Houdini's Vellum defines them.
-// Host side: src/cook/solid/mod.rs.
+// Host side: src/cook/constraints/tetrahedra.rs.
 //
-// F takes the tetrahedron at rest to its present shape, and R is the rotation nearest to F. The record's `compliance`
-// is of stretch, volume and fibre; its `share` is the rest scale, the fibre's rest scale and the mean element's size.
+// F takes the tetrahedron at rest to its present shape, and R is the rotation nearest to F.
 
 // Below this a strain is rounding.
 const LEAST_STRAIN = 1e-6;
@@ -21,7 +20,7 @@ struct Row {
 // C = |F - R| or its square. `size` is the element's volume or area, and `shares` takes edges to F.
 fn stretch_row(element: Element, strain: mat3x3f, shares: mat3x3f, size: f32, softness: f32) -> Row {
     let squared = squared_norm(strain);
-    let compliance = min(softness / select(cloth.share.z, size, has(SCALE_INVARIANT)), LIMP);
+    let compliance = min(softness / select(mean_element_size(), size, has(SCALE_INVARIANT)), LIMP);
     let gradient = strain * transpose(shares) * f32(squared > LEAST_STRAIN * LEAST_STRAIN);
     // A norm cannot always be brought to zero, as between pins. Aiming for that would throw a corner far past the least
     // strain that it can reach.
@@ -41,11 +40,11 @@ fn stretch_row(element: Element, strain: mat3x3f, shares: mat3x3f, size: f32, so
 // C = |F m| - the rest scale, or half its square. A fibre that is inside out has a negative length.
 fn pull_fiber(element: ptr<function, Element>, fiber: vec3f, shares: vec3f, size: f32, softness: f32) {
     let now = edges_of(*element) * shares;
-    let excess = length(now) - select(cloth.share.y, -cloth.share.y, dot(now, fiber) < 0.0);
+    let excess = length(now) - select(fiber_rest_scale(), -fiber_rest_scale(), dot(now, fiber) < 0.0);
     let way = direction_or(now, vec3f(0.0));
     let gradient = mat3x3f(way * shares.x, way * shares.y, way * shares.z);
     if has(PLAIN_FIBER) {
-        project(element, 2u, excess * excess / 2.0, gradient * excess, softness / cloth.share.z);
+        project(element, 2u, excess * excess / 2.0, gradient * excess, softness / mean_element_size());
     } else {
         project(element, 2u, excess, gradient, softness / size);
     }
@@ -73,9 +72,9 @@ fn project_both(element: ptr<function, Element>, first: Row, second: Row) {
 fn solve_tetrahedron(element: ptr<function, Element>, data_at: u32) {
     // The rows of the inverse of the edges at rest, with factors on stiffness, viscosity and rest scale.
     let data = mat3x4f(element_data(data_at), element_data(data_at + 2u), element_data(data_at + 4u));
-    let shares = mat3x3f(data[0].xyz, data[1].xyz, data[2].xyz) * (1.0 / cloth.scale);
+    let shares = mat3x3f(data[0].xyz, data[1].xyz, data[2].xyz) * (1.0 / cloth.motion.scale);
     let volume = 1.0 / (6.0 * abs(determinant(shares)));
-    let grown = cloth.share.x * data[2].w;
+    let grown = rest_scale() * data[2].w;
     let rest = shares * (1.0 / grown);
     let stiffness = data[0].w * mapped_stiffness(*element);
     (*element).viscosity *= data[1].w;
@@ -88,11 +87,11 @@ fn solve_tetrahedron(element: ptr<function, Element>, data_at: u32) {
         let fiber = topology[data_at + 6u];
         let along = unpack_direction(fiber.x);
         pull_fiber(element, rotation * along, shares * along, volume,
-            cloth.compliance.z / max(bitcast<f32>(fiber.y), 1e-9));
+            fiber_compliance() / max(bitcast<f32>(fiber.y), 1e-9));
     }
     let deformation = edges_of(*element) * rest;
     let size = volume * grown * grown * grown;
-    let shape = stretch_row(*element, deformation - rotation, rest, size, cloth.compliance.x / max(stiffness, 1e-9));
+    let shape = stretch_row(*element, deformation - rotation, rest, size, stretch_compliance() / max(stiffness, 1e-9));
     // C = det F - 1.
     let faces = cofactors(deformation);
     // A tangle can only come undone through flat elements, so a badly strained one gives up its volume.
@@ -100,7 +99,7 @@ fn solve_tetrahedron(element: ptr<function, Element>, data_at: u32) {
     let bulk = Row(
         clamp(dot(deformation[0], faces[0]) - 1.0, -1.0, 1.0),
         faces * transpose(rest),
-        min(cloth.compliance.y * exp2(10.0 * tangle) / (size * max(stiffness, 1e-9)), LIMP),
+        min(volume_compliance() * exp2(10.0 * tangle) / (size * max(stiffness, 1e-9)), LIMP),
         1.0,
     );
     if STRETCH && VOLUME {
@@ -110,20 +109,4 @@ fn solve_tetrahedron(element: ptr<function, Element>, data_at: u32) {
     } else {
         project(element, 1u, bulk.error, bulk.gradient, bulk.compliance);
     }
-}
-
-// The same stretch in two dimensions: F gains the unit normal as its third column, and R has a closed form.
-fn solve_membrane(element: ptr<function, Element>, data_at: u32) {
-    let flat = element_data(data_at) / (abs(cloth.scale) * cloth.share.x);
-    let factors = bitcast<vec2f>(topology[data_at + 2u]);
-    let shares = mat3x3f(vec3f(flat.xy, 0.0), vec3f(flat.zw, 0.0), vec3f(0.0));
-    let deformation = edges_of(*element) * shares;
-    let normal = direction_or(cross(deformation[0], deformation[1]), vec3f(0.0));
-    let first = direction_or(deformation[0] + cross(deformation[1], normal), vec3f(0.0));
-    let area = 0.5 / abs(flat.x * flat.w - flat.y * flat.z);
-    let softness = cloth.compliance.z / max(factors.x * mapped_stiffness(*element), 1e-9);
-    let row =
-        stretch_row(*element, deformation - mat3x3f(first, cross(normal, first), vec3f(0.0)), shares, area, softness);
-    (*element).viscosity *= factors.y;
-    project_with_caution(element, 0u, row.error, row.gradient, row.compliance, row.caution);
 }

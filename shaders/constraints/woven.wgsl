@@ -23,14 +23,14 @@ fn bend(element: ptr<function, Element>, rest: vec2f) {
         return;
     }
     let span = sqrt(squared);
-    let turn = atan2(dot(cross(first, second), edge) / span, dot(first, second)) - rest.x * sign(cloth.scale);
+    let turn = atan2(dot(cross(first, second), edge) / span, dot(first, second)) - rest.x * sign(cloth.motion.scale);
     let wings = mat2x3f(first * (-span / areas.x), second * (-span / areas.y));
     let along = vec2f(dot(edges[1], edge), dot(edges[2], edge)) / squared;
     // A face that is pinned whole does not curve, so the other must take all of the bend.
     let held = (*element).inverse_masses == vec4f(0.0);
     let clamped = select(1.0, 2.0, held.x && held.y && (held.z || held.w));
     let error = clamp(turn - 2.0 * PI * round(turn / (2.0 * PI)), -MOST_UNBENDING, MOST_UNBENDING);
-    let compliance = cloth.compliance.x / (rest.y * clamped * mapped_stiffness(*element));
+    let compliance = bend_compliance() / (rest.y * clamped * mapped_stiffness(*element));
     project(element, 0u, error, mat3x3f(-(wings * along), wings[0], wings[1]), compliance);
 }
 
@@ -48,7 +48,7 @@ fn stretch_yarn(element: ptr<function, Element>, row: u32, shares: vec2f, compli
     let now = yarn(*element, shares);
     let gradient = spread(direction_or(now, vec3f(0.0)), shares);
     project(element, row, length(now) - 1.0, gradient, compliance);
-    let excess = max(length(yarn(*element, shares)) - 1.0 - cloth.strain_limit, 0.0);
+    let excess = max(length(yarn(*element, shares)) - 1.0 - strain_limit(), 0.0);
     shift(element, gradient, -excess / max(coupling(*element, gradient, gradient), 1e-12));
 }
 
@@ -63,9 +63,9 @@ fn shear_yarns(element: ptr<function, Element>, shares: vec4f, compliance: f32) 
 }
 
 fn weave(element: ptr<function, Element>, data_at: u32) {
-    let shares = element_data(data_at) / abs(cloth.scale);
+    let shares = element_data(data_at) / abs(cloth.motion.scale);
     let per_area = 2.0 * abs(shares.x * shares.w - shares.y * shares.z) / mapped_stiffness(*element);
-    shear_yarns(element, shares, cloth.compliance.y * per_area);
-    stretch_yarn(element, 1u, shares.xy, cloth.compliance.z * per_area);
-    stretch_yarn(element, 2u, shares.zw, cloth.weft_compliance * per_area);
+    shear_yarns(element, shares, shear_compliance() * per_area);
+    stretch_yarn(element, 1u, shares.xy, warp_compliance() * per_area);
+    stretch_yarn(element, 2u, shares.zw, weft_compliance() * per_area);
 }

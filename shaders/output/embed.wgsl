@@ -2,11 +2,11 @@
 // Host side: src/cook/solid/embed.rs.
 
 fn item_count() -> u32 {
-    return while_shown(cloth.vertex_count);
+    return while_shown(cloth.topology.vertex_count);
 }
 
 fn visit(vertex: u32) {
-    let at = cloth.vertices_at + 5u * vertex;
+    let at = cloth.topology.vertices_at + 5u * vertex;
     let corners = two_pairs(at);
     // The point, the normal and the tangent are all in terms of the edges.
     let weights = bitcast<vec4f>(two_pairs(at + 2u));

@@ -2,12 +2,12 @@
 // influence, whose matrix only adds its displacement. Host side: src/cook/bones/mod.rs.
 
 fn item_count() -> u32 {
-    return while_shown(cloth.vertex_count);
+    return while_shown(cloth.topology.vertex_count);
 }
 
 fn visit(vertex: u32) {
-    let list = topology[cloth.vertices_at + vertex];
-    let at = cloth.vertices_at + list.x;
+    let list = topology[cloth.topology.vertices_at + vertex];
+    let at = cloth.topology.vertices_at + list.x;
     let rest = two_pairs(at);
     let tangent = topology[at + 2u];
     // The share that no joint moves comes first.
@@ -19,9 +19,11 @@ fn visit(vertex: u32) {
         blended += mat3x4f(bitcast<vec4f>(state[row]), bitcast<vec4f>(state[row + 1u]), bitcast<vec4f>(state[row + 2u]))
             * bitcast<f32>(influence.y);
     }
-    let position = rotate(cloth.rotation, vec4f(vector_in(rest), 1.0) * blended * cloth.scale) - status.drift;
+    let position =
+        rotate(cloth.motion.rotation, vec4f(vector_in(rest), 1.0) * blended * cloth.motion.scale) - status.drift;
     let normal =
-        direction_or(rotate(cloth.rotation, vec4f(unpack_direction(rest.w), 0.0) * blended), vec3f(0.0, 1.0, 0.0));
-    let along = rotate(cloth.rotation, vec4f(unpack_direction(tangent.x), 0.0) * blended * cloth.scale);
+        direction_or(rotate(cloth.motion.rotation, vec4f(unpack_direction(rest.w), 0.0) * blended),
+            vec3f(0.0, 1.0, 0.0));
+    let along = rotate(cloth.motion.rotation, vec4f(unpack_direction(tangent.x), 0.0) * blended * cloth.motion.scale);
     write_vertex(vertex, position, normal, along, bitcast<f32>(tangent.y));
 }

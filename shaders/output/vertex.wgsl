@@ -4,11 +4,11 @@ const LEFT_HANDED = 0x80000000u;
 const FIRST_OF_PARTICLE = 0x40000000u;
 
 fn item_count() -> u32 {
-    return while_shown(cloth.vertex_count);
+    return while_shown(cloth.topology.vertex_count);
 }
 
 fn visit(vertex: u32) {
-    let record = two_pairs(cloth.vertices_at + 2u * vertex);
+    let record = two_pairs(cloth.topology.vertices_at + 2u * vertex);
     let particle = record.x & COUNT_MASK;
     let position = shown(particle);
     let normal = ring_normal(particle, position);

@@ -9,12 +9,12 @@ fn visit(particle: u32) {
     let gathered = particle + cloth.particle_count;
     let copies = pass_number.value == 1u;
     let own = load_work(select(particle, gathered, copies));
-    let links = topology[cloth.links_at + particle];
+    let links = topology[cloth.topology.links_at + particle];
     var impulse = vec3f(0.0);
     for (var k = 0u; k < select(links.y, 0u, copies); k++) {
         let link = gathered_link(particle, links.x + 2u * k);
         let other = load_work(link.particles.y);
-        let other_links = topology[cloth.links_at + link.number].y;
+        let other_links = topology[cloth.topology.links_at + link.number].y;
         impulse += link_impulse(link, own, other, own.w * f32(links.y) + other.w * f32(other_links),
             iteration_number.value);
     }

@@ -1,11 +1,12 @@
 // The textbook schedule: one dispatch a colour, one invocation a link or, where TRIANGLES, a triangle.
 
 fn layout_at() -> u32 {
-    return select(cloth.links_at, cloth.triangles_at, TRIANGLES);
+    return select(cloth.topology.links_at, cloth.topology.triangles_at, TRIANGLES);
 }
 
 fn item_count() -> u32 {
-    let wanted = is_solving() && pass_number.value < select(cloth.link_passes, cloth.triangle_passes, TRIANGLES);
+    let wanted = is_solving() &&
+        pass_number.value < select(cloth.topology.link_passes, cloth.topology.triangle_passes, TRIANGLES);
     return select(0u, topology[layout_at() + pass_number.value].y & COUNT_MASK, wanted);
 }
 

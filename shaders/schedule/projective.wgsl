@@ -24,7 +24,7 @@ fn entry_in(which: u32, particle: u32) -> u32 {
 
 // Times the squared substep.
 fn spring_stiffness(link: Link, inverse_masses: f32) -> f32 {
-    let share = max(of_family(cloth.share, link), 1e-9);
+    let share = max(link_share(link), 1e-9);
     return 1.0 / max(link_compliance(link) + inverse_masses * max(1.0 / share - 1.0, 1.0 / MOST_STIFFNESS), TINY);
 }
 
@@ -48,14 +48,14 @@ fn visit(particle: u32) {
         return;
     }
     var sum = vec4f(0.0);
-    let links = topology[cloth.links_at + particle];
+    let links = topology[cloth.topology.links_at + particle];
     for (var k = 0u; k < select(0u, links.y, own.w > 0.0); k++) {
         let link = gathered_link(particle, links.x + 2u * k);
         let other = load_work(link.particles.y);
         var pull: vec3f;
         if sweep == 0u {
             let edge = link_edge(link, own, other);
-            pull = edge - direction_or(edge, vec3f(0.0)) * link.rest_length * abs(cloth.scale);
+            pull = edge - direction_or(edge, vec3f(0.0)) * link.rest_length * abs(cloth.motion.scale);
         } else {
             pull = load_work(entry_in(latest, link.particles.y)).xyz;
         }

@@ -27,10 +27,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     if wanted.x == 0u || first >= last {
         return;
     }
-    let links_at = cloths[slot].links_at;
-    let triangles_at = cloths[slot].triangles_at;
+    let links_at = cloths[slot].topology.links_at;
+    let triangles_at = cloths[slot].topology.triangles_at;
     let link_colours = tile_header(links_at, 1u, 0u, 0u).zw;
-    let triangle_colours = tile_header(triangles_at, cloths[slot].triangle_passes * wanted.y, 0u, 0u).zw;
+    let triangle_colours = tile_header(triangles_at, cloths[slot].topology.triangle_passes * wanted.y, 0u, 0u).zw;
     for (var substep = first; ; substep++) {
         for (var index = lane; index < cloth.particle_count; index += THREADS) {
             tile_work[index] = advance(index, tile_work[index], substep, substep > first, substep < last);

@@ -9,12 +9,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     if lane == 0u {
         is_wanted = u32(is_solving() && (!TRIANGLES || status.near_count > 0u));
     }
-    let layout_at = select(cloths[slot].links_at, cloths[slot].triangles_at, TRIANGLES);
-    let passes = select(cloths[slot].link_passes, cloths[slot].triangle_passes, TRIANGLES);
+    let layout_at = select(cloths[slot].topology.links_at, cloths[slot].topology.triangles_at, TRIANGLES);
+    let passes = select(cloths[slot].topology.link_passes, cloths[slot].topology.triangle_passes, TRIANGLES);
     let tile = tile_header(layout_at, passes * workgroupUniformLoad(&is_wanted), pass_number.value, group.x);
     tile_particles_at = layout_at + tile.x;
     for (var local = lane; local < tile.y; local += THREADS) {
-        tile_work[local] = bitcast<vec4f>(scratch[cloth.work_at + particle_in(local)]);
+        tile_work[local] = bitcast<vec4f>(scratch[cloth.regions.work_at + particle_in(local)]);
     }
     workgroupBarrier();
     if TRIANGLES {
@@ -23,6 +23,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         solve_link_colours(layout_at, tile.zw, lane, iteration_number.value);
     }
     for (var local = lane; local < tile.y; local += THREADS) {
-        scratch[cloth.work_at + particle_in(local)] = bitcast<vec4u>(tile_work[local]);
+        scratch[cloth.regions.work_at + particle_in(local)] = bitcast<vec4u>(tile_work[local]);
     }
 }

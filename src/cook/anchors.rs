@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::block::Block;
-use super::body::Body;
 use super::geometry::Geometry;
 use crate::desc::VertexMaps;
 use crate::error::{Result, check_vertex};
@@ -48,7 +47,7 @@ impl Anchors {
         let mut slot_of = vec![0; pinned.len()];
         pinned_particles.iter().zip(0..).for_each(|(&particle, slot)| slot_of[particle as usize] = slot);
 
-        let is_sheet = matches!(geometry.body, Body::Sheet(_));
+        let is_sheet = geometry.body.is_sheet();
         let tethers = if is_sheet { find_tethers(surface, &pinned, &pinned_particles) } else { Vec::new() };
         let mut block = Block::new();
         let mut drop = 0.0f32;

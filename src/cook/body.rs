@@ -11,6 +11,12 @@ pub(crate) enum Body {
     Solid(Volume),
 }
 
+impl Body {
+    pub fn is_sheet(&self) -> bool {
+        matches!(self, Self::Sheet(_))
+    }
+}
+
 /// How a cloth lies on its bolt.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct WeaveOptions {

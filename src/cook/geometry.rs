@@ -7,8 +7,8 @@ use glam::Vec3;
 use super::aabb_tree::AabbTree;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
 use super::body::{Body, Jointed, Volume, WeaveOptions};
-use super::constraints::{Link, find_links, membrane, weave};
-use super::layout::{Layout, Order, Packing};
+use super::constraints::{Link, find_links};
+use super::layout::{Layout, Layouts, Order, Packing};
 use super::proxy::Simulated;
 use super::vertices::{direct_vertices, proxy_vertices};
 use crate::desc::Proxy;
@@ -17,9 +17,6 @@ use crate::mesh::{Influences, Mesh, MeshReport, Sample, Surface, bounds, doubled
 
 /// No particle is lighter than this share of the mean: great ratios of mass make links rubbery.
 const MIN_AREA_SHARE: f32 = 0.1;
-
-/// Layouts are packed when first asked for, since the device decides which one is needed.
-type Layouts = [[OnceLock<Arc<Layout>>; 2]; 2];
 
 /// What each kind of body works out for itself. [`Geometry`] explains the fields.
 pub(super) struct Parts {
@@ -73,13 +70,9 @@ pub(crate) struct Geometry {
     pub joint_count: usize,
     pub body: Body,
     pub body_at: u32,
-    link_layouts: Layouts,
-    element_layouts: Layouts,
-    membrane_layouts: Layouts,
+    pub layouts: Layouts,
     fans: OnceLock<Block>,
-    triangle_layouts: Layouts,
-    gathered: OnceLock<Arc<Layout>>,
-    sources: OnceLock<Arc<Block>>,
+    sources: OnceLock<Block>,
     tree: OnceLock<AabbTree>,
 }
 
@@ -152,7 +145,7 @@ impl Geometry {
             areas: parts.areas,
             spacing: parts.spacing,
             size: low.distance(high).max(parts.spacing),
-            links: if matches!(body, Body::Sheet(_)) { find_links(&surface) } else { Vec::new() },
+            links: if body.is_sheet() { find_links(&surface) } else { Vec::new() },
             quad_share: surface.faces.iter().filter(|face| face.corners().len() == 4).count() as f32
                 / surface.faces.len().max(1) as f32,
             influence_count: influence_count as u32,
@@ -161,12 +154,8 @@ impl Geometry {
             } else {
                 highest_joint.unwrap_or(0)
             },
-            link_layouts: Layouts::default(),
-            element_layouts: Layouts::default(),
-            membrane_layouts: Layouts::default(),
+            layouts: Layouts::default(),
             fans: OnceLock::new(),
-            triangle_layouts: Layouts::default(),
-            gathered: OnceLock::new(),
             sources: OnceLock::new(),
             tree: OnceLock::new(),
             surface,
@@ -188,6 +177,10 @@ impl Geometry {
         if let Body::Jointed(jointed) = &self.body { Some(jointed) } else { None }
     }
 
+    pub fn volume(&self) -> Option<&Volume> {
+        if let Body::Solid(volume) = &self.body { Some(volume) } else { None }
+    }
+
     /// A particle is pinned if a pinned vertex leans on it most, or if it lies between pinned vertices.
     pub fn pinned_particles(&self, pins: &[u32]) -> Vec<bool> {
         let mut pinned = vec![false; self.samples.len()];
@@ -203,36 +196,6 @@ impl Geometry {
         }
         let between = |sample: &Sample| sample.parts().all(|(vertex, _)| pinned[self.particle_of[vertex] as usize]);
         self.samples.iter().zip(&pinned).map(|(sample, &own)| own || between(sample)).collect()
-    }
-
-    pub fn link_layout(&self, order: Order, packing: Packing) -> Arc<Layout> {
-        let pack = || Arc::new(Layout::new(&self.links, &self.surface.positions, order, packing));
-        self.link_layouts[order as usize][packing as usize].get_or_init(pack).clone()
-    }
-
-    /// A sheet's elements are woven, unless it `is_membrane`.
-    pub fn element_layout(&self, is_membrane: bool, order: Order, packing: Packing) -> Arc<Layout> {
-        let (positions, proxy) = (&self.surface.positions, self.has_proxy.then_some(&self.samples[..]));
-        let pack = || {
-            Arc::new(match &self.body {
-                Body::Sheet(weaving) if is_membrane => {
-                    let elements = membrane(
-                        weave(&self.mesh, &self.surface, proxy, weaving),
-                        &self.mesh,
-                        &self.surface,
-                        &weaving.elements,
-                    );
-                    Layout::new(&elements, positions, order, packing)
-                }
-                Body::Sheet(weaving) => {
-                    Layout::new(&weave(&self.mesh, &self.surface, proxy, weaving), positions, order, packing)
-                }
-                Body::Jointed(jointed) => Layout::new(&jointed.elements, positions, order, packing),
-                Body::Solid(volume) => Layout::new(&volume.elements, positions, order, packing),
-            })
-        };
-        let layouts = if is_membrane { &self.membrane_layouts } else { &self.element_layouts };
-        layouts[order as usize][packing as usize].get_or_init(pack).clone()
     }
 
     /// A pair for each particle that leads to the other corners of its triangles. A closed surface faces outwards.
@@ -253,12 +216,14 @@ impl Geometry {
     }
 
     pub fn triangle_layout(&self, order: Order, packing: Packing) -> Arc<Layout> {
-        let pack = || Arc::new(Layout::new(&self.surface.triangles(), &self.surface.positions, order, packing));
-        self.triangle_layouts[order as usize][packing as usize].get_or_init(pack).clone()
+        let pack = || Layout::new(&self.surface.triangles(), &self.surface.positions, order, packing);
+        self.layouts.get_or_pack(("triangles", order, packing), pack)
     }
 
+    /// Each particle's own links, which need no order.
     pub fn gathered_layout(&self) -> Arc<Layout> {
-        self.gathered.get_or_init(|| Arc::new(Layout::gathered(&self.links, self.samples.len()))).clone()
+        let pack = || Layout::gathered(&self.links, self.samples.len());
+        self.layouts.get_or_pack(("gathered", Order::Whole, Packing::Colours), pack)
     }
 
     pub fn tree(&self) -> &AabbTree {
@@ -267,7 +232,7 @@ impl Geometry {
 
     /// Three pairs a particle, for posing it from the caller's skinned vertices: three of them, two weights, and a
     /// height above their triangle.
-    pub fn sources(&self) -> Arc<Block> {
+    pub fn sources(&self) -> &Block {
         let pack = |(sample, &position): (&Sample, &Vec3)| {
             let normal = doubled_area(sample.vertices, &self.mesh.positions).normalize_or_zero();
             let height = (position - sample.point(&self.mesh.positions)).dot(normal);
@@ -277,9 +242,9 @@ impl Geometry {
         let build = || {
             let mut block = Block::new();
             block.extend(self.samples.iter().zip(&self.surface.positions).flat_map(pack));
-            Arc::new(block)
+            block
         };
-        self.sources.get_or_init(build).clone()
+        self.sources.get_or_init(build)
     }
 }
 

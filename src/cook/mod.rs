@@ -25,7 +25,9 @@ pub(crate) use body::{Body, Jointed};
 pub(crate) use collider_mesh::ColliderMesh;
 #[cfg(feature = "train")]
 pub(crate) use constraints::{Element, weave};
-pub(crate) use layout::{Layout, MAX_RESIDENT, Order, Packing, TILE_CAPACITY};
+pub(crate) use constraints::{Form, KINDS, Kind, LIMP, MATERIAL_NUMBERS, Material, Specimen, kind_of};
+pub(crate) use geometry::Geometry;
+pub(crate) use layout::{COUNT_MASK, Layout, MAX_RESIDENT, Order, Packing, TILE_CAPACITY};
 pub use neural::Network;
 #[cfg(feature = "formats")]
 pub(crate) use neural::Tensors;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::anchors::Anchors;
-use super::body::{Body, WeaveOptions};
+use super::body::WeaveOptions;
+use super::constraints::LINKS;
 use super::geometry::Geometry;
 use super::layout::{MAX_RESIDENT, Order, Packing, colour};
 use super::neural::Network;
@@ -51,7 +52,8 @@ impl ClothShape {
         let held: Vec<u32> = options.pins.iter().copied().chain(at_zero.map(|(_, vertex)| vertex)).collect();
         let geometry = Geometry::new(mesh, &options.proxy, &held, weaving)?;
         // The likely layout is packed now, so that adding the cloth is quick.
-        geometry.link_layout(
+        LINKS.layout(
+            &geometry,
             if geometry.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled },
             Packing::Tiles,
         );
@@ -90,7 +92,7 @@ impl ClothShape {
 
     /// How many tetrahedra a solid has; 0 for anything else.
     pub fn tetrahedron_count(&self) -> usize {
-        if let Body::Solid(volume) = &self.geometry.body { volume.elements.len() } else { 0 }
+        self.geometry.volume().map_or(0, |volume| volume.elements.len())
     }
 
     /// The input's parts and faults.

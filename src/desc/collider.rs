@@ -1,11 +1,11 @@
 //! Colliders, and the cloths that they act on.
 
-use glam::Vec3;
-
 use super::handles::{ClothId, SkeletonId};
 use super::shape::Shape;
-use crate::error::{MAX_MAGNITUDE, Result, check_range, check_vector, invalid};
+use crate::error::{Result, check_range};
 use crate::transform::Transform;
+
+pub(crate) const DEFAULT_FRICTION: f32 = 0.4;
 
 /// What a collider's coordinates are relative to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,7 +57,7 @@ impl Collider {
             shape,
             transform: Transform::IDENTITY,
             space: Space::World,
-            friction: 0.4,
+            friction: DEFAULT_FRICTION,
             static_friction: None,
             reports_force: false,
         }
@@ -65,22 +65,12 @@ impl Collider {
 
     pub(crate) fn check(&self) -> Result<()> {
         self.transform.check()?;
-        check_range("friction", self.friction, 0.0..=100.0)?;
-        check_range("static_friction", self.static_friction.unwrap_or(self.friction), self.friction..=100.0)?;
-        let (points, sizes) = match self.shape {
-            Shape::Sphere { center, radius } => ([center; 2], Vec3::splat(radius)),
-            Shape::Capsule { a, b, radii } => ([a, b], Vec3::new(radii[0], radii[1], 0.0)),
-            Shape::Plane { normal, .. } if normal.try_normalize().is_none() => {
-                return Err(invalid("the plane's normal", format!("is {normal}, which has no direction")));
-            }
-            Shape::Plane { point, normal } => ([point, normal], Vec3::ZERO),
-            Shape::Box { center, size } => ([center; 2], size),
-            Shape::SpherePair(..) | Shape::Mesh(_) => return Ok(()),
-        };
-        points.into_iter().try_for_each(|point| check_vector("the collider's position", point))?;
-        sizes
-            .to_array()
-            .into_iter()
-            .try_for_each(|size| check_range("the collider's radius or size", size, 0.0..=MAX_MAGNITUDE))
+        check_friction(self.friction, self.static_friction)?;
+        self.shape.check()
     }
+}
+
+pub(crate) fn check_friction(sliding: f32, at_rest: Option<f32>) -> Result<()> {
+    check_range("friction", sliding, 0.0..=100.0)?;
+    check_range("static_friction", at_rest.unwrap_or(sliding), sliding..=100.0)
 }

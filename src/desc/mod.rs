@@ -18,6 +18,8 @@ pub use attachment::Attachment;
 pub use bones::{Bones, Chains, Join, Joint, Spring, VrmBone, VrmCollider, VrmSpring};
 pub use cloth::{ClothDesc, Skin};
 pub use collider::{Collider, Scope, Space};
+#[cfg(feature = "scene")]
+pub(crate) use collider::{DEFAULT_FRICTION, check_friction};
 pub(crate) use environment::EARTH_GRAVITY;
 pub use environment::{Area, AreaWind, Environment};
 pub use fabric::Fabric;

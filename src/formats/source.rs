@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Read};
+use std::panic::AssertUnwindSafe;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -63,13 +64,14 @@ impl AssetSource for HashMap<PathBuf, Vec<u8>> {
 /// A source, and the files that have been read from it. Clones share that list.
 #[derive(Clone)]
 pub(crate) struct Inputs {
-    source: Arc<dyn AssetSource>,
+    /// It is only read, so a panic leaves nothing half changed.
+    source: Arc<AssertUnwindSafe<Box<dyn AssetSource>>>,
     read: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
 impl Inputs {
     pub fn new(source: impl AssetSource + 'static) -> Self {
-        Self { source: Arc::new(source), read: Arc::default() }
+        Self { source: Arc::new(AssertUnwindSafe(Box::new(source))), read: Arc::default() }
     }
 
     pub fn on_disk() -> Self {

@@ -1,8 +1,8 @@
 //! Staging buffers that come back once the GPU has read them.
 //!
 //! `Queue::write_buffer` lands before a whole submission, so two steps in one encoder would both see the second's
-//! inputs. Here each step copies from a buffer of its own. Unlike wgpu's `StagingBelt`, this one can be filled ahead of
-//! use and needs no call after the submission.
+//! inputs. Here each step copies from a buffer of its own. wgpu's `StagingBelt` creates its buffers on demand, and
+//! panics if it cannot map one; a step may do neither.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

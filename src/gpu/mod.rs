@@ -1,34 +1,20 @@
 //! Buffers and transfers. Nothing here knows about cloth.
 
 mod belt;
+#[cfg(test)]
+mod checks;
 mod pool;
 mod readback;
+mod record;
 
 pub(crate) use belt::Belt;
+#[cfg(test)]
+pub(crate) use checks::{assert_same_layout, assert_translates};
 pub(crate) use pool::{Pool, Span};
 pub use readback::Readback;
-
-/// Declares a struct that has a twin in WGSL, with the field offsets that the layout test compares.
-macro_rules! record {
-    ($(#[$meta:meta])* struct $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty,)* }) => {
-        $(#[$meta])*
-        #[repr(C)]
-        #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-        pub(crate) struct $name { $($(#[$field_meta])* pub $field: $type,)* }
-
-        #[cfg(test)]
-        #[allow(dead_code, reason = "some records are only stored, and have no twin")]
-        impl $name {
-            pub(crate) const LAYOUT: $crate::gpu::RecordLayout =
-                (size_of::<Self>(), &[$((stringify!($field), std::mem::offset_of!(Self, $field)),)*]);
-        }
-    };
-}
-pub(crate) use record;
-
-/// A record's size, and the name and offset of each field.
 #[cfg(test)]
-pub(crate) type RecordLayout = (usize, &'static [(&'static str, usize)]);
+pub(crate) use record::RecordLayout;
+pub(crate) use record::{Twin, Wgsl, record};
 
 pub(crate) fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })

@@ -50,6 +50,11 @@ impl Pool {
         u64::from(elements) * self.stride
     }
 
+    /// The buffer, and the bytes of a span in it.
+    pub fn part(&self, span: Span) -> (&wgpu::Buffer, Range<u64>) {
+        (&self.buffer, self.bytes(span.start)..self.bytes(span.end))
+    }
+
     pub fn limit(&self) -> u32 {
         self.limit
     }

@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 use self::bare_mesh::scene_round_mesh;
 use self::file::{MAX_FRAMES, Node, Settings};
 use self::gallery::text_of;
-use self::objects::{Assets, Character, SceneAttachment, SceneMeshCollider, read_pairs};
+use self::objects::{Assets, Character, SceneAttachment, SceneMeshCollider, read_pairs, worn_by};
 use self::save::Copies;
 use crate::formats::{AssetSource, FileError, Inputs, MeshFile, extension, is_mesh_file, suggest};
 
@@ -77,16 +77,15 @@ impl Scene {
             }
             _ => inputs.text(path)?,
         };
-        Self::read(&text, assets, path, &[])
+        Self::read(&text, assets, path)
     }
 
     /// Reads a scene's text as if it were the file at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, FileError> {
-        Self::read(text, Assets::new(&Inputs::on_disk(), path), path, &[])
+        Self::read(text, Assets::new(&Inputs::on_disk(), path), path)
     }
 
-    /// `sewn` has the vertices of each cloth whose pattern has been sewn.
-    fn read(text: &str, mut assets: Assets, path: &Path, sewn: &[Option<Vec<glam::Vec3>>]) -> Result<Self, FileError> {
+    fn read(text: &str, mut assets: Assets, path: &Path) -> Result<Self, FileError> {
         let root = Node::parse(text, path)?;
         let settings = Settings::read(&root)?;
         let mut characters = root
@@ -95,14 +94,11 @@ impl Scene {
             .enumerate()
             .map(|(index, node)| Character::read(node, index, &mut assets))
             .collect::<Result<Vec<_>, _>>()?;
-        let read_cloth = |(index, node)| {
-            SceneCloth::read(node, index, &mut characters, &mut assets, sewn.get(index).and_then(Option::as_deref))
-        };
+        let read_cloth = |(index, node)| SceneCloth::read(node, index, &mut characters, &mut assets, None);
         let numbered = root.tables("cloth")?.iter().enumerate().chain(root.tables("solid")?.iter().enumerate());
         let cloths = numbered.map(read_cloth).collect::<Result<Vec<_>, _>>()?;
         for (index, (node, character)) in root.tables("character")?.iter().zip(&mut characters).enumerate() {
-            character
-                .finish(node, cloths.iter().filter(|cloth| cloth.character == Some(index)).map(|cloth| &cloth.shape))?;
+            character.finish(node, worn_by(&cloths, index))?;
         }
         if cloths.is_empty() && characters.is_empty() {
             return Err(FileError::new(path, "has nothing to simulate; add a [[cloth]] with a `mesh` or a `grid`"));
@@ -124,11 +120,17 @@ impl Scene {
         };
         scene.check_names(&root)?;
         if scene.cloths.iter().all(|cloth| cloth.unsewn.is_none()) {
-            let attach = |node| SceneAttachment::read(node, &scene);
-            scene.attachments = root.tables("attachment")?.iter().map(attach).collect::<Result<_, _>>()?;
-            scene.warnings.extend(scene.overlap_warnings());
+            scene.relate(&root)?;
         }
         Ok(scene)
+    }
+
+    /// Finds what depends on where every cloth's vertices are, and so must wait for patterns to be sewn.
+    fn relate(&mut self, root: &Node) -> Result<(), FileError> {
+        let attach = |node| SceneAttachment::read(node, self);
+        self.attachments = root.tables("attachment")?.iter().map(attach).collect::<Result<_, _>>()?;
+        self.warnings.extend(self.overlap_warnings());
+        Ok(())
     }
 
     fn check_names(&self, root: &Node) -> Result<(), FileError> {

@@ -1,10 +1,12 @@
 //! Gives each cloth its memory and its batch, and moves it when its needs change.
 
 use super::Solver;
-use super::cloth::{Allocation, Setup, Surroundings};
+use super::cloth::{Footprint, Setup, Surroundings};
 use super::collision::ColliderSet;
-use super::kernels::{COLLIDER_SIZE, Features, Flags, WIND_SIZE};
-use super::page::{Lease, Page};
+use super::lease::{Allocation, Lease};
+use super::page::Page;
+use super::records::{COLLIDER_SIZE, Flags, WIND_SIZE};
+use super::region::{Demand, Store};
 use super::schedule::Batch;
 use super::wind::wind_features;
 use crate::desc::Key;
@@ -58,8 +60,9 @@ impl Solver {
             around.capacity,
             setup.frequency(scale, around.capacity > 0, &self.environment),
         )?;
-        let sources = features.contains(Features::PRESKINNED).then(|| setup.shape.geometry.sources());
-        let needs = setup.needs(&planned, sources.as_deref(), &around);
+        let demand = Demand { setup, planned: &planned, around: &around };
+        let footprint = Footprint::new(&demand);
+        let needs = footprint.needs();
         let (page, old_lease) = old.unwrap_or_else(|| {
             let roomy = self.pages.iter().position(|page| page.is_empty() || page.has_room(&needs));
             (roomy.unwrap_or(self.pages.len()), Lease::default())
@@ -71,13 +74,14 @@ impl Solver {
         // Even a lease that failed may have grown a buffer.
         self.make_ready(page);
         let lease = leased.inspect_err(|_| self.trim_pages())?;
-        let record = setup.fixed_record(&self.pages[page], &planned, &lease, sources.as_deref(), &around);
-        Ok(Allocation { page, planned, lease, record })
+        let regions = footprint.regions(&lease);
+        let record = footprint.record(&regions, |block| self.pages[page].block_at(block));
+        Ok(Allocation { page, planned, lease, regions, record })
     }
 
     pub(super) fn make_ready(&mut self, page: usize) {
         let shared = COLLIDER_SIZE * self.shared_colliders.capacity() as u32 + WIND_SIZE * self.area_winds.len() as u32;
-        self.pages[page].make_ready(&self.device, &self.kernels.pools_layout, &self.meshes.pool, shared);
+        self.pages[page].make_ready(&self.device, &self.pipelines.pools_layout, &self.meshes.pool, shared);
     }
 
     /// Frees the empty pages at the end. Others stay, since cloths know their page by its number.
@@ -91,7 +95,7 @@ impl Solver {
     pub(super) fn reallocate(&mut self, key: Key, setup: Option<Setup>) -> Result<()> {
         let cloth = self.cloths.get(key)?;
         let setup = setup.unwrap_or_else(|| cloth.setup.clone());
-        let (own, old_animated_pose) = (cloth.colliders.clone(), cloth.allocation.lease.animated_pose.clone());
+        let (own, old_animated_pose) = (cloth.colliders.clone(), cloth.allocation.lease.span(Store::AnimatedPose));
         let allocation = self.allocate(
             &setup,
             &own,
@@ -105,7 +109,7 @@ impl Solver {
             self.leave(key)?;
         }
         let cloth = self.cloths.get_mut(key)?;
-        cloth.pending |= if allocation.lease.animated_pose == old_animated_pose {
+        cloth.pending |= if allocation.lease.span(Store::AnimatedPose) == old_animated_pose {
             Flags::WAKE
         } else {
             Flags::WAKE | Flags::NEW_ANIMATED_POSE
@@ -130,7 +134,7 @@ impl Solver {
             batches.len() - 1
         });
         batches[index].members.push(key);
-        batches[index].compile(&self.device, &mut self.kernels, &self.tuning);
+        batches[index].compile(&self.device, &mut self.pipelines, &self.tuning);
         Ok(())
     }
 
@@ -142,7 +146,7 @@ impl Solver {
         self.pages[cloth.allocation.page].batches.retain_mut(|batch| {
             if batch.plan == cloth.allocation.planned.plan {
                 batch.members.retain(|&member| member != key);
-                batch.compile(&self.device, &mut self.kernels, &self.tuning);
+                batch.compile(&self.device, &mut self.pipelines, &self.tuning);
             }
             !batch.members.is_empty()
         });

@@ -4,9 +4,14 @@ mod allocate;
 mod arena;
 mod cloth;
 mod collision;
+mod inputs;
 mod kernels;
+mod lease;
 mod output;
 mod page;
+mod records;
+mod region;
+mod regions;
 mod schedule;
 mod skeleton;
 mod snapshot;
@@ -14,21 +19,22 @@ mod step;
 mod wind;
 
 pub use collision::ColliderForce;
+#[cfg(feature = "scene")]
+pub(crate) use inputs::DEFAULT_PATTERN;
 pub use output::ClothStatus;
 pub use schedule::Schedule;
 pub use snapshot::Snapshot;
-#[cfg(feature = "scene")]
-pub(crate) use step::DEFAULT_PATTERN;
 pub use step::StepStats;
 
 use self::arena::Arena;
 use self::cloth::{AttachmentLinks, Cloth};
 use self::collision::{ColliderSet, Meshes};
-use self::kernels::{Flags, Kernels};
+use self::inputs::StepInputs;
+use self::kernels::Pipelines;
 use self::page::Page;
+use self::records::{Flags, MAX_COLLIDERS};
 use self::schedule::Tuning;
 use self::skeleton::Skeleton;
-use self::step::StepInputs;
 use crate::cook::TILE_CAPACITY;
 use crate::desc::{AreaWind, Environment, Scope};
 use crate::error::{Result, check_limit};
@@ -37,7 +43,7 @@ use crate::error::{Result, check_limit};
 pub struct Solver {
     device: wgpu::Device,
     tuning: Tuning,
-    kernels: Kernels,
+    pipelines: Pipelines,
     pages: Vec<Page>,
     environment: Environment,
     area_winds: Vec<AreaWind>,
@@ -56,7 +62,7 @@ impl Solver {
     /// The most seconds that one step simulates. The rest of a longer frame is dropped.
     pub const MAX_STEP: f32 = 0.1;
     /// The most colliders that act on one cloth, with each scope's count rounded up to a multiple of four.
-    pub const MAX_COLLIDERS: usize = 256;
+    pub const MAX_COLLIDERS: usize = MAX_COLLIDERS as usize;
 
     /// The limits to request a device with. WebGPU's defaults work too, but then only cloths of up to 1,008 particles
     /// take the fastest path.
@@ -91,7 +97,7 @@ impl Solver {
         Ok(Self {
             device: device.clone(),
             tuning: Tuning::new(device, schedule),
-            kernels: Kernels::new(device),
+            pipelines: Pipelines::new(device),
             pages: Vec::new(),
             environment: Environment::default(),
             area_winds: Vec::new(),

@@ -1,13 +1,99 @@
-//! The vertex buffer, and reading results back.
-
-use std::ops::Range;
+//! The kernels that write the vertex buffer, and reading results back.
 
 use super::Solver;
-use super::kernels::{SLEEP_DELAY, STATUS_SIZE, StatusRecord};
+use super::cloth::STATUS;
+use super::collision::CONTACT_SUMS;
+use super::kernels::{COMMON, EACH, Features, Kernel, Workgroup, features, shaders};
+use super::records::{SLEEP_DELAY, StatusRecord};
+use super::region::{Region, Store};
+use super::schedule::Dispatcher;
 use crate::desc::ClothId;
 use crate::error::{Result, invalid};
-use crate::gpu::{Pool, Readback, Span};
+use crate::gpu::Readback;
 use crate::mesh::Vertex;
+
+static VERTEX: Kernel = Kernel {
+    name: "Vertex",
+    sources: &[COMMON, shaders!["output/surface", "output/vertex"], EACH],
+    features: features![ANIMATED, AIR],
+    workgroup: Workgroup::Chunk,
+};
+
+static PROXY_FRAMES: Kernel = Kernel {
+    name: "ProxyFrames",
+    sources: &[COMMON, shaders!["output/surface", "output/frames"], EACH],
+    features: features![ANIMATED, AIR],
+    workgroup: Workgroup::Chunk,
+};
+
+static PROXY_SKIN: Kernel = Kernel {
+    name: "ProxySkin",
+    sources: &[COMMON, shaders!["output/surface", "output/proxy_skin"], EACH],
+    features: Features::empty(),
+    workgroup: Workgroup::Chunk,
+};
+
+static EMBED: Kernel = Kernel {
+    name: "Embed",
+    sources: &[COMMON, shaders!["output/surface", "output/embed"], EACH],
+    features: Features::ANIMATED,
+    workgroup: Workgroup::Chunk,
+};
+
+static POSE_JOINTS: Kernel = Kernel {
+    name: "Joints",
+    sources: &[
+        COMMON,
+        shaders![
+            "cloth/pose",
+            "collision/shapes",
+            "collision/mesh",
+            "cloth/air",
+            "cloth/bone_particles",
+            "output/surface",
+            "cloth/vrm",
+            "cloth/joints"
+        ],
+        EACH,
+    ],
+    features: features![VRM, AIR, NOISY, AREA_WINDS, COLLIDERS, NON_CAPSULE, MESHES],
+    workgroup: Workgroup::Items,
+};
+
+static SKIN: Kernel = Kernel {
+    name: "Skin",
+    sources: &[COMMON, shaders!["output/surface", "output/skin"], EACH],
+    features: Features::empty(),
+    workgroup: Workgroup::Chunk,
+};
+
+pub(crate) static OUTPUT: Region =
+    Region { name: "output", store: Store::Output, length: |cloth| cloth.setup.shape.mesh().positions.len() as u32 };
+
+/// How each of a proxy's particles, or each joint, has turned.
+pub(crate) static FRAMES: Region = Region {
+    name: "frames",
+    store: Store::Scratch,
+    length: |cloth| cloth.per_particle_if(Features::PROXY, 3) + 2 * cloth.setup.posed_joints(),
+};
+
+pub(crate) fn dispatch_output(out: &mut Dispatcher) {
+    let extent = out.extent;
+    let last = if out.has(Features::JOINTED) {
+        out.call(&POSE_JOINTS, extent.trees, [0; 3]);
+        &SKIN
+    } else if out.has(Features::PROXY) {
+        out.call(&PROXY_FRAMES, extent.particles, [0; 3]);
+        &PROXY_SKIN
+    } else if out.has(Features::EMBEDDED) {
+        &EMBED
+    } else {
+        &VERTEX
+    };
+    if extent.vertices > 0 {
+        out.call(last, extent.vertices, [0; 3]);
+    }
+}
 
 /// What only the GPU knows about a cloth.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,19 +110,15 @@ pub struct ClothStatus {
     pub recoveries: u32,
 }
 
-pub(super) fn part(pool: &Pool, span: Span) -> (&wgpu::Buffer, Range<u64>) {
-    (pool.buffer(), pool.bytes(span.start)..pool.bytes(span.end))
-}
-
 impl Solver {
     /// A cloth's [`Vertex`] array on the GPU, in the order of [`ClothShape::mesh`](crate::ClothShape::mesh), for use as
     /// a vertex, storage or copy source. Adding a cloth may replace the buffer, so ask again after each step.
     pub fn vertices(&self, id: ClothId) -> Result<wgpu::BufferSlice<'_>> {
         let allocation = &self.cloths.get(id.0)?.allocation;
-        if allocation.lease.output.is_empty() {
+        if allocation.span(&OUTPUT).is_empty() {
             return Err(invalid("this bone cloth", "was cooked with no mesh; take its `joints` instead"));
         }
-        let (buffer, range) = part(&self.pages[allocation.page].output, allocation.lease.output.clone());
+        let (buffer, range) = self.pages[allocation.page].output.part(allocation.span(&OUTPUT));
         Ok(buffer.slice(range))
     }
 
@@ -50,7 +132,7 @@ impl Solver {
         let locate = |id: &ClothId| {
             self.cloths
                 .get(id.0)
-                .map(|cloth| part(&self.pages[cloth.allocation.page].output, cloth.allocation.lease.output.clone()))
+                .map(|cloth| self.pages[cloth.allocation.page].output.part(cloth.allocation.span(&OUTPUT)))
         };
         let parts = ids.iter().map(locate).collect::<Result<Vec<_>>>()?;
         Ok(Readback::record(&self.device, encoder, &parts, |parts| {
@@ -66,18 +148,11 @@ impl Solver {
     ) -> Result<Readback<Vec<ClothStatus>>> {
         self.step(encoder, 0.0)?;
         let locate = |id: &ClothId| {
-            let cloth = self.cloths.get(id.0)?;
-            let (page, state, sums) = (
-                &self.pages[cloth.allocation.page],
-                cloth.allocation.lease.state.start,
-                cloth.allocation.record.sums_at,
-            );
+            let allocation = &self.cloths.get(id.0)?.allocation;
+            let (page, sums) = (&self.pages[allocation.page], allocation.span(&CONTACT_SUMS));
             Ok([
-                part(&page.state, state..state + STATUS_SIZE),
-                part(
-                    &page.counters,
-                    sums..sums + u32::from(cloth.setup.meets_cloth() || cloth.setup.bucket_count() > 0),
-                ),
+                page.state.part(allocation.span(&STATUS)),
+                page.counters.part(sums.start..sums.end.min(sums.start + 1)),
             ])
         };
         let decode = |parts: &[&[u8]]| {

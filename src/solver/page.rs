@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use glam::Vec4;
 use wgpu::BufferUsages as Usage;
 
-use super::kernels::{ClothRecord, NUMBER_COUNT};
+use super::lease::{Lease, Needs};
+use super::records::{ClothRecord, NUMBER_COUNT};
+use super::region::Store;
 use super::schedule::Batch;
 use crate::cook::Block;
 use crate::error::{Error, Result};
@@ -16,30 +18,6 @@ use crate::mesh::Vertex;
 const MAX_CLOTHS: u32 = 65_535;
 /// Elements of `inputs` that belong to no cloth: the default pattern of virtual particles.
 const SHARED_INPUTS: u32 = 4;
-
-/// What a cloth asks of each pool, in elements.
-pub(crate) struct Needs<'a> {
-    pub blocks: Vec<&'a Block>,
-    pub state: u32,
-    pub animated_pose: u32,
-    pub scratch: u32,
-    pub output: u32,
-    pub counters: u32,
-    /// An upper bound: inputs are packed anew in every step.
-    pub inputs: u32,
-}
-
-/// What it was given.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Lease {
-    blocks: Vec<u64>,
-    pub state: Span,
-    pub animated_pose: Span,
-    pub scratch: Span,
-    pub output: Span,
-    pub counters: Span,
-    inputs: u32,
-}
 
 pub(crate) struct Page {
     topology: Pool,
@@ -95,6 +73,15 @@ impl Page {
         [&self.topology, &self.cloths, &self.inputs, &self.state, &self.scratch, &self.output, &self.counters]
     }
 
+    fn pool_of(&mut self, store: Store) -> &mut Pool {
+        match store {
+            Store::Output => &mut self.output,
+            Store::State | Store::AnimatedPose => &mut self.state,
+            Store::Scratch => &mut self.scratch,
+            Store::Counters => &mut self.counters,
+        }
+    }
+
     pub fn bytes(&self) -> u64 {
         self.pools().iter().map(|pool| pool.buffer().size()).sum::<u64>() + self.belt.bytes()
     }
@@ -110,13 +97,14 @@ impl Page {
     /// Whether a new cloth would leave room for the present ones to gain features.
     pub fn has_room(&self, needs: &Needs) -> bool {
         let new_blocks = needs.blocks.iter().filter(|block| !self.blocks.contains_key(&block.id));
+        let length = |store: Store| needs.lengths[store as usize];
         self.cloth_count < MAX_CLOTHS.min(self.cloths.limit() - 1)
             && self.batches.len() < NUMBER_COUNT as usize / 2
             && self.topology.has_room(new_blocks.map(|block| block.end()).sum())
-            && self.state.has_room(needs.state + needs.animated_pose)
-            && self.scratch.has_room(needs.scratch)
-            && self.counters.has_room(needs.counters)
-            && self.output.has_room(needs.output)
+            && self.state.has_room(length(Store::State) + length(Store::AnimatedPose))
+            && self.scratch.has_room(length(Store::Scratch))
+            && self.counters.has_room(length(Store::Counters))
+            && self.output.has_room(length(Store::Output))
             && self.inputs.has_room(2 * (self.input_count + needs.inputs))
     }
 
@@ -147,11 +135,9 @@ impl Page {
             true => Ok(old.clone()),
             false => pool.allocate(device, length).ok_or_else(|| too_large(pool, length)),
         };
-        new.output = span(&mut self.output, needs.output, &old.output)?;
-        new.state = span(&mut self.state, needs.state, &old.state)?;
-        new.animated_pose = span(&mut self.state, needs.animated_pose, &old.animated_pose)?;
-        new.scratch = span(&mut self.scratch, needs.scratch, &old.scratch)?;
-        new.counters = span(&mut self.counters, needs.counters, &old.counters)?;
+        for store in Store::ALL {
+            new.spans[store as usize] = span(self.pool_of(store), needs.lengths[store as usize], &old.span(store))?;
+        }
         for block in &needs.blocks {
             if !self.blocks.contains_key(&block.id) {
                 let placed = span(&mut self.topology, block.end(), &(0..0))?;
@@ -175,16 +161,9 @@ impl Page {
         }
         self.cloth_count -= 1;
         self.input_count -= lease.inputs;
-        let free = |pool: &mut Pool, span: &Span, kept: &Span| {
-            if span != kept {
-                pool.free(span.clone());
-            }
-        };
-        free(&mut self.output, &lease.output, &kept.output);
-        free(&mut self.state, &lease.state, &kept.state);
-        free(&mut self.state, &lease.animated_pose, &kept.animated_pose);
-        free(&mut self.scratch, &lease.scratch, &kept.scratch);
-        free(&mut self.counters, &lease.counters, &kept.counters);
+        for store in Store::ALL.into_iter().filter(|&store| lease.span(store) != kept.span(store)) {
+            self.pool_of(store).free(lease.span(store));
+        }
         for id in &lease.blocks {
             let Some((span, holders)) = self.blocks.get_mut(id) else { continue };
             *holders -= 1;

@@ -4,9 +4,9 @@ use glam::{Quat, Vec3};
 
 use super::Solver;
 use super::cloth::{Cloth, Fade, Motion};
-use super::collision::ColliderSet;
-use super::kernels::{Flags, MESH, ShapeRecord};
-use super::output::part;
+use super::collision::{ColliderSet, MESH};
+use super::records::{Flags, ShapeRecord};
+use super::region::Store;
 use super::skeleton::JointRows;
 use crate::cook::History;
 use crate::desc::ClothId;
@@ -131,9 +131,9 @@ impl Solver {
         self.step(encoder, 0.0)?;
         let spans = |cloth: &Cloth| {
             let (pool, lease) = (&self.pages[cloth.allocation.page].state, &cloth.allocation.lease);
-            [part(pool, lease.state.clone()), part(pool, lease.animated_pose.clone())]
+            [Store::State, Store::AnimatedPose].map(|store| pool.part(lease.span(store)))
         };
-        let links = self.attachments.values().map(|links| part(&self.pages[links.page].state, links.span.clone()));
+        let links = self.attachments.values().map(|links| self.pages[links.page].state.part(links.span.clone()));
         let (parts, host): (Vec<_>, _) =
             (self.cloths.values().flat_map(spans).chain(links).collect(), self.host_sections());
         let of_cloths = 2 * self.cloths.values().count();
@@ -173,7 +173,7 @@ impl Solver {
             .cloths
             .values()
             .zip(cloths.clone())
-            .all(|(cloth, saved)| saved[2].len() == 16 * cloth.allocation.lease.state.len())
+            .all(|(cloth, saved)| saved[2].len() == 16 * cloth.allocation.lease.span(Store::State).len())
         {
             return Err(mismatch());
         }
@@ -204,10 +204,10 @@ impl Solver {
         restore_colliders(&mut cloth.colliders, &sections[1]);
         cloth.history = History::restore(&bytemuck::pod_collect_to_vec(history));
         let (pool, lease) = (&mut self.pages[cloth.allocation.page].state, &cloth.allocation.lease);
-        pool.write(&self.device, lease.state.start, &sections[2]);
+        pool.write(&self.device, lease.span(Store::State).start, &sections[2]);
         (cloth.time, cloth.since_tick, cloth.pending) = (saved.time, saved.since_tick, Flags::REFRESH);
-        if sections[3].len() == 16 * lease.animated_pose.len() {
-            pool.write(&self.device, lease.animated_pose.start, &sections[3]);
+        if sections[3].len() == 16 * lease.span(Store::AnimatedPose).len() {
+            pool.write(&self.device, lease.span(Store::AnimatedPose).start, &sections[3]);
         } else {
             cloth.pending |= Flags::NEW_ANIMATED_POSE | Flags::WAKE;
         }

@@ -3,7 +3,8 @@
 use glam::Vec4;
 
 use super::Solver;
-use super::kernels::{Features, Flags, WIND_SIZE};
+use super::kernels::Features;
+use super::records::{Flags, WIND_SIZE};
 use crate::desc::AreaWind;
 use crate::error::{Result, check_limit};
 

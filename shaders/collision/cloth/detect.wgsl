@@ -30,9 +30,9 @@ fn note_pair(search: ptr<function, Search>, other: Party, partner: u32, index: u
         return;
     }
     (*search).found++;
-    if (*search).found < 4u * cloth.list_size {
-        scratch[list_at((*search).item) + (*search).found
-            / 4u][(*search).found % 4u] = (partner << 27u) | (part << 24u) | index;
+    if (*search).found < 4u * cloth.contact.list_size {
+        scratch[list_at((*search).item) + (*search).found / 4u][(*search).found % 4u] =
+            (partner << 27u) | (part << 24u) | index;
     } else if guarded && (*search).margin == 0.0 {
         let bound = SAFE_SHARE * max(sides.fronts.x + sides.fronts.y - 0.1 * pair_gap(other), 0.0);
         for (var k = 0u; k < 4u; k++) {
@@ -54,7 +54,7 @@ fn untangle(ours: vec4u, other: Party, triangle: vec4u) {
     let spans = edge * mat3x3f(cross(corners[1], corners[2]), cross(corners[2], corners[0]),
         cross(corners[0], corners[1]));
     // Edges in the triangle's own plane pass these tests by rounding alone.
-    let slack = 1e-3 * cloth.contact_gap;
+    let slack = 1e-3 * cloth.contact.gap;
     if min(ends.x, ends.y) >= -slack || max(ends.x, ends.y) <= slack
         || !(all(spans > vec3f(0.0)) || all(spans < vec3f(0.0))) {
         return;
@@ -68,13 +68,13 @@ fn untangle(ours: vec4u, other: Party, triangle: vec4u) {
         gradient += inward - normal * 2.0 * dot(edge, inward) / (ends.y - ends.x);
         own_normal += cross(edge, wing) * select(-1.0, 1.0, k == 2u);
     }
-    let layers = cloth.layer - cloths[other.slot].layer;
-    gradient = select(gradient, normal * sign(cloths[other.slot].scale), layers > 0);
-    gradient = select(gradient, -own_normal * sign(cloth.scale), layers < 0);
+    let layers = cloth.contact.layer - cloths[other.slot].contact.layer;
+    gradient = select(gradient, normal * sign(cloths[other.slot].motion.scale), layers > 0);
+    gradient = select(gradient, -own_normal * sign(cloth.motion.scale), layers < 0);
     let push = direction_or(gradient, vec3f(0.0)) * push_limit(own_slot()) * 0.5;
     for (var k = 0u; k < 5u; k++) {
         let theirs = k >= 2u;
-        let at = sum_at(select(cloth.sums_at, other.sums_at, theirs),
+        let at = sum_at(select(cloth.regions.contact_sums_at, other.sums_at, theirs),
             select(ours[k % 2u], triangle[(k + 1u) % 3u], theirs));
         add_push(at, select(own_slot(), other.slot, theirs), select(push, -push, theirs), 1.0);
         atomicMax(&counters[at + TANGLED], 1);
@@ -117,7 +117,7 @@ fn search_party(search: ptr<function, Search>, partner: u32) {
     let reach = pair_gap(other) + (*search).margin;
     let low = min(min(starts[0], starts[1]), min(ends[0], ends[1])) - other.offset - reach;
     let high = max(max(starts[0], starts[1]), max(ends[0], ends[1])) - other.offset + reach;
-    let leaves = cloths[other.slot].leaf_count;
+    let leaves = cloths[other.slot].contact.leaf_count;
     var node = u32(wanted);
     while node != 0u && (*search).looked < MOST_TRIANGLES {
         // Walking to the next leaf in a loop of its own keeps neighbouring invocations in step.
@@ -133,7 +133,7 @@ fn search_party(search: ptr<function, Search>, partner: u32) {
             }
         }
         let first = TREE_LEAF * (node - leaves);
-        for (var index = first; index < min(first + TREE_LEAF, cloths[other.slot].triangle_count); index++) {
+        for (var index = first; index < min(first + TREE_LEAF, cloths[other.slot].contact.triangle_count); index++) {
             try_tree_triangle(search, other, partner, index);
         }
         (*search).looked += TREE_LEAF;
@@ -148,20 +148,21 @@ fn next_node(node: u32) -> u32 {
 }
 
 fn is_full(search: Search) -> bool {
-    return search.looked >= MOST_TRIANGLES || search.found >= 4u * cloth.list_size;
+    return search.looked >= MOST_TRIANGLES || search.found >= 4u * cloth.contact.list_size;
 }
 
 fn visit(item: u32) {
     let ours = item_particles(item);
-    let renewed = scratch[cloth.rounds_at + 1u].x != 0u;
-    let tangled = (scratch[safe_at(cloth.rounds_at, ours.x)].w | scratch[safe_at(cloth.rounds_at, ours.y)].w) != 0u;
+    let renewed = scratch[cloth.regions.rounds_at + 1u].x != 0u;
+    let rounds_at = cloth.regions.rounds_at;
+    let tangled = (scratch[safe_at(rounds_at, ours.x)].w | scratch[safe_at(rounds_at, ours.y)].w) != 0u;
     if !renewed && !tangled && (scratch[list_at(item)].x & FLEETING) == 0u {
         return;
     }
-    let margin = select(0.0, bitcast<f32>(scratch[cloth.rounds_at].w), renewed);
+    let margin = select(0.0, bitcast<f32>(scratch[cloth.regions.rounds_at].w), renewed);
     var search = Search(item, ours, SURFACES && item >= cloth.particle_count, 0u, 0u, margin, true);
     loop {
-        for (var partner = 0u; partner < cloth.partner_count; partner++) {
+        for (var partner = 0u; partner < cloth.contact.partner_count; partner++) {
             search_party(&search, partner);
         }
         if search.margin == 0.0 || !is_full(search) {
@@ -171,12 +172,12 @@ fn visit(item: u32) {
     }
     let gave_up = search.looked >= MOST_TRIANGLES;
     if gave_up && SURFACES {
-        atomicMin(&counters[sum_at(cloth.sums_at, search.ours.x) + BOUND], 0);
-        atomicMin(&counters[sum_at(cloth.sums_at, search.ours.y) + BOUND], 0);
+        atomicMin(&counters[sum_at(cloth.regions.contact_sums_at, search.ours.x) + BOUND], 0);
+        atomicMin(&counters[sum_at(cloth.regions.contact_sums_at, search.ours.y) + BOUND], 0);
     }
     if is_full(search) {
-        atomicAdd(&counters[cloth.sums_at], 1);
+        atomicAdd(&counters[cloth.regions.contact_sums_at], 1);
     }
     scratch[list_at(item)].x =
-        min(search.found, 4u * cloth.list_size - 1u) | select(0u, FLEETING, search.margin == 0.0);
+        min(search.found, 4u * cloth.contact.list_size - 1u) | select(0u, FLEETING, search.margin == 0.0);
 }

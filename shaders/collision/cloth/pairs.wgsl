@@ -48,15 +48,16 @@ fn is_in_contact() -> bool {
 }
 
 fn own_slot() -> u32 {
-    return inputs[cloth.partners_at].x;
+    return inputs[cloth.contact.partners_at].x;
 }
 
 fn party(partner: u32) -> Party {
-    let entry = inputs[cloth.partners_at + partner];
+    let entry = inputs[cloth.contact.partners_at + partner];
     let other = &cloths[entry.x];
-    let offset = ((*other).origin - cloth.origin) + (vector_in(state[(*other).state_at]) - status.drift);
-    return Party(entry.x, (*other).particle_count, (*other).rounds_at, (*other).sums_at, (*other).tree_at, offset,
-        entry.y, partner == 0u);
+    let offset =
+        ((*other).motion.origin - cloth.motion.origin) + (vector_in(state[(*other).regions.status_at]) - status.drift);
+    return Party(entry.x, (*other).particle_count, (*other).regions.rounds_at, (*other).regions.contact_sums_at,
+        (*other).contact.tree_at, offset, entry.y, partner == 0u);
 }
 
 // A cloth's scratch starts with the shared motion and the lists' margin, then whether this round makes new lists. Each
@@ -71,7 +72,8 @@ fn node_at(owner: Party, node: u32) -> u32 {
 }
 
 fn list_at(item: u32) -> u32 {
-    return safe_at(cloth.rounds_at, cloth.particle_count) + 4u * cloth.leaf_count + item * cloth.list_size;
+    let lists_at = safe_at(cloth.regions.rounds_at, cloth.particle_count) + 4u * cloth.contact.leaf_count;
+    return lists_at + item * cloth.contact.list_size;
 }
 
 fn sum_at(sums_at: u32, particle: u32) -> u32 {
@@ -85,26 +87,27 @@ fn tree_triangle(owner: Party, triangle: u32) -> vec4u {
 
 // Particles come first, then edges: their two ends and the corners opposite.
 fn item_particles(item: u32) -> vec4u {
-    let edge = two_pairs(cloth.tree_at + 2u
-        * (cloth.triangle_count + max(item, cloth.particle_count) - cloth.particle_count));
+    let edge = two_pairs(cloth.contact.tree_at + 2u
+        * (cloth.contact.triangle_count + max(item, cloth.particle_count) - cloth.particle_count));
     return select(edge, vec4u(item), item < cloth.particle_count);
 }
 
 fn list_count() -> u32 {
-    return select(0u, cloth.particle_count + select(0u, cloth.edge_count, SURFACES), is_in_contact());
+    return select(0u, cloth.particle_count + select(0u, cloth.contact.edge_count, SURFACES), is_in_contact());
 }
 
 // Metres. The most that a round's pushes move a particle; pairs farther apart than two of these need no list.
 fn push_limit(slot: u32) -> f32 {
-    return 0.5 * min(cloths[slot].contact_gap, 0.4 * cloths[slot].spacing);
+    return 0.5 * min(cloths[slot].contact.gap, 0.4 * cloths[slot].spacing);
 }
 
 fn pair_gap(other: Party) -> f32 {
-    return max(cloth.contact_gap, cloths[other.slot].contact_gap);
+    return max(cloth.contact.gap, cloths[other.slot].contact.gap);
 }
 
 fn takes_part(slot: u32, particle: u32) -> bool {
-    return (topology[cloths[slot].anchors_at + particle * (1u + cloths[slot].tether_count)].y & LEFT_OUT) == 0u;
+    let anchor_at = cloths[slot].topology.anchors_at + particle * (1u + cloths[slot].topology.tether_count);
+    return (topology[anchor_at].y & LEFT_OUT) == 0u;
 }
 
 // How far along each of two segments their closest points are.
@@ -117,7 +120,7 @@ fn closest_on_segments(first: vec3f, offset: vec3f, second: vec3f) -> vec2f {
 }
 
 fn column(owner: Party, theirs: bool, particle: u32, part: u32) -> vec3f {
-    return vector_in(scratch[safe_at(select(cloth.rounds_at, owner.rounds_at, theirs), particle) + part]);
+    return vector_in(scratch[safe_at(select(cloth.regions.rounds_at, owner.rounds_at, theirs), particle) + part]);
 }
 
 fn pair_of(ours: vec4u, is_edge: bool, other: Party, triangle: vec4u, part: u32) -> Pair {
@@ -148,11 +151,11 @@ fn pair_of(ours: vec4u, is_edge: bool, other: Party, triangle: vec4u, part: u32)
 
 // How far apart the pair should stay, m.
 fn wanted_gap(pair: Pair, other: Party) -> f32 {
-    let at = cloth.rest_at + 2u * select(vec4u(0u), pair.particles, other.is_own);
+    let at = cloth.topology.rest_at + 2u * select(vec4u(0u), pair.particles, other.is_own);
     let base = vector_in(two_pairs(at.x));
     let rest = mat3x3f(vector_in(two_pairs(at.y)) - base, vector_in(two_pairs(at.z)) - base,
         vector_in(two_pairs(at.w)) - base);
-    return min(pair_gap(other), select(FAR, REST_SHARE * length(rest * pair.weights.yzw) * abs(cloth.scale),
+    return min(pair_gap(other), select(FAR, REST_SHARE * length(rest * pair.weights.yzw) * abs(cloth.motion.scale),
         other.is_own));
 }
 
@@ -182,7 +185,7 @@ fn sides_of(pair: Pair) -> Sides {
 }
 
 fn pair_sum_at(pair: Pair, other: Party, k: u32) -> u32 {
-    return sum_at(select(cloth.sums_at, other.sums_at, pair.theirs[k]), pair.particles[k]);
+    return sum_at(select(cloth.regions.contact_sums_at, other.sums_at, pair.theirs[k]), pair.particles[k]);
 }
 
 fn add_push(at: u32, slot: u32, push: vec3f, weight: f32) {

@@ -22,14 +22,14 @@ fn repel(pair: Pair, other: Party) {
         return;
     }
     let slide = reject(relative, pair.normal);
-    let grip = max(cloth.cloth_friction, cloths[other.slot].cloth_friction) * depth;
-    let stiffness = min(cloth.contact_stiffness, cloths[other.slot].contact_stiffness);
+    let grip = max(cloth.contact.friction, cloths[other.slot].contact.friction) * depth;
+    let stiffness = min(cloth.contact.stiffness, cloths[other.slot].contact.stiffness);
     let push = (pair.normal * depth - slide - shorten(slide, grip)) * stiffness;
     let urgency = clamp(wanted * wanted / max(pair.distance * pair.distance, TINY), 1.0, MOST_URGENCY);
     var inverse_masses: vec4f;
     for (var k = 0u; k < 4u; k++) {
-        inverse_masses[k] = bitcast<f32>(scratch[safe_at(select(cloth.rounds_at, other.rounds_at, pair.theirs[k]),
-            pair.particles[k]) + 1u].w);
+        let rounds_at = select(cloth.regions.rounds_at, other.rounds_at, pair.theirs[k]);
+        inverse_masses[k] = bitcast<f32>(scratch[safe_at(rounds_at, pair.particles[k]) + 1u].w);
     }
     let ours = dot(max(pair.weights, vec4f(0.0)), inverse_masses);
     let share = ours / max(dot(abs(pair.weights), inverse_masses), TINY);

@@ -5,15 +5,36 @@ use std::collections::BTreeMap;
 use glam::{Mat2, Vec2, Vec3};
 
 use super::element::Element;
+use super::kind::Kind;
 use super::link::wings;
-use crate::cook::body::WeaveOptions;
-use crate::desc::ElementMaps;
+use crate::cook::body::{Body, WeaveOptions};
+use crate::cook::geometry::Geometry;
+use crate::cook::layout::Layout;
+use crate::desc::Model;
 use crate::mesh::{Mesh, Sample, Surface};
 
 const HINGE: u32 = 0;
-const TRIANGLE: u32 = 1;
+pub(super) const TRIANGLE: u32 = 1;
 /// A triangle whose height is under this share of its longest side has no usable plane.
 const THINNEST: f32 = 1e-4;
+
+pub(super) const WOVEN: Kind = Kind {
+    name: "WOVEN",
+    serves: |body, params| body.is_sheet() && params.model == Model::Woven,
+    source: include_str!("../../../shaders/constraints/woven.wgsl"),
+    data_pairs: 2,
+    loop_turns: 2,
+    cook: |geometry, order, packing| {
+        Layout::new(&woven_elements(geometry), &geometry.surface.positions, order, packing)
+    },
+    numbers: &["bend_compliance", "shear_compliance", "warp_compliance", "weft_compliance", "strain_limit"],
+    material: |specimen| {
+        let fabric = &specimen.params.fabric;
+        let [bend, shear, warp, weft] =
+            [fabric.bending, fabric.shear, fabric.warp, fabric.weft].map(|own| specimen.compliance(own));
+        specimen.of_fabric([bend, shear, warp, weft, fabric.strain_limit.min(1e9)])
+    },
+};
 
 /// For each edge: the corner opposite, the area and the edge's squared length, in each of its triangles.
 type Flaps = BTreeMap<[u32; 2], Vec<(u32, f32, f32)>>;
@@ -53,6 +74,12 @@ fn rest_edges(edges: [Vec3; 2], uvs: Option<[Vec2; 2]>, weaving: &WeaveOptions) 
     let u = uvs.map_or(upright, |[a, b]| edges[0] * b.y - edges[1] * a.y).normalize_or(upright.normalize());
     let hand = uvs.map_or(1.0, |[a, b]| a.perp_dot(b).signum());
     edges.map(|edge| Vec2::new(edge.dot(u), edge.dot(normal.cross(u)) * hand))
+}
+
+/// None for anything but a sheet.
+pub(crate) fn woven_elements(geometry: &Geometry) -> Vec<Element<4>> {
+    let Body::Sheet(options) = &geometry.body else { return Vec::new() };
+    weave(&geometry.mesh, &geometry.surface, geometry.has_proxy.then_some(&geometry.samples[..]), options)
 }
 
 /// Hinges, then triangles. `proxy` has each particle's place on the mesh, if the mesh is not itself simulated.
@@ -113,27 +140,4 @@ fn find_hinges(surface: &Surface, flaps: Flaps) -> Vec<([u32; 4], f32)> {
         }
     }
     hinges.into_iter().chain(across.into_values()).collect()
-}
-
-/// The same elements for as-rigid-as-possible stretch: each triangle gains its face's factors.
-pub(crate) fn membrane(
-    woven: Vec<Element<4>>,
-    mesh: &Mesh,
-    surface: &Surface,
-    elements: &ElementMaps,
-) -> Vec<Element<6>> {
-    let mut face_of = BTreeMap::new();
-    for (index, face) in mesh.faces.iter().enumerate().filter(|_| !elements.is_empty()) {
-        for mut corners in face.triangles().map(|corners| corners.map(|vertex| surface.particle_of[vertex as usize])) {
-            corners.sort_unstable();
-            face_of.insert(corners, index);
-        }
-    }
-    let widen = |Element { corners, family, data }: Element<4>| {
-        let face = face_of.get(&corners[..3]).filter(|_| family == TRIANGLE);
-        let [stiffness, viscosity, rest_scale, _] = face.map_or([1.0; 4], |&face| elements.of(face));
-        let [a, b, c, d] = data.map(|share| share / rest_scale);
-        Element { corners, family, data: [a, b, c, d, stiffness, viscosity] }
-    };
-    woven.into_iter().map(widen).collect()
 }

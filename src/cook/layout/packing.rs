@@ -8,14 +8,14 @@ use crate::cook::constraints::{Constraint, Link};
 use crate::mesh::Buckets;
 
 /// The order in which constraints are solved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Order {
     Whole,
     Tiled,
 }
 
 /// How that order is laid out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Packing {
     Tiles,
     Colours,
@@ -32,9 +32,11 @@ pub(crate) struct Layout {
     pub tile_colours: usize,
 }
 
-/// A colour's count shares its word with the family.
+/// A colour's count shares its word with the family, which has the bits above these.
+pub(crate) const COUNT_MASK: u32 = (1 << 30) - 1;
+
 fn counted<C: Constraint>(constraints: &[C]) -> u32 {
-    constraints.len() as u32 | constraints[0].family() << 30
+    constraints.len() as u32 | constraints[0].family() << COUNT_MASK.count_ones()
 }
 
 fn with_data<const N: usize>(particles: [Pair; N], constraint: &impl Constraint) -> impl Iterator<Item = Pair> {

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::node::{Data, Node, Parsed};
 use super::track::{placement, read_track};
 use crate::animation::Track;
-use crate::desc::{Collider, Shape, Space};
+use crate::desc::{DEFAULT_FRICTION, Shape, Space, check_friction};
 
 const SHAPES: [(&str, &[&str]); 6] = [
     ("sphere", &["center", "radius"]),
@@ -17,15 +17,25 @@ const SHAPES: [(&str, &[&str]); 6] = [
 ];
 const PLACING_KEYS: [&str; 6] = ["translate", "rotate", "keys", "cloth", "character", "joint"];
 
+/// A [`Shape`], before those that need handles have them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum SceneShape {
+    /// Centred on its own origin, so that the track turns it about its centre.
+    Primitive(Shape),
+    /// Two spheres, by their place in the scene.
+    Pair([usize; 2]),
+    Mesh,
+}
+
+/// A pair has the track and the owner of its first sphere.
 #[derive(Clone, Debug)]
 pub(crate) struct SceneCollider {
-    /// Centred on its own origin, so that the track turns it about its centre.
-    pub collider: Collider,
+    pub shape: SceneShape,
+    pub friction: f32,
+    pub static_friction: Option<f32>,
     pub track: Track,
     /// The key's own value, which dragging adds to.
     pub translate: Vec3,
-    /// For a pair: its spheres, by their place in the scene. The shape above is then the first of them.
-    pub spheres: Option<[usize; 2]>,
     /// Of a sphere, for pairs to name.
     name: Option<String>,
     pub cloth: Option<String>,
@@ -40,14 +50,13 @@ pub(crate) enum Owner {
     Character(usize, Space),
 }
 
-fn centred_shape(node: &Node, kind: &str) -> Parsed<(Vec3, Shape)> {
+fn centred_shape(node: &Node, kind: &str) -> Parsed<(Vec3, SceneShape)> {
     let vector = |key, default| node.read(key, Node::vector).map(|vector| vector.unwrap_or(default));
     let center = Vec3::ZERO;
-    Ok(match kind {
+    let (place, shape) = match kind {
         "sphere" => (vector("center", center)?, Shape::Sphere { center, radius: node.require("radius")?.number()? }),
         "box" => (vector("center", center)?, Shape::Box { center, size: node.require("size")?.vector()? }),
-        // The mesh has no handle until it is in a solver, so a point stands for it.
-        "mesh" => node.require("mesh").map(|_| (center, Shape::Sphere { center, radius: 0.0 }))?,
+        "mesh" => return node.require("mesh").map(|_| (center, SceneShape::Mesh)),
         "plane" => (vector("point", center)?, Shape::Plane { point: center, normal: vector("normal", Vec3::Y)? }),
         _ => {
             let (a, b, radius) = (node.require("a")?.vector()?, node.require("b")?.vector()?, node.require("radius")?);
@@ -55,7 +64,8 @@ fn centred_shape(node: &Node, kind: &str) -> Parsed<(Vec3, Shape)> {
                 if matches!(radius.data, Data::List(_)) { radius.array(Node::number)? } else { [radius.number()?; 2] };
             (a.midpoint(b), Shape::Capsule { a: (a - b) / 2.0, b: (b - a) / 2.0, radii })
         }
-    })
+    };
+    shape.check().map(|()| (place, SceneShape::Primitive(shape))).map_err(|error| node.blame(error))
 }
 
 impl SceneCollider {
@@ -75,17 +85,18 @@ impl SceneCollider {
         let text = |key| node.read(key, Node::text).map(|text| text.map(String::from));
         let mut read = if kind == "pair" {
             let spheres = node.require("spheres")?.array(|name| Self::find_sphere(name, earlier))?;
-            Self { spheres: Some(spheres), ..earlier[spheres[0]].clone() }
+            Self { shape: SceneShape::Pair(spheres), ..earlier[spheres[0]].clone() }
         } else {
             let ((centre, shape), mut placement) = (centred_shape(node, kind)?, placement(node)?);
             let translate = placement.translation;
             placement.translation += centre;
             let (cloth, character, joint) = (text("cloth")?, text("character")?, text("joint")?);
             Self {
-                collider: Collider::new(shape),
+                shape,
+                friction: DEFAULT_FRICTION,
+                static_friction: None,
                 track: read_track(node, placement, &[])?,
                 translate,
-                spheres: None,
                 name: None,
                 cloth,
                 character,
@@ -93,9 +104,9 @@ impl SceneCollider {
             }
         };
         read.name = text("name")?.filter(|_| kind == "sphere");
-        read.collider.friction = node.read("friction", Node::number)?.unwrap_or(read.collider.friction);
-        read.collider.static_friction = node.read("static_friction", Node::number)?;
-        read.collider.check().map(|()| read).map_err(|error| node.blame(error))
+        read.friction = node.read("friction", Node::number)?.unwrap_or(read.friction);
+        read.static_friction = node.read("static_friction", Node::number)?;
+        check_friction(read.friction, read.static_friction).map(|()| read).map_err(|error| node.blame(error))
     }
 
     fn find_sphere(name: &Node, earlier: &[Self]) -> Parsed<usize> {

@@ -10,7 +10,7 @@ mod solid;
 mod track;
 mod wind;
 
-pub(crate) use collider::{Owner, SceneCollider};
+pub(crate) use collider::{Owner, SceneCollider, SceneShape};
 pub(crate) use document::{decimal, document_of, replace, to_toml, with_comments_of};
 pub(crate) use knob::knobs;
 pub use knob::{Knob, Setting};

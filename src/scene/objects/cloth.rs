@@ -26,13 +26,36 @@ pub struct SceneCloth {
     /// That mesh, cooked.
     pub shape: ClothShape,
     pub(crate) character: Option<usize>,
-    /// The panels of a pattern that has yet to be sewn, placed as the mesh is.
-    pub(crate) unsewn: Option<Arc<Cutting>>,
+    pub(crate) unsewn: Option<Arc<Unsewn>>,
     pub(crate) track: Track,
     pub(crate) color: Option<Vec3>,
     /// Times and weights of the simulation.
     pub(crate) fade: Vec<[f64; 2]>,
     pub(crate) material_keys: MaterialKeys,
+}
+
+/// A pattern that has yet to be sewn.
+#[derive(Debug)]
+pub(crate) struct Unsewn {
+    /// Placed as the mesh is.
+    pub cutting: Cutting,
+    /// As they were when the cloth was read, before later cloths took nodes from their bodies.
+    characters: Vec<Character>,
+}
+
+impl Unsewn {
+    /// The cloth, with its garment's vertices at `sewn`.
+    pub fn cook(&self, node: &Node, index: usize, assets: &mut Assets, sewn: &[Vec3]) -> Parsed<SceneCloth> {
+        SceneCloth::read(node, index, &mut self.characters.clone(), assets, Some(sewn))
+    }
+}
+
+pub(crate) fn worn_by(cloths: &[SceneCloth], character: usize) -> impl Iterator<Item = &ClothShape> {
+    cloths.iter().filter(move |cloth| cloth.character == Some(character)).map(|cloth| &cloth.shape)
+}
+
+fn mesh_warnings(name: &str, shape: &ClothShape) -> Vec<String> {
+    shape.report().warnings().iter().map(|warning| format!("{name}: {warning}")).collect()
 }
 
 pub(crate) fn color(node: &Node) -> Parsed<Vec3> {
@@ -126,7 +149,8 @@ impl SceneCloth {
             .read("pattern_scale", Node::number)?
             .or(is_flat.then_some(1.0))
             .map(|unit| unit * matrix.determinant().abs().cbrt());
-        let unsewn = cutting.filter(|_| pending).map(Arc::new);
+        let unsewn =
+            cutting.filter(|_| pending).map(|cutting| Arc::new(Unsewn { cutting, characters: characters.to_vec() }));
         options.elements = node.read("elements", maps::element_maps)?.unwrap_or_default();
         let mut shape = match tetrahedra {
             Some(tetrahedra) => solid::cook(node, &tetrahedra, &file, matrix, options)?,
@@ -143,7 +167,7 @@ impl SceneCloth {
         } else if let Some(stray) = node.get("motion_scale").filter(|_| node.get("neural").is_none()) {
             return Err(stray.error("`motion_scale` is for a `neural` garment"));
         }
-        assets.warnings.extend(shape.report().warnings().iter().map(|warning| format!("{name}: {warning}")));
+        assets.warnings.extend(mesh_warnings(&name, &shape));
         if node.get("mesh").is_some() && character.is_none() {
             assets.warn_of_placement(node, &name, &file)?;
         }
@@ -165,6 +189,10 @@ impl SceneCloth {
             material_keys: MaterialKeys::read(node)?,
             fade,
         })
+    }
+
+    pub(crate) fn mesh_warnings(&self) -> Vec<String> {
+        mesh_warnings(&self.name, &self.shape)
     }
 
     /// Reads the pins and maps again, and keeps the cooked geometry.

@@ -16,5 +16,5 @@ pub(crate) use character::Character;
 #[cfg(feature = "train")]
 pub(crate) use character::{choose_clip, travel};
 pub use cloth::SceneCloth;
-pub(crate) use cloth::read_pairs;
+pub(crate) use cloth::{read_pairs, worn_by};
 pub(crate) use mesh_collider::SceneMeshCollider;

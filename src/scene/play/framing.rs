@@ -85,14 +85,7 @@ impl Playback {
         let (centre, reach) = (low.midpoint(high), low.distance(high));
         points.extend(solids.into_iter().filter(|at| at.distance(centre) < 1.5 * reach));
         for (shape, matrix) in colliders.into_iter().take(scene.settings.colliders.len()) {
-            let corners = match shape {
-                Shape::Sphere { center, radius } => [center - radius, center + radius],
-                Shape::Capsule { a, b, radii } => {
-                    [a.min(b) - radii[0].max(radii[1]), a.max(b) + radii[0].max(radii[1])]
-                }
-                Shape::Box { center, size } => [center - size / 2.0, center + size / 2.0],
-                _ => continue,
-            };
+            let Some(corners) = shape.bounds() else { continue };
             points.extend(
                 corners
                     .map(|corner| matrix.transform_point3(corner))

@@ -3,7 +3,6 @@
 use glam::{Mat4, Vec3};
 
 use super::playback::Playback;
-use super::stage::prop_mesh;
 use crate::desc::Shape;
 use crate::mesh::{Face, Vertex};
 use crate::render::Line;
@@ -56,7 +55,7 @@ fn sphere(centre: Vec3, radius: f32, color: [u8; 4]) -> impl Iterator<Item = Lin
 
 /// Every third side of the collider's mesh is enough to show its form.
 fn cage((shape, matrix): (Shape, Mat4)) -> Vec<Line> {
-    let mesh = prop_mesh(&shape);
+    let mesh = shape.mesh();
     let round = mesh.faces.len() > 6;
     let sides = mesh
         .faces

@@ -1,14 +1,17 @@
 //! A scene running in a solver.
 
+use std::collections::HashMap;
+
 use glam::{Mat4, Vec3};
 
+use super::timeline::capsule_between;
 use crate::desc::{ClothDesc, ClothId, Collider, ColliderId, MeshId, Scope, Shape, SkeletonId, Skin, Space};
 use crate::error::{Result, check_range, invalid};
 use crate::formats::FileError;
 use crate::mesh::Vertex;
 use crate::scene::Scene;
 use crate::scene::edit::Section;
-use crate::scene::file::{Owner, Setting};
+use crate::scene::file::{Owner, SceneShape, Setting};
 use crate::solver::{Solver, StepStats};
 
 /// A scene, a solver that holds its objects, and a clock.
@@ -22,7 +25,7 @@ pub struct Playback {
     bones: Vec<Option<ClothId>>,
     /// With each one's place in the scene.
     colliders: Vec<(usize, ColliderId)>,
-    meshes: Vec<(usize, MeshId)>,
+    meshes: HashMap<usize, MeshId>,
     /// Seconds.
     time: f64,
 }
@@ -46,7 +49,7 @@ impl Playback {
             self.skeletons.push(character.add_to(&mut self.solver, &character.joints(0.0))?);
         }
         for mesh_collider in &self.scene.mesh_colliders {
-            self.meshes.push((mesh_collider.collider, self.solver.add_mesh(&mesh_collider.file.mesh, &Skin::None)?));
+            self.meshes.insert(mesh_collider.collider, self.solver.add_mesh(&mesh_collider.file.mesh, &Skin::None)?);
         }
         self.add_colliders(false)?;
         for (index, cloth) in self.scene.cloths.iter().enumerate() {
@@ -89,17 +92,18 @@ impl Playback {
     }
 
     fn collider(&self, index: usize, time: f64) -> Result<Collider> {
-        let mut collider = self.scene.collider(index, time);
-        if let Some(&(_, mesh)) = self.meshes.iter().find(|known| known.0 == index) {
-            collider.shape = Shape::Mesh(mesh);
-        }
-        if let Some(spheres) = self.scene.settings.colliders[index].spheres {
-            let [Some(a), Some(b)] = spheres.map(|sphere| self.colliders.iter().find(|known| known.0 == sphere)) else {
-                return Err(invalid("a sphere pair", "needs both its spheres on the same cloth or character"));
-            };
-            collider.shape = Shape::SpherePair(a.1, b.1);
-        }
-        Ok(collider)
+        let shape = match self.scene.settings.colliders[index].shape {
+            SceneShape::Primitive(shape) => shape,
+            SceneShape::Mesh => Shape::Mesh(self.meshes[&index]),
+            SceneShape::Pair(spheres) => {
+                let [Some(a), Some(b)] = spheres.map(|sphere| self.colliders.iter().find(|known| known.0 == sphere))
+                else {
+                    return Err(invalid("a sphere pair", "needs both its spheres on the same cloth or character"));
+                };
+                Shape::SpherePair(a.1, b.1)
+            }
+        };
+        Ok(self.scene.collider(index, shape, time))
     }
 
     /// The scene, with its edits.
@@ -264,12 +268,11 @@ impl Playback {
         let mut all: Vec<(Shape, Mat4)> = Vec::new();
         for (index, source) in scene.settings.colliders.iter().enumerate() {
             let wearer = if let Ok(Owner::Character(wearer, _)) = source.owner(scene) { Some(wearer) } else { None };
-            all.push(match source.spheres.map(|spheres| spheres.map(|sphere| all[sphere])) {
-                Some([(Shape::Sphere { radius: first, .. }, a), (Shape::Sphere { radius: second, .. }, b)]) => {
-                    let radii = [first * a.x_axis.length(), second * b.x_axis.length()];
-                    (Shape::Capsule { a: a.w_axis.truncate(), b: b.w_axis.truncate(), radii }, Mat4::IDENTITY)
-                }
-                _ => placed(&self.collider(index, self.time).unwrap_or(source.collider), wearer),
+            let place = |shape| placed(&scene.collider(index, shape, self.time), wearer);
+            all.push(match source.shape {
+                SceneShape::Primitive(shape) => place(shape),
+                SceneShape::Mesh => place(Shape::Mesh(self.meshes[&index])),
+                SceneShape::Pair(spheres) => capsule_between(spheres.map(|sphere| all[sphere])),
             });
         }
         for (wearer, character) in scene.characters.iter().enumerate() {
@@ -280,7 +283,8 @@ impl Playback {
 
     /// The `translate` of a collider that can be dragged: one in the world that is not a pair.
     pub fn collider_translation(&self, index: usize) -> Option<Vec3> {
-        let source = self.scene.settings.colliders.get(index).filter(|source| source.spheres.is_none())?;
+        let source =
+            self.scene.settings.colliders.get(index).filter(|source| !matches!(source.shape, SceneShape::Pair(_)))?;
         (!matches!(source.owner(&self.scene), Ok(Owner::Character(..)))).then_some(source.translate)
     }
 }

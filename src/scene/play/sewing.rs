@@ -1,16 +1,29 @@
 //! Sews a scene's patterns round what it has at its start.
 
-use super::stage::prop_mesh;
+use glam::Mat4;
+
+use super::timeline::capsule_between;
 use crate::desc::Shape;
 use crate::dressing::sew;
-use crate::error::Result;
 use crate::formats::FileError;
 use crate::mesh::Mesh;
 use crate::scene::Scene;
-use crate::scene::file::Owner;
-use crate::scene::objects::{Assets, SceneCloth};
+use crate::scene::file::{Node, Owner, SceneShape};
+use crate::scene::objects::{Assets, worn_by};
 
 impl Scene {
+    /// A collider at time 0, unless it is a mesh.
+    fn primitive_at_start(&self, collider: usize) -> Option<(Shape, Mat4)> {
+        let source = &self.settings.colliders[collider];
+        match source.shape {
+            SceneShape::Primitive(shape) => Some((shape, source.track.at(0.0).matrix())),
+            SceneShape::Pair([a, b]) => {
+                Some(capsule_between([self.primitive_at_start(a)?, self.primitive_at_start(b)?]))
+            }
+            SceneShape::Mesh => None,
+        }
+    }
+
     /// What a cloth is sewn round, in the cloth's own space: its wearer at rest, or else the colliders but for planes.
     fn dummy(&self, index: usize) -> Mesh {
         if let Some(wearer) = self.cloths[index].character {
@@ -18,36 +31,42 @@ impl Scene {
         }
         let (mut dummy, unplace) = (Mesh::default(), self.transform(index, 0.0).matrix().inverse());
         for (number, source) in self.settings.colliders.iter().enumerate() {
-            let acts = source.owner(self).is_ok_and(|owner| [Owner::World, Owner::Cloth(index)].contains(&owner));
-            if acts && !matches!(source.collider.shape, Shape::Plane { .. }) {
-                let mesh_collider = self.mesh_colliders.iter().find(|mesh_collider| mesh_collider.collider == number);
-                let mut mesh = mesh_collider
-                    .map_or_else(|| prop_mesh(&source.collider.shape), |mesh_collider| mesh_collider.file.mesh.clone());
-                mesh.transform(unplace * source.track.at(0.0).matrix());
-                dummy.append(&mesh);
+            if !source.owner(self).is_ok_and(|owner| [Owner::World, Owner::Cloth(index)].contains(&owner)) {
+                continue;
             }
+            let loaded = self.mesh_colliders.iter().find(|mesh_collider| mesh_collider.collider == number);
+            let (mut mesh, matrix) = match (loaded, self.primitive_at_start(number)) {
+                (Some(loaded), _) => (loaded.file.mesh.clone(), source.track.at(0.0).matrix()),
+                (None, None | Some((Shape::Plane { .. }, _))) => continue,
+                (None, Some((shape, matrix))) => (shape.mesh(), matrix),
+            };
+            mesh.transform(unplace * matrix);
+            dummy.append(&mesh);
         }
         dummy
     }
 
-    /// The scene with each pattern sewn.
-    pub(crate) fn sewn(self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, FileError> {
+    /// The scene with each pattern sewn. Only those cloths are cooked again, and only their wearers fitted again.
+    pub(crate) fn sewn(mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, FileError> {
         if self.cloths.iter().all(|cloth| cloth.unsewn.is_none()) {
             return Ok(self);
         }
-        let sew = |(index, cloth): (usize, &SceneCloth)| {
-            cloth
-                .unsewn
-                .as_ref()
-                .map(|cutting| sew(cutting, &self.dummy(index), &self.settings.params[index], device, queue))
-                .transpose()
-        };
-        let sewn = self.cloths.iter().enumerate().map(sew).collect::<Result<Vec<_>>>();
-        Self::read(
-            &self.text,
-            Assets::new(&self.inputs, &self.path),
-            &self.path,
-            &sewn.map_err(|error| FileError::new(&self.path, error))?,
-        )
+        let (root, mut assets) = (Node::parse(&self.text, &self.path)?, Assets::new(&self.inputs, &self.path));
+        let mut wearers = Vec::new();
+        for (index, node) in root.tables("cloth")?.iter().enumerate() {
+            let Some(unsewn) = self.cloths[index].unsewn.clone() else { continue };
+            let sewn = sew(&unsewn.cutting, &self.dummy(index), &self.settings.params[index], device, queue)
+                .map_err(|error| FileError::new(&self.path, error))?;
+            let cloth = unsewn.cook(node, index, &mut assets, &sewn)?;
+            let outdated = self.cloths[index].mesh_warnings();
+            self.warnings.retain(|warning| !outdated.contains(warning));
+            self.warnings.extend(cloth.mesh_warnings());
+            wearers.extend(cloth.character);
+            self.cloths[index] = cloth;
+        }
+        for (index, node) in root.tables("character")?.iter().enumerate().filter(|(index, _)| wearers.contains(index)) {
+            self.characters[index].finish(node, worn_by(&self.cloths, index))?;
+        }
+        self.relate(&root).map(|()| self)
     }
 }

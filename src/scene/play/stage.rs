@@ -1,6 +1,6 @@
 //! Draws a running scene.
 
-use glam::{Mat4, Quat, Vec2, Vec3, vec3};
+use glam::{Mat4, Vec3, vec3};
 
 use super::framing::level_height;
 use super::playback::Playback;
@@ -57,23 +57,6 @@ fn materials(file: &MeshFile, mesh: &Mesh, fallback: Vec3, sheen: f32) -> Vec<(u
         (parts * run.iter().map(|face| face.1).sum::<usize>(), material)
     };
     faces.chunk_by(|a, b| a.0 == b.0).map(run).collect()
-}
-
-pub(crate) fn prop_mesh(shape: &Shape) -> Mesh {
-    match *shape {
-        Shape::Sphere { center, radius } => Mesh::capsule(center, center, [radius; 2]),
-        Shape::Capsule { a, b, radii } => Mesh::capsule(a, b, radii),
-        Shape::Box { center, size } => Mesh::cuboid(center, size),
-        Shape::Plane { point, normal } => {
-            let mut mesh = Mesh::grid(Vec2::splat(4.0), [17; 2]);
-            mesh.transform(Mat4::from_rotation_translation(
-                Quat::from_rotation_arc(Vec3::Y, normal.normalize()),
-                point,
-            ));
-            mesh
-        }
-        Shape::SpherePair(..) | Shape::Mesh(_) => Mesh::default(),
-    }
 }
 
 impl Stage {
@@ -139,8 +122,7 @@ impl Stage {
         self.colliders.retain(|(known, _)| colliders.iter().any(|(shape, _)| shape == known));
         for (shape, _) in &colliders {
             if self.colliders.iter().all(|(known, _)| known != shape) {
-                self.colliders
-                    .push((*shape, self.renderer.model(&prop_mesh(shape), &[(0, Material::new(GREY, 0.0))])?));
+                self.colliders.push((*shape, self.renderer.model(&shape.mesh(), &[(0, Material::new(GREY, 0.0))])?));
             }
         }
         let model_of = |shape: &Shape| self.colliders.iter().find(|(known, _)| known == shape).map(|(_, model)| model);

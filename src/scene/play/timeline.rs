@@ -1,7 +1,9 @@
 //! Where a scene's objects are at a time, and with what parameters.
 
+use glam::Mat4;
+
 use crate::animation::Track;
-use crate::desc::{ClothParams, Collider, Space};
+use crate::desc::{ClothParams, Collider, Shape, Space};
 use crate::formats::suggest;
 use crate::scene::Scene;
 use crate::scene::file::{Owner, SceneCollider};
@@ -11,7 +13,7 @@ impl Scene {
     /// The transform of one of the [`objects`](Self::objects) at a time.
     pub(crate) fn transform(&self, object: usize, time: f64) -> Transform {
         match object.checked_sub(self.cloths.len() + self.characters.len()) {
-            Some(mesh_collider) => self.collider(self.mesh_colliders[mesh_collider].collider, time).transform,
+            Some(mesh_collider) => self.settings.colliders[self.mesh_colliders[mesh_collider].collider].track.at(time),
             None => self.track(object).at(time),
         }
     }
@@ -42,11 +44,22 @@ impl Scene {
     }
 
     /// A collider at a time, in its owner's space.
-    pub(crate) fn collider(&self, index: usize, time: f64) -> Collider {
+    pub(crate) fn collider(&self, index: usize, shape: Shape, time: f64) -> Collider {
         let source = &self.settings.colliders[index];
         let space = if let Ok(Owner::Character(_, space)) = source.owner(self) { space } else { Space::World };
-        Collider { transform: source.track.at(time), space, ..source.collider }
+        let (friction, static_friction) = (source.friction, source.static_friction);
+        Collider { transform: source.track.at(time), space, friction, static_friction, ..Collider::new(shape) }
     }
+}
+
+/// The capsule between two placed spheres, with the matrix that leaves it there.
+pub(super) fn capsule_between(spheres: [(Shape, Mat4); 2]) -> (Shape, Mat4) {
+    let radius = |(shape, matrix): (Shape, Mat4)| match shape {
+        Shape::Sphere { radius, .. } => radius * matrix.x_axis.length(),
+        _ => unreachable!("a pair names only spheres"),
+    };
+    let [a, b] = spheres.map(|(_, matrix)| matrix.w_axis.truncate());
+    (Shape::Capsule { a, b, radii: spheres.map(radius) }, Mat4::IDENTITY)
 }
 
 impl SceneCollider {

@@ -81,7 +81,7 @@ pub fn import_unity(path: &Path, mesh: Option<&Path>, output: &Path) -> Result<(
     warnings.push("materials, cameras, lights and the project's gravity are not carried over".into());
     let tables = cloths.into_iter().map(|cloth| ("cloth", cloth));
     let text = document_of(tables.chain(colliders.into_iter().map(|collider| ("collider", collider)))).to_string();
-    let scene = Scene::read(&text, Assets::new(&inputs, output), output, &[])
+    let scene = Scene::read(&text, Assets::new(&inputs, output), output)
         .map_err(|error| FileError::new(path, error.message))?;
     Ok((scene, warnings))
 }

@@ -9,14 +9,28 @@ use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, check_vertex
 use crate::gpu::{Readback, Span};
 use crate::solver::Solver;
 use crate::solver::arena::Arena;
-use crate::solver::kernels::ClothRecord;
-use crate::solver::output::part;
+use crate::solver::kernels::{COMMON, Features, Kernel, Workgroup, shaders};
+use crate::solver::records::ClothRecord;
+use crate::solver::schedule::Dispatcher;
 
 const MAX_LINKS: usize = 1 << 16;
 const MAX_COLOURS: usize = 64;
 const MAX_PER_CLOTH: usize = 256;
 /// Metres. Longer than any gap, so that a new thread starts as long as the gap is.
 const UNMEASURED: f32 = 1e12;
+
+static ATTACH: Kernel = Kernel {
+    name: "Attach",
+    sources: &[COMMON, shaders!["cloth/attach"]],
+    features: Features::empty(),
+    workgroup: Workgroup::Fixed(256),
+};
+
+pub(crate) fn dispatch_attachments(out: &mut Dispatcher, pass: u32) {
+    if out.has(Features::ATTACHED) {
+        out.call(&ATTACH, 1, [0, pass, 0]);
+    }
+}
 
 pub(crate) struct AttachmentLinks {
     cloths: [ClothId; 2],
@@ -50,7 +64,7 @@ pub(crate) fn pack_attachments(
     }
     owned.sort_by_key(|entry| entry.0);
     for &(owner, [a, b], links) in &owned {
-        let record = &mut records[owner as usize];
+        let record = &mut records[owner as usize].inputs;
         record.attachments_at = inputs.len() as u32 - 2 * record.attachment_count;
         record.attachment_count += 1;
         let [length, speed, strength] = links.terms.map(f32::to_bits);
@@ -141,7 +155,7 @@ impl Solver {
     ) -> Result<Readback<Vec<Option<f32>>>> {
         self.step(encoder, 0.0)?;
         let links = self.attachments.get(id.0)?;
-        let parts = [part(&self.pages[links.page].state, links.span.clone())];
+        let parts = [self.pages[links.page].state.part(links.span.clone())];
         Ok(Readback::record(&self.device, encoder, &parts, |parts| {
             let links: Vec<Vec4> = bytemuck::pod_collect_to_vec(parts[0]);
             links.iter().map(|link| Some(link.w).filter(|&tension| tension >= 0.0)).collect()

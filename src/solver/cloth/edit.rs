@@ -3,13 +3,14 @@
 use glam::Vec3;
 
 use super::motion::Motion;
-use super::setup::{Cloth, Fade, Setup};
+use super::setup::{Fade, Setup};
+use super::state::Cloth;
 use crate::cook::ClothShape;
 use crate::desc::{ClothDesc, ClothId, ClothParams, Skin, VertexMaps};
 use crate::error::{MAX_MAGNITUDE, Result, check_range, check_vector, check_vertex, invalid};
 use crate::solver::Solver;
 use crate::solver::collision::{ColliderSet, FIRST_LIST_SIZE};
-use crate::solver::kernels::Flags;
+use crate::solver::records::Flags;
 use crate::transform::Transform;
 
 impl Solver {

@@ -1,14 +1,45 @@
 //! The host's part of a neural garment's step: the body's motion, cut into the network's ticks.
 
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use super::motion::{Motion, advance_ticks};
-use super::setup::Cloth;
+use super::state::Cloth;
 use crate::cook::{DESCRIPTOR_SIZE, History, Packed};
 use crate::desc::Environment;
 use crate::solver::Solver;
-use crate::solver::kernels::{ClothRecord, Flags};
+use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
+use crate::solver::records::{ClothRecord, Flags, MotionRecord};
+use crate::solver::region::{Region, Store};
+use crate::solver::schedule::Dispatcher;
 use crate::solver::skeleton::Skeleton;
+
+static INFER: Kernel = Kernel {
+    name: "Infer",
+    sources: &[COMMON, shaders!["cloth/infer"]],
+    features: Features::empty(),
+    workgroup: Workgroup::Fixed(128),
+};
+
+static DISPLACE: Kernel = Kernel {
+    name: "Displace",
+    sources: &[COMMON, shaders!["cloth/pose", "cloth/displace"], EACH],
+    features: Features::empty(),
+    workgroup: Workgroup::Items,
+};
+
+/// Each particle's inferred place at the step's start and end, and after all those each unit of the network.
+pub(crate) static INFERENCE: Region = Region {
+    name: "inference",
+    store: Store::State,
+    length: |cloth| cloth.setup.network().map_or(0, |network| 2 * cloth.particles() + network.width),
+};
+
+pub(crate) fn dispatch_inference(out: &mut Dispatcher) {
+    if out.has(Features::NEURAL) && out.extent.infers {
+        out.call(&INFER, 1, [0; 3]);
+        out.call(&DISPLACE, out.extent.particles, [0; 3]);
+    }
+}
 
 impl Packed {
     /// The most elements of `inputs` that a step needs.
@@ -29,16 +60,16 @@ impl Cloth {
         inputs: &mut Vec<Vec4>,
     ) {
         let (Some(network), params) = (&self.setup.shape.network, &self.setup.params) else { return };
-        if record.blend == 1.0 {
+        if record.motion.blend == 1.0 {
             self.history = None;
             return;
         }
         // The record's own frame stands still while nothing is solved, so the network has one to itself.
-        let (network, mut frame) = (&network.0, ClothRecord::default());
+        let (network, mut frame) = (&network.0, MotionRecord::default());
         let lived = if params.paused { 0.0 } else { dt.min(Solver::MAX_STEP) };
         motion.advance(dt, lived, params, &mut frame);
         let pose = |share: f32| {
-            let turn = Quat::from_array(frame.start_rotation).slerp(Quat::from_array(frame.rotation), share);
+            let turn = frame.start_rotation.slerp(frame.rotation, share);
             let place = Affine3A::from_rotation_translation(turn, frame.start_offset * (1.0 - share) / frame.scale);
             let joint = |joint: usize| {
                 let (start, end) = (skeleton.last()[joint], skeleton.joints[joint]);
@@ -50,9 +81,9 @@ impl Cloth {
 
         let mut descriptors = Vec::new();
         record.flags |= if self.history.is_none() { Flags::INFERS | Flags::NEW_NETWORK } else { Flags::INFERS }.bits();
-        self.history.iter_mut().for_each(|history| {
-            history.shift(Quat::from_array(frame.shift_rotation), frame.start_offset / frame.scale)
-        });
+        self.history
+            .iter_mut()
+            .for_each(|history| history.shift(frame.shift_rotation, frame.start_offset / frame.scale));
         let history = self.history.get_or_insert_with(|| {
             // The start is a tick at which nothing is known to move, so the network need not run for it.
             let mut history = History::default();
@@ -73,8 +104,8 @@ impl Cloth {
             history.tick(&network.joints, &pose(share.clamp(0.0, 1.0)), network.rate, &mut descriptors);
         }
         descriptors.resize(descriptors.len().next_multiple_of(4), 0.0);
-        (record.body_at, record.since_tick) = (inputs.len() as u32, self.since_tick * network.rate);
-        record.motion_scale = params.motion_scale;
+        (record.network.descriptors_at, record.since_tick) = (inputs.len() as u32, self.since_tick * network.rate);
+        record.network.motion_scale = params.motion_scale;
         inputs.extend(descriptors.chunks(4).map(Vec4::from_slice));
     }
 }

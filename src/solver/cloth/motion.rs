@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use crate::desc::ClothParams;
-use crate::solver::kernels::{ClothRecord, Flags};
+use crate::solver::records::{Flags, MotionRecord};
 use crate::transform::Transform;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ impl Motion {
     }
 
     /// Fills in the record's frame for a step of `dt` seconds, of which the cloth lives through `simulated`.
-    pub fn advance(&mut self, dt: f32, simulated: f32, params: &ClothParams, record: &mut ClothRecord) -> Flags {
+    pub fn advance(&mut self, dt: f32, simulated: f32, params: &ClothParams, record: &mut MotionRecord) -> Flags {
         let (last, start) = (self.last, self.start);
         let end = if dt > 0.0 { self.target } else { start };
         let (travel, turn) =
@@ -61,9 +61,9 @@ impl Motion {
             false => Quat::from_scaled_axis(-record.frame_spin * simulated) * end.rotation,
         };
         let shift = turn_between(last.rotation, start_rotation);
-        (record.rotation, record.start_rotation) = (end.rotation.to_array(), start_rotation.to_array());
+        (record.rotation, record.start_rotation) = (end.rotation, start_rotation);
         (record.origin, record.last_origin, record.scale) = (end.translation, last.translation, end.scale);
-        (record.shift_rotation, record.shift_scale) = (shift.to_array(), end.scale / last.scale);
+        (record.shift_rotation, record.shift_scale) = (shift, end.scale / last.scale);
         // The shift turns whole velocities, but the share that is the frame's own travel turns only with a jump.
         record.velocity = (jump * was_velocity - shift * was_velocity * record.shift_scale) * felt.linear;
 

@@ -1,38 +1,10 @@
 //! The sets in which the solver keeps colliders.
 
-use glam::{Quat, Vec3, Vec4};
-
-use crate::desc::{Collider, ColliderId, Shape, Space};
+use super::packing::CAPSULE;
+use crate::desc::{Collider, ColliderId, Shape};
 use crate::error::{Result, invalid};
-use crate::solver::kernels::{
-    BOX, CAPSULE, ColliderRecord, Features, IN_FRAME, IN_WORLD, MESH, ON_JOINTS, PLANE, ShapeRecord,
-};
-
-impl Collider {
-    /// A collider that stands still. A sphere pair is left for its set to fill in.
-    fn record(&self) -> ColliderRecord {
-        let (place, size) = (&self.transform, self.transform.scale.abs());
-        let ball = |center: Vec3, radius: f32| place.apply(center).extend(radius * size);
-        let (kind, a, b) = match self.shape {
-            Shape::Sphere { center, radius } => (CAPSULE, ball(center, radius), ball(center, radius)),
-            Shape::Capsule { a, b, radii } => (CAPSULE, ball(a, radii[0]), ball(b, radii[1])),
-            Shape::Plane { point, normal } => {
-                (PLANE, ball(point, 0.0), (place.rotation * normal * place.scale).normalize().extend(0.0))
-            }
-            Shape::Box { center, size: extents } => (BOX, ball(center, 0.0), (extents * size / 2.0).extend(0.0)),
-            Shape::Mesh(mesh) => (MESH, place.translation.extend(place.scale), Vec4::X * mesh.at as f32),
-            Shape::SpherePair(..) => (CAPSULE, Vec4::ZERO, Vec4::ZERO),
-        };
-        let (space, joint) = match self.space {
-            Space::World => (IN_WORLD, 0),
-            Space::Cloth => (IN_FRAME, 0),
-            Space::Joint(joint) => (ON_JOINTS, u32::from(joint)),
-        };
-        let end = ShapeRecord { a, b, rotation: Quat::normalize(place.rotation).into() };
-        let friction = [self.friction, self.static_friction.unwrap_or(self.friction)];
-        ColliderRecord { start: end, end, kind_and_space: kind | space << 8, joints: joint | joint << 16, friction }
-    }
-}
+use crate::solver::kernels::Features;
+use crate::solver::records::{ColliderRecord, ON_JOINTS, ShapeRecord};
 
 /// The colliders of one scope, in the order that they were added.
 #[derive(Clone, Default)]

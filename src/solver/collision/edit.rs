@@ -4,7 +4,7 @@ use super::collider_set::ColliderSet;
 use crate::desc::{Collider, ColliderId, Scope, Shape, Space};
 use crate::error::{Error, Result, invalid};
 use crate::solver::Solver;
-use crate::solver::kernels::Flags;
+use crate::solver::records::Flags;
 
 impl Solver {
     /// Adds a collider for the cloths of `scope`.

@@ -6,8 +6,17 @@ use crate::desc::{ColliderId, Key, Scope};
 use crate::error::{Result, invalid};
 use crate::gpu::Readback;
 use crate::solver::Solver;
-use crate::solver::kernels::{FORCE_SUM_SIZE, ForceSum};
-use crate::solver::output::part;
+use crate::solver::kernels::Features;
+use crate::solver::records::{FORCE_SUM_SIZE, ForceSum};
+use crate::solver::region::{Demand, Region, Store};
+
+pub(crate) static FORCE_SUMS: Region = Region {
+    name: "force_sums",
+    store: Store::Counters,
+    length: |Demand { around, .. }| {
+        if around.features.contains(Features::FORCES) { FORCE_SUM_SIZE * around.capacity as u32 } else { 0 }
+    },
+};
 
 /// What all cloths did to a collider, averaged over the last step, in the world's axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -57,8 +66,8 @@ impl Solver {
                     .flat_map(|set| &set.members)
                     .position(|member| member.0 == id)
                     .unwrap_or(0);
-                let start = cloth.allocation.lease.counters.start + FORCE_SUM_SIZE * index as u32;
-                parts.push(part(&self.pages[cloth.allocation.page].counters, start..start + FORCE_SUM_SIZE));
+                let start = cloth.allocation.span(&FORCE_SUMS).start + FORCE_SUM_SIZE * index as u32;
+                parts.push(self.pages[cloth.allocation.page].counters.part(start..start + FORCE_SUM_SIZE));
             }
         }
         Ok(Readback::record(&self.device, encoder, &parts, move |parts| {

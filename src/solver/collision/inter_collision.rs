@@ -1,4 +1,4 @@
-//! Which cloths touch which. A step of such cloths is cut into rounds, between which they all meet.
+//! Which cloths touch which.
 
 use std::collections::HashMap;
 
@@ -9,32 +9,15 @@ use crate::error::{Result, check_limit, invalid};
 use crate::solver::Solver;
 use crate::solver::arena::Arena;
 use crate::solver::cloth::{Cloth, Setup};
-use crate::solver::kernels::{ClothRecord, Pairing};
+use crate::solver::records::{ClothRecord, Pairing};
 
-/// Rounds of contact a second.
-const ROUND_RATE: f32 = 600.0;
 /// A list entry has five bits for the partner, and the first is the cloth itself.
 const MAX_PARTNERS: usize = 31;
 /// Elements of four entries in each particle's and edge's list, less one entry for the count.
 pub(crate) const FIRST_LIST_SIZE: u32 = 6;
 const MAX_LIST_SIZE: u32 = 96;
 
-/// Every cloth takes the same rounds, whatever its frequency, so none depends on another for them.
-pub(crate) fn rounds_in(seconds: f32) -> u32 {
-    (seconds * ROUND_RATE * 0.9999).ceil() as u32
-}
-
 impl Setup {
-    pub fn meets_cloth(&self) -> bool {
-        self.params.self_collision == SelfCollision::Surfaces || !self.partners.is_empty()
-    }
-
-    /// Buckets in the hash through which its particles meet each other; none if they do not.
-    pub fn bucket_count(&self) -> u32 {
-        let hashed = self.params.self_collision == SelfCollision::Particles;
-        if hashed { (self.shape.particle_count() as u32).next_power_of_two().max(64) } else { 0 }
-    }
-
     fn pairing(&self, other: &Self) -> Pairing {
         let cheap = [self, other].iter().any(|setup| setup.params.self_collision == SelfCollision::Particles);
         if cheap { Pairing::PAIRS_PARTICLES } else { Pairing::PAIRS_SURFACES }
@@ -58,20 +41,20 @@ pub(crate) fn pack_partners(
         } else {
             Pairing::empty()
         };
-        record.partners_at = inputs.len() as u32;
+        record.contact.partners_at = inputs.len() as u32;
         inputs.push(bytemuck::cast([slot, own.bits(), 0, 0]));
         for (partner, &other) in setup.partners.iter().filter_map(|partner| Some((*partner, slots.get(partner)?))) {
             let mut pairing = setup.pairing(&cloths.get(partner)?.setup);
             pairing.set(Pairing::PAIRS_EDGES, key.slot < partner.slot);
             inputs.push(bytemuck::cast([other, pairing.bits(), 0, 0]));
         }
-        record.partner_count = inputs.len() as u32 - record.partners_at;
+        record.contact.partner_count = inputs.len() as u32 - record.contact.partners_at;
         if !leaders.contains_key(&key) {
             let members = island(cloths, key)?;
             let leader = members.iter().find_map(|member| slots.get(member).copied());
             leaders.extend(members.into_iter().map(|member| (member, leader)));
         }
-        record.leader = leaders[&key].unwrap_or(slot);
+        record.contact.leader = leaders[&key].unwrap_or(slot);
     }
     Ok(())
 }

@@ -9,25 +9,24 @@ use crate::gpu::{self, Belt, Pool, Span};
 use crate::mesh::Mesh;
 use crate::solver::Solver;
 use crate::solver::arena::Arena;
+use crate::solver::kernels::{Features, Kernel, Workgroup, shaders};
+use crate::solver::records::{FROM_FIRST_POSITIONS, FROM_JOINTS, FROM_POSITIONS, FROM_REST};
 use crate::solver::skeleton::Skeleton;
 
-pub(crate) const SOURCE: &str = concat!(
-    include_str!("../../../shaders/collision/mesh_layout.wgsl"),
-    include_str!("../../../shaders/collision/deform.wgsl")
-);
 /// Elements. A collider's record holds its mesh's offset as an f32.
 const MAX_ELEMENTS: u32 = 1 << 24;
 /// One workgroup each.
 const MAX_MESHES: usize = 65_535;
 
-/// The twins of the `FROM_` constants in `shaders/collision/deform.wgsl`.
-#[derive(Clone, Copy)]
-enum Source {
-    Rest,
-    Joints,
-    Positions,
-    FirstPositions,
-}
+const DEFORM_THREADS: u32 = 256;
+
+/// It has bindings of its own, since it writes the meshes and knows no cloth.
+pub(crate) static DEFORM: Kernel = Kernel {
+    name: "Deform",
+    sources: &[shaders!["collision/mesh_layout", "collision/deform"]],
+    features: Features::empty(),
+    workgroup: Workgroup::Fixed(DEFORM_THREADS),
+};
 
 pub(crate) struct StoredMesh {
     span: Span,
@@ -77,10 +76,15 @@ impl Meshes {
         self.jobs.reserve(device, size);
         self.belt.reserve(device, self.jobs.bytes(size));
         let pipeline = self.pipeline.get_or_insert_with(|| {
+            let label = format!("drapery.{}", DEFORM.name);
             device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some("drapery.Deform"),
+                label: Some(&label),
                 layout: None,
-                module: &gpu::shader(device, "drapery.Deform", SOURCE.into()),
+                module: &gpu::shader(
+                    device,
+                    &label,
+                    DEFORM.source(DEFORM.variant(Features::empty(), DEFORM_THREADS, 0)),
+                ),
                 entry_point: None,
                 compilation_options: Default::default(),
                 cache: None,
@@ -103,7 +107,7 @@ impl Meshes {
         for mesh in self.stored.values_mut().filter(|_| steps) {
             let (fresh, was_moving) = (std::mem::take(&mut mesh.fresh), mesh.moving);
             let (source, at, extra) = match &mesh.skin {
-                Skin::None if fresh => (Source::Rest, 0, 0),
+                Skin::None if fresh => (FROM_REST, 0, 0),
                 Skin::None => continue,
                 Skin::Skeleton(id) => {
                     let (skeleton, at) = (skeletons.get(id.0)?, joints.len() as u32);
@@ -114,7 +118,7 @@ impl Meshes {
                     [&skeleton.joints, skeleton.last()]
                         .into_iter()
                         .for_each(|pose| joints.extend_from_slice(bytemuck::cast_slice(pose)));
-                    (Source::Joints, at, skeleton.joints.len() as u32)
+                    (FROM_JOINTS, at, skeleton.joints.len() as u32)
                 }
                 Skin::Positions { buffer, offset, stride } => {
                     let at = mesh.span.end - mesh.copied.div_ceil(16) as u32;
@@ -125,13 +129,13 @@ impl Meshes {
                         self.pool.bytes(at),
                         mesh.copied,
                     );
-                    (if fresh { Source::FirstPositions } else { Source::Positions }, at, stride / 4)
+                    (if fresh { FROM_FIRST_POSITIONS } else { FROM_POSITIONS }, at, stride / 4)
                 }
             };
-            jobs.push([mesh.span.start, source as u32, at, extra]);
+            jobs.push([mesh.span.start, source, at, extra]);
         }
         self.job_count = jobs.len() as u32;
-        jobs.iter_mut().filter(|job| job[1] == Source::Joints as u32).for_each(|job| job[2] += self.job_count);
+        jobs.iter_mut().filter(|job| job[1] == FROM_JOINTS).for_each(|job| job[2] += self.job_count);
         jobs.append(&mut joints);
         if !jobs.is_empty() {
             self.belt.upload(device, encoder, [(self.jobs.buffer(), bytemuck::cast_slice(&jobs))])?;

@@ -1,13 +1,12 @@
 //! Assembles the shaders, and makes their pipelines.
 
+mod features;
 mod kernel;
-mod records;
+mod pipelines;
+mod source;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use kernel::{Features, Kernel, Kernels, NUMBER_COUNT, Stage};
-pub(crate) use records::{
-    BOX, CAPSULE, COLLIDER_SIZE, ClothRecord, ColliderRecord, FORCE_SUM_SIZE, Flags, ForceSum, IN_FRAME, IN_WORLD,
-    LOCAL_COLLIDER_SIZE, MESH, MESH_CACHE_SIZE, NOISE_PERIOD, ON_JOINTS, PLANE, Pairing, SLEEP_DELAY, STATUS_SIZE,
-    SUM_SIZE, ShapeRecord, StatusRecord, WIND_SIZE,
-};
+pub(crate) use features::{Features, features};
+pub(crate) use kernel::{COMMON, CONSTRAINTS, CONTACT, EACH, EVERY_KIND, Kernel, PARTICLES, Workgroup, shaders};
+pub(crate) use pipelines::Pipelines;

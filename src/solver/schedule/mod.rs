@@ -1,10 +1,17 @@
 //! Decides how a step is cut into dispatches.
 
 mod batch;
+mod dispatch;
 mod plan;
+mod routes;
+mod scratch;
 mod substeps;
 
-pub(crate) use batch::{Batch, Extent, Phase};
+pub(crate) use batch::{Batch, Phase};
+pub(crate) use dispatch::{Dispatcher, Extent};
 pub use plan::Schedule;
-pub(crate) use plan::{Planned, Route, Tuning};
+pub(crate) use plan::{Planned, Tuning};
+pub(crate) use scratch::{MULTIPLIERS, PUSHES, WORK};
 pub(crate) use substeps::Load;
+#[cfg(test)]
+pub(crate) use {batch::kernels_of, plan::Plan, routes::Route};

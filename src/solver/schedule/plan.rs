@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::cook::{ClothShape, Layout, MAX_RESIDENT, Order, Packing, TILE_CAPACITY};
+use super::routes::Route;
+use crate::cook::{ClothShape, KINDS, Kind, Layout, MAX_RESIDENT, Order, TILE_CAPACITY, kind_of};
 use crate::desc::{ClothParams, MAX_PATTERN, Method};
 use crate::error::{Result, check_limit};
 use crate::solver::Solver;
-use crate::solver::kernels::{Features, NUMBER_COUNT};
+use crate::solver::kernels::Features;
+use crate::solver::records::{NUMBER_COUNT, TICK_RATE};
 use crate::solver::wind::MAX_WINDS;
 
 /// Particles. Workgroup memory that a cloth does not fill would keep other cloths off its processor.
@@ -31,19 +33,9 @@ pub enum Schedule {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Route {
-    Resident,
-    Tiled,
-    PerColour,
-    Jacobi,
-    Projective,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Plan {
     pub features: Features,
     pub route: Route,
-    pub has_proxy: bool,
     /// The most particles. A dispatch is as wide as its largest cloth, so sizes within a batch stay alike.
     pub size_class: u32,
     /// The fewest threads that keep a workgroup's loops within the budget.
@@ -53,6 +45,7 @@ pub(crate) struct Plan {
 
 pub(crate) struct Planned {
     pub plan: Plan,
+    pub kind: &'static Kind,
     pub links: Arc<Layout>,
     pub triangles: Option<Arc<Layout>>,
     /// The most substeps in one resident dispatch.
@@ -122,23 +115,22 @@ impl Tuning {
     ) -> Result<Planned> {
         let (geometry, count) = (&shape.geometry, shape.particle_count());
         let fits = count <= self.resident_capacity;
-        let (route, order, packing) = match (params.method, self.schedule) {
-            (Method::Jacobi, _) => (Route::Jacobi, Order::Tiled, Packing::Tiles),
-            (Method::Projective, _) => (Route::Projective, Order::Tiled, Packing::Tiles),
-            (_, Schedule::Tuned) if fits => (Route::Resident, Order::Whole, Packing::Tiles),
-            (_, Schedule::Tuned) => (Route::Tiled, Order::Tiled, Packing::Tiles),
-            (_, Schedule::Replay) if !fits => (Route::PerColour, Order::Tiled, Packing::Colours),
-            _ => (Route::PerColour, Order::Whole, Packing::Colours),
+        let route = match (params.method, self.schedule) {
+            (Method::Jacobi, _) => Route::Jacobi,
+            (Method::Projective, _) => Route::Projective,
+            (_, Schedule::Tuned) if fits => Route::Resident,
+            (_, Schedule::Tuned) => Route::Tiled,
+            _ => Route::PerColour,
         };
-        let resident = route == Route::Resident;
+        let (resident, spec, packing) = (route == Route::Resident, route.spec(), route.spec().packing);
+        let order = if self.schedule == Schedule::Replay && !fits { Order::Tiled } else { spec.order };
+        let place = kind_of(&geometry.body, params);
+        let kind = &KINDS[place];
+        features |= Features::of_kind(place);
         features.set(Features::RESIDENT, resident);
-        let links = match route {
-            Route::Jacobi | Route::Projective => geometry.gathered_layout(),
-            _ if features.intersects(Features::WOVEN | Features::MEMBRANE | Features::JOINTED | Features::SOLID) => {
-                geometry.element_layout(features.contains(Features::MEMBRANE), order, packing)
-            }
-            _ => geometry.link_layout(order, packing),
-        };
+        // Elements work on moves.
+        features |= if kind.data_pairs > 0 { Features::PRECISE } else { Features::empty() };
+        let links = (spec.layout)(kind, geometry, order, packing);
         let triangles = features.contains(Features::TRIANGLES).then(|| geometry.triangle_layout(order, packing));
         let passes = triangles.iter().chain([&links]).map(|layout| layout.passes.len()).max().unwrap_or(0);
         check_limit("passes", passes, NUMBER_COUNT as usize, "remesh the vertices where thousands of edges meet")?;
@@ -150,10 +142,8 @@ impl Tuning {
         let extra: usize = extras.iter().filter(|extra| features.contains(extra.0)).map(|extra| extra.1).sum();
         let pattern = params.virtual_pattern.len().clamp(4, MAX_PATTERN);
         let rounds = |layout: &Layout, threads: usize| layout.tile_constraints / threads + 2 * layout.tile_colours;
-        // A tetrahedron's search for its rotation is a loop too.
-        let each_link = if features.contains(Features::SOLID) { 18 } else { 2 };
         if let Some(jointed) = geometry.jointed().filter(|jointed| jointed.has_vrm) {
-            let ticks = (60.0 * Solver::MAX_STEP) as usize + 1;
+            let ticks = (TICK_RATE * Solver::MAX_STEP) as usize + 1;
             self.threads_for(|_| ticks * (jointed.walk_turns + jointed.longest_tree * (colliders + search)))?;
         }
         let turns = |threads: usize| {
@@ -164,7 +154,7 @@ impl Tuning {
                 + 3 * touching * (pattern + if features.contains(Features::BONES) { 8 } else { 3 })
                 + search;
             let triangles = triangles.as_ref().map_or(0, |layout| rounds(layout, threads) * each_triangle);
-            particles + iterations * each_link * rounds(&links, threads) + triangles
+            particles + iterations * kind.loop_turns * rounds(&links, threads) + triangles
         };
         let mut solve_threads = self.threads_for(turns)?;
         // More threads let one dispatch hold more substeps: up to a point, enough for a third of a 60 Hz frame.
@@ -195,14 +185,14 @@ impl Tuning {
             class.map_or(1 << count.ilog2().next_multiple_of(2), |class| class.min(self.resident_capacity)) as u32;
         let burst =
             (self.loop_budget / turns(solve_threads as usize).max(1)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
-        let plan = Plan {
-            features,
-            route,
-            has_proxy: geometry.has_proxy && !features.contains(Features::EMBEDDED),
-            size_class,
-            solve_threads,
-            prepare_threads,
-        };
-        Ok(Planned { plan, links, triangles, burst, trees: geometry.jointed().map_or(0, |jointed| jointed.tree_count) })
+        let plan = Plan { features, route, size_class, solve_threads, prepare_threads };
+        Ok(Planned {
+            plan,
+            kind,
+            links,
+            triangles,
+            burst,
+            trees: geometry.jointed().map_or(0, |jointed| jointed.tree_count),
+        })
     }
 }

@@ -103,7 +103,7 @@ impl ClothParams {
     /// The substeps a second below which the cloth bends more than a quarter too easily.
     pub(crate) fn bending_frequency(&self, shape: &ClothShape, scale: f32) -> f32 {
         let fabric = &self.fabric;
-        let is_sheet = matches!(shape.geometry.body, Body::Sheet(_));
+        let is_sheet = shape.geometry.body.is_sheet();
         if !is_sheet || self.convergence.is_some() || self.method == Method::Projective || fabric.bending.is_infinite()
         {
             return 0.0;

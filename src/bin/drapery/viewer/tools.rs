@@ -47,18 +47,12 @@ fn meet_triangle(origin: Vec3, ray: Vec3, [a, b, c]: [Vec3; 3]) -> Option<f32> {
 
 /// Sphere tracing. Planes cannot be picked, or they would take every drag that is meant for the camera.
 fn meet_collider(origin: Vec3, ray: Vec3, shape: Shape, matrix: Mat4) -> Option<f32> {
-    let gap = |point: Vec3| match shape {
-        Shape::Sphere { center, radius } => Some(point.distance(center) - radius),
-        Shape::Box { center, size } => Some(((point - center).abs() - size / 2.0).max(Vec3::ZERO).length()),
-        Shape::Capsule { a, b, radii } => {
-            let along = ((point - a).dot(b - a) / a.distance_squared(b).max(1e-12)).clamp(0.0, 1.0);
-            Some(point.distance(a.lerp(b, along)) - radii[0] - (radii[1] - radii[0]) * along)
-        }
-        _ => None,
-    };
+    if matches!(shape, Shape::Plane { .. }) {
+        return None;
+    }
     let (inverse, mut distance) = (matrix.inverse(), 0.0);
     for _ in 0..64 {
-        match gap(inverse.transform_point3(origin + ray * distance))? * matrix.x_axis.length() {
+        match shape.distance(inverse.transform_point3(origin + ray * distance))? * matrix.x_axis.length() {
             gap if gap < 1e-3 * distance => return Some(distance),
             gap => distance += gap,
         }

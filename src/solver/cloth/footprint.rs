@@ -1,0 +1,107 @@
+//! Measures all that a cloth keeps on the GPU, and notes in its record where that has been put.
+
+use crate::cook::{Block, Packed};
+use crate::desc::MAX_PATTERN;
+use crate::gpu::Span;
+use crate::solver::kernels::Features;
+use crate::solver::lease::{Lease, Needs};
+use crate::solver::records::{COLLIDER_SIZE, ClothRecord, REGION_COUNT, RegionStarts, TopologyRecord};
+use crate::solver::region::{Demand, Region, Store};
+use crate::solver::regions::REGIONS;
+
+/// A cloth's cooked blocks and the lengths of its regions.
+pub(crate) struct Footprint<'a> {
+    cloth: &'a Demand<'a>,
+    sources: Option<&'a Block>,
+    lengths: [u32; REGION_COUNT],
+}
+
+impl<'a> Footprint<'a> {
+    pub fn new(cloth: &'a Demand<'a>) -> Self {
+        let is_preskinned = cloth.planned.plan.features.contains(Features::PRESKINNED);
+        let sources = is_preskinned.then(|| cloth.setup.shape.geometry.sources());
+        Self { cloth, sources, lengths: REGIONS.map(|region| (region.length)(cloth)) }
+    }
+
+    pub fn needs(&self) -> Needs<'a> {
+        let Demand { setup, planned, around } = *self.cloth;
+        let (geometry, anchors) = (&setup.shape.geometry, &setup.shape.anchors);
+        let optional = [
+            planned.triangles.as_ref().map(|layout| &layout.block),
+            self.sources,
+            setup.fans(),
+            setup.network().map(|network| &network.block),
+            setup.tree().map(|tree| &tree.block),
+        ];
+        let mut lengths = [0; Store::ALL.len()];
+        REGIONS.iter().zip(self.lengths).for_each(|(region, length)| lengths[region.store as usize] += length);
+        // The two are for the entry of a batch that this cloth may be alone in, and for itself as a partner.
+        let inputs = 2
+            + 2 * setup.attachments
+            + setup.partners.len()
+            + setup.params.virtual_pattern.len().min(MAX_PATTERN)
+            + anchors.pinned_particles.len()
+            + 6 * around.joints
+            + setup.network().map_or(0, Packed::input_size);
+        Needs {
+            blocks: [&geometry.block, &anchors.block, &planned.links.block]
+                .into_iter()
+                .chain(optional.into_iter().flatten())
+                .collect(),
+            lengths,
+            inputs: inputs as u32 + COLLIDER_SIZE * around.unshared as u32,
+        }
+    }
+
+    /// Shares a lease out among the regions.
+    pub fn regions(&self, lease: &Lease) -> Vec<(&'static Region, Span)> {
+        let mut ends = Store::ALL.map(|store| lease.span(store).start);
+        let place = |(&region, length): (&&'static Region, u32)| {
+            let end = &mut ends[region.store as usize];
+            *end += length;
+            (region, *end - length..*end)
+        };
+        REGIONS.iter().zip(self.lengths).map(place).collect()
+    }
+
+    /// With the fields that no step changes.
+    pub fn record(&self, regions: &[(&Region, Span)], block_at: impl Fn(&Block) -> u32) -> ClothRecord {
+        let Demand { setup, planned, .. } = *self.cloth;
+        let (geometry, anchors, triangles) =
+            (&setup.shape.geometry, &setup.shape.anchors, planned.triangles.as_deref());
+        let (rest_at, anchors_at) = (block_at(&geometry.block), block_at(&anchors.block));
+        let mut record = ClothRecord {
+            particle_count: self.cloth.particles(),
+            regions: RegionStarts { starts: std::array::from_fn(|region| regions[region].1.start) },
+            ..ClothRecord::default()
+        };
+        record.topology = TopologyRecord {
+            rest_at,
+            rings_at: rest_at + geometry.rings_at,
+            vertices_at: rest_at + geometry.vertices_at,
+            vertex_count: geometry.mesh.positions.len() as u32,
+            influences_at: rest_at + geometry.influences_at,
+            influence_count: geometry.influence_count,
+            anchors_at,
+            tether_count: anchors.tether_count,
+            pins_at: anchors_at + anchors.pins_at,
+            pin_count: anchors.pinned_particles.len() as u32,
+            maps_at: anchors_at + anchors.maps_at,
+            sources_at: self.sources.map_or(0, &block_at),
+            links_at: block_at(&planned.links.block),
+            link_passes: planned.links.passes.len() as u32,
+            triangles_at: triangles.map_or(0, |layout| block_at(&layout.block)),
+            triangle_passes: triangles.map_or(0, |layout| layout.passes.len() as u32),
+            fans_at: setup.fans().map_or(0, &block_at),
+            bones_at: rest_at + geometry.body_at,
+        };
+        record.network.weights_at = setup.network().map_or(0, |network| block_at(&network.block));
+        let contact = &mut record.contact;
+        (contact.list_size, contact.bucket_count) = (setup.list_size, setup.bucket_count());
+        if let Some(tree) = setup.tree() {
+            (contact.tree_at, contact.leaf_count) = (block_at(&tree.block), tree.leaf_count);
+            (contact.triangle_count, contact.edge_count) = (tree.triangle_count, tree.edge_count);
+        }
+        record
+    }
+}

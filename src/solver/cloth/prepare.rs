@@ -1,0 +1,56 @@
+//! The kernel that opens a step, and the memory for a cloth's particles and pose.
+
+use crate::solver::kernels::{COMMON, Features, Kernel, Workgroup, features, shaders};
+use crate::solver::records::STATUS_SIZE;
+use crate::solver::region::{Demand, Region, Store};
+use crate::solver::schedule::Dispatcher;
+
+static PREPARE: Kernel = Kernel {
+    name: "Prepare",
+    sources: &[
+        COMMON,
+        shaders![
+            "cloth/pose",
+            "collision/shapes",
+            "collision/mesh",
+            "collision/forces",
+            "collision/colliders",
+            "cloth/prepare"
+        ],
+    ],
+    features: features![COLLIDERS, FORCES, ANIMATED, SKINNED, PRESKINNED, NEURAL, LIMITED_NEURAL],
+    workgroup: Workgroup::Cloth,
+};
+
+pub(crate) static STATUS: Region = Region { name: "status", store: Store::State, length: |_| STATUS_SIZE };
+
+pub(crate) static POSITIONS: Region =
+    Region { name: "positions", store: Store::State, length: |cloth| cloth.particles() };
+
+pub(crate) static VELOCITIES: Region =
+    Region { name: "velocities", store: Store::State, length: |cloth| cloth.particles() };
+
+/// Each particle's skinned position and normal, at the start of the step and at its end.
+pub(crate) static ANIMATED_POSE: Region = Region {
+    name: "animated_pose",
+    store: Store::AnimatedPose,
+    length: |cloth| cloth.per_particle_if(Features::ANIMATED, 2),
+};
+
+/// Where each pin starts and ends.
+pub(crate) static PIN_PATHS: Region = Region {
+    name: "pin_paths",
+    store: Store::Scratch,
+    length: |cloth| 2 * cloth.setup.shape.anchors.pinned_particles.len() as u32,
+};
+
+/// A copy of the caller's skinned vertices.
+pub(crate) static SKINNED: Region = Region {
+    name: "skinned",
+    store: Store::Scratch,
+    length: |Demand { setup, .. }| setup.skin.copied_bytes(setup.shape.geometry.input_count).div_ceil(16) as u32,
+};
+
+pub(crate) fn dispatch_prepare(out: &mut Dispatcher) {
+    out.call(&PREPARE, 1, [0; 3]);
+}

@@ -1,0 +1,83 @@
+//! What a cloth uses. Each feature is a WGSL constant, so one that is false compiles to nothing.
+
+const FIRST_KIND: usize = 48;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(crate) struct Features: u64 {
+        const TETHERS = 1;
+        const COLLIDERS = 1 << 1;
+        /// Some collider is not a sphere or a capsule.
+        const NON_CAPSULE = 1 << 2;
+        const FRICTION = 1 << 3;
+        const CONTINUOUS = 1 << 4;
+        const VIRTUAL = 1 << 5;
+        const TRIANGLES = 1 << 6;
+        const AIR = 1 << 7;
+        const NOISY = 1 << 8;
+        /// Moves are kept apart from positions, for very small substeps.
+        const PRECISE = 1 << 9;
+        const ITERATED = 1 << 10;
+        /// Mass or stiffness varies by vertex.
+        const MAPPED = 1 << 11;
+        /// Every particle's skinned pose is kept.
+        const ANIMATED = 1 << 12;
+        const LIMITS = 1 << 13;
+        const SKINNED = 1 << 14;
+        const PRESKINNED = 1 << 15;
+        const RESIDENT = 1 << 16;
+        const MESHES = 1 << 17;
+        /// Some collider reports its force.
+        const FORCES = 1 << 18;
+        /// It meets cloth, in rounds; and some of that as surfaces.
+        const ROUNDS = 1 << 19;
+        const SURFACES = 1 << 20;
+        /// Its particles meet each other through a spatial hash.
+        const HASHED = 1 << 21;
+        const PRESSURE = 1 << 22;
+        const AREA_WINDS = 1 << 23;
+        const ATTACHED = 1 << 24;
+        /// Its vertices ride on a proxy.
+        const PROXY = 1 << 25;
+        /// It ends in joints, from particles that are solved as bones, moved by VRM's rule, or both.
+        const JOINTED = 1 << 26;
+        const BONES = 1 << 27;
+        const VRM = 1 << 28;
+        /// A solid has these constraints, and perhaps a surface inside it.
+        const STRETCH = 1 << 29;
+        const VOLUME = 1 << 30;
+        const FIBERS = 1 << 31;
+        const EMBEDDED = 1 << 32;
+        /// A network poses it.
+        const NEURAL = 1 << 33;
+        /// And it has limits, which are measured from that pose.
+        const LIMITED_NEURAL = 1 << 34;
+        // One bit for each kind of constraint.
+        const _ = !0 << FIRST_KIND;
+    }
+}
+
+/// A union of features, in a constant.
+macro_rules! features {
+    ($($name:ident),*) => { $crate::solver::kernels::Features::empty()$(.union($crate::solver::kernels::Features::$name))* };
+}
+pub(crate) use features;
+
+impl Features {
+    /// Those that change how a link is solved, and any constraint.
+    pub const OF_LINKS: Self = features![PRECISE, ITERATED, MAPPED];
+    pub const OF_CONSTRAINTS: Self = features![OF_LINKS, OF_KINDS, STRETCH, VOLUME, FIBERS];
+    /// Those that change how a point meets a collider, and how a triangle does.
+    const OF_CONTACT: Self = features![PRECISE, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES];
+    pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, TRIANGLES];
+    /// Those that change what a particle does alone, and what it gathers from others.
+    pub const OF_PARTICLES: Self =
+        features![OF_CONTACT, TRIANGLES, TETHERS, COLLIDERS, AIR, NOISY, MAPPED, LIMITS, AREA_WINDS];
+    pub const OF_GATHERING: Self = features![HASHED, PRESSURE];
+    pub const OF_KINDS: Self = Self::from_bits_retain(!0 << FIRST_KIND);
+
+    /// By its place among the kinds.
+    pub fn of_kind(kind: usize) -> Self {
+        Self::from_bits_retain(1 << (FIRST_KIND + kind))
+    }
+}

@@ -1,0 +1,95 @@
+//! One cloth for one step. It is uploaded for every cloth in every step, so its 608 bytes should grow only for cause.
+
+use super::collision::{ClothContactRecord, CollisionRecord};
+use super::conditions::Conditions;
+use super::forces::{AirRecord, ForcesRecord};
+use super::material::MaterialRecord;
+use super::motion::MotionRecord;
+use super::offsets::{InputsRecord, NetworkRecord, RegionStarts, TopologyRecord};
+use crate::cook::{Kind, Specimen};
+use crate::desc::Method;
+use crate::gpu::record;
+
+bitflags::bitflags! {
+    /// What is special about this step for one cloth.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Flags: u32 {
+        /// Start again from the pose.
+        const RESET = 1;
+        const WAKE = 1 << 1;
+        /// The shift is not the identity.
+        const SHIFTED = 1 << 2;
+        const JUMPED = 1 << 3;
+        /// The animated pose in the state holds nothing yet.
+        const NEW_ANIMATED_POSE = 1 << 4;
+        /// Write the vertices even in sleep.
+        const REFRESH = 1 << 5;
+        const PIN_TARGETS = 1 << 6;
+        const COLLIDERS_MOVE_PINS = 1 << 7;
+        const HAS_MAPS = 1 << 8;
+        /// Its network runs; and has no past.
+        const INFERS = 1 << 9;
+        const NEW_NETWORK = 1 << 10;
+    }
+}
+
+/// Words in the parts that have no vector, and so need not fill their last 16 bytes.
+const LOOSE_WORDS: usize = (size_of::<MaterialRecord>()
+    + size_of::<CollisionRecord>()
+    + size_of::<ClothContactRecord>()
+    + size_of::<NetworkRecord>()
+    + size_of::<TopologyRecord>()
+    + size_of::<RegionStarts>())
+    / 4;
+
+record! {
+    struct ClothRecord as "Cloth" {
+        motion: MotionRecord,
+        forces: ForcesRecord,
+        air: AirRecord,
+        inputs: InputsRecord,
+        material: MaterialRecord,
+        collision: CollisionRecord,
+        contact: ClothContactRecord,
+        network: NetworkRecord,
+        topology: TopologyRecord,
+        regions: RegionStarts,
+        flags: u32,
+        particle_count: u32,
+        /// The diagonal of its bounds at rest, and the distance between particles, m.
+        size: f32,
+        spacing: f32,
+        substeps: u32,
+        /// Substeps between two meetings with other cloth; all of them, for a cloth that meets none.
+        round_substeps: u32,
+        substep_dt: f32,
+        iterations: u32,
+        /// Of a global step.
+        sweeps: u32,
+        sweep_rate: f32,
+        /// Of VRM's rule or a network in this step, and the share of one from the last to the step's end.
+        ticks: u32,
+        since_tick: f32,
+        padding: [u32; LOOSE_WORDS.next_multiple_of(4) - LOOSE_WORDS],
+    }
+}
+
+impl ClothRecord {
+    /// Writes all that follows from the parameters, once the motion and the substep are known.
+    pub fn fill(&mut self, kind: &Kind, now: &Conditions) {
+        let (params, geometry, scale, substep_dt) = (now.params, &*now.shape.geometry, now.scale, now.substep_dt);
+        (self.size, self.spacing, self.iterations) =
+            (geometry.size * scale, geometry.spacing * scale, params.iterations);
+        if params.method == Method::Projective {
+            (self.sweeps, self.sweep_rate) = params.sweeps(now.shape, scale, substep_dt);
+        }
+        let material = (kind.material)(&Specimen { params, geometry, scale, substep_dt });
+        self.flags |= material.form.bits();
+        self.material = MaterialRecord::new(&material);
+        self.motion.fill(now);
+        self.forces = ForcesRecord::new(now);
+        self.air = AirRecord::new(now, &self.motion);
+        self.collision = CollisionRecord::new(now);
+        self.contact.fill(now);
+    }
+}

@@ -1,0 +1,72 @@
+//! How a cloth meets colliders, and how it meets cloth.
+
+use super::conditions::Conditions;
+use crate::desc::SelfCollision;
+use crate::gpu::record;
+
+/// Cloth keeps at least this share of its spacing from other cloth, or rounding could carry it through.
+const MIN_GAP_SHARE: f32 = 0.02;
+
+record! {
+    struct CollisionRecord as "ColliderContact" {
+        thickness: f32,
+        /// Negative leaves friction to the colliders.
+        friction: f32,
+        mass_scale: f32,
+    }
+}
+
+impl CollisionRecord {
+    pub(super) fn new(now: &Conditions) -> Self {
+        let (params, bones) = (now.params, now.shape.geometry.jointed());
+        Self {
+            thickness: params.thickness + bones.map_or(0.0, |jointed| jointed.largest_radius * now.scale),
+            friction: params.friction.unwrap_or(-1.0),
+            mass_scale: params.collision_mass_scale,
+        }
+    }
+}
+
+record! {
+    /// `shaders/collision/cloth/pairs.wgsl` explains the tree, the lists and the partners.
+    struct ClothContactRecord as "ClothContact" {
+        /// Metres.
+        gap: f32,
+        stiffness: f32,
+        friction: f32,
+        layer: i32,
+        /// In `topology`.
+        tree_at: u32,
+        triangle_count: u32,
+        edge_count: u32,
+        leaf_count: u32,
+        list_size: u32,
+        /// In `inputs`.
+        partners_at: u32,
+        partner_count: u32,
+        leader: u32,
+        /// Of the hash through which its own particles meet.
+        bucket_count: u32,
+    }
+}
+
+impl ClothContactRecord {
+    pub(super) fn fill(&mut self, now: &Conditions) {
+        let (params, spacing) = (now.params, now.shape.geometry.spacing * now.scale);
+        let usual = if params.self_collision == SelfCollision::Particles { spacing } else { params.thickness };
+        self.gap = params.cloth_distance.unwrap_or(usual).max(MIN_GAP_SHARE * spacing);
+        (self.stiffness, self.friction, self.layer) =
+            (params.cloth_stiffness, params.cloth_friction, params.layer as i32);
+    }
+}
+
+bitflags::bitflags! {
+    /// How a cloth meets one partner.
+    #[derive(Clone, Copy)]
+    pub(crate) struct Pairing: u32 {
+        const PAIRS_SURFACES = 1;
+        const PAIRS_PARTICLES = 1 << 1;
+        /// Of two cloths, this is the one that lists pairs of edges.
+        const PAIRS_EDGES = 1 << 2;
+    }
+}

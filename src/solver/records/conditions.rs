@@ -1,0 +1,30 @@
+//! What the parts of a cloth's record are worked out from.
+
+use glam::Vec3;
+
+use crate::cook::ClothShape;
+use crate::desc::{ClothParams, Environment};
+
+pub(crate) struct Conditions<'a> {
+    pub params: &'a ClothParams,
+    pub shape: &'a ClothShape,
+    pub environment: &'a Environment,
+    /// Of the transform, without the sign.
+    pub scale: f32,
+    /// Seconds: of a substep, and on the noise's clock.
+    pub substep_dt: f32,
+    pub time: f32,
+    /// The shares of the transform's velocity and spin that give a headwind, m/s and rad/s.
+    pub headwind: Vec3,
+    pub whirl: Vec3,
+    /// Whether it has partners or attachments.
+    pub is_tied: bool,
+}
+
+impl Conditions<'_> {
+    /// What all of the cloth feels, m/s².
+    pub fn acceleration(&self) -> Vec3 {
+        let params = self.params;
+        self.environment.gravity * params.gravity_scale + params.acceleration - self.headwind * params.frame_drag
+    }
+}

@@ -1,0 +1,62 @@
+//! Numbers that both sides use.
+
+use glam::Vec4;
+
+use super::colliders::{ColliderRecord, ForceSum};
+use super::status::StatusRecord;
+
+/// Declares constants, and `$list` with the name and WGSL value of each.
+macro_rules! shared_constants {
+    ($list:ident; $($(#[$meta:meta])* $name:ident: $type:ty = $value:expr;)*) => {
+        $($(#[$meta])* pub(crate) const $name: $type = $value;)*
+
+        pub(crate) fn $list() -> Vec<(&'static str, String)> {
+            vec![$((stringify!($name), format!("{}({:?})", stringify!($type), $name)),)*]
+        }
+    };
+}
+
+/// Numbers below this can be passed to a dispatch.
+pub(crate) const NUMBER_COUNT: u32 = 4096;
+/// Seconds after which the noise repeats.
+pub(crate) const NOISE_PERIOD: f32 = 1024.0;
+
+/// The inputs, state and scratch buffers are arrays of 16-byte elements.
+const fn elements<T>() -> u32 {
+    (size_of::<T>() / size_of::<Vec4>()) as u32
+}
+
+shared_constants! {
+    wgsl_constants;
+    /// Seconds under the sleep speed before a cloth sleeps.
+    SLEEP_DELAY: f32 = 0.5;
+    /// The noise takes two values a second.
+    NOISE_CELLS: u32 = 2 * NOISE_PERIOD as u32;
+    /// Of VRM's rule, Hz.
+    TICK_RATE: f32 = 60.0;
+    MAX_COLLIDERS: u32 = 256;
+
+    /// Elements of `state`.
+    STATUS_SIZE: u32 = elements::<StatusRecord>();
+    /// Elements of `inputs`.
+    COLLIDER_SIZE: u32 = elements::<ColliderRecord>();
+    WIND_SIZE: u32 = 4;
+    /// Elements of `scratch` in a collider that has been brought into a cloth's space.
+    LOCAL_COLLIDER_SIZE: u32 = 8;
+    /// Elements of `scratch` in which a particle keeps its last search of a collider mesh.
+    MESH_CACHE_SIZE: u32 = 3;
+    /// Words of `counters` for each particle in a round of contact, and for each collider that reports its force.
+    SUM_SIZE: u32 = 7;
+    FORCE_SUM_SIZE: u32 = (size_of::<ForceSum>() / 4) as u32;
+
+    /// What a collider's coordinates are relative to.
+    IN_WORLD: u32 = 0;
+    IN_FRAME: u32 = 1;
+    ON_JOINTS: u32 = 2;
+
+    /// What a collider mesh is posed from.
+    FROM_REST: u32 = 0;
+    FROM_JOINTS: u32 = 1;
+    FROM_POSITIONS: u32 = 2;
+    FROM_FIRST_POSITIONS: u32 = 3;
+}

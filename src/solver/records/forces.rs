@@ -1,0 +1,72 @@
+//! What pushes on a cloth from outside, apart from what it touches.
+
+use glam::{Vec2, Vec3};
+
+use super::conditions::Conditions;
+use super::motion::MotionRecord;
+use crate::cook::Body;
+use crate::gpu::record;
+
+record! {
+    struct ForcesRecord as "Forces" {
+        acceleration: Vec3,
+        /// The share of velocity, relative to the frame, that survives a substep.
+        decay: f32,
+        random_acceleration: Vec3,
+        seed: u32,
+        /// Frame drag against the transform's spin, rad/s².
+        drag_spin: Vec3,
+        /// Pa.
+        pressure: f32,
+    }
+}
+
+impl ForcesRecord {
+    pub(super) fn new(now: &Conditions) -> Self {
+        let params = now.params;
+        Self {
+            acceleration: now.acceleration(),
+            decay: (-params.damping * now.substep_dt).exp(),
+            random_acceleration: params.random_acceleration,
+            seed: params.seed,
+            drag_spin: now.whirl * params.frame_drag,
+            pressure: params.pressure,
+        }
+    }
+}
+
+record! {
+    struct AirRecord as "Air" {
+        velocity: Vec3,
+        /// Deceleration per squared speed, 1/m.
+        drag: f32,
+        spin: Vec3,
+        /// m/s.
+        gusts: f32,
+        /// Of `drag`, the shares that act along the flow and across it.
+        shares: Vec2,
+        /// The fastest that the air moves, m/s.
+        top_speed: f32,
+        /// Seconds, wrapped at the period of the noise.
+        time: f32,
+    }
+}
+
+impl AirRecord {
+    pub(super) fn new(now: &Conditions, motion: &MotionRecord) -> Self {
+        let (environment, fabric) = (now.environment, &now.params.fabric);
+        let (drag, shares) = match now.shape.geometry.body {
+            Body::Sheet(_) => {
+                let (own, largest) =
+                    (Vec2::new(fabric.drag, fabric.lift.unwrap_or(fabric.drag)), fabric.air_coefficient());
+                (0.5 * environment.air_density * largest / fabric.density, own / largest.max(1e-9))
+            }
+            // Each particle has its own drag, for air of this density.
+            Body::Jointed(_) => (environment.air_density / 1.2, Vec2::ONE),
+            Body::Solid(_) => (0.0, Vec2::ZERO),
+        };
+        let (velocity, gusts) = (environment.wind + motion.frame_velocity - now.headwind, environment.gusts());
+        let (spin, top_speed) = (motion.frame_spin - now.whirl, velocity.length() + 2.0 * gusts);
+        Self { velocity, drag, spin, gusts, shares, top_speed, time: now.time }
+    }
+}

@@ -1,0 +1,48 @@
+//! How a cloth's transform moves in a step, and how far the cloth may stray from its pose.
+
+use glam::{Quat, Vec3};
+
+use super::conditions::Conditions;
+use crate::desc::Model;
+use crate::gpu::record;
+
+record! {
+    struct MotionRecord as "Motion" {
+        /// The transform's rotation at the end of the step, and at its start as the cloth feels it.
+        rotation: Quat,
+        start_rotation: Quat,
+        /// The part of the transform's motion that the cloth does not feel: it is shifted by that before the step.
+        shift_rotation: Quat,
+        origin: Vec3,
+        scale: f32,
+        start_offset: Vec3,
+        shift_scale: f32,
+        last_origin: Vec3,
+        /// 0 shows the skinned pose, 1 the simulation.
+        blend: f32,
+        frame_velocity: Vec3,
+        /// Negative never sleeps.
+        sleep_speed: f32,
+        frame_spin: Vec3,
+        /// A factor on max distance and backstop.
+        distance_scale: f32,
+        /// Added to every velocity before the step.
+        velocity: Vec3,
+        /// A factor on the tethers' lengths.
+        tether_scale: f32,
+    }
+}
+
+impl MotionRecord {
+    pub(super) fn fill(&mut self, now: &Conditions) {
+        let (params, fabric, geometry) = (now.params, &now.params.fabric, &now.shape.geometry);
+        // A sleeping cloth could not be pushed by its partners.
+        self.sleep_speed = params.sleep_speed.filter(|_| !now.is_tied).unwrap_or(-1.0);
+        self.distance_scale = if params.scale_distances || geometry.jointed().is_some() { now.scale } else { 1.0 };
+        let softest = if params.model == Model::Links { fabric.stretch() } else { fabric.warp.min(fabric.weft) };
+        // Tethers must allow the stretch that the fabric shows under its own weight.
+        let weight = fabric.density * now.acceleration().length() * now.shape.anchors.drop * now.scale;
+        let slack = if params.convergence.is_some() { 0.0 } else { (weight / softest.max(1e-9)).min(1e3) };
+        self.tether_scale = now.scale * params.rest_scale * geometry.most_growth() * (1.0 + slack);
+    }
+}

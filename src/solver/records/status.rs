@@ -1,0 +1,24 @@
+//! What the GPU knows of a cloth and the host does not.
+
+use glam::Vec3;
+
+use crate::gpu::record;
+
+record! {
+    struct StatusRecord as "Status" {
+        /// From the origin of the cloth's transform to that of cloth space.
+        drift: Vec3,
+        /// Seconds spent under the sleep speed.
+        calm: f32,
+        low: Vec3,
+        /// Colliders within reach.
+        near_count: u32,
+        high: Vec3,
+        /// The farthest that any collider's surface moves in a substep, m.
+        collider_travel: f32,
+        /// Whether the last step ended in a number that is not finite; and how often it has been reset for that.
+        is_broken: u32,
+        recoveries: u32,
+        padding: [u32; 2],
+    }
+}

@@ -1,0 +1,72 @@
+//! What the code beside a kernel needs in order to dispatch it for a batch.
+
+use crate::solver::kernels::{Features, Kernel};
+
+/// The largest of everything among the cloths of a batch that take part in this step.
+#[derive(Default)]
+pub(crate) struct Extent {
+    pub cloths: u32,
+    /// In one round.
+    pub substeps: u32,
+    pub rounds: u32,
+    /// Particles and edges that have contact lists.
+    pub lists: u32,
+    pub iterations: u32,
+    pub sweeps: u32,
+    pub particles: u32,
+    pub vertices: u32,
+    /// Of joints.
+    pub trees: u32,
+    pub infers: bool,
+    /// Substeps in one resident dispatch; the smallest, for once.
+    pub burst: Option<u32>,
+    /// Tiles or constraints in each pass.
+    pub link_passes: Vec<u32>,
+    pub triangle_passes: Vec<u32>,
+}
+
+impl Extent {
+    /// One of everything, for which every kernel is dispatched that ever would be.
+    pub fn unit() -> Self {
+        Self {
+            cloths: 1,
+            substeps: 1,
+            rounds: 1,
+            lists: 1,
+            iterations: 1,
+            sweeps: 1,
+            particles: 1,
+            vertices: 1,
+            trees: 1,
+            infers: true,
+            burst: Some(1),
+            link_passes: vec![1],
+            triangle_passes: vec![1],
+        }
+    }
+}
+
+/// One dispatch, a row of workgroups for each cloth.
+pub(crate) struct Call {
+    pub kernel: &'static Kernel,
+    /// In a row: particles, tiles or whatever else the kernel's workgroups share out.
+    pub items: u32,
+    /// Substep, pass and iteration.
+    pub numbers: [u32; 3],
+}
+
+pub(crate) struct Dispatcher<'a> {
+    pub features: Features,
+    pub extent: &'a Extent,
+    pub sink: &'a mut dyn FnMut(Call),
+}
+
+impl Dispatcher<'_> {
+    pub fn has(&self, any: Features) -> bool {
+        self.features.intersects(any)
+    }
+
+    pub fn call(&mut self, kernel: &'static Kernel, items: u32, numbers: [u32; 3]) {
+        (self.sink)(Call { kernel, items, numbers });
+    }
+}

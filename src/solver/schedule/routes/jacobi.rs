@@ -1,0 +1,23 @@
+//! All links at once, gathered by each particle. One pass sums the moves, and a second applies them.
+
+use super::RouteSpec;
+use super::staged::dispatch_substeps;
+use super::tiled::TRIANGLE_TILES;
+use crate::cook::{Order, Packing};
+use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
+
+pub(super) static ROUTE: RouteSpec = RouteSpec {
+    order: Order::Tiled,
+    packing: Packing::Tiles,
+    layout: |_, geometry, _, _| geometry.gathered_layout(),
+    work_copies: 2,
+    keeps_multipliers: true,
+    solve: |out| dispatch_substeps(out, &JACOBI, &[out.extent.particles; 2], &TRIANGLE_TILES),
+};
+
+static JACOBI: Kernel = Kernel {
+    name: "Jacobi",
+    sources: &[COMMON, shaders!["constraints/links", "schedule/untiled", "schedule/jacobi"], EACH],
+    features: Features::OF_LINKS,
+    workgroup: Workgroup::Chunk,
+};

@@ -1,0 +1,30 @@
+//! Local and global steps on links (Liu et al. 2013).
+
+use super::RouteSpec;
+use super::staged::dispatch_substeps;
+use super::tiled::TRIANGLE_TILES;
+use crate::cook::{Order, Packing};
+use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
+use crate::solver::schedule::dispatch::Dispatcher;
+
+pub(super) static ROUTE: RouteSpec = RouteSpec {
+    order: Order::Tiled,
+    packing: Packing::Tiles,
+    layout: |_, geometry, _, _| geometry.gathered_layout(),
+    work_copies: 6,
+    keeps_multipliers: false,
+    solve,
+};
+
+static PROJECTIVE: Kernel = Kernel {
+    name: "Projective",
+    sources: &[COMMON, shaders!["constraints/links", "schedule/untiled", "schedule/projective"], EACH],
+    features: Features::OF_LINKS,
+    workgroup: Workgroup::Chunk,
+};
+
+/// An iteration is the local step, the sweeps of the global one, and a pass that applies them.
+fn solve(out: &mut Dispatcher) {
+    let passes = vec![out.extent.particles; out.extent.sweeps as usize + 2];
+    dispatch_substeps(out, &PROJECTIVE, &passes, &TRIANGLE_TILES);
+}

@@ -1,0 +1,37 @@
+//! A whole cloth in the memory of one workgroup, which runs all its substeps in one dispatch.
+
+use super::RouteSpec;
+use crate::cook::{Kind, Order, Packing};
+use crate::solver::kernels::{
+    COMMON, CONSTRAINTS, CONTACT, EVERY_KIND, Kernel, PARTICLES, Workgroup, features, shaders,
+};
+use crate::solver::schedule::dispatch::Dispatcher;
+
+pub(super) static ROUTE: RouteSpec = RouteSpec {
+    order: Order::Whole,
+    packing: Packing::Tiles,
+    layout: Kind::layout,
+    work_copies: 0,
+    keeps_multipliers: true,
+    solve,
+};
+
+static RESIDENT: Kernel = Kernel {
+    name: "Resident",
+    sources: &[
+        COMMON,
+        CONTACT,
+        CONSTRAINTS,
+        EVERY_KIND,
+        PARTICLES,
+        shaders!["collision/cloth/hash", "cloth/gather", "schedule/tile", "schedule/resident"],
+    ],
+    features: features![OF_CONSTRAINTS, OF_PARTICLES, OF_TRIANGLES, OF_GATHERING, RESIDENT],
+    workgroup: Workgroup::Resident,
+};
+
+/// A long step is cut into bursts, which keep within the driver's limit on loops.
+fn solve(out: &mut Dispatcher) {
+    let burst = out.extent.burst.unwrap_or(1);
+    (0..out.extent.substeps).step_by(burst as usize).for_each(|first| out.call(&RESIDENT, 1, [first, burst, 0]));
+}

@@ -1,0 +1,44 @@
+//! The substep of every route but the resident one: working values lie in scratch, and each stage is a dispatch.
+
+use crate::solver::kernels::{COMMON, CONTACT, EACH, Features, Kernel, PARTICLES, Workgroup, features, shaders};
+use crate::solver::schedule::dispatch::Dispatcher;
+
+static ADVANCE: Kernel = Kernel {
+    name: "Advance",
+    sources: &[COMMON, CONTACT, PARTICLES, shaders!["schedule/untiled", "schedule/advance"], EACH],
+    features: Features::OF_PARTICLES,
+    workgroup: Workgroup::CollidingChunk,
+};
+
+static GATHER: Kernel = Kernel {
+    name: "Gather",
+    sources: &[COMMON, shaders!["schedule/untiled", "collision/cloth/hash", "cloth/gather", "cloth/gather_each"], EACH],
+    features: features![PRECISE, OF_GATHERING],
+    workgroup: Workgroup::Chunk,
+};
+
+/// `passes` has the items in each of the passes that `constraints` makes in an iteration.
+pub(super) fn dispatch_substeps(
+    out: &mut Dispatcher,
+    constraints: &'static Kernel,
+    passes: &[u32],
+    triangles: &'static Kernel,
+) {
+    let extent = out.extent;
+    // The first two passes only build the hash.
+    let gathers = match out.has(Features::OF_GATHERING) {
+        true if out.has(Features::HASHED) => 0..4,
+        true => 2..4,
+        false => 0..0,
+    };
+    let triangle_passes = if out.has(Features::TRIANGLES) { &extent.triangle_passes[..] } else { &[] };
+    for substep in 0..extent.substeps {
+        out.call(&ADVANCE, extent.particles, [substep, 0, 0]);
+        gathers.clone().for_each(|pass| out.call(&GATHER, extent.particles, [substep, pass, 0]));
+        for iteration in 0..extent.iterations {
+            passes.iter().zip(0..).for_each(|(&items, pass)| out.call(constraints, items, [substep, pass, iteration]));
+        }
+        triangle_passes.iter().zip(0..).for_each(|(&items, pass)| out.call(triangles, items, [substep, pass, 0]));
+    }
+    out.call(&ADVANCE, extent.particles, [extent.substeps, 0, 0]);
+}
