@@ -1,7 +1,7 @@
 // Picks the constraints of an object that is made of elements.
 
 // ELEMENT_DATA is the pairs of `topology` that follow an element's corners. It and the kinds' names are printed from
-// src/cook/constraints/kinds.rs.
+// src/cook/constraints/mod.rs.
 const ELEMENTS = ELEMENT_DATA > 0u;
 
 fn constrain(element: ptr<function, Element>, family: u32, data_at: u32) {

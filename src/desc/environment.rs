@@ -2,39 +2,28 @@
 
 use glam::{Quat, Vec3, Vec4};
 
+use super::table::{Takers, parameters};
 use crate::error::{MAX_MAGNITUDE, Result, check_range, check_vector};
 
 /// m/s².
 pub(crate) const EARTH_GRAVITY: f32 = 9.81;
 
-/// What all cloths of a solver share.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Environment {
-    /// m/s².
-    pub gravity: Vec3,
-    /// kg/m³. Zero is a vacuum.
-    pub air_density: f32,
-    /// The air's velocity, m/s.
-    pub wind: Vec3,
-    /// The strength of gusts, as a share of the wind's speed.
-    pub turbulence: f32,
-}
-
-impl Default for Environment {
-    fn default() -> Self {
-        Self { gravity: Vec3::NEG_Y * EARTH_GRAVITY, air_density: 1.2, wind: Vec3::ZERO, turbulence: 0.0 }
+parameters! {
+    /// What all cloths of a solver share.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Environment {
+        /// The acceleration of free fall.
+        gravity: Vec3 ["m/s²"] = Vec3::new(0.0, -EARTH_GRAVITY, 0.0) => { takers: Takers::WORLD };
+        /// Zero is a vacuum.
+        air_density: f32 ["kg/m³"] = 1.2 => { valid: 0.0..=1e5, slider: 0.0..=10.0, takers: Takers::WORLD };
+        /// The air's velocity.
+        wind: Vec3 ["m/s"] = Vec3::ZERO => { key: "velocity", called: Some("the wind's velocity"), takers: Takers::WIND };
+        /// The strength of gusts, as a share of the wind's speed.
+        turbulence: f32 = 0.0 => { valid: 0.0..=10.0, slider: 0.0..=2.0, takers: Takers::WIND };
     }
 }
 
 impl Environment {
-    pub(crate) fn check(&self) -> Result<()> {
-        check_vector("gravity", self.gravity)?;
-        check_vector("the wind's velocity", self.wind)?;
-        check_range("air_density", self.air_density, 0.0..=1e5)?;
-        check_range("turbulence", self.turbulence, 0.0..=10.0)
-    }
-
     /// m/s.
     pub(crate) fn gusts(&self) -> f32 {
         if self.air_density > 0.0 { self.wind.length() * self.turbulence } else { 0.0 }

@@ -1,34 +1,33 @@
 //! Materials in SI units.
 
-use crate::error::{Result, check_range};
+use super::table::parameters;
 
-/// What a cloth is made of. An infinite stiffness is rigid; zero does not resist.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Fabric {
-    /// Mass per area, kg/m².
-    pub density: f32,
-    /// Stiffness along the grain, N/m. Links have one stiffness, the geometric mean of this and the weft's.
-    pub warp: f32,
-    /// Stiffness across the grain, N/m.
-    pub weft: f32,
-    /// Stiffness against a change of the angle between the two, N/m.
-    pub shear: f32,
-    /// Bending rigidity, N·m.
-    pub bending: f32,
-    /// Internal damping, s: a dashpot of this times each stiffness. Links have none.
-    pub viscosity: f32,
-    /// The strain past which a yarn is rigid. Links have none.
-    pub strain_limit: f32,
-    /// Drag coefficient of the sheet, face on to the air.
-    pub drag: f32,
-    /// Lift coefficient. `None` is the same as the drag's, as for a flat plate, which the air presses square on.
-    pub lift: Option<f32>,
-}
-
-impl Default for Fabric {
-    fn default() -> Self {
-        Self::COTTON
+parameters! {
+    /// What a cloth is made of. An infinite stiffness is rigid; zero does not resist.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Fabric {
+        /// Mass per area.
+        density: f32 ["kg/m²"] = Self::COTTON.density => { valid: 1e-4..=1e4, slider: 0.01..=2.0 };
+        /// Stiffness along the grain. Links have one stiffness, the geometric mean of this and the weft's.
+        warp: f32 ["N/m"] = Self::COTTON.warp => {
+            called: Some("the warp stretch"), valid: 0.0..=f32::INFINITY, slider: 1.0..=1e5,
+        };
+        /// Stiffness across the grain.
+        weft: f32 ["N/m"] = Self::COTTON.weft => {
+            called: Some("the weft stretch"), valid: 0.0..=f32::INFINITY, slider: 1.0..=1e5,
+        };
+        /// Stiffness against a change of the angle between the two.
+        shear: f32 ["N/m"] = Self::COTTON.shear => { valid: 0.0..=f32::INFINITY, slider: 0.1..=1e4 };
+        /// Bending rigidity.
+        bending: f32 ["N·m"] = Self::COTTON.bending => { valid: 0.0..=f32::INFINITY, slider: 1e-7..=1e-2 };
+        /// Internal damping: a dashpot of this times each stiffness. Links have none.
+        viscosity: f32 ["s"] = Self::COTTON.viscosity => { valid: 0.0..=10.0, slider: 0.0..=0.01 };
+        /// The strain past which a yarn of woven cloth is rigid.
+        strain_limit: f32 = Self::COTTON.strain_limit => { valid: 0.0..=f32::INFINITY };
+        /// Drag coefficient of the sheet, face on to the air.
+        drag: f32 = Self::COTTON.drag => { valid: 0.0..=100.0, slider: 0.0..=4.0 };
+        /// Lift coefficient. `None` is the same as the drag's, as for a flat plate, which the air presses square on.
+        lift: Option<f32> = Self::COTTON.lift => { valid: 0.0..=100.0, slider: 0.0..=4.0, when_on: 1.17 };
     }
 }
 
@@ -86,20 +85,5 @@ impl Fabric {
     /// The larger of the two coefficients.
     pub(crate) fn air_coefficient(&self) -> f32 {
         self.drag.max(self.lift.unwrap_or(0.0))
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        check_range("density", self.density, 1e-4..=1e4)?;
-        let unbounded = [
-            ("the warp stretch", self.warp),
-            ("the weft stretch", self.weft),
-            ("shear", self.shear),
-            ("bending", self.bending),
-            ("strain_limit", self.strain_limit),
-        ];
-        unbounded.into_iter().try_for_each(|(name, value)| check_range(name, value, 0.0..=f32::INFINITY))?;
-        check_range("viscosity", self.viscosity, 0.0..=10.0)?;
-        check_range("drag", self.drag, 0.0..=100.0)?;
-        check_range("lift", self.lift.unwrap_or(0.0), 0.0..=100.0)
     }
 }

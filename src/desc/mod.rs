@@ -12,6 +12,7 @@ mod options;
 mod params;
 mod shape;
 mod solid;
+mod table;
 mod unity;
 
 pub use attachment::Attachment;
@@ -31,4 +32,7 @@ pub use params::{ClothParams, Convergence, Method, Model, MotionScale, SelfColli
 pub(crate) use params::{MAX_FREQUENCY, MAX_PATTERN};
 pub use shape::Shape;
 pub use solid::{Fiber, Solid, Stretch};
+#[cfg(feature = "scene")]
+pub(crate) use table::{Choice, Takers, Value};
+pub(crate) use table::{Parameter, Stored, Table, row};
 pub use unity::UnityCloth;

@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use super::fabric::Fabric;
 use super::solid::{Solid, Stretch};
-use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, check_vector, invalid};
+use super::table::{Choice, Table, Takers, parameters};
+use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, invalid};
 
 pub(crate) const MAX_FREQUENCY: f32 = 38_400.0;
 pub(crate) const MAX_PATTERN: usize = 16;
@@ -22,6 +23,11 @@ pub enum Method {
     Projective,
 }
 
+impl Choice for Method {
+    const ALL: &[Self] = &[Self::GaussSeidel, Self::Jacobi, Self::Projective];
+    const NAMES: &[&str] = &["gauss-seidel", "jacobi", "projective"];
+}
+
 /// The constraints that stand for a fabric.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,6 +41,17 @@ pub enum Model {
     Stretch(Stretch),
 }
 
+impl Choice for Model {
+    const ALL: &[Self] = &[
+        Self::Links,
+        Self::Woven,
+        Self::Stretch(Stretch::ScaleInvariant),
+        Self::Stretch(Stretch::Linear),
+        Self::Stretch(Stretch::Nonlinear),
+    ];
+    const NAMES: &[&str] = &["links", "woven", "stretch", "stretch-linear", "stretch-nonlinear"];
+}
+
 /// How a cloth collides with itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,6 +63,12 @@ pub enum SelfCollision {
     Particles,
     /// Vertices meet triangles and edges meet edges, so surfaces that start apart do not cross.
     Surfaces,
+}
+
+impl Choice for SelfCollision {
+    const ALL: &[Self] = &[Self::Off, Self::Particles, Self::Surfaces];
+    const NAMES: &[&str] = &["off", "particles", "surfaces"];
+    const SWITCH: Option<[usize; 2]> = Some([0, 2]);
 }
 
 /// How much of the transform's motion a cloth feels, from 0 (none) to 1 (all).
@@ -81,175 +104,139 @@ impl Default for Convergence {
     }
 }
 
-/// Everything about a cloth that can change while it runs.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ClothParams {
-    /// What it is made of.
-    pub fabric: Fabric,
-    /// The constraints that stand for it.
-    pub model: Model,
-    /// What it is made of instead, if its shape is a solid.
-    pub solid: Solid,
-    /// The ratio of lengths that a solid, or a cloth with [`Model::Stretch`], grows to.
-    pub rest_scale: f32,
-    /// A factor on the stiffness of every chain, spring and VRM bone, if its shape has those.
-    pub bone_stiffness: f32,
-    /// A factor on the motion of a [neural garment](crate::ClothShape::with_network). At 0 it only drapes.
-    pub motion_scale: f32,
-    /// Pa above the air outside, pressing on the back of each face; or on the inside, if the cloth is closed.
-    pub pressure: f32,
-    /// Replaces the stiffnesses of the fabric's links.
-    pub convergence: Option<Convergence>,
-    /// 1/s, on velocity relative to the cloth's transform.
-    pub damping: f32,
-    /// The gap kept between the cloth and a collider, m.
-    pub thickness: f32,
-    /// A factor on the world's gravity.
-    pub gravity_scale: f32,
-    /// Added to gravity, m/s².
-    pub acceleration: Vec3,
-    /// The amplitude on each axis of a smoothly varying acceleration, m/s².
-    pub random_acceleration: Vec3,
-    /// Picks the random acceleration and the gusts.
-    pub seed: u32,
-    /// At the start and after a reset, m/s.
-    pub initial_velocity: Vec3,
-    /// Substeps a second. `None` chooses them from the mesh; [`Solver::frequency`](crate::Solver::frequency) says how
-    /// many.
-    pub frequency: Option<f32>,
-    /// How links are solved.
-    pub method: Method,
-    /// Passes over the constraints in each substep, from 1 to 1,000. A higher frequency is the better buy.
-    pub iterations: u32,
-    /// Keeps each particle within its distance along the cloth from the pins.
-    pub tethers: bool,
-    /// Lets points inside each triangle collide too.
-    pub virtual_particles: bool,
-    /// The barycentric weights of those points, up to 16. Empty gives the centre and the middle of each side.
-    pub virtual_pattern: Vec<Vec3>,
-    /// Sweeps particles and edges against fast colliders.
-    pub continuous_collision: bool,
-    /// A Coulomb coefficient that replaces every collider's own.
-    pub friction: Option<f32>,
-    /// 1/m². A particle that a collider pushed by p is heavier by this times p² in the next substep.
-    pub collision_mass_scale: f32,
-    /// Lets colliders move pinned particles, as Unity does.
-    pub colliders_move_pins: bool,
-    /// How it collides with itself.
-    pub self_collision: SelfCollision,
-    /// The gap kept to other cloth, m; of two, the larger counts. `None` is the thickness, or the particles' own spacing
-    /// for [`SelfCollision::Particles`]. Parts that are closer at rest keep 70% of that distance.
-    pub cloth_distance: Option<f32>,
-    /// The share of an overlap with cloth that one pass undoes, from 0 to 1.
-    pub cloth_stiffness: f32,
-    /// The Coulomb coefficient on other cloth; of two, the larger counts.
-    pub cloth_friction: f32,
-    /// Where two cloths pass through each other, the higher layer comes out on the front of the lower.
-    pub layer: u32,
-    /// Multiplies max distance and backstop by the transform's scale, as Unity does. Otherwise they are metres.
-    pub scale_distances: bool,
-    /// How much headwind and frame drag the transform's velocity gives.
-    pub world_velocity_scale: MotionScale,
-    /// How much inertia the transform's acceleration gives.
-    pub world_acceleration_scale: MotionScale,
-    /// 1/s. Accelerates the cloth against the transform's velocity, with or without air.
-    pub frame_drag: f32,
-    /// A move of the transform by more than this in one step is a teleport, m.
-    pub teleport_distance: Option<f32>,
-    /// A turn by more than this in one step is a teleport, degrees.
-    pub teleport_angle: Option<f32>,
-    /// The cloth sleeps once no particle has been faster than this for half a second, m/s.
-    pub sleep_speed: Option<f32>,
-    /// Freezes the cloth. It still moves with its transform.
-    pub paused: bool,
-}
+const SHEETS: Takers = Takers::SHEET;
+const SHEETS_AND_SOLIDS: Takers = SHEETS.union(Takers::SOLID);
+const OBJECTS: Takers = SHEETS_AND_SOLIDS.union(Takers::BONES);
 
-impl Default for ClothParams {
-    fn default() -> Self {
-        Self {
-            fabric: Fabric::default(),
-            model: Model::default(),
-            solid: Solid::default(),
-            rest_scale: 1.0,
-            bone_stiffness: 1.0,
-            motion_scale: 1.0,
-            pressure: 0.0,
-            convergence: None,
-            damping: 0.5,
-            thickness: 0.004,
-            gravity_scale: 1.0,
-            acceleration: Vec3::ZERO,
-            random_acceleration: Vec3::ZERO,
-            seed: 0,
-            initial_velocity: Vec3::ZERO,
-            frequency: None,
-            method: Method::default(),
-            iterations: 1,
-            tethers: true,
-            virtual_particles: true,
-            virtual_pattern: Vec::new(),
-            continuous_collision: true,
-            friction: None,
-            collision_mass_scale: 0.0,
-            colliders_move_pins: false,
-            self_collision: SelfCollision::Off,
-            cloth_distance: None,
-            cloth_stiffness: 1.0,
-            cloth_friction: 0.4,
-            layer: 0,
-            scale_distances: false,
-            world_velocity_scale: MotionScale::splat(1.0),
-            world_acceleration_scale: MotionScale::splat(1.0),
-            frame_drag: 0.0,
-            teleport_distance: Some(5.0),
-            teleport_angle: Some(135.0),
-            sleep_speed: Some(0.002),
-            paused: false,
-        }
+parameters! {
+    /// Everything about a cloth that can change while it runs.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct ClothParams {
+        /// What it is made of.
+        fabric: Fabric = Fabric::default();
+        /// What it is made of instead, if its shape is a solid.
+        solid: Solid = Solid::default();
+        /// Replaces the stiffnesses of the fabric's links.
+        convergence: Option<Convergence> = None;
+        /// A factor on the stiffness of every chain, spring and VRM bone.
+        bone_stiffness: f32 = 1.0 => {
+            key: "stiffness", called: Some("the bone stiffness"), valid: 0.0..=1e4, slider: 0.0..=4.0,
+            takers: Takers::BONES,
+        };
+        /// A factor on the motion of a neural garment. At 0 it only drapes.
+        motion_scale: f32 = 1.0 => { valid: 0.0..=10.0, slider: 0.0..=3.0, takers: Takers::NEURAL };
+        /// The constraints that stand for the fabric.
+        model: Model = Model::Links => { takers: SHEETS };
+
+        /// Substeps a second. `None` chooses them from the mesh.
+        frequency: Option<f32> ["Hz"] = None => {
+            valid: 1.0..=MAX_FREQUENCY, slider: 60.0..=9600.0, when_on: 600.0, takers: OBJECTS.union(Takers::SOLVER),
+        };
+        /// How links are solved.
+        method: Method = Method::GaussSeidel => { takers: SHEETS.union(Takers::SOLVER) };
+        /// Passes over the constraints in each substep. A higher frequency is the better buy.
+        iterations: u32 = 1 => { valid: 1.0..=1000.0, slider: 1.0..=16.0, takers: OBJECTS.union(Takers::SOLVER) };
+
+        /// How it collides with itself.
+        self_collision: SelfCollision = SelfCollision::Off => { takers: SHEETS_AND_SOLIDS };
+        /// The ratio of lengths that a solid, or a cloth with a stretch model, grows to.
+        rest_scale: f32 = 1.0 => { valid: 0.01..=100.0, slider: 0.5..=2.0, takers: SHEETS_AND_SOLIDS };
+        /// Pressure above the air outside, on the back of each face; or on the inside, if the cloth is closed.
+        pressure: f32 ["Pa"] = 0.0 => { valid: -1e6..=1e6, slider: 0.0..=200.0, takers: SHEETS };
+        /// The rate at which velocity relative to the cloth's transform dies away.
+        damping: f32 ["1/s"] = 0.5 => { valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=20.0, takers: OBJECTS };
+        /// The gap kept between the cloth and a collider.
+        thickness: f32 ["m"] = 0.004 => { valid: 0.0..=100.0, slider: 0.0..=0.05, takers: OBJECTS };
+        /// A Coulomb coefficient that replaces every collider's own.
+        friction: Option<f32> = None => { valid: 0.0..=100.0, slider: 0.0..=2.0, when_on: 0.4, takers: OBJECTS };
+        /// Keeps each particle within its distance along the cloth from the pins.
+        tethers: bool = true => { takers: SHEETS };
+        /// Lets points inside each triangle collide too.
+        virtual_particles: bool = true => { takers: SHEETS_AND_SOLIDS };
+        /// The barycentric weights of those points, up to 16. Empty gives the centre and the middle of each side.
+        virtual_pattern: Vec<Vec3> = Vec::new();
+        /// Sweeps particles and edges against fast colliders.
+        continuous_collision: bool = true => { takers: OBJECTS };
+        /// A particle that a collider pushed by p is heavier by this times p² in the next substep.
+        collision_mass_scale: f32 ["1/m²"] = 0.0 => {
+            valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=1e6, takers: SHEETS_AND_SOLIDS,
+        };
+
+        /// The gap kept to other cloth; of two, the larger counts. `None` is the thickness, or the particles' own
+        /// spacing where they collide as particles. Parts that are closer at rest keep 70% of that distance.
+        cloth_distance: Option<f32> ["m"] = None => {
+            valid: 1e-5..=100.0, slider: 0.001..=0.1, when_on: 0.01, takers: SHEETS_AND_SOLIDS,
+        };
+        /// The share of an overlap with cloth that one pass undoes.
+        cloth_stiffness: f32 = 1.0 => { valid: 0.0..=1.0, takers: SHEETS_AND_SOLIDS };
+        /// The Coulomb coefficient on other cloth; of two, the larger counts.
+        cloth_friction: f32 = 0.4 => { valid: 0.0..=100.0, slider: 0.0..=2.0, takers: SHEETS_AND_SOLIDS };
+        /// Where two cloths pass through each other, the higher layer comes out on the front of the lower.
+        layer: u32 = 0 => { valid: 0.0..=1e6, slider: 0.0..=8.0, takers: SHEETS_AND_SOLIDS };
+
+        /// A factor on the world's gravity.
+        gravity_scale: f32 = 1.0 => { valid: -1e3..=1e3, slider: 0.0..=4.0, takers: OBJECTS };
+        /// Added to gravity.
+        acceleration: Vec3 ["m/s²"] = Vec3::ZERO => { takers: OBJECTS };
+        /// The amplitude on each axis of a smoothly varying acceleration.
+        random_acceleration: Vec3 ["m/s²"] = Vec3::ZERO => { takers: OBJECTS };
+        /// Picks the random acceleration and the gusts.
+        seed: u32 = 0 => { slider: 0.0..=100.0, takers: OBJECTS };
+        /// Its velocity at the start and after a reset.
+        initial_velocity: Vec3 ["m/s"] = Vec3::ZERO => { key: "velocity", takers: SHEETS_AND_SOLIDS };
+
+        /// How much headwind and frame drag the transform's velocity gives.
+        world_velocity_scale: MotionScale = MotionScale::splat(1.0)
+            => .linear { valid: 0.0..=1.0, takers: OBJECTS }
+            => .angular {
+                key: "angular_velocity_scale", meaning: "The same for turning. If it is left out, it is as that is.",
+                valid: 0.0..=1.0, takers: OBJECTS,
+            };
+        /// How much inertia the transform's acceleration gives.
+        world_acceleration_scale: MotionScale = MotionScale::splat(1.0)
+            => .linear { valid: 0.0..=1.0, takers: OBJECTS }
+            => .angular {
+                key: "angular_acceleration_scale",
+                meaning: "The same for turning. If it is left out, it is as that is.",
+                valid: 0.0..=1.0, takers: OBJECTS,
+            };
+        /// Accelerates the cloth against the transform's velocity, with or without air.
+        frame_drag: f32 ["1/s"] = 0.0 => { valid: 0.0..=1e3, slider: 0.0..=20.0, takers: OBJECTS };
+        /// A move of the transform by more than this in one step is a teleport. With `None`, no move is.
+        teleport_distance: Option<f32> ["m"] = Some(5.0) => {
+            valid: 0.0..=f32::INFINITY, slider: 0.1..=50.0, when_on: 5.0, takers: OBJECTS,
+        };
+        /// A turn by more than this in one step is a teleport. With `None`, no turn is.
+        teleport_angle: Option<f32> ["degrees"] = Some(135.0) => {
+            valid: 0.0..=180.0, slider: 1.0..=180.0, when_on: 135.0, takers: OBJECTS,
+        };
+        /// The cloth sleeps once no particle has been faster than this for half a second. With `None`, it never does.
+        sleep_speed: Option<f32> ["m/s"] = Some(0.002) => {
+            valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=0.5, when_on: 0.002, takers: OBJECTS,
+        };
+
+        /// Lets colliders move pinned particles, as Unity does.
+        colliders_move_pins: bool = false => { takers: SHEETS };
+        /// Multiplies max distance and backstop by the transform's scale, as Unity does. Otherwise they are metres.
+        scale_distances: bool = false => { takers: SHEETS_AND_SOLIDS };
+        /// Freezes the cloth. It still moves with its transform.
+        paused: bool = false => { takers: OBJECTS };
     }
 }
 
 impl ClothParams {
     pub(crate) fn check(&self) -> Result<()> {
-        self.fabric.check()?;
-        self.solid.check()?;
-        let numbers = [
-            ("convergence.stretch", self.convergence.map(|rates| rates.stretch), 0.0..=1.0),
-            ("convergence.bending", self.convergence.map(|rates| rates.bending), 0.0..=1.0),
-            ("damping", Some(self.damping), 0.0..=MAX_MAGNITUDE),
-            ("thickness", Some(self.thickness), 0.0..=100.0),
-            ("gravity_scale", Some(self.gravity_scale), -1e3..=1e3),
-            ("frequency", self.frequency, 1.0..=MAX_FREQUENCY),
-            ("iterations", Some(self.iterations as f32), 1.0..=1000.0),
-            ("pressure", Some(self.pressure), -1e6..=1e6),
-            ("motion_scale", Some(self.motion_scale), 0.0..=10.0),
-            ("rest_scale", Some(self.rest_scale), 0.01..=100.0),
-            ("bone_stiffness", Some(self.bone_stiffness), 0.0..=1e4),
-            ("friction", self.friction, 0.0..=100.0),
-            ("collision_mass_scale", Some(self.collision_mass_scale), 0.0..=MAX_MAGNITUDE),
-            ("world_velocity_scale", Some(self.world_velocity_scale.linear), 0.0..=1.0),
-            ("world_velocity_scale", Some(self.world_velocity_scale.angular), 0.0..=1.0),
-            ("world_acceleration_scale", Some(self.world_acceleration_scale.linear), 0.0..=1.0),
-            ("world_acceleration_scale", Some(self.world_acceleration_scale.angular), 0.0..=1.0),
-            ("cloth_distance", self.cloth_distance, 1e-5..=100.0),
-            ("cloth_stiffness", Some(self.cloth_stiffness), 0.0..=1.0),
-            ("cloth_friction", Some(self.cloth_friction), 0.0..=100.0),
-            ("layer", Some(self.layer as f32), 0.0..=1e6),
-            ("frame_drag", Some(self.frame_drag), 0.0..=1e3),
-            ("teleport_distance", self.teleport_distance, 0.0..=f32::INFINITY),
-            ("teleport_angle", self.teleport_angle, 0.0..=180.0),
-            ("sleep_speed", self.sleep_speed, 0.0..=MAX_MAGNITUDE),
-        ];
-        for (name, value, range) in numbers {
-            value.map_or(Ok(()), |value| check_range(name, value, range))?;
+        self.fabric.check_rows()?;
+        self.solid.check_rows()?;
+        self.solid.fiber.check_rows()?;
+        self.check_rows()?;
+        if let Some(rates) = self.convergence {
+            check_range("convergence.stretch", rates.stretch, 0.0..=1.0)?;
+            check_range("convergence.bending", rates.bending, 0.0..=1.0)?;
         }
         if self.model != Model::Links && (self.method != Method::GaussSeidel || self.convergence.is_some()) {
             return Err(invalid("the model", "must be links for Jacobi, projective steps, or Unity's stiffness"));
         }
-        check_vector("acceleration", self.acceleration)?;
-        check_vector("random_acceleration", self.random_acceleration)?;
-        check_vector("velocity", self.initial_velocity)?;
         check_limit("virtual particles a triangle", self.virtual_pattern.len(), MAX_PATTERN, "use a finer mesh")?;
         let fits = |weights: &&Vec3| weights.cmpge(Vec3::ZERO).all() && (weights.element_sum() - 1.0).abs() < 1e-2;
         match self.virtual_pattern.iter().find(|weights| !fits(weights)) {

@@ -1,6 +1,6 @@
 //! What soft solids are made of.
 
-use crate::error::{Result, check_range};
+use super::table::{Choice, parameters};
 
 /// A form of as-rigid-as-possible stretch. F takes an element at rest to its present shape, and R is the rotation
 /// nearest to F.
@@ -16,47 +16,44 @@ pub enum Stretch {
     Nonlinear,
 }
 
-/// Fibres that pull along [a direction](crate::CookOptions::fibers), as in a muscle.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Fiber {
-    /// Pa. At 0 there are none.
-    pub stiffness: f32,
-    /// The ratio of lengths that they pull towards.
-    pub rest_scale: f32,
-    /// Linear, and weighted by each element's size. Otherwise they are as [`Stretch::Nonlinear`] is.
-    pub scale_invariant: bool,
+impl Choice for Option<Stretch> {
+    const ALL: &[Self] = &[Some(Stretch::ScaleInvariant), Some(Stretch::Linear), Some(Stretch::Nonlinear), None];
+    const NAMES: &[&str] = &["stretch", "stretch-linear", "stretch-nonlinear", "volume"];
 }
 
-/// The material of a [solid](crate::ClothShape::cook_solid).
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Solid {
-    /// kg/m³.
-    pub density: f32,
-    /// `None` holds only each tetrahedron's volume, and not its shape.
-    pub stretch: Option<Stretch>,
-    /// Pa: Young's modulus when volume is free; with no `stretch`, the bulk modulus.
-    pub stiffness: f32,
-    /// Adds a volume constraint that is a hundred times stiffer than the stretch.
-    pub preserve_volume: bool,
-    /// Internal damping, s: a dashpot of this times each stiffness.
-    pub viscosity: f32,
-    /// Its fibres.
-    pub fiber: Fiber,
+parameters! {
+    /// Fibres that pull along [a direction](crate::CookOptions::fibers), as in a muscle.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Fiber {
+        /// At 0 there are none.
+        stiffness: f32 ["Pa"] = 0.0 => {
+            called: Some("the fiber stiffness"), valid: 0.0..=f32::INFINITY, slider: 0.0..=1e6,
+        };
+        /// The ratio of lengths that they pull towards.
+        rest_scale: f32 = 0.0 => { called: Some("the fiber rest_scale"), valid: 0.0..=100.0, slider: 0.0..=2.0 };
+        /// Linear, and weighted by each element's size. Otherwise they are like nonlinear stretch.
+        scale_invariant: bool = true => {};
+    }
 }
 
-impl Default for Solid {
-    fn default() -> Self {
-        let fiber = Fiber { stiffness: 0.0, rest_scale: 0.0, scale_invariant: true };
-        Self {
-            density: 1000.0,
-            stretch: Some(Stretch::default()),
-            stiffness: 1e5,
-            preserve_volume: true,
-            viscosity: 0.0,
-            fiber,
-        }
+parameters! {
+    /// The material of a [solid](crate::ClothShape::cook_solid).
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Solid {
+        /// `None` holds only each tetrahedron's volume, and not its shape.
+        stretch: Option<Stretch> = Some(Stretch::ScaleInvariant) => {
+            key: "model", meaning: "The form of stretch; or only each tetrahedron's volume, and not its shape.",
+        };
+        /// Mass per volume.
+        density: f32 ["kg/m³"] = 1000.0 => { valid: 1e-2..=1e6, slider: 10.0..=1e4 };
+        /// Young's modulus when volume is free; with no stretch, the bulk modulus.
+        stiffness: f32 ["Pa"] = 1e5 => { valid: 0.0..=f32::INFINITY, slider: 1e3..=1e7 };
+        /// Adds a volume constraint that is a hundred times stiffer than the stretch.
+        preserve_volume: bool = true => {};
+        /// Internal damping: a dashpot of this times each stiffness.
+        viscosity: f32 ["s"] = 0.0 => { valid: 0.0..=10.0, slider: 0.0..=0.01 };
+        /// Its fibres.
+        fiber: Fiber = Fiber::default();
     }
 }
 
@@ -64,13 +61,5 @@ impl Solid {
     /// Pa.
     pub(crate) fn bulk_modulus(&self) -> f32 {
         self.stiffness * if self.stretch.is_some() { 100.0 } else { 1.0 }
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        check_range("density", self.density, 1e-2..=1e6)?;
-        check_range("stiffness", self.stiffness, 0.0..=f32::INFINITY)?;
-        check_range("viscosity", self.viscosity, 0.0..=10.0)?;
-        check_range("the fiber stiffness", self.fiber.stiffness, 0.0..=f32::INFINITY)?;
-        check_range("the fiber rest_scale", self.fiber.rest_scale, 0.0..=100.0)
     }
 }

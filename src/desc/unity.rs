@@ -3,72 +3,52 @@
 use glam::Vec3;
 
 use super::fabric::Fabric;
-use super::params::{ClothParams, Convergence, MotionScale, SelfCollision};
-use crate::error::{Result, check_range};
+use super::params::{ClothParams, Convergence, MAX_FREQUENCY, MotionScale, SelfCollision};
+use super::table::{Table, parameters};
+use crate::error::{MAX_MAGNITUDE, Result};
 
-/// The properties of a Unity Cloth, with Unity's defaults. Vectors are in drapery's right-handed axes: negate Unity's x.
-///
-/// The per-vertex coefficients go in [`VertexMaps`](crate::VertexMaps) as they stand: `f32::MAX` is unlimited there too.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct UnityCloth {
-    /// From 0 to 1.
-    pub stretching_stiffness: f32,
-    /// From 0 to 1.
-    pub bending_stiffness: f32,
-    /// Whether tethers hold the cloth.
-    pub use_tethers: bool,
-    /// Whether gravity acts.
-    pub use_gravity: bool,
-    /// The share of velocity lost in 0.1 s.
-    pub damping: f32,
-    /// m/s².
-    pub external_acceleration: Vec3,
-    /// m/s².
-    pub random_acceleration: Vec3,
-    /// From 0 to 1.
-    pub world_velocity_scale: f32,
-    /// From 0 to 1.
-    pub world_acceleration_scale: f32,
-    /// The Coulomb coefficient on every collider.
-    pub friction: f32,
-    /// 1/m².
-    pub collision_mass_scale: f32,
-    /// Whether collisions are swept.
-    pub use_continuous_collision: bool,
-    /// Whether each triangle's centre collides.
-    pub use_virtual_particles: bool,
-    /// Hz.
-    pub solver_frequency: f32,
-    /// m/s.
-    pub sleep_threshold: f32,
-    /// Between particles, m. Zero is no self-collision.
-    pub self_collision_distance: f32,
-    /// From 0 to 1.
-    pub self_collision_stiffness: f32,
-}
-
-impl Default for UnityCloth {
-    fn default() -> Self {
-        Self {
-            stretching_stiffness: 1.0,
-            bending_stiffness: 0.0,
-            use_tethers: true,
-            use_gravity: true,
-            damping: 0.0,
-            external_acceleration: Vec3::ZERO,
-            random_acceleration: Vec3::ZERO,
-            world_velocity_scale: 0.5,
-            world_acceleration_scale: 1.0,
-            friction: 0.5,
-            collision_mass_scale: 0.0,
-            use_continuous_collision: true,
-            use_virtual_particles: true,
-            solver_frequency: 120.0,
-            sleep_threshold: 0.1,
-            self_collision_distance: 0.0,
-            self_collision_stiffness: 0.2,
-        }
+parameters! {
+    /// The properties of a Unity Cloth, with Unity's defaults. Vectors are in drapery's right-handed axes: negate
+    /// Unity's x.
+    ///
+    /// The per-vertex coefficients go in [`VertexMaps`](crate::VertexMaps) as they stand: `f32::MAX` is unlimited there
+    /// too.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct UnityCloth {
+        /// From 0 to 1.
+        stretching_stiffness: f32 = 1.0 => { valid: 0.0..=1.0 };
+        /// From 0 to 1.
+        bending_stiffness: f32 = 0.0 => { valid: 0.0..=1.0 };
+        /// Whether tethers hold the cloth.
+        use_tethers: bool = true => {};
+        /// Whether gravity acts.
+        use_gravity: bool = true => {};
+        /// The share of velocity lost in 0.1 s.
+        damping: f32 = 0.0 => { valid: 0.0..=1.0 };
+        /// Added to gravity.
+        external_acceleration: Vec3 ["m/s²"] = Vec3::ZERO => {};
+        /// The amplitude on each axis.
+        random_acceleration: Vec3 ["m/s²"] = Vec3::ZERO => {};
+        /// From 0 to 1.
+        world_velocity_scale: f32 = 0.5 => { valid: 0.0..=1.0 };
+        /// From 0 to 1.
+        world_acceleration_scale: f32 = 1.0 => { valid: 0.0..=1.0 };
+        /// The Coulomb coefficient on every collider.
+        friction: f32 = 0.5 => { valid: 0.0..=100.0 };
+        /// How much heavier a particle is for being pushed.
+        collision_mass_scale: f32 ["1/m²"] = 0.0 => { valid: 0.0..=MAX_MAGNITUDE };
+        /// Whether collisions are swept.
+        use_continuous_collision: bool = true => {};
+        /// Whether each triangle's centre collides.
+        use_virtual_particles: bool = true => {};
+        /// Substeps a second.
+        solver_frequency: f32 ["Hz"] = 120.0 => { valid: 1.0..=MAX_FREQUENCY };
+        /// The gap between particles. Zero is no self-collision.
+        self_collision_distance: f32 ["m"] = 0.0 => { valid: 0.0..=100.0 };
+        /// From 0 to 1.
+        self_collision_stiffness: f32 = 0.2 => { valid: 0.0..=1.0 };
+        /// The speed under which it sleeps.
+        sleep_threshold: f32 ["m/s"] = 0.1 => { valid: 0.0..=MAX_MAGNITUDE };
     }
 }
 
@@ -81,9 +61,7 @@ impl ClothParams {
     /// Parameters that keep Unity's ways: no air and no thickness, colliders that move even pinned vertices, and
     /// distances that grow with the object's scale.
     pub fn from_unity(unity: &UnityCloth) -> Result<Self> {
-        check_range("damping", unity.damping, 0.0..=1.0)?;
-        check_range("world_velocity_scale", unity.world_velocity_scale, 0.0..=1.0)?;
-        check_range("self_collision_distance", unity.self_collision_distance, 0.0..=100.0)?;
+        unity.check_rows()?;
         let cloth_distance = Some(unity.self_collision_distance).filter(|&distance| distance > 0.0);
         let params = Self {
             fabric: Fabric { drag: 0.0, ..Default::default() },

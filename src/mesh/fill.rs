@@ -106,7 +106,7 @@ impl TetMesh {
     }
 
     /// `whole` is the determinant of a lattice tetrahedron's edges.
-    fn snap(&mut self, boundary: &Mesh, foot: impl Fn(Vec3) -> Vec3, whole: f32) {
+    fn snap(&mut self, boundary: &Mesh, closest_point: impl Fn(Vec3) -> Vec3, whole: f32) {
         let around = Buckets::new(self.positions.len(), || {
             self.tetrahedra.iter().flat_map(|&corners| corners.map(|corner| (corner, corners)))
         });
@@ -116,7 +116,7 @@ impl TetMesh {
         for round in (1..=SNAPPING_ROUNDS).rev() {
             for &point in &outer {
                 let from = self.positions[point as usize];
-                self.positions[point as usize] = from.lerp(foot(from), 1.0 / round as f32);
+                self.positions[point as usize] = from.lerp(closest_point(from), 1.0 / round as f32);
                 if around.get(point).iter().any(|&corners| self.edges(corners).determinant() < LEAST_VOLUME * whole) {
                     self.positions[point as usize] = from;
                 }

@@ -3,12 +3,9 @@
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike};
 
 use super::Scene;
-use super::file::{
-    BONES, CLOTH, FABRIC, FIBER, FOG, Knob, MODEL, MOTION_KEYS, NEURAL, Node, SELF_COLLISION, SHARED_KEYS, SOLID,
-    SOLVER, Setting, Settings, WIND, WORLD, knobs, replace, to_toml, with_comments_of,
-};
+use super::file::{ANY, Knob, Node, Setting, Settings, knobs, replace, to_toml, with_comments_of};
 use super::objects::Assets;
-use crate::desc::ClothParams;
+use crate::desc::Takers;
 use crate::formats::FileError;
 
 /// A table of a scene. Cloths and colliders are numbered in file order.
@@ -77,34 +74,25 @@ impl Scene {
     /// the scene does not have.
     pub fn knobs(&self, section: Section) -> Vec<Knob> {
         let settings = &self.settings;
-        let of_cloth = |index: usize| settings.params.get(index).cloned();
         let is_solid = |index: usize| self.cloths.get(index).is_some_and(|cloth| cloth.shape.tetrahedron_count() > 0);
-        // All of a cloth's, or only those of motion and some more.
-        let common = |own: ClothParams, only: Option<&[&str]>| {
-            let all = [SOLVER, SELF_COLLISION, CLOTH].into_iter().flat_map(|fields| knobs(fields, own.clone()));
-            all.filter(|knob| only.is_none_or(|more| more.contains(&knob.key) || MOTION_KEYS.contains(&knob.key)))
-                .collect::<Vec<_>>()
-        };
+        let of_sheet = |index: usize| settings.params.get(index).filter(|_| !is_solid(index));
+        let of_solid = |index: usize| settings.params.get(index).filter(|_| is_solid(index));
         let found = match section {
-            Section::World => Some(knobs(WORLD, settings.environment)),
-            Section::Wind => Some(knobs(WIND, settings.first_wind)),
-            Section::Fog => settings.fog.clone().map(|fog| knobs(FOG, fog)),
+            Section::World => Some(knobs(Takers::WORLD, &settings.environment)),
+            Section::Wind => Some(knobs(Takers::WIND, &settings.first_wind)),
+            Section::Fog => settings.fog.as_ref().map(|fog| knobs(ANY, fog)),
             Section::Cloth(index) if is_solid(index) => {
-                of_cloth(index).map(|own| [knobs(SOLID, own.clone()), common(own, Some(&SHARED_KEYS))].concat())
+                of_solid(index).map(|own| [knobs(ANY, &own.solid), knobs(Takers::SOLID, own)].concat())
             }
-            Section::Cloth(index) => of_cloth(index).map(|own| {
-                let neural = if self.cloths[index].shape.network.is_some() { NEURAL } else { &[] };
-                [knobs(neural, own.clone()), knobs(MODEL, own.clone()), common(own, None)].concat()
+            Section::Cloth(index) => of_sheet(index).map(|own| {
+                let neural = if self.cloths[index].shape.network.is_some() { Takers::NEURAL } else { Takers::empty() };
+                knobs(Takers::SHEET | neural, own)
             }),
-            Section::Fabric(index) => of_cloth(index).filter(|_| !is_solid(index)).map(|own| knobs(FABRIC, own.fabric)),
-            Section::Fiber(index) => {
-                of_cloth(index).filter(|_| is_solid(index)).map(|own| knobs(FIBER, own.solid.fiber))
-            }
+            Section::Fabric(index) => of_sheet(index).map(|own| knobs(ANY, &own.fabric)),
+            Section::Fiber(index) => of_solid(index).map(|own| knobs(ANY, &own.solid.fiber)),
             Section::Dynamics(index) => {
-                self.characters.get(index).and_then(|character| character.bones.as_ref()).map(|_| {
-                    let own = &settings.dynamics[index];
-                    [knobs(BONES, own.clone()), common(own.clone(), Some(&[]))].concat()
-                })
+                let bones = self.characters.get(index).and_then(|character| character.bones.as_ref());
+                bones.map(|_| knobs(Takers::BONES, &settings.dynamics[index]))
             }
             Section::Camera | Section::Collider(_) => None,
         };

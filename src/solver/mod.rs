@@ -36,7 +36,7 @@ use self::records::{Flags, MAX_COLLIDERS};
 use self::schedule::Tuning;
 use self::skeleton::Skeleton;
 use crate::cook::TILE_CAPACITY;
-use crate::desc::{AreaWind, Environment, Scope};
+use crate::desc::{AreaWind, Environment, Scope, Table};
 use crate::error::{Result, check_limit};
 
 /// Steps any number of cloths together. The caller owns the device and submits; the solver only records.
@@ -125,7 +125,7 @@ impl Solver {
 
     /// Changes gravity and air, which wakes every cloth.
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
-        environment.check()?;
+        environment.check_rows()?;
         let was = std::mem::replace(&mut self.environment, environment);
         let needs = |air: Environment| (air.air_density > 0.0, air.gusts() > 0.0);
         if needs(was) != needs(environment) {

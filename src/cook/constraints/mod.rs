@@ -1,10 +1,9 @@
-//! The constraints that hold particles together.
+//! The constraints that hold particles together, and the list of their kinds.
 
 mod bones;
 mod constraint;
 mod element;
 mod kind;
-mod kinds;
 mod link;
 mod links;
 mod membrane;
@@ -14,8 +13,18 @@ mod woven;
 pub(crate) use constraint::Constraint;
 pub(crate) use element::Element;
 pub(crate) use kind::{Form, Kind, LIMP, MATERIAL_NUMBERS, Material, Specimen};
-pub(crate) use kinds::{KINDS, kind_of};
 pub(crate) use link::{Link, find_links};
 pub(crate) use links::LINKS;
 #[cfg(feature = "train")]
 pub(crate) use woven::weave;
+
+use super::body::Body;
+use crate::desc::ClothParams;
+
+pub(crate) const KINDS: &[Kind] =
+    &[LINKS, woven::WOVEN, membrane::MEMBRANE, bones::BONE_CHAINS, tetrahedra::TETRAHEDRA];
+
+/// The place in [`KINDS`] of the one that holds this body together.
+pub(crate) fn kind_of(body: &Body, params: &ClothParams) -> usize {
+    KINDS.iter().position(|kind| (kind.serves)(body, params)).expect("every body and model has its kind")
+}

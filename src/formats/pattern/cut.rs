@@ -21,6 +21,7 @@ pub(crate) struct Cutting {
     /// Apart, and flat where they were placed.
     pub panels: Mesh,
     /// The vertices of `panels` that are to meet.
+    #[cfg_attr(not(feature = "scene"), allow(dead_code))]
     pub stitches: Vec<[u32; 2]>,
     /// With those joined.
     pub garment: MeshFile,

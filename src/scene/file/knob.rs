@@ -1,10 +1,11 @@
-//! Settings described once, for both the scene reader and the viewer's controls.
+//! The rows of a parameter table, as keys of a scene and as the viewer's controls.
 
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
 use super::node::{Data, Node, Parsed};
+use crate::desc::{Parameter, Table, Takers, Value};
 
 /// The value of a key in a scene.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +35,10 @@ pub enum Setting {
 pub struct Knob {
     /// Its name in the file.
     pub key: &'static str,
+    /// What it does, in a sentence or two.
+    pub meaning: &'static str,
+    /// Its unit, or nothing.
+    pub unit: &'static str,
     /// Its present value.
     pub value: Setting,
     /// The useful values of a number. The file may hold others.
@@ -44,54 +49,59 @@ pub struct Knob {
     pub when_on: Option<f32>,
 }
 
-pub(crate) enum Field<T> {
-    Flag(fn(&mut T) -> &mut bool),
-    Number(fn(&mut T) -> &mut f32, RangeInclusive<f32>),
-    Optional(fn(&mut T) -> &mut Option<f32>, RangeInclusive<f32>, f32),
-    Count(fn(&mut T) -> &mut u32, RangeInclusive<f32>),
-    Vector(fn(&mut T) -> &mut Vec3),
-    Name(&'static [&'static str], fn(&T) -> usize, fn(&mut T, usize)),
+/// For a struct whose keys all stand in one table.
+pub(crate) const ANY: Takers = Takers::all();
+
+fn rows_of<T: Table>(takers: Takers) -> impl Iterator<Item = &'static Parameter<T>> {
+    T::rows().filter(move |row| row.takers.intersects(takers))
 }
 
-pub(crate) type Fields<T> = [(&'static str, Field<T>)];
+pub(super) fn keys<T: Table>(takers: Takers) -> impl Iterator<Item = &'static str> {
+    rows_of::<T>(takers).map(|row| row.key)
+}
 
-pub(crate) fn keys<T>(fields: &Fields<T>) -> impl Iterator<Item = &'static str> {
-    fields.iter().map(|(key, _)| *key)
+/// A value of the same type as `old`.
+fn read_value(node: &Node, old: Value) -> Parsed<Value> {
+    Ok(match old {
+        Value::Flag(_) => Value::Flag(node.flag()?),
+        Value::Number(_) => Value::Number(node.number()?),
+        Value::Optional(_) if matches!(node.data, Data::Flag(false)) => Value::Optional(None),
+        Value::Optional(_) => Value::Optional(Some(node.number().or_else(|_| node.expected("a number, or false"))?)),
+        Value::Count(_) => Value::Count(node.count()?),
+        Value::Vector(_) => Value::Vector(node.vector()?),
+        Value::Choice { names, switch, .. } => {
+            let index = match (&node.data, switch) {
+                (Data::Flag(on), Some(switch)) => switch[usize::from(*on)],
+                _ => node.choice(names)?,
+            };
+            Value::Choice { index, names, switch }
+        }
+    })
 }
 
 /// Overwrites what the table has keys for.
-pub(crate) fn read_fields<T>(fields: &Fields<T>, table: &Node, target: &mut T) -> Parsed<()> {
-    for (field, node) in fields.iter().filter_map(|(key, field)| Some((field, table.get(key)?))) {
-        match field {
-            Field::Flag(place) => *place(target) = node.flag()?,
-            Field::Number(place, _) => *place(target) = node.number()?,
-            Field::Optional(place, ..) if matches!(node.data, Data::Flag(false)) => *place(target) = None,
-            Field::Optional(place, ..) => {
-                *place(target) = Some(node.number().or_else(|_| node.expected("a number, or false"))?)
-            }
-            Field::Count(place, _) => *place(target) = node.count()?,
-            Field::Vector(place) => *place(target) = node.vector()?,
-            Field::Name(names, _, set) => set(target, node.choice(names)?),
-        }
+pub(super) fn read_rows<T: Table>(takers: Takers, table: &Node, target: &mut T) -> Parsed<()> {
+    for (row, node) in rows_of::<T>(takers).filter_map(|row| Some((row, table.get(row.key)?))) {
+        let value = read_value(node, (row.get)(target))?;
+        (row.set)(target, value);
     }
     Ok(())
 }
 
-pub(crate) fn knobs<T>(fields: &Fields<T>, mut source: T) -> Vec<Knob> {
-    let knob = |(key, field): &(&'static str, Field<T>)| {
-        let plain = |value| Knob { key, value, range: 0.0..=1.0, choices: &[], when_on: None };
-        match field {
-            Field::Flag(place) => plain(Setting::Flag(*place(&mut source))),
-            Field::Number(place, range) => Knob { range: range.clone(), ..plain(Setting::Number(*place(&mut source))) },
-            Field::Optional(place, range, on) => Knob {
-                range: range.clone(),
-                when_on: Some(*on),
-                ..plain(place(&mut source).map_or(Setting::Flag(false), Setting::Number))
-            },
-            Field::Count(place, range) => Knob { range: range.clone(), ..plain(Setting::Count(*place(&mut source))) },
-            Field::Vector(place) => plain(Setting::Vector(*place(&mut source))),
-            Field::Name(choices, get, _) => Knob { choices, ..plain(Setting::Name(choices[get(&source)].into())) },
+pub(crate) fn knobs<T: Table>(takers: Takers, source: &T) -> Vec<Knob> {
+    let knob = |row: &Parameter<T>| {
+        let (key, meaning, unit, range) = (row.key, row.meaning, row.unit, row.slider.clone());
+        let plain = |value| Knob { key, meaning, unit, value, range, choices: &[], when_on: None };
+        match (row.get)(source) {
+            Value::Flag(flag) => plain(Setting::Flag(flag)),
+            Value::Number(number) => plain(Setting::Number(number)),
+            Value::Optional(number) => {
+                Knob { when_on: Some(row.when_on), ..plain(number.map_or(Setting::Flag(false), Setting::Number)) }
+            }
+            Value::Count(count) => plain(Setting::Count(count)),
+            Value::Vector(vector) => plain(Setting::Vector(vector)),
+            Value::Choice { index, names, .. } => Knob { choices: names, ..plain(Setting::Name(names[index].into())) },
         }
     };
-    fields.iter().map(knob).collect()
+    rows_of(takers).map(knob).collect()
 }

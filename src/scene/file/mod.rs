@@ -2,7 +2,10 @@
 
 mod collider;
 mod document;
+mod fog;
 mod knob;
+#[cfg(test)]
+mod manual;
 mod node;
 mod params;
 mod settings;
@@ -12,13 +15,11 @@ mod wind;
 
 pub(crate) use collider::{Owner, SceneCollider, SceneShape};
 pub(crate) use document::{decimal, document_of, replace, to_toml, with_comments_of};
-pub(crate) use knob::knobs;
+pub(crate) use knob::{ANY, knobs};
 pub use knob::{Knob, Setting};
 pub(crate) use node::{Data, Node, Parsed};
-pub(crate) use params::{BONES, CLOTH, FABRIC, MODEL, MOTION_KEYS, NEURAL, SELF_COLLISION, SOLVER, UNITY};
 #[cfg(feature = "train")]
 pub(crate) use settings::TRAIN_KEYS;
-pub(crate) use settings::{CURVES, FOG, Ground, MAX_FRAMES, STAGES, Settings, WORLD};
-pub(crate) use solid::{FIBER, MaterialKeys, SHARED_KEYS, SOLID};
+pub(crate) use settings::{Ground, MAX_FRAMES, Settings};
+pub(crate) use solid::MaterialKeys;
 pub(crate) use track::{placement, read_track};
-pub(crate) use wind::WIND;

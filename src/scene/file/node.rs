@@ -140,6 +140,12 @@ impl Node {
         if let Data::Table(entries) = &self.data { entries.iter().find(|entry| &*entry.key == key) } else { None }
     }
 
+    pub fn remove(&mut self, key: &str) {
+        if let Data::Table(entries) = &mut self.data {
+            entries.retain(|entry| &*entry.key != key);
+        }
+    }
+
     pub fn require(&self, key: &str) -> Parsed<&Self> {
         self.get(key).ok_or_else(|| self.error(format!("this `{}` needs `{key}`", self.key)))
     }

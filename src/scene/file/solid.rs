@@ -1,47 +1,9 @@
 //! The keys that a `[[solid]]` has and a `[[cloth]]` does not.
 
-use super::knob::{Field, Fields, keys, read_fields};
+use super::knob::{ANY, keys, read_rows};
 use super::node::{Node, Parsed};
-use super::params::{MOTION_KEYS, read_common};
-use crate::desc::{ClothParams, Fiber, Stretch};
-
-const FORMS: [Option<Stretch>; 4] =
-    [Some(Stretch::ScaleInvariant), Some(Stretch::Linear), Some(Stretch::Nonlinear), None];
-
-pub(crate) const SOLID: &Fields<ClothParams> = &[
-    (
-        "model",
-        Field::Name(
-            &["stretch", "stretch-linear", "stretch-nonlinear", "volume"],
-            |p| FORMS.iter().position(|form| *form == p.solid.stretch).unwrap_or(0),
-            |p, index| p.solid.stretch = FORMS[index],
-        ),
-    ),
-    ("density", Field::Number(|p| &mut p.solid.density, 10.0..=1e4)),
-    ("stiffness", Field::Number(|p| &mut p.solid.stiffness, 1e3..=1e7)),
-    ("preserve_volume", Field::Flag(|p| &mut p.solid.preserve_volume)),
-    ("viscosity", Field::Number(|p| &mut p.solid.viscosity, 0.0..=0.01)),
-];
-
-pub(crate) const FIBER: &Fields<Fiber> = &[
-    ("stiffness", Field::Number(|f| &mut f.stiffness, 0.0..=1e6)),
-    ("rest_scale", Field::Number(|f| &mut f.rest_scale, 0.0..=2.0)),
-    ("scale_invariant", Field::Flag(|f| &mut f.scale_invariant)),
-];
-
-/// Of a cloth's parameters, those that a solid has too, besides [`MOTION_KEYS`].
-pub(crate) const SHARED_KEYS: [&str; 10] = [
-    "rest_scale",
-    "virtual_particles",
-    "collision_mass_scale",
-    "cloth_distance",
-    "cloth_stiffness",
-    "cloth_friction",
-    "layer",
-    "velocity",
-    "scale_distances",
-    "self_collision",
-];
+use super::params::read_common;
+use crate::desc::{ClothParams, Fiber, Solid, Takers};
 
 const OWN_KEYS: [&str; 19] = [
     "name",
@@ -66,15 +28,15 @@ const OWN_KEYS: [&str; 19] = [
 ];
 
 pub(crate) fn read_solid_params(node: &Node, solver: Option<&Node>) -> Parsed<ClothParams> {
-    node.allow(OWN_KEYS.into_iter().chain(keys(SOLID)).chain(SHARED_KEYS).chain(MOTION_KEYS))?;
-    let mut params = read_common(node, solver)?;
-    read_fields(SOLID, node, &mut params)?;
+    node.allow(OWN_KEYS.into_iter().chain(keys::<Solid>(ANY)).chain(keys::<ClothParams>(Takers::SOLID)))?;
+    let mut params = read_common(Takers::SOLID, node, solver)?;
+    read_rows(ANY, node, &mut params.solid)?;
     if !params.solid.preserve_volume && params.solid.stretch.is_none() {
         return node.require("preserve_volume")?.expected("left out with the `volume` model, which holds nothing else");
     }
     if let Some(fiber) = node.get("fiber") {
-        fiber.allow(keys(FIBER).chain(["direction"]))?;
-        read_fields(FIBER, fiber, &mut params.solid.fiber)?;
+        fiber.allow(keys::<Fiber>(ANY).chain(["direction"]))?;
+        read_rows(ANY, fiber, &mut params.solid.fiber)?;
     }
     params.check().map(|()| params).map_err(|error| node.blame(error))
 }

@@ -2,13 +2,11 @@
 
 use glam::Vec3;
 
-use super::knob::{Field, Fields, keys, read_fields};
+use super::knob::{keys, read_rows};
 use super::node::{Node, Parsed};
 use crate::animation::euler_rotation;
-use crate::desc::{Area, AreaWind, Environment};
+use crate::desc::{Area, AreaWind, Environment, Table, Takers};
 
-pub(crate) const WIND: &Fields<Environment> =
-    &[("velocity", Field::Vector(|e| &mut e.wind)), ("turbulence", Field::Number(|e| &mut e.turbulence, 0.0..=2.0))];
 const AREA_KEYS: [&str; 3] = ["area", "outflow", "falloff"];
 
 fn read_area(node: &Node) -> Parsed<Area> {
@@ -34,9 +32,9 @@ pub(crate) fn read_winds(nodes: &[Node], sum: &mut Environment) -> Parsed<(Envir
     let (mut first, mut gusts, mut areas) = (None, 0.0, Vec::new());
     for node in nodes {
         let mut wind = Environment::default();
-        node.allow(keys(WIND).chain(AREA_KEYS))?;
-        read_fields(WIND, node, &mut wind)?;
-        wind.check().map_err(|error| node.blame(error))?;
+        node.allow(keys::<Environment>(Takers::WIND).chain(AREA_KEYS))?;
+        read_rows(Takers::WIND, node, &mut wind)?;
+        wind.check_rows().map_err(|error| node.blame(error))?;
         first.get_or_insert(wind);
         if AREA_KEYS.iter().all(|key| node.get(key).is_none()) {
             (sum.wind, gusts) = (sum.wind + wind.wind, gusts + wind.gusts());

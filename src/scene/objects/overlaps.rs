@@ -19,10 +19,10 @@ fn crossings(edged: &Surface, faced: &Surface) -> usize {
 fn count_inside(points: &[Vec3], body: &Mesh) -> usize {
     let tree = Nearest::new(&body.positions, body.triangles());
     let inside = |point: &&Vec3| {
-        let foot = tree.sample(**point, Vec3::ZERO);
-        let offset = foot.point(&body.positions) - **point;
+        let closest = tree.sample(**point, Vec3::ZERO);
+        let offset = closest.point(&body.positions) - **point;
         INSIDE.contains(&offset.length())
-            && offset.dot(doubled_area(foot.vertices, &body.positions).normalize_or_zero()) > 0.5 * offset.length()
+            && offset.dot(doubled_area(closest.vertices, &body.positions).normalize_or_zero()) > 0.5 * offset.length()
     };
     points.iter().filter(inside).count()
 }

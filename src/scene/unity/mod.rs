@@ -10,7 +10,7 @@ use yaml_rust2::Yaml;
 
 use self::file::{Fields, File, number, reference};
 use super::Scene;
-use super::file::{Setting, UNITY, document_of, knobs, to_toml};
+use super::file::{ANY, Setting, document_of, knobs, to_toml};
 use super::objects::Assets;
 use super::save::{real_folder, rebased};
 use crate::desc::UnityCloth;
@@ -153,9 +153,8 @@ impl Importer<'_> {
         if fields.number("m_Enabled", 1.0)? == 0.0 {
             set(&mut cloth, "paused", Setting::Flag(true));
         }
-        cloth["unity"] = Item::Table(
-            knobs(UNITY, unity).iter().filter_map(|knob| Some((knob.key, to_toml(&knob.value)?))).collect(),
-        );
+        cloth["unity"] =
+            Item::Table(knobs(ANY, &unity).iter().filter_map(|knob| Some((knob.key, to_toml(&knob.value)?))).collect());
         let dropped = [
             (
                 fields.number("m_SelfCollisionDistance", 0.0)? > 0.0,

@@ -200,11 +200,11 @@ fn control(ui: &mut Ui, knob: &Knob, value: &mut Setting) -> Response {
             *value = if on { Setting::Number(when_on) } else { Setting::Flag(false) };
         }
         if !on {
-            return switch;
+            return explained(switch, knob);
         }
     }
     let response = match value {
-        Setting::Flag(flag) => return ui.checkbox(flag, label),
+        Setting::Flag(flag) => return explained(ui.checkbox(flag, label), knob),
         Setting::Number(number) => ui.add(
             Slider::new(number, low..=high)
                 .logarithmic(high > 100.0 * low && low > 0.0)
@@ -225,8 +225,16 @@ fn control(ui: &mut Ui, knob: &Knob, value: &mut Setting) -> Response {
         }
         _ => ui.response(),
     };
-    ui.label(label);
+    explained(ui.label(label), knob);
     response
+}
+
+fn explained(label: Response, knob: &Knob) -> Response {
+    match (knob.meaning.replace("`None`", "`false`"), knob.unit) {
+        (meaning, _) if meaning.is_empty() => label,
+        (meaning, "") => label.on_hover_text(meaning),
+        (meaning, unit) => label.on_hover_text(format!("{meaning} In {unit}.")),
+    }
 }
 
 fn timings(ui: &mut Ui, editor: &Editor) {

@@ -1,0 +1,82 @@
+//! `[fog]`.
+
+use glam::Vec3;
+
+use super::knob::{ANY, keys, read_rows};
+use super::node::{Data, Node, Parsed};
+use crate::desc::{Choice, Parameter, Table, row};
+use crate::render::{Fog, FogCurve, FogMeasure, FogStage};
+
+impl Choice for FogCurve {
+    const ALL: &[Self] = &[Self::Linear, Self::Exponential, Self::Polynomial, Self::Table];
+    const NAMES: &[&str] = &["linear", "exponential", "polynomial", "table"];
+}
+
+impl Choice for FogStage {
+    const ALL: &[Self] = &[Self::Vertex, Self::Fragment, Self::Post];
+    const NAMES: &[&str] = &["vertex", "fragment", "post"];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Measure {
+    #[default]
+    Depth,
+    Height,
+    Point,
+}
+
+impl Choice for Measure {
+    const ALL: &[Self] = &[Self::Depth, Self::Height, Self::Point];
+    const NAMES: &[&str] = &["depth", "height", "point"];
+}
+
+/// Fog with its measure in parts, since each has a key of its own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FogKeys {
+    fog: Fog,
+    measure: Measure,
+    point: Vec3,
+    degree: u32,
+}
+
+// The renderer checks these, since a program can give it fog with no scene.
+impl Table for FogKeys {
+    const ROWS: &[&[Parameter<Self>]] = &[&[
+        row!(fog.color { key: "color" }),
+        row!(fog.start { key: "start", slider: -10.0..=50.0 }),
+        row!(fog.end { key: "end", slider: -10.0..=50.0 }),
+        row!(fog.curve { key: "curve" }),
+        row!(fog.density { key: "density", slider: 0.1..=8.0 }),
+        row!(degree { slider: 0.0..=32.0 }),
+        row!(fog.stage { key: "stage" }),
+        row!(point {}),
+        row!(measure {}),
+    ]];
+}
+
+impl FogKeys {
+    pub(super) fn read(node: &Node) -> Parsed<Self> {
+        node.allow(keys::<Self>(ANY).chain(["table"]))?;
+        let (mut keys, mut plain) = (Self::default(), node.clone());
+        if let Some(measure) = node.get("measure").filter(|measure| matches!(measure.data, Data::Table(_))) {
+            measure.allow(["point"])?;
+            (keys.measure, keys.point) = (Measure::Point, measure.require("point")?.vector()?);
+            plain.remove("measure");
+        }
+        read_rows(ANY, &plain, &mut keys)?;
+        keys.fog.table = node.read("table", |table| table.list(Node::number))?.unwrap_or_default();
+        if node.get("table").is_some() && node.get("curve").is_none() {
+            keys.fog.curve = FogCurve::Table;
+        }
+        keys.fog().uniform().map(|_| keys).map_err(|error| node.blame(error))
+    }
+
+    pub fn fog(&self) -> Fog {
+        let measure = match self.measure {
+            Measure::Depth => FogMeasure::Depth,
+            Measure::Height => FogMeasure::Height,
+            Measure::Point => FogMeasure::Point(self.point),
+        };
+        Fog { measure, degree: Some(self.degree).filter(|&degree| degree > 0), ..self.fog.clone() }
+    }
+}
