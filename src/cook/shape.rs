@@ -61,6 +61,13 @@ impl ClothShape {
         Ok(Self::new(geometry, anchors))
     }
 
+    /// The same garment, posed by a network that was trained on it. A cloth of this shape needs
+    /// [`Skin::Skeleton`](crate::Skin::Skeleton), and starts as the network has it; [`fade`](crate::Solver::fade) to 1
+    /// hands it over to the solver, and to 0 hands it back.
+    pub fn with_network(&self, network: &Network) -> Result<Self> {
+        network.check_mesh(&self.geometry).map(|()| Self { network: Some(network.clone()), ..self.clone() })
+    }
+
     pub(super) fn new(geometry: Geometry, anchors: Anchors) -> Self {
         Self { geometry: Arc::new(geometry), anchors: Arc::new(anchors), network: None }
     }

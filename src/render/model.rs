@@ -9,7 +9,6 @@ use wgpu::BufferUsages as Usage;
 use wgpu::util::DeviceExt;
 
 use super::pipelines::texture_descriptor;
-use super::renderer::Renderer;
 use crate::error::{Result, invalid};
 use crate::gpu;
 use crate::mesh::{Mesh, Vertex};
@@ -42,7 +41,7 @@ pub(super) struct Part {
     pub paint: wgpu::BindGroup,
 }
 
-/// A mesh that a [`Renderer`] can draw, at rest or with a cloth's vertices.
+/// A mesh that a [`Renderer`](super::Renderer) can draw, at rest or with a cloth's vertices.
 #[derive(Debug)]
 pub struct Model {
     pub(super) vertices: wgpu::Buffer,
@@ -72,9 +71,15 @@ impl Model {
     }
 }
 
-impl Renderer {
-    /// Uploads a mesh. Each material goes with a number of triangles, in the order of [`Mesh::triangles`]; the last one
-    /// also takes those that are left.
+/// Makes models on a device.
+pub(super) struct Uploader<'a> {
+    pub device: &'a wgpu::Device,
+    pub queue: &'a wgpu::Queue,
+    /// Of a part's texture.
+    pub layout: &'a wgpu::BindGroupLayout,
+}
+
+impl Uploader<'_> {
     pub fn model(&self, mesh: &Mesh, materials: &[(usize, Material)]) -> Result<Model> {
         mesh.check()?;
         let (triangles, count) = (mesh.triangles(), mesh.positions.len());
@@ -98,7 +103,7 @@ impl Renderer {
             start = end;
         }
         let upload =
-            |bytes: &[u8], usage| gpu::filled_buffer(&self.device, "drapery.model", bytes, usage | Usage::COPY_DST);
+            |bytes: &[u8], usage| gpu::filled_buffer(self.device, "drapery.model", bytes, usage | Usage::COPY_DST);
         Ok(Model {
             vertices: upload(bytemuck::cast_slice(&vertices), Usage::VERTEX),
             uvs: upload(bytemuck::cast_slice(&uvs), Usage::VERTEX),
@@ -119,10 +124,10 @@ impl Renderer {
             texture_descriptor(levels[0].0, wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureUsages::TEXTURE_BINDING);
         let descriptor = wgpu::TextureDescriptor { mip_level_count: levels.len() as u32, ..descriptor };
         let bytes: Vec<u8> = levels.iter().flat_map(|(_, pixels)| pixels.as_flattened()).copied().collect();
-        let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), &bytes);
+        let texture = self.device.create_texture_with_data(self.queue, &descriptor, Default::default(), &bytes);
         gpu::group(
-            &self.device,
-            &self.layouts[2],
+            self.device,
+            self.layout,
             [wgpu::BindingResource::TextureView(&texture.create_view(&Default::default()))],
         )
     }

@@ -4,7 +4,7 @@ use glam::{Mat4, Vec2, Vec3};
 
 use super::fog::{Fog, FogRecord, FogStage};
 use super::fog_pass::FogPass;
-use super::model::{Material, Model};
+use super::model::{Material, Model, Uploader};
 use super::pipelines::{
     self, DEPTH_FORMAT, Drawing, attachment, color_attachment, depth_attachment, texture_descriptor, uniform_buffer,
 };
@@ -21,10 +21,10 @@ const GROUND: Vec3 = Vec3::new(0.135, 0.135, 0.145);
 /// Two-sided cloth with sheen, textures, shadows, 4× multisampling and fog.
 #[derive(Debug)]
 pub struct Renderer {
-    pub(super) device: wgpu::Device,
-    pub(super) queue: wgpu::Queue,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
     /// Uniforms; the shadow map and samplers; a part's texture.
-    pub(super) layouts: [wgpu::BindGroupLayout; 3],
+    layouts: [wgpu::BindGroupLayout; 3],
     format: wgpu::TextureFormat,
     groups: [wgpu::BindGroup; 2],
     globals: wgpu::Buffer,
@@ -136,6 +136,12 @@ impl Renderer {
             ground: None,
             targets: None,
         }
+    }
+
+    /// Uploads a mesh. Each material goes with a number of triangles, in the order of [`Mesh::triangles`]; the last one
+    /// also takes those that are left.
+    pub fn model(&self, mesh: &Mesh, materials: &[(usize, Material)]) -> Result<Model> {
+        Uploader { device: &self.device, queue: &self.queue, layout: &self.layouts[2] }.model(mesh, materials)
     }
 
     /// Records a picture into `target`. The view's uniforms are written through the queue, so draw once a submission.

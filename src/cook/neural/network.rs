@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::descriptors::{DESCRIPTOR_SIZE, InputJoint};
 use crate::cook::block::{Block, vector_pairs};
 use crate::cook::body::Body;
-use crate::cook::shape::ClothShape;
+use crate::cook::geometry::Geometry;
 use crate::error::{Result, check_limit, check_range, invalid};
 
 pub(crate) const MAX_WIDTH: usize = 512;
@@ -163,20 +163,18 @@ impl Network {
     }
 }
 
-impl ClothShape {
-    /// The same garment, posed by a network that was trained on it. A cloth of this shape needs
-    /// [`Skin::Skeleton`](crate::Skin::Skeleton), and starts as the network has it; [`fade`](crate::Solver::fade) to 1
-    /// hands it over to the solver, and to 0 hands it back.
-    pub fn with_network(&self, network: &Network) -> Result<Self> {
-        let (own, trained) = (&self.geometry.surface.positions, &network.0.rest);
-        let difference = if own.len() != trained.len() || !matches!(self.geometry.body, Body::Sheet(_)) {
+impl Network {
+    /// Refuses particles other than those that it was trained on.
+    pub(crate) fn check_mesh(&self, geometry: &Geometry) -> Result<()> {
+        let (own, trained) = (&geometry.surface.positions, &self.0.rest);
+        let difference = if own.len() != trained.len() || !matches!(geometry.body, Body::Sheet(_)) {
             format!("of {} particles, but this one has {}", trained.len(), own.len())
         } else if let Some(moved) =
             own.iter().zip(trained).position(|(own, trained)| own.distance(*trained) > SAME_PLACE)
         {
             format!("whose particle {moved} was at {:.4}, not {:.4}", trained[moved], own[moved])
         } else {
-            return Ok(Self { network: Some(network.clone()), ..self.clone() });
+            return Ok(());
         };
         Err(invalid(
             "the neural model",
