@@ -14,7 +14,7 @@ parameters! {
     pub struct Environment {
         /// The acceleration of free fall.
         gravity: Vec3 ["m/s²"] = Vec3::new(0.0, -EARTH_GRAVITY, 0.0) => { takers: Takers::WORLD };
-        /// Zero is a vacuum.
+        /// The air's mass per volume. Zero is a vacuum.
         air_density: f32 ["kg/m³"] = 1.2 => { valid: 0.0..=1e5, slider: 0.0..=10.0, takers: Takers::WORLD };
         /// The air's velocity.
         wind: Vec3 ["m/s"] = Vec3::ZERO => { key: "velocity", called: Some("the wind's velocity"), takers: Takers::WIND };

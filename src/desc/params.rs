@@ -189,7 +189,8 @@ parameters! {
         world_velocity_scale: MotionScale = MotionScale::splat(1.0)
             => .linear { valid: 0.0..=1.0, takers: OBJECTS }
             => .angular {
-                key: "angular_velocity_scale", meaning: "The same for turning. If it is left out, it is as that is.",
+                key: "angular_velocity_scale",
+                meaning: "The same for turning. Left out, it follows the key above.",
                 valid: 0.0..=1.0, takers: OBJECTS,
             };
         /// How much inertia the transform's acceleration gives.
@@ -197,7 +198,7 @@ parameters! {
             => .linear { valid: 0.0..=1.0, takers: OBJECTS }
             => .angular {
                 key: "angular_acceleration_scale",
-                meaning: "The same for turning. If it is left out, it is as that is.",
+                meaning: "The same for turning. Left out, it follows the key above.",
                 valid: 0.0..=1.0, takers: OBJECTS,
             };
         /// Accelerates the cloth against the transform's velocity, with or without air.

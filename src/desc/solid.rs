@@ -25,7 +25,7 @@ parameters! {
     /// Fibres that pull along [a direction](crate::CookOptions::fibers), as in a muscle.
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct Fiber {
-        /// At 0 there are none.
+        /// How hard they pull. At 0 there are none.
         stiffness: f32 ["Pa"] = 0.0 => {
             called: Some("the fiber stiffness"), valid: 0.0..=f32::INFINITY, slider: 0.0..=1e6,
         };

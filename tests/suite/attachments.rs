@@ -3,13 +3,13 @@
 use crate::rig::*;
 
 /// One sheet hung from the hem of another.
-fn hung_pair(strength: f32) -> (Rig, [ClothId; 2], AttachmentId) {
+fn hung_pair(change: impl FnOnce(&mut Attachment)) -> (Rig, [ClothId; 2], AttachmentId) {
     let mut rig = Rig::new();
     let upper = rig.add(&hanging(6), |desc| desc.params.damping = 10.0);
     let lower = rig
         .add(&cook(hanging(6).mesh(), []), |desc| (desc.params.damping, desc.transform) = (10.0, at(0.0, -1.05, 0.0)));
     let mut attachment = Attachment::new([upper, lower], (0..6).map(|column| [30 + column, column]).collect());
-    attachment.strength = strength;
+    change(&mut attachment);
     let id = rig.solver.add_attachment(&attachment).unwrap();
     rig.run(60);
     (rig, [upper, lower], id)
@@ -21,7 +21,7 @@ fn tensions(rig: &mut Rig, id: AttachmentId) -> Vec<Option<f32>> {
 
 #[test]
 fn threads_close_and_bear_the_weight_that_hangs_from_them() {
-    let (mut rig, [upper, lower], id) = hung_pair(f32::INFINITY);
+    let (mut rig, [upper, lower], id) = hung_pair(|_| {});
     under("gap, m", farthest(&rig.positions(upper)[30..], &rig.positions(lower)[..6]), 1e-4);
     let total: f32 = tensions(&mut rig, id).into_iter().flatten().sum();
     under("error of the tension", (total / (0.15 * G) - 1.0).abs(), 0.05);
@@ -38,8 +38,16 @@ fn threads_close_and_bear_the_weight_that_hangs_from_them() {
 }
 
 #[test]
+fn threads_hang_at_their_length() {
+    let (mut rig, [upper, lower], _) = hung_pair(|threads| threads.length = 0.08);
+    let gaps =
+        rig.positions(upper)[30..].iter().zip(rig.positions(lower)).map(|(a, b)| a.distance(b)).collect::<Vec<_>>();
+    under("error of the longest, m", (largest(gaps) - 0.08).abs(), 1e-4);
+}
+
+#[test]
 fn weak_threads_break_and_a_reset_mends_them() {
-    let (mut rig, [_, lower], id) = hung_pair(0.1);
+    let (mut rig, [_, lower], id) = hung_pair(|threads| threads.strength = 0.1);
     assert_eq!(tensions(&mut rig, id), [None; 6]);
     under("height of the lower sheet, m", rig.positions(lower)[0].y, -1.5);
     rig.solver.reset(lower).unwrap();

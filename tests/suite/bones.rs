@@ -75,20 +75,28 @@ fn rises(samples: &[f32]) -> Vec<f32> {
 
 #[test]
 fn a_one_bone_pendulum_has_its_period() {
-    let mut puppet =
-        Puppet::bare(Rig::vacuum(), straight(Quat::from_rotation_z(5f32.to_radians()) * Vec3::NEG_Y, 1, limp));
-    let times = rises(&(0..240).map(|_| puppet.step(FRAME)[2].x).collect::<Vec<_>>());
-    under("error", ((times[1] - times[0]) / 2.00702 - 1.0).abs(), 0.02);
+    for gravity_scale in [1.0, 4.0f32] {
+        let bones = straight(Quat::from_rotation_z(5f32.to_radians()) * Vec3::NEG_Y, 1, |chains| {
+            limp(chains);
+            chains.gravity_scale = [gravity_scale; 2];
+        });
+        let mut puppet = Puppet::bare(Rig::vacuum(), bones);
+        let times = rises(&(0..240).map(|_| puppet.step(FRAME)[2].x).collect::<Vec<_>>());
+        under("error", ((times[1] - times[0]) * gravity_scale.sqrt() / 2.00702 - 1.0).abs(), 0.02);
+    }
 }
 
 #[test]
-fn a_bone_swings_back_at_its_frequency() {
-    let bones = straight(Vec3::Y * 0.2, 1, |chains| (chains.frequency, chains.damping) = ([2.0; 2], [0.0; 2]));
-    let weightless = Rig::vacuum().with(|world| world.gravity = Vec3::ZERO);
-    let mut puppet =
-        Puppet::new(weightless, &Mesh::default(), bones, |desc| desc.params.initial_velocity = Vec3::X * 0.3);
-    let times = rises(&(0..80).map(|_| puppet.step(FRAME)[2].x).collect::<Vec<_>>());
-    under("error", ((times[1] - times[0]) * 2.0 - 1.0).abs(), 0.03);
+fn a_bone_swings_back_at_its_frequency_times_the_root_of_its_stiffness() {
+    for stiffness in [1.0, 2.25] {
+        let bones = straight(Vec3::Y * 0.2, 1, |chains| (chains.frequency, chains.damping) = ([2.0; 2], [0.0; 2]));
+        let weightless = Rig::vacuum().with(|world| world.gravity = Vec3::ZERO);
+        let mut puppet = Puppet::new(weightless, &Mesh::default(), bones, |desc| {
+            (desc.params.initial_velocity, desc.params.bone_stiffness) = (Vec3::X * 0.3, stiffness)
+        });
+        let times = rises(&(0..80).map(|_| puppet.step(FRAME)[2].x).collect::<Vec<_>>());
+        under("error", ((times[1] - times[0]) * 2.0 * stiffness.sqrt() - 1.0).abs(), 0.03);
+    }
 }
 
 #[test]
@@ -169,6 +177,27 @@ fn a_knee_lifts_a_joined_skirt_and_comes_through_an_unjoined_one() {
     over("its hem, m", hem, 0.85);
     over("depth in the unjoined skirt, m", loose_depth, 0.02);
     under("its hem, m", loose_hem, 0.75);
+}
+
+#[test]
+fn a_joined_skirt_meets_colliders_alike_on_every_schedule() {
+    let doll = play(include_str!("../../gallery/doll.toml"));
+    let shape = doll.solver().shape(doll.handle(0).unwrap()).unwrap();
+    let joint_count = doll.scene().objects().next().unwrap().1.rig.joint_names().len();
+    let lifted = |(schedule, radius): (Schedule, f32)| {
+        let mut rig = Rig::on(&GPU, schedule);
+        let skeleton = rig.solver.add_skeleton(&vec![Mat4::IDENTITY; joint_count]).unwrap();
+        // It points between two chains, so only the triangles that join them can meet it.
+        let knee = Quat::from_rotation_y(PI / 8.0) * vec3(0.0, 0.7, 0.3);
+        rig.collider(Shape::Capsule { a: vec3(0.0, 0.9, 0.0), b: knee, radii: [radius; 2] }, 0.0);
+        let skirt = rig.add(shape, |desc| desc.skin = Skin::Skeleton(skeleton));
+        rig.run(10);
+        rig.positions(skirt)
+    };
+    let [tuned, replayed, untouched] = [(Schedule::Tuned, 0.03), (Schedule::Replay, 0.03), (Schedule::Tuned, 0.0)];
+    let [tuned, replayed, untouched] = [tuned, replayed, untouched].map(lifted);
+    over("push, m", farthest(&tuned, &untouched), 0.01);
+    under("difference, m", farthest(&tuned, &replayed), 1e-3);
 }
 
 #[test]

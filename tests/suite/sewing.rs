@@ -112,3 +112,30 @@ fn real_patterns_are_sewn_onto_their_body() {
         under(&format!("depth of {name}, m"), largest(mesh.positions.iter().map(|&at| depth(at, &skin))), 1e-3);
     }
 }
+
+#[test]
+fn a_pattern_is_sewn_round_the_capsule_between_a_pair_of_spheres() {
+    let folder = Folder::new();
+    let sphere =
+        |name, y| format!("[[collider]]\nshape = 'sphere'\nname = '{name}'\ncenter = [0, {y}, 0]\nradius = 0.12\n");
+    let mut playback = play(&format!(
+        "[[cloth]]\npattern = {:?}\nedge_length = 0.04\n{}{}[[collider]]\nshape = 'pair'\nspheres = ['low', 'high']",
+        folder.write("tube.json", tube(45.0, 30.0, 1.0).to_string()),
+        sphere("low", -1),
+        sphere("high", 1),
+    ));
+    under("depth, m", largest(advance(&mut playback, 0.0).iter().map(|at| 0.12 - at.with_y(0.0).length())), 0.0);
+}
+
+#[test]
+fn sewing_does_not_read_the_other_objects_again() {
+    let folder = Folder::new();
+    folder.write("tube.json", tube(45.0, 30.0, 1.0).to_string());
+    let other = folder.write("other.obj", "v 2 0 0\nv 3 0 0\nv 2 1 0\nf 1 2 3\n");
+    let text =
+        "[[cloth]]\npattern = 'tube.json'\nedge_length = 0.08\npin = { top = 0.02 }\n[[cloth]]\nmesh = 'other.obj'";
+    let scene = Scene::open(&folder.write("scene.toml", text)).unwrap();
+    std::fs::remove_file(other).unwrap();
+    let playback = Playback::new(scene, &GPU.device, &GPU.queue).unwrap();
+    assert!(!playback.scene().cloths()[0].shape.pins().is_empty());
+}

@@ -118,8 +118,8 @@ fn each_constraints_gradient_matches_finite_differences() {
         vec![Vec3::ZERO, vec3(0.5, 0.0, 0.1), vec3(0.1, 0.4, 0.0), vec3(0.0, 0.1, 0.6)],
         vec![[0, 1, 2, 3]],
     );
-    let spokes = |at: &[DVec3]| DMat3::from_cols(at[1] - at[0], at[2] - at[0], at[3] - at[0]);
-    let rest = spokes(&solid.positions.iter().map(|at| at.as_dvec3()).collect::<Vec<_>>());
+    let edges = |at: &[DVec3]| DMat3::from_cols(at[1] - at[0], at[2] - at[0], at[3] - at[0]);
+    let rest = edges(&solid.positions.iter().map(|at| at.as_dvec3()).collect::<Vec<_>>());
     let volume = rest.determinant() / 6.0;
     type Case = (&'static str, fn(&mut Solid), fn(DMat3) -> f64);
     let cases: [Case; 6] = [
@@ -151,7 +151,7 @@ fn each_constraints_gradient_matches_finite_differences() {
             });
             rig.step(FRAME);
             check_step(name, &start, &rig.positions(body), 250.0 * volume, 1e5 * volume, |at| {
-                constraint(spokes(at) * rest.inverse())
+                constraint(edges(at) * rest.inverse())
             });
         }
     }
