@@ -137,7 +137,10 @@ impl Solver {
                 let posed =
                     dt > 0.0 && !cloth.setup.params.paused && skeleton.as_ref().is_some_and(|skeleton| skeleton.moved);
                 let motion = cloth.motion;
-                let Some(mut record) = cloth.fill_record(dt, &self.environment, posed) else { continue };
+                let mut record = cloth.allocation.record;
+                if !cloth.fill_record(dt, &self.environment, posed, &mut record) {
+                    continue;
+                }
                 if let Some(skeleton) = &skeleton {
                     cloth.fill_network((motion, dt), skeleton, &self.environment, &mut record, &mut packed.inputs);
                 }

@@ -104,6 +104,7 @@ impl Solver {
         let mut count = if phase == Phase::Prepare { self.meshes.dispatch(pass) } else { 0 };
         for page in &self.pages {
             pass.set_bind_group(0, page.bind_group(), &[]);
+            let mut bound = None;
             let mut run = |phase: Phase, round: u32| {
                 for (batch, number) in
                     page.batches.iter().zip(0..).filter(|(batch, _)| round == 0 || round < batch.extent.rounds)
@@ -111,7 +112,9 @@ impl Solver {
                     batch.calls(phase, |pipeline, groups, [substep, part, iteration]| {
                         let offsets = [number, substep, part, iteration, round]
                             .map(|number| number * self.pipelines.number_stride);
-                        pass.set_pipeline(pipeline);
+                        if bound.replace(pipeline).is_none_or(|last| !std::ptr::eq(last, pipeline)) {
+                            pass.set_pipeline(pipeline);
+                        }
                         pass.set_bind_group(1, &self.pipelines.numbers, &offsets);
                         pass.dispatch_workgroups(groups, batch.extent.cloths, 1);
                         count += 1;

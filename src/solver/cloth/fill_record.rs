@@ -12,15 +12,15 @@ use crate::solver::records::{ClothRecord, Conditions, Flags, NOISE_PERIOD, TICK_
 pub(crate) const MIN_STEP: f32 = 1e-6;
 
 impl Cloth {
-    /// Advances the host's side of the cloth by `dt`. `None` if the GPU has nothing to do for it.
-    pub fn fill_record(&mut self, dt: f32, environment: &Environment, stirred: bool) -> Option<ClothRecord> {
+    /// Advances the host's side of the cloth by `dt`, and completes a copy of its allocation's record in place. Returns
+    /// whether the GPU has anything to do for it.
+    pub fn fill_record(&mut self, dt: f32, environment: &Environment, stirred: bool, record: &mut ClothRecord) -> bool {
         let (params, fade) = (&self.setup.params, &mut self.setup.fade);
         let was_weight = fade.weight;
         fade.weight += (fade.target - fade.weight).clamp(-fade.rate * dt, fade.rate * dt);
         let skinned_only = fade.weight == 0.0 && dt > 0.0;
         let simulated = if params.paused || skinned_only { 0.0 } else { dt.min(Solver::MAX_STEP) };
 
-        let mut record = self.allocation.record;
         let mut flags =
             std::mem::take(&mut self.pending) | self.motion.advance(dt, simulated, params, &mut record.motion);
         if stirred
@@ -38,7 +38,7 @@ impl Cloth {
         // A paused cloth still holds up what is attached to it.
         let holds = self.setup.attachments > 0 && dt > 0.0;
         if simulated == 0.0 && (flags - Flags::JUMPED).is_empty() && !holds {
-            return None;
+            return false;
         }
         flags.set(Flags::HAS_MAPS, self.allocation.planned.plan.features.contains(Features::MAPPED));
         flags.set(Flags::COLLIDERS_MOVE_PINS, params.colliders_move_pins);
@@ -68,6 +68,6 @@ impl Cloth {
             record.ticks = advance_ticks(&mut self.since_tick, simulated, TICK_RATE);
             record.since_tick = self.since_tick * TICK_RATE;
         }
-        Some(record)
+        true
     }
 }

@@ -101,7 +101,7 @@ impl Batch {
     }
 
     /// Gives each dispatch's pipeline, its workgroups for one cloth, and its numbers.
-    pub fn calls(&self, phase: Phase, mut dispatch: impl FnMut(&wgpu::ComputePipeline, u32, [u32; 3])) {
+    pub fn calls<'a>(&'a self, phase: Phase, mut dispatch: impl FnMut(&'a wgpu::ComputePipeline, u32, [u32; 3])) {
         if self.extent.cloths == 0 {
             return;
         }
