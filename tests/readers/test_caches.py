@@ -89,7 +89,9 @@ def test_an_obj_sequence_has_every_frame_and_keeps_names_on_one_line(folder, tru
     bake(folder, "frame_###.obj")
     for frame in CHECKED:
         assert np.abs(obj_vertices(folder / f"frame_{frame:03}.obj") - truth[frame]).max() < TOLERANCE
-    assert (folder / "frame_000.obj").read_text().splitlines()[0] == 'o a "b"/c_d_v 1 2 3 _ é'
+    mark, name = (folder / "frame_000.obj").read_text().splitlines()[:2]
+    assert mark == '# drapery sequence: "frame_000.obj"'
+    assert name == 'o a "b"/c_d_v 1 2 3 _ é'
 
 
 def test_usd(folder, truth):
