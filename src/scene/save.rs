@@ -81,8 +81,7 @@ impl Scene {
     /// Writes the scene with its edits, to a new file or to one that it [`is_saved_at`](Self::is_saved_at). In another
     /// folder, its relative paths are changed to lead to the same files.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
-        self.check_replaceable(path)?;
-        if path.exists() && !self.is_saved_at(path) {
+        if self.holds_another_scene(path)? {
             return Err(FileError::new(
                 path,
                 "holds another scene, which would be lost; move it, or choose another name",
@@ -93,18 +92,20 @@ impl Scene {
 
     /// As [`save`](Self::save), but another scene's `.toml` file is replaced. Ask the user first.
     pub fn save_over(&self, path: &Path) -> Result<(), FileError> {
-        self.check_replaceable(path).and_then(|()| self.write(path))
+        self.holds_another_scene(path).and_then(|_| self.write(path))
     }
 
-    fn check_replaceable(&self, path: &Path) -> Result<(), FileError> {
+    /// Refuses a file that no scene may replace.
+    fn holds_another_scene(&self, path: &Path) -> Result<bool, FileError> {
         let destination = destination(path)?;
         if !destination.exists() || self.is_saved_at(path) {
-            return Ok(());
+            return Ok(false);
         }
         if extension(&destination) != "toml" {
             return Err(FileError::new(path, "is no scene, and would be lost; choose a new name that ends in .toml"));
         }
-        check_not_read(path, &Vec::from_iter(self.inputs().into_iter().filter(|input| *input != self.path)))
+        check_not_read(path, &Vec::from_iter(self.inputs().into_iter().filter(|input| *input != self.path)))?;
+        Ok(true)
     }
 
     fn write(&self, path: &Path) -> Result<(), FileError> {

@@ -90,8 +90,7 @@ fn a_one_bone_pendulum_has_its_period() {
 fn a_bone_swings_back_at_its_frequency_times_the_root_of_its_stiffness() {
     for stiffness in [1.0, 2.25] {
         let bones = straight(Vec3::Y * 0.2, 1, |chains| (chains.frequency, chains.damping) = ([2.0; 2], [0.0; 2]));
-        let weightless = Rig::vacuum().with(|world| world.gravity = Vec3::ZERO);
-        let mut puppet = Puppet::new(weightless, &Mesh::default(), bones, |desc| {
+        let mut puppet = Puppet::new(Rig::weightless(), &Mesh::default(), bones, |desc| {
             (desc.params.initial_velocity, desc.params.bone_stiffness) = (Vec3::X * 0.3, stiffness)
         });
         let times = rises(&(0..80).map(|_| puppet.step(FRAME)[2].x).collect::<Vec<_>>());
@@ -167,7 +166,7 @@ fn raise_a_knee(join: &str) -> [f32; 2] {
         deepest = deepest.max(largest(points.map(|at| capsule_depth(at, hip, knee, [0.035; 2]))));
     }
     let front = faces.iter().flatten().map(|&at| now[at as usize]).filter(|at| at.x.abs() < 0.03 && at.z > 0.0);
-    [deepest, -largest(front.map(|at| -at.y))]
+    [deepest, smallest(front.map(|at| at.y))]
 }
 
 #[test]

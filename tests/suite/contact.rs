@@ -87,7 +87,7 @@ fn cloth_rests_its_thickness_above_every_shape() {
 #[test]
 fn a_thrown_sheet_is_stopped_by_a_thin_wall_only_with_sweeps() {
     for swept in [true, false] {
-        let mut rig = Rig::vacuum().with(|world| world.gravity = Vec3::ZERO);
+        let mut rig = Rig::weightless();
         rig.collider(Shape::Box { center: Vec3::NEG_Y * 1.04, size: vec3(3.0, 0.01, 3.0) }, 0.4);
         let cloth = rig.add(&loose(1.0, 12), |desc| {
             (desc.params.initial_velocity, desc.params.continuous_collision) = (Vec3::NEG_Y * 50.0, swept)
@@ -103,7 +103,7 @@ fn a_ball_between_the_vertices_is_caught_only_by_virtual_particles() {
     for (enabled, pattern, caught) in
         [(true, Vec::new(), true), (false, Vec::new(), false), (true, corner_pattern, false)]
     {
-        let mut rig = Rig::vacuum().with(|world| world.gravity = Vec3::ZERO);
+        let mut rig = Rig::weightless();
         let falling = rig.collider(ball(Vec3::Y * 0.2, 0.1), 0.4);
         let cloth = rig.add(&loose(1.0, 4), |desc| {
             (desc.params.virtual_particles, desc.params.virtual_pattern) = (enabled, pattern)
@@ -172,7 +172,7 @@ fn a_cloth_meets_the_last_of_many_colliders_and_culls_the_far_ones() {
 
 #[test]
 fn a_teleported_collider_sweeps_nothing_up() {
-    let mut rig = Rig::vacuum().with(|world| world.gravity = Vec3::ZERO);
+    let mut rig = Rig::weightless();
     let id = rig.collider(ball(Vec3::Y, 0.3), 0.4);
     let cloth = rig.add(&loose(1.0, 8), |_| {});
     rig.solver.teleport_collider(id, &Collider::new(ball(Vec3::NEG_Y, 0.3))).unwrap();
@@ -182,7 +182,7 @@ fn a_teleported_collider_sweeps_nothing_up() {
 
 #[test]
 fn cloth_that_starts_inside_a_collider_comes_out_calmly() {
-    let mut rig = Rig::vacuum().with(|world| world.gravity = Vec3::ZERO);
+    let mut rig = Rig::weightless();
     rig.collider(Shape::Plane { point: Vec3::Y * 0.05, normal: Vec3::Y }, 0.4);
     let cloth = rig.add(&loose(1.0, 8), |_| {});
     rig.run(30);

@@ -63,7 +63,7 @@ fn sheets_of_any_resolution_swing_down_in_the_same_time() {
     let sides = sized(&[16, 32, 44][..], &[32, 64, 128, 256]).iter().map(|&side| (side, Model::Links));
     let ways = sides.chain([(32, Model::Woven)]).map(|(side, model)| (side, model, Method::GaussSeidel));
     let times: Vec<f32> = ways.chain([(16, Model::Links, Method::Projective)]).map(time).collect();
-    let spread = largest(times.iter().copied()) / -largest(times.iter().map(|time| -time)) - 1.0;
+    let spread = largest(times.iter().copied()) / smallest(times.iter().copied()) - 1.0;
     under(&format!("spread of {times:?} s"), spread, 0.05);
 }
 
@@ -173,7 +173,7 @@ fn the_bending_frequency_is_where_a_fabric_turns_limp() {
 #[test]
 fn hinges_keep_their_rest_angle_and_yarns_their_strain_limit() {
     let roof = Mesh::patch([3; 2], |uv| vec3(uv.x * 0.1, -(uv.y - 0.5).abs() * 0.1, uv.y * 0.1));
-    let mut rig = Rig::vacuum().with(|world| world.gravity = Vec3::ZERO);
+    let mut rig = Rig::weightless();
     let cloth =
         rig.add(&cook(&roof, []), |desc| (desc.params.model, desc.params.fabric.bending) = (Model::Woven, 1e-2));
     rig.run(30);

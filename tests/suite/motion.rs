@@ -42,7 +42,7 @@ fn damping_follows_its_closed_form() {
 
 #[test]
 fn external_acceleration_adds_and_random_acceleration_follows_its_seed() {
-    let mut rig = Rig::vacuum().with(|world| world.gravity = Vec3::ZERO);
+    let mut rig = Rig::weightless();
     let pushed = rig.add(&loose(1.0, 3), |desc| {
         undamped(desc, 1200.0);
         desc.params.acceleration = vec3(2.0, 0.0, -4.0);

@@ -2,10 +2,6 @@
 
 use crate::rig::*;
 
-fn weightless(air_density: f32) -> Rig {
-    Rig::new().with(|world| (world.gravity, world.air_density) = (Vec3::ZERO, air_density))
-}
-
 /// Radians by which a loose, upright square has turned, after its transform has spun about Y at 1 rad/s for a second.
 fn turn_in_a_spinning_frame(mut rig: Rig, change: impl FnOnce(&mut ClothParams)) -> f32 {
     let square = cook(&Mesh::patch([2; 2], |uv| (uv - 0.5).extend(0.0)), []);
@@ -25,15 +21,18 @@ fn turn_in_a_spinning_frame(mut rig: Rig, change: impl FnOnce(&mut ClothParams))
 
 #[test]
 fn frame_drag_turns_a_cloth_against_the_spin_of_its_frame() {
-    let turn = turn_in_a_spinning_frame(weightless(0.0), |params| params.frame_drag = 0.5);
+    let turn = turn_in_a_spinning_frame(Rig::weightless(), |params| params.frame_drag = 0.5);
     // The angular acceleration is the drag times the spin.
     under("error, rad", (turn + 0.25).abs(), 0.01);
 }
 
 #[test]
 fn air_turns_with_a_frame_whose_velocity_is_not_felt() {
-    let [felt, unfelt] = [1.0, 0.0]
-        .map(|share| turn_in_a_spinning_frame(weightless(1.2), |params| params.world_velocity_scale.angular = share));
+    let [felt, unfelt] = [1.0, 0.0].map(|share| {
+        turn_in_a_spinning_frame(Rig::weightless().with(|world| world.air_density = 1.2), |params| {
+            params.world_velocity_scale.angular = share
+        })
+    });
     under("turn in still air, rad", felt.abs(), 1e-3);
     // Under quadratic drag, a corner at radius r lags by ln(1 + k r) / (k r) after a second at 1 rad/s.
     let k_r = 0.5 * 1.2 * Fabric::COTTON.drag / Fabric::COTTON.density * 0.5;
@@ -44,7 +43,7 @@ fn air_turns_with_a_frame_whose_velocity_is_not_felt() {
 fn a_turn_past_the_teleport_angle_carries_the_cloth_along() {
     let (shape, turned) = (hanging(8), Transform::new(Vec3::ZERO, Quat::from_rotation_y(1.0), 1.0));
     let [past, short] = [50.0, 65.0].map(|degrees| {
-        let mut rig = weightless(0.0);
+        let mut rig = Rig::weightless();
         let cloth = rig.add(&shape, |desc| desc.params.teleport_angle = Some(degrees));
         rig.step(FRAME);
         rig.solver.set_transform(cloth, turned).unwrap();
@@ -118,7 +117,8 @@ fn a_viscous_solid_creeps_with_its_viscosity_as_the_time_constant() {
         vec![Vec3::ZERO, vec3(0.1, 0.1, 0.0), vec3(0.0, 0.1, 0.1), vec3(0.1, 0.0, 0.1)],
         vec![[0, 1, 2, 3]],
     );
-    let (mut rig, shape) = (weightless(0.0), ClothShape::cook_solid(&regular, None, &CookOptions::default()).unwrap());
+    let (mut rig, shape) =
+        (Rig::weightless(), ClothShape::cook_solid(&regular, None, &CookOptions::default()).unwrap());
     let solid = rig.add(&shape, |ClothDesc { params, .. }| {
         (params.solid.viscosity, params.solid.preserve_volume, params.rest_scale) = (0.2, false, 1.1);
         (params.damping, params.frequency, params.sleep_speed) = (0.0, Some(1200.0), None);

@@ -70,6 +70,11 @@ impl Rig {
         Self::new().with(|world| world.air_density = 0.0)
     }
 
+    /// With no air either.
+    pub fn weightless() -> Self {
+        Self::vacuum().with(|world| world.gravity = Vec3::ZERO)
+    }
+
     pub fn with(mut self, change: impl FnOnce(&mut Environment)) -> Self {
         let mut environment = self.solver.environment();
         change(&mut environment);

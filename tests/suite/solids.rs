@@ -29,10 +29,6 @@ fn cook_solid(solid: &TetMesh, change: impl FnOnce(&mut CookOptions)) -> ClothSh
     ClothShape::cook_solid(solid, None, &options).unwrap()
 }
 
-fn weightless() -> Rig {
-    Rig::vacuum().with(|world| world.gravity = Vec3::ZERO)
-}
-
 /// Of each tetrahedron, positive where it is wound as at rest.
 pub fn volumes(solid: &TetMesh, now: &[Vec3]) -> Vec<f32> {
     let volume = |pose: &[Vec3], corners: &[u32; 4]| {
@@ -139,7 +135,7 @@ fn each_constraints_gradient_matches_finite_differences() {
         ),
     ];
     let turn = Mat3::from_quat(Quat::from_scaled_axis(vec3(1.0, 2.0, -0.5)));
-    let mut rig = weightless();
+    let mut rig = Rig::weightless();
     // Near rest, far from it, and inside out.
     for stretches in [vec3(1.1, 0.93, 1.02), vec3(1.6, 0.5, 1.2), vec3(1.3, -0.1, 0.8)] {
         let map = turn * Mat3::from_diagonal(stretches) * Mat3::from_rotation_x(0.3);
@@ -160,7 +156,7 @@ fn each_constraints_gradient_matches_finite_differences() {
 #[test]
 fn the_gradient_of_triangle_stretch_matches_finite_differences() {
     let mesh = Mesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![Face::Triangle([0, 1, 2])]);
-    let (start, mut rig) = ([Vec3::ZERO, vec3(1.2, 0.3, 0.4), vec3(0.1, 0.5, -0.5)], weightless());
+    let (start, mut rig) = ([Vec3::ZERO, vec3(1.2, 0.3, 0.4), vec3(0.1, 0.5, -0.5)], Rig::weightless());
     for (form, power) in [(Stretch::ScaleInvariant, 0.5), (Stretch::Nonlinear, 1.0)] {
         let cloth = start_at(
             &mut rig,
@@ -182,7 +178,7 @@ fn the_gradient_of_triangle_stretch_matches_finite_differences() {
 
 #[test]
 fn a_body_at_rest_stays_so_however_stiff_and_however_turned() {
-    let (solid, mut rig) = (block(Vec3::splat(0.2), [2; 3]), weightless());
+    let (solid, mut rig) = (block(Vec3::splat(0.2), [2; 3]), Rig::weightless());
     let transform = Transform::new(Vec3::ONE, Quat::from_scaled_axis(vec3(2.0, -1.0, 1.5)), 1.0);
     let forms = [Some(Stretch::ScaleInvariant), Some(Stretch::Linear), Some(Stretch::Nonlinear), None];
     let bodies = forms.map(|form| {
@@ -222,7 +218,7 @@ fn a_hanging_bar_extends_by_its_modulus_at_two_resolutions() {
 
 #[test]
 fn a_squashed_cube_keeps_its_volume_only_if_asked_to() {
-    let (solid, mut rig) = (block(Vec3::splat(0.2), [4; 3]), weightless());
+    let (solid, mut rig) = (block(Vec3::splat(0.2), [4; 3]), Rig::weightless());
     rig.collider(Shape::Plane { point: Vec3::ZERO, normal: Vec3::Y }, 0.0);
     let press = rig.collider(Shape::Plane { point: Vec3::Y * 0.2, normal: Vec3::NEG_Y }, 0.0);
     let cubes = [true, false].map(|preserve| {
@@ -247,7 +243,8 @@ fn shape_error(solid: &TetMesh, now: &[Vec3], scale: f32) -> f32 {
 
 #[test]
 fn a_flattened_or_scrambled_body_regains_its_shape() {
-    let (solid, mut rig, mut random) = (block(Vec3::splat(0.3), [3; 3]), weightless(), fastrand::Rng::with_seed(5));
+    let (solid, mut rig, mut random) =
+        (block(Vec3::splat(0.3), [3; 3]), Rig::weightless(), fastrand::Rng::with_seed(5));
     let flat: Vec<Vec3> = solid.positions.iter().map(|at| at.with_y(0.0)).collect();
     let scrambled: Vec<Vec3> = flat.iter().map(|_| vec3(random.f32(), random.f32(), random.f32()) * 0.3).collect();
     let starts = [flat, scrambled, vec![Vec3::ZERO; 64]];
@@ -281,7 +278,7 @@ fn length_of(solid: &TetMesh, now: &[Vec3]) -> f32 {
 
 #[test]
 fn fibres_shorten_a_free_bar_and_let_it_go_again() {
-    let (solid, mut rig) = (block(vec3(0.1, 0.1, 0.4), [2, 2, 8]), weightless());
+    let (solid, mut rig) = (block(vec3(0.1, 0.1, 0.4), [2, 2, 8]), Rig::weightless());
     let add = |change: fn(&mut ClothParams)| {
         rig.add(&cook_solid(&solid, |_| {}), |desc| {
             desc.params.damping = 40.0;

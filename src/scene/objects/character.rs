@@ -8,7 +8,7 @@ use super::assets::{Assets, Source};
 use super::bones::{read_bones, swinging_joints};
 use crate::animation::{Rig, Track, retarget};
 use crate::cook::{ClothShape, Network};
-use crate::desc::{Collider, Scope, Shape, SkeletonId, Skin, Space};
+use crate::desc::{Collider, DEFAULT_FRICTION, Scope, Shape, SkeletonId, Skin, Space};
 use crate::dressing::clear_pins;
 use crate::error::{Result, invalid};
 use crate::formats::{MeshFile, extension, suggest};
@@ -162,7 +162,9 @@ impl Character {
     pub fn finish<'a>(&mut self, node: &Node, worn: impl Iterator<Item = &'a ClothShape>) -> Parsed<()> {
         self.body = Arc::new(self.visible());
         let firm = self.firm_body();
-        let friction = node.read("friction", |friction| friction.within(0.0, 100.0))?.unwrap_or(0.4) as f32;
+        let friction = node
+            .read("friction", |friction| friction.within(0.0, 100.0))?
+            .map_or(DEFAULT_FRICTION, |friction| friction as f32);
         match node.read("colliders", |kind| kind.choice(&["capsules", "mesh", "none"]))?.unwrap_or(0) {
             _ if firm.faces.is_empty() => {}
             0 => self.capsules = Collider::fit_capsules(&firm).map_err(|error| node.blame(error))?,

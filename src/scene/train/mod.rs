@@ -7,7 +7,7 @@ mod model;
 mod motions;
 mod settings;
 mod tensors;
-#[cfg(all(test, feature = "train"))]
+#[cfg(test)]
 mod tests;
 
 pub use losses::Losses;
