@@ -1,12 +1,9 @@
 // Everything in a substep that one particle does alone.
 //
-// Between `begin_substep` and `end_substep` a particle is a working value: its inverse mass in `w`, and in `xyz` its
-// predicted position or, where PRECISE, only its move. Velocity is state and takes only the corrections, because a
-// difference of two f32 positions loses gravity at small steps.
-
-fn anchors_of(particle: u32) -> u32 {
-    return cloth.topology.anchors_at + particle * (1u + cloth.topology.tether_count);
-}
+// Between `begin_substep` and `end_substep` a particle is a working value: its move in `xyz`, and its inverse mass in
+// `w`. The move is kept apart from the position, and velocity is state, because a difference of two f32 positions loses
+// gravity at small steps. Between substeps the working value holds the particle's carry: all that its constraints moved
+// it by.
 
 fn pin_position(slot: u32, time: f32) -> vec3f {
     let at = cloth.regions.pin_paths_at + 2u * slot;
@@ -32,28 +29,46 @@ fn accelerate(index: u32, particle: Particle, substep: u32) -> vec3f {
     return velocity;
 }
 
-fn predict(particle: Particle) -> vec3f {
-    let moved = particle.velocity * cloth.substep_dt;
-    return select(particle.position + moved, moved, PRECISE);
-}
-
-// Long-range attachments (Kim et al. 2012): only the particle moves.
-fn tether(index: u32, start: vec3f, free: vec3f, time: f32) -> vec3f {
+// Long-range attachments (Kim et al. 2012): only the particle moves. Each is a spring that makes up the stiffness which
+// the constraints lack at this substep, so it leaves the stretch that the fabric truly has under any load. Past the
+// fabric's strain limit it is rigid.
+fn tether(index: u32, packed: u32, start: vec3f, free: vec3f, time: f32) -> vec3f {
+    let bias = f32((packed >> cloth.tethers.bias_at) & 0xffu) * (1.0 / 255.0);
+    let own = cloth.tethers.along + cloth.tethers.on_bias * bias;
+    let compliance = bitcast<f32>(packed & FLEXIBILITY_MASK) * own;
+    let share = 1.0 / (1.0 + compliance * (1.0 + own * cloth.tethers.over_error));
+    // Yarns that close like a trellis lengthen the bias by this.
+    let most_strain = cloth.tethers.strain_limit + 0.5 * sqrt(bias);
     var moved = free;
     for (var k = 1u; k <= cloth.topology.tether_count; k++) {
         let rope = topology[anchors_of(index) + k];
-        moved +=
-            shorten((start - pin_position(rope.x, time)) + moved, bitcast<f32>(rope.y) * cloth.motion.tether_scale);
+        let rest_length = bitcast<f32>(rope.y) * cloth.tethers.scale;
+        let span = (start - pin_position(rope.x, time)) + moved;
+        let current = length(span);
+        let excess = max(current - rest_length, 0.0);
+        let past_limit = excess - rest_length * most_strain - compliance * cloth.tethers.steady_pull;
+        moved -= span * (max(excess * share, past_limit) / max(current, 1e-15));
     }
     return moved;
 }
 
-fn begin_substep(index: u32, particle: ptr<function, Particle>, substep: u32) -> vec4f {
-    let anchor = topology[anchors_of(index)];
+// What held a viscous particle up in the last substep: colliders, tethers and limits. It is in the working value while
+// the constraints are solved, or they would take the fall that it is about to undo for a rate of strain.
+fn support_of(index: u32) -> vec3f {
+    if VISCOUS {
+        return last_impulse(cloth.regions.supports_at + index);
+    }
+    return vec3f(0.0);
+}
+
+fn begin_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, carry: vec4f, substep: u32) -> vec4f {
+    if CARRIED && TRIANGLES {
+        scratch[cloth.regions.triangle_pushes_at + index] = vec4u(0u);
+    }
     if anchor.x == 0u {
         let pinned = pin_position(anchor.y & ~LEFT_OUT, time_in(substep, 1.0));
         (*particle).velocity = (pinned - (*particle).position) / cloth.substep_dt;
-        return vec4f(select(pinned, pinned - (*particle).position, PRECISE), 0.0);
+        return vec4f(pinned - (*particle).position, 0.0);
     }
     (*particle).velocity = accelerate(index, *particle, substep);
     var inverse_mass = bitcast<f32>(anchor.x) * cloth.material.inverse_density;
@@ -64,7 +79,11 @@ fn begin_substep(index: u32, particle: ptr<function, Particle>, substep: u32) ->
         let push = min((*particle).clearance, 0.0);
         inverse_mass /= 1.0 + cloth.collision.mass_scale * push * push;
     }
-    return vec4f(predict(*particle), inverse_mass);
+    var moved = (*particle).velocity * cloth.substep_dt + support_of(index);
+    if CARRIED && !recalls(substep, round_number.value * cloth.round_substeps) {
+        moved += carry.xyz * select(1.0, inverse_mass / max(carry.w, TINY), COLLIDERS && inverse_mass != carry.w);
+    }
+    return vec4f(moved, inverse_mass);
 }
 
 // The backstop is a plane, so it needs no radius. Shortening towards the animated position afterwards cannot cross it
@@ -86,13 +105,22 @@ fn longest_pull(clearance: f32) -> f32 {
     return select(FAR, select(max(clearance - cushion(), 0.0), 0.0, struck), CONTINUOUS);
 }
 
-fn end_substep(index: u32, particle: ptr<function, Particle>, work: vec4f, substep: u32) {
+// Returns the carry.
+fn end_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, work: vec4f, substep: u32) -> vec4f {
     let start = (*particle).position;
     let time = time_in(substep, 1.0);
     let free = work.w > 0.0;
-    var moved = select((*particle).velocity * cloth.substep_dt + (work.xyz - predict(*particle)), work.xyz, PRECISE);
+    var moved = work.xyz - support_of(index);
+    var unsupported = moved;
+    if CARRIED && TRIANGLES {
+        unsupported -= vector_in(scratch[cloth.regions.triangle_pushes_at + index]);
+    }
+    var carry = unsupported - (*particle).velocity * cloth.substep_dt;
+    if CARRIED && (HASHED || PRESSURE) {
+        carry -= vector_in(scratch[cloth.regions.pushes_at + index]);
+    }
     if TETHERS && free {
-        let pull = tether(index, start, moved, time) - moved;
+        let pull = tether(index, anchor.y, start, moved, time) - moved;
         moved += pull + shorten(pull, longest_pull((*particle).clearance));
     }
     if LIMITS && free {
@@ -113,6 +141,12 @@ fn end_substep(index: u32, particle: ptr<function, Particle>, work: vec4f, subst
     }
     (*particle).position = start + moved;
     (*particle).velocity = (moved - relief) / cloth.substep_dt;
+    if VISCOUS {
+        // This share leaves the constraints just the fall that they would see with no viscosity.
+        let share = select(0.0, cloth.material.viscosity / (1.0 + cloth.material.viscosity), free);
+        keep_impulse(cloth.regions.supports_at + index, (moved - relief - unsupported) * share);
+    }
+    return vec4f(carry, work.w);
 }
 
 // Ends the substep before `substep` and begins that one, with one load and store of the particle for both.
@@ -145,15 +179,16 @@ fn advance_plainly(index: u32, work: vec4f, substep: u32, ends: bool, begins: bo
             scratch[own_cache_at].w = NO_CACHE;
         }
     }
+    let anchor = topology[anchors_of(index)];
+    var next = work;
     if ends {
-        end_substep(index, &particle, work, substep - 1u);
+        next = end_substep(index, &particle, anchor, work, substep - 1u);
     }
     if COLLIDERS && substep == 0u {
         survey(&particle);
     }
-    var next = work;
     if begins {
-        next = begin_substep(index, &particle, substep);
+        next = begin_substep(index, &particle, anchor, next, substep);
     }
     store_particle(index, particle);
     own_cache_at = NO_CACHE;

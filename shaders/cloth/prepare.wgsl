@@ -105,6 +105,19 @@ fn update_pins(lane: u32, count: u32) {
     raise(7u, travel);
 }
 
+// Forces turn with the cloth. Multipliers, which come last in an element, have no direction.
+fn update_carried(lane: u32) {
+    let first = cloth.regions.supports_at;
+    let end = select(first, first + cloth.topology.carried_count, has(FORGETS | TURNED));
+    // Only elements have supports.
+    let has_elements = first != cloth.regions.forces_at;
+    for (var at = first + lane; at < end; at += THREADS) {
+        let is_multipliers = has_elements && at >= cloth.regions.forces_at && (at - cloth.regions.forces_at) % 4u == 3u;
+        let turned = select(round_force(shifted(force_in(carried[at], 1.0)), 1.0).bits, carried[at], is_multipliers);
+        carried[at] = select(turned, vec2u(0u), has(FORGETS));
+    }
+}
+
 fn close_status(dormant: bool) {
     let dt = cloth.substep_dt * f32(cloth.substeps);
     let speed = extreme(6u);
@@ -142,7 +155,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         status.recoveries = 0u;
     } else if status.is_broken != 0u {
         // The host did not know, so it may not have sent the last pose.
-        cloth.flags |= RESET;
+        cloth.flags |= RESET | FORGETS;
         cloth.inputs.start_joints_at = cloth.inputs.joints_at;
         cloth.motion.velocity = cloth.motion.frame_velocity;
         status.recoveries++;
@@ -159,6 +172,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     storageBarrier();
     workgroupBarrier();
     update_particles(lane, select(0u, cloth.particle_count, surveyed && !dormant), recentring);
+    if CARRIED {
+        update_carried(lane);
+    }
+    if FLIES {
+        damp_within_body(lane, select(0u, cloth.particle_count, cloth.substeps > 0u && !dormant));
+    }
     storageBarrier();
     update_pins(lane, cloth.topology.pin_count);
     workgroupBarrier();

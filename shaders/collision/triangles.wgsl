@@ -123,14 +123,22 @@ fn next_collider(nearby: u32, index: u32) -> u32 {
     return index + countTrailingZeros((nearby | (nearby << 16u)) >> (index % 16u));
 }
 
+// The push is also summed apart, since it is no part of the particle's carry.
+fn push_corner(corner: u32, work: vec4f, moved: vec3f) {
+    store_work(corner, vec4f(moved, work.w));
+    if CARRIED && any(moved != work.xyz) {
+        let at = cloth.regions.triangle_pushes_at + particle_in(corner);
+        scratch[at] = words_of(vector_in(scratch[at]) + (moved - work.xyz), 0u);
+    }
+}
+
 fn solve_triangle(corners: vec3u, substep: u32) {
     let work = mat3x4f(load_work(corners.x), load_work(corners.y), load_work(corners.z));
     let a = state[position_at(particle_in(corners.x))];
     let b = state[position_at(particle_in(corners.y))];
     let c = state[position_at(particle_in(corners.z))];
     let start = mat3x3f(vector_in(a), vector_in(b), vector_in(c));
-    let predicted = mat3x3f(work[0].xyz, work[1].xyz, work[2].xyz);
-    let free = predicted - start * select(1.0, 0.0, PRECISE);
+    let free = mat3x3f(work[0].xyz, work[1].xyz, work[2].xyz);
     var triangle = Triangle(start, free, vec3f(work[0].w, work[1].w, work[2].w));
     let reach = CORNER_REACH * longest_column(start - mat3x3f(start[1], start[2], start[0])) + longest_column(free)
         + status.collider_travel;
@@ -156,9 +164,8 @@ fn solve_triangle(corners: vec3u, substep: u32) {
     }
     cloth.collision.thickness = thickest;
     if near {
-        let pushed = predicted + (triangle.moved - free);
-        store_work(corners.x, vec4f(pushed[0], work[0].w));
-        store_work(corners.y, vec4f(pushed[1], work[1].w));
-        store_work(corners.z, vec4f(pushed[2], work[2].w));
+        push_corner(corners.x, work[0], triangle.moved[0]);
+        push_corner(corners.y, work[1], triangle.moved[1]);
+        push_corner(corners.z, work[2], triangle.moved[2]);
     }
 }

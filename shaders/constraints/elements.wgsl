@@ -1,8 +1,8 @@
 // Constraints on three or four particles, as rows of XPBD (Macklin et al. 2016, eq. 26). Host side:
 // src/cook/constraints/element.rs.
 //
-// Elements are always PRECISE, so a working value is a move. The schedule supplies `load_work`, `store_work` and
-// `particle_in`; the model supplies `constrain`.
+// The schedule supplies `load_work`, `store_work` and `particle_in`; the model supplies `constrain`. An element carries
+// the force on each corner but the first, and then its multipliers.
 
 // An element of three has its first corner again as the fourth.
 struct Element {
@@ -12,7 +12,10 @@ struct Element {
     moves: mat4x3f,
     inverse_masses: vec4f,
     // One for each row.
-    multipliers: vec4f,
+    multipliers: vec3f,
+    // On each corner but the first: in the last substep, and from the rows that have been solved in this one.
+    last_impulses: mat3x3f,
+    impulses: mat3x3f,
     // In substeps.
     viscosity: f32,
 }
@@ -61,36 +64,71 @@ fn shift(element: ptr<function, Element>, gradient: mat3x3f, multiplier: f32) {
         gradient[2] * shares.w);
 }
 
-// What a row's change of multiplier has to cancel. `compliance` is over the squared substep.
-fn residual(element: Element, row: u32, error: f32, gradient: mat3x3f, compliance: f32) -> f32 {
-    let rate = dot(column_dots(gradient, edge_moves(element)), vec3f(1.0));
-    return error + compliance * element.multipliers[row] + viscosity(element, compliance) * rate;
-}
-
 // What has no stiffness has no damping either, since the two are in proportion; and nor has what is rigid.
 fn viscosity(element: Element, compliance: f32) -> f32 {
-    return select(0.0, element.viscosity, compliance > 0.0);
+    return select(0.0, element.viscosity, VISCOUS && compliance > 0.0);
 }
 
-fn project(element: ptr<function, Element>, row: u32, error: f32, gradient: mat3x3f, softness: f32) {
-    project_with_caution(element, row, error, gradient, softness, 1.0);
+// One row: its force is the gradient times minus the error over the compliance.
+struct Row {
+    error: f32,
+    gradient: mat3x3f,
+    // Over the squared substep.
+    compliance: f32,
+    // How much the error changes under a unit multiplier, or more.
+    mobility: f32,
+    // The largest multiplier times the mobility. Past it, the gradient would turn too far in one go.
+    most: f32,
 }
 
-// `caution` shortens the step of a row that curves too much for its gradient to hold.
-fn project_with_caution(
-    element: ptr<function, Element>, row: u32, error: f32, gradient: mat3x3f, softness: f32, caution: f32,
-) {
-    let compliance = min(softness, LIMP);
-    let mobility = coupling(*element, gradient, gradient) * caution;
-    let change = -residual(*element, row, error, gradient, compliance)
-        / max((1.0 + viscosity(*element, compliance)) * mobility + compliance, 1e-12);
-    (*element).multipliers[row] += select(0.0, change, mobility > 0.0);
-    shift(element, gradient, change);
+// The multiplier that follows `last`, which the corners' moves already hold.
+fn next_multiplier(element: Element, row: Row, last: f32) -> f32 {
+    let damping = viscosity(element, row.compliance);
+    let rate = dot(column_dots(row.gradient, edge_moves(element)), vec3f(1.0));
+    let inertia = (1.0 + damping) * row.mobility;
+    let compliance = clamp(row.compliance, min(compliance_floor() * row.mobility, LIMP), LIMP);
+    let next = (inertia * last - row.error - damping * rate) / max(inertia + compliance, TINY);
+    let most = select(0.0, row.most / max(row.mobility, TINY), row.mobility > 0.0);
+    return clamp(next, -most, most);
+}
+
+// Later rows see the change at once.
+fn project(element: ptr<function, Element>, number: u32, row: Row) {
+    let last = (*element).multipliers[number];
+    let next = next_multiplier(*element, row, last);
+    (*element).multipliers[number] = next;
+    (*element).impulses += row.gradient * next;
+    shift(element, row.gradient, next - last);
+}
+
+fn load_corners(corners: vec4u) -> mat4x4f {
+    return mat4x4f(load_work(corners.x), load_work(corners.y), load_work(corners.z), load_work(corners.w));
+}
+
+// The first corner goes last, in case it is also the fourth.
+fn store_corners(corners: vec4u, work: mat4x4f, moves: mat4x3f) {
+    store_work(corners.w, vec4f(moves[3], work[3].w));
+    store_work(corners.z, vec4f(moves[2], work[2].w));
+    store_work(corners.y, vec4f(moves[1], work[1].w));
+    store_work(corners.x, vec4f(moves[0], work[0].w));
+}
+
+fn pushed_corners(work: mat4x4f, impulses: mat3x3f) -> mat4x3f {
+    return mat4x3f(work[0].xyz + first_gradient(impulses) * work[0].w, work[1].xyz + impulses[0] * work[1].w,
+        work[2].xyz + impulses[1] * work[2].w, work[3].xyz + impulses[2] * work[3].w);
+}
+
+fn last_impulses(at: u32, family: u32) -> mat3x3f {
+    var impulses = mat3x3f(last_impulse(at), last_impulse(at + 1u), vec3f(0.0));
+    if has_four_corners(family) {
+        impulses[2] = last_impulse(at + 2u);
+    }
+    return impulses;
 }
 
 // Elements of one colour share no particle, so plain stores are safe.
 fn solve_element(corners: vec4u, family: u32, data_at: u32, number: u32, iteration: u32) {
-    let work = mat4x4f(load_work(corners.x), load_work(corners.y), load_work(corners.z), load_work(corners.w));
+    let work = load_corners(corners);
     var element: Element;
     element.viscosity = cloth.material.viscosity;
     element.particles = vec4u(particle_in(corners.x), particle_in(corners.y), particle_in(corners.z),
@@ -100,16 +138,28 @@ fn solve_element(corners: vec4u, family: u32, data_at: u32, number: u32, iterati
         position_of(element.particles.w) - first);
     element.moves = mat4x3f(work[0].xyz, work[1].xyz, work[2].xyz, work[3].xyz);
     element.inverse_masses = vec4f(work[0].w, work[1].w, work[2].w, work[3].w);
-    if ITERATED && iteration > 0u {
-        element.multipliers = bitcast<vec4f>(scratch[cloth.regions.multipliers_at + number]);
+    if BONE_CHAINS {
+        solve_bone(&element, family, data_at, number, iteration);
+        store_corners(corners, work, element.moves);
+        return;
+    }
+    let at = forces_at(number);
+    element.last_impulses = last_impulses(at, family);
+    if has_multipliers(family) {
+        element.multipliers = last_impulse(at + 3u);
     }
     constrain(&element, family, data_at);
-    if ITERATED {
-        scratch[cloth.regions.multipliers_at + number] = bitcast<vec4u>(element.multipliers);
+    var kept = mat3x3f(keep_impulse(at, element.impulses[0]), keep_impulse(at + 1u, element.impulses[1]), vec3f(0.0));
+    if has_four_corners(family) {
+        kept[2] = keep_impulse(at + 2u, element.impulses[2]);
     }
-    // The first corner goes last, in case it is also the fourth.
-    store_work(corners.w, vec4f(element.moves[3], work[3].w));
-    store_work(corners.z, vec4f(element.moves[2], work[2].w));
-    store_work(corners.y, vec4f(element.moves[1], work[1].w));
-    store_work(corners.x, vec4f(element.moves[0], work[0].w));
+    if has_multipliers(family) {
+        keep_impulse(at + 3u, element.multipliers);
+    }
+    store_corners(corners, work, pushed_corners(work, kept - element.last_impulses));
+}
+
+fn recall_element(corners: vec4u, family: u32, number: u32) {
+    let work = load_corners(corners);
+    store_corners(corners, work, pushed_corners(work, last_impulses(forces_at(number), family)));
 }

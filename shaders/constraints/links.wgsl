@@ -14,7 +14,7 @@ struct Link {
     // The stiffness factor is 2^((code - 128) / 24).
     code: u32,
     rest_length: f32,
-    // Where its multiplier is kept between iterations.
+    // Its place in the layout.
     number: u32,
 }
 
@@ -35,17 +35,14 @@ fn gathered_link(particle: u32, at: u32) -> Link {
 }
 
 fn link_edge(link: Link, a: vec4f, b: vec4f) -> vec3f {
-    if PRECISE {
-        return (b.xyz - a.xyz) + (position_of(link.particles.y) - position_of(link.particles.x));
-    }
-    return b.xyz - a.xyz;
+    return (b.xyz - a.xyz) + (position_of(link.particles.y) - position_of(link.particles.x));
 }
 
 // Over the squared substep.
 fn link_compliance(link: Link) -> f32 {
     let rest_length = link.rest_length * cloth.motion.scale;
     var compliance = of_family(bend_compliance(), shear_compliance(), stretch_compliance(), link) *
-        exp2((128.0 - f32(link.code)) / 24.0);
+        exp2((128.0 - f32(link.code)) * (1.0 / 24.0));
     compliance *= select(1.0, rest_length * rest_length, link.family == BEND);
     if MAPPED {
         compliance /= max((maps_of(link.particles.x).w + maps_of(link.particles.y).w) / 2.0, 1e-9);
@@ -53,32 +50,30 @@ fn link_compliance(link: Link) -> f32 {
     return compliance;
 }
 
-// Returns the move of end `a` for each unit of its inverse mass. `b` goes the other way.
-fn link_impulse(link: Link, a: vec4f, b: vec4f, inverse_masses: f32, iteration: u32) -> vec3f {
-    let edge = link_edge(link, a, b);
-    let rest_length = link.rest_length * abs(cloth.motion.scale);
-    let compliance = link_compliance(link);
-    var multiplier = 0.0;
-    if ITERATED && iteration > 0u {
-        multiplier = bitcast<f32>(scratch[cloth.regions.multipliers_at + link.number].x);
-    }
-    let current = length(edge);
-    let change = link_share(link) * (current - rest_length - compliance * multiplier)
-        / max(inverse_masses + compliance, TINY);
-    let acts = inverse_masses > 0.0 && current > MIN_EDGE_LENGTH;
-    if ITERATED {
-        scratch[cloth.regions.multipliers_at + link.number] =
-            vec4u(bitcast<u32>(multiplier + select(0.0, change, acts)));
-    }
-    return edge * select(0.0, change / max(current, MIN_EDGE_LENGTH), acts);
+fn move_ends(ends: vec2u, a: vec4f, b: vec4f, impulse: vec3f) {
+    store_work(ends.x, vec4f(a.xyz + impulse * a.w, a.w));
+    store_work(ends.y, vec4f(b.xyz - impulse * b.w, b.w));
 }
 
 // Links of one colour share no particle, so plain stores are safe.
-fn solve_link(ends: vec2u, family: u32, code: u32, rest_length: u32, number: u32, iteration: u32) {
+fn solve_link(ends: vec2u, family: u32, code: u32, rest_length: u32, number: u32) {
     let a = load_work(ends.x);
     let b = load_work(ends.y);
     let link = Link(vec2u(particle_in(ends.x), particle_in(ends.y)), family, code, bitcast<f32>(rest_length), number);
-    let impulse = link_impulse(link, a, b, a.w + b.w, iteration);
-    store_work(ends.x, vec4f(a.xyz + impulse * a.w, a.w));
-    store_work(ends.y, vec4f(b.xyz - impulse * b.w, b.w));
+    let last = last_impulse(forces_at(number));
+    let mobility = a.w + b.w;
+    let edge = link_edge(link, a, b);
+    let squared = dot(edge, edge);
+    let way = edge * inverseSqrt(max(squared, MIN_EDGE_LENGTH * MIN_EDGE_LENGTH));
+    let current = dot(edge, way);
+    // The stretch that it would have without its own pull.
+    let stretch = current - link.rest_length * abs(cloth.motion.scale) + mobility * dot(last, way);
+    let mass = select(0.0, 1.0 / max(mobility, TINY), mobility > 0.0);
+    let gain = min(link_share(link) / max(mobility + link_compliance(link), TINY), mass * (1.0 / (1.0 + compliance_floor())));
+    let most = MOST_PULL * current * mass;
+    move_ends(ends, a, b, keep_impulse(forces_at(number), way * clamp(stretch * gain, -most, most)) - last);
+}
+
+fn recall_link(ends: vec2u, number: u32) {
+    move_ends(ends, load_work(ends.x), load_work(ends.y), last_impulse(forces_at(number)));
 }

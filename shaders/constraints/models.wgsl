@@ -4,11 +4,18 @@
 // src/cook/constraints/mod.rs.
 const ELEMENTS = ELEMENT_DATA > 0u;
 
+fn has_four_corners(family: u32) -> bool {
+    return TETRAHEDRA || family == HINGE;
+}
+
+// A row that is alone in its element can tell its last multiplier from the forces.
+fn has_multipliers(family: u32) -> bool {
+    return select(WOVEN && family != HINGE, VOLUME || FIBERS, TETRAHEDRA);
+}
+
 fn constrain(element: ptr<function, Element>, family: u32, data_at: u32) {
     if TETRAHEDRA {
         solve_tetrahedron(element, data_at);
-    } else if BONE_CHAINS {
-        solve_bone(element, family, data_at);
     } else if family == HINGE {
         bend(element, bitcast<vec2f>(topology[data_at]));
     } else if MEMBRANE {

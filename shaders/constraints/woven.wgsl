@@ -29,9 +29,12 @@ fn bend(element: ptr<function, Element>, rest: vec2f) {
     // A face that is pinned whole does not curve, so the other must take all of the bend.
     let held = (*element).inverse_masses == vec4f(0.0);
     let clamped = select(1.0, 2.0, held.x && held.y && (held.z || held.w));
-    let error = clamp(turn - 2.0 * PI * round(turn / (2.0 * PI)), -MOST_UNBENDING, MOST_UNBENDING);
     let compliance = bend_compliance() / (rest.y * clamped * mapped_stiffness(*element));
-    project(element, 0u, error, mat3x3f(-(wings * along), wings[0], wings[1]), compliance);
+    let gradient = mat3x3f(-(wings * along), wings[0], wings[1]);
+    let mobility = coupling(*element, gradient, gradient);
+    let row = Row(turn - 2.0 * PI * round(turn / (2.0 * PI)), gradient, compliance, mobility, MOST_UNBENDING);
+    let last = coupling(*element, gradient, (*element).last_impulses) / max(mobility, TINY);
+    (*element).impulses = gradient * next_multiplier(*element, row, last);
 }
 
 // A unit length of a yarn, from its share of the first two edges.
@@ -43,23 +46,39 @@ fn spread(vector: vec3f, shares: vec2f) -> mat3x3f {
     return mat3x3f(vector * shares.x, vector * shares.y, vec3f(0.0));
 }
 
-// C = the yarn's length - 1. Past the strain limit it is rigid.
-fn stretch_yarn(element: ptr<function, Element>, row: u32, shares: vec2f, compliance: f32) {
-    let now = yarn(*element, shares);
-    let gradient = spread(direction_or(now, vec3f(0.0)), shares);
-    project(element, row, length(now) - 1.0, gradient, compliance);
-    let excess = max(length(yarn(*element, shares)) - 1.0 - strain_limit(), 0.0);
-    shift(element, gradient, -excess / max(coupling(*element, gradient, gradient), 1e-12));
+// How much two yarns change under a unit force on the other.
+fn yarn_coupling(element: Element, a: vec2f, b: vec2f) -> f32 {
+    return dot(element.inverse_masses.xyz, vec3f((a.x + a.y) * (b.x + b.y), a * b));
 }
 
-// C = the yarns' dot product, over their lengths where they are stretched. Those count as constant: turning the yarns
-// instead would lengthen them in every step.
+// C = the yarn's length - 1. Past the strain limit it is as stiff as the substep allows.
+fn stretch_yarn(element: ptr<function, Element>, number: u32, shares: vec2f, compliance: f32) {
+    let now = yarn(*element, shares);
+    let gradient = spread(direction_or(now, vec3f(0.0)), shares);
+    var row = Row(length(now) - 1.0, gradient, compliance, yarn_coupling(*element, shares, shares),
+        MOST_PULL * length(now));
+    let last = (*element).multipliers[number];
+    let soft = next_multiplier(*element, row, last);
+    let least = compliance_floor() * row.mobility;
+    if compliance > least && -soft * min(compliance, LIMP) > strain_limit() {
+        row.error -= strain_limit() * (1.0 - least / compliance);
+        row.compliance = least;
+    }
+    project(element, number, row);
+}
+
+// C = the cosine of the angle between the yarns.
 fn shear_yarns(element: ptr<function, Element>, shares: vec4f, compliance: f32) {
     let warp = yarn(*element, shares.xy);
     let weft = yarn(*element, shares.zw);
-    let scale = inverseSqrt(max(dot(warp, warp) * dot(weft, weft), 1.0));
-    let gradient = spread(weft * scale, shares.xy) + spread(warp * scale, shares.zw);
-    project(element, 0u, dot(warp, weft) * scale, gradient, compliance);
+    let ways = mat2x3f(direction_or(warp, vec3f(0.0)), direction_or(weft, vec3f(0.0)));
+    let cosine = dot(ways[0], ways[1]);
+    // A yarn that is crushed would have a gradient without bound.
+    let lengths = max(vec2f(length(warp), length(weft)), vec2f(0.5));
+    let gradient = spread((ways[1] - ways[0] * cosine) / lengths.x, shares.xy)
+        + spread((ways[0] - ways[1] * cosine) / lengths.y, shares.zw);
+    let at_rest = yarn_coupling(*element, shares.xy, shares.xy) + yarn_coupling(*element, shares.zw, shares.zw);
+    project(element, 0u, Row(cosine, gradient, compliance, max(coupling(*element, gradient, gradient), at_rest), MOST_PULL));
 }
 
 fn weave(element: ptr<function, Element>, data_at: u32) {

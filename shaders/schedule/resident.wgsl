@@ -31,6 +31,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let triangles_at = cloths[slot].topology.triangles_at;
     let link_colours = tile_header(links_at, 1u, 0u, 0u).zw;
     let triangle_colours = tile_header(triangles_at, cloths[slot].topology.triangle_passes * wanted.y, 0u, 0u).zw;
+    // Between the dispatches of one step, each particle's carry waits in scratch.
+    for (var index = lane; index < select(0u, cloth.particle_count, CARRIED && first > 0u); index += THREADS) {
+        tile_work[index] = bitcast<vec4f>(scratch[cloth.regions.work_at + index]);
+    }
     for (var substep = first; ; substep++) {
         for (var index = lane; index < cloth.particle_count; index += THREADS) {
             tile_work[index] = advance(index, tile_work[index], substep, substep > first, substep < last);
@@ -40,8 +44,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         }
         workgroupBarrier();
         solving_substep = substep;
-        if PRECISE || HASHED || PRESSURE {
-            storageBarrier();
+        storageBarrier();
+        if CARRIED {
+            recall_colours(links_at, link_colours * u32(recalls(substep, round_start)), lane);
         }
         if HASHED {
             gather(CLEAR, lane, substep);
@@ -55,9 +60,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
             solve_link_colours(links_at, link_colours, lane, iteration);
         }
         if TRIANGLES {
-            storageBarrier();
             solve_triangle_colours(triangles_at, triangle_colours, lane, substep);
-            storageBarrier();
         }
+        // Constraints and triangles have read the positions that the next substep writes.
+        storageBarrier();
+    }
+    for (var index = lane; index < select(0u, cloth.particle_count, CARRIED && last < cloth.substeps); index += THREADS) {
+        scratch[cloth.regions.work_at + index] = bitcast<vec4u>(tile_work[index]);
     }
 }

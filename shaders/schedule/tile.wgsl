@@ -26,18 +26,44 @@ fn tile_header(layout_at: u32, pass_count: u32, pass_index: u32, tile: u32) -> v
     return select(vec4u(0u), two_pairs(layout_at + tiles.x + 2u * tile), pass_index < pass_count && tile < tiles.y);
 }
 
+fn corners_in(entry: vec2u) -> vec4u {
+    return (entry.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
+}
+
+fn ends_in(entry: vec2u) -> vec2u {
+    return vec2u(entry.x, entry.x >> 12u) & vec2u(0xfffu);
+}
+
+// Constraints follow the table of passes, one after another.
+fn constraint_at(number: u32) -> u32 {
+    return cloth.topology.links_at + cloth.topology.link_passes + number * (1u + ELEMENT_DATA);
+}
+
 fn solve_link_colours(layout_at: u32, colours: vec2u, lane: u32, iteration: u32) {
     for (var k = 0u; k < colours.y; k++) {
         let colour = topology[layout_at + colours.x + k];
-        for (var index = lane; index < (colour.y & COUNT_MASK); index += THREADS) {
-            let at = colour.x + index * (1u + ELEMENT_DATA);
-            let link = topology[layout_at + at];
+        for (var number = colour.x + lane; number < colour.x + (colour.y & COUNT_MASK); number += THREADS) {
+            let entry = topology[constraint_at(number)];
             if ELEMENTS {
-                let corners = (link.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu);
-                solve_element(corners, colour.y >> 30u, layout_at + at + 1u, at, iteration);
+                solve_element(corners_in(entry), colour.y >> 30u, constraint_at(number) + 1u, number, iteration);
             } else {
-                let ends = vec2u(link.x, link.x >> 12u) & vec2u(0xfffu);
-                solve_link(ends, colour.y >> 30u, link.x >> 24u, link.y, at, iteration);
+                solve_link(ends_in(entry), colour.y >> 30u, entry.x >> 24u, entry.y, number);
+            }
+        }
+        workgroupBarrier();
+    }
+}
+
+// Adds every carried force to the prediction.
+fn recall_colours(layout_at: u32, colours: vec2u, lane: u32) {
+    for (var k = 0u; k < colours.y; k++) {
+        let colour = topology[layout_at + colours.x + k];
+        for (var number = colour.x + lane; number < colour.x + (colour.y & COUNT_MASK); number += THREADS) {
+            let entry = topology[constraint_at(number)];
+            if ELEMENTS {
+                recall_element(corners_in(entry), colour.y >> 30u, number);
+            } else {
+                recall_link(ends_in(entry), number);
             }
         }
         workgroupBarrier();
@@ -47,10 +73,13 @@ fn solve_link_colours(layout_at: u32, colours: vec2u, lane: u32, iteration: u32)
 fn solve_triangle_colours(layout_at: u32, colours: vec2u, lane: u32, substep: u32) {
     for (var k = 0u; k < colours.y; k++) {
         let colour = topology[layout_at + colours.x + k];
-        for (var at = colour.x + lane; at < colour.x + colour.y; at += THREADS) {
-            let triangle = topology[layout_at + at];
+        for (var number = colour.x + lane; number < colour.x + colour.y; number += THREADS) {
+            let triangle = topology[layout_at + cloth.topology.triangle_passes + number];
             solve_triangle(vec3u(triangle.x & 0xfffu, triangle.x >> 12u, triangle.y), substep);
         }
         workgroupBarrier();
+        if CARRIED {
+            storageBarrier();
+        }
     }
 }

@@ -19,6 +19,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     workgroupBarrier();
     if TRIANGLES {
         solve_triangle_colours(layout_at, tile.zw, lane, current_substep());
+    } else if CARRIED && iteration_number.value == RECALL {
+        recall_colours(layout_at, tile.zw, lane);
     } else {
         solve_link_colours(layout_at, tile.zw, lane, iteration_number.value);
     }

@@ -87,7 +87,8 @@ fn current_substep() -> u32 {
 
 // Whether a stage that is dispatched once a substep has work to do for this cloth.
 fn is_solving() -> bool {
-    return !is_asleep() && substep_number.value < cloth.round_substeps && iteration_number.value < cloth.iterations;
+    return !is_asleep() && substep_number.value < cloth.round_substeps
+        && (iteration_number.value < cloth.iterations || iteration_number.value == RECALL);
 }
 
 fn vector_in(words: vec4u) -> vec3f {
@@ -121,6 +122,10 @@ fn position_of(particle: u32) -> vec3f {
 
 fn rest_position(particle: u32) -> vec3f {
     return vector_in(two_pairs(cloth.topology.rest_at + 2u * particle));
+}
+
+fn anchors_of(particle: u32) -> u32 {
+    return cloth.topology.anchors_at + particle * (1u + cloth.topology.tether_count);
 }
 
 // The clearance gives up its low bits to `nearby`, which only ever rounds it down.

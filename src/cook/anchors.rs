@@ -1,8 +1,11 @@
 //! What holds a cloth: its pins, the tethers to them, and its per-vertex maps.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use super::block::Block;
+use super::constraints::{KINDS, Mobilities, Weight};
+use super::flexibility::Flexibility;
 use super::geometry::Geometry;
 use crate::desc::VertexMaps;
 use crate::error::{Result, check_vertex};
@@ -10,6 +13,8 @@ use crate::mesh::{Geodesics, Reach, Surface};
 
 /// Beside a pin slot, marks a particle that takes no part in collisions between particles.
 pub(crate) const LEFT_OUT: u32 = 1 << 31;
+/// In place of a pin slot, a free particle has these bits of its flexibility, and a byte for each share of bias.
+pub(crate) const FLEXIBILITY_MASK: u32 = 0x7fff_0000;
 const MAX_TETHERS: usize = 4;
 /// Metres. The length of a tether that holds nothing.
 const SLACK: f32 = 1e15;
@@ -28,6 +33,12 @@ pub(crate) struct Anchors {
     pub maps_at: u32,
     /// Metres of cloth that hang from the pins, or the cloth's size if nothing is pinned.
     pub drop: f32,
+    /// Metres along the surface from the pins to the farthest place that they hold.
+    pub overhang: f32,
+    pub flexibility: Flexibility,
+    weights: Vec<Weight>,
+    /// For each kind of constraint.
+    mobilities: [OnceLock<Mobilities>; KINDS.len()],
 }
 
 impl Anchors {
@@ -47,24 +58,68 @@ impl Anchors {
         let mut slot_of = vec![0; pinned.len()];
         pinned_particles.iter().zip(0..).for_each(|(&particle, slot)| slot_of[particle as usize] = slot);
 
+        let weigh = |particle: usize| {
+            let (mass, stiffness) = own.get(particle).map_or((1.0, 1.0), |own| (own.mass, own.stiffness));
+            let inverse_mass = if pinned[particle] { 0.0 } else { (geometry.areas[particle] * mass).recip() };
+            Weight { inverse_mass, stiffness }
+        };
+        let weights: Vec<Weight> = (0..pinned.len()).map(weigh).collect();
+
         let is_sheet = geometry.body.is_sheet();
         let tethers = if is_sheet { find_tethers(surface, &pinned, &pinned_particles) } else { Vec::new() };
+        let nearest = |particle: usize| tethers.iter().filter_map(move |group| Some(group[particle]?.1));
+        let distances: Vec<Option<f32>> = (0..pinned.len()).map(|at| nearest(at).reduce(f32::min)).collect();
+        let drop = distances.iter().map(|own| own.unwrap_or(geometry.size / 2f32.sqrt())).fold(0.0, f32::max);
+        let (flexibility, each) = match tethers.is_empty() {
+            true => (Flexibility::even(drop, geometry.spacing), Vec::new()),
+            false => {
+                let distances: Vec<f32> = distances.iter().map(|own| own.unwrap_or(0.0)).collect();
+                Flexibility::measure(geometry, &weights, &distances)
+            }
+        };
+
         let mut block = Block::new();
-        let mut drop = 0.0f32;
         for particle in 0..pinned.len() {
-            let inverse_area = if pinned[particle] { 0.0 } else { geometry.areas[particle].recip() };
+            let [extension, biases @ ..] = each.get(particle).copied().unwrap_or_default();
+            let head = match pinned[particle] {
+                true => [0, slot_of[particle]],
+                false => {
+                    let [quads, yarns] = biases.map(|share| (share * 255.0).round() as u32);
+                    let packed = extension.to_bits() & FLEXIBILITY_MASK | yarns << 8 | quads;
+                    [geometry.areas[particle].recip().to_bits(), packed]
+                }
+            };
             let left_out = own.get(particle).is_some_and(|own| own.collides < 0.5);
-            block.extend([[inverse_area.to_bits(), slot_of[particle] | if left_out { LEFT_OUT } else { 0 }]]);
-            let reaches = tethers.iter().map(|group| group[particle]);
+            block.extend([[head[0], head[1] | if left_out { LEFT_OUT } else { 0 }]]);
             let pack = |(pin, length): (u32, f32)| [slot_of[pin as usize], length.to_bits()];
-            block.extend(reaches.clone().map(|reach| reach.map_or([0, SLACK.to_bits()], pack)));
-            drop = drop
-                .max(reaches.flatten().map(|reach| reach.1).reduce(f32::min).unwrap_or(geometry.size / 2f32.sqrt()));
+            block.extend(tethers.iter().map(|group| group[particle].map_or([0, SLACK.to_bits()], pack)));
         }
-        let pins_at = block.extend_words(&pinned_particles);
-        let maps_at = block.extend(own.iter().flat_map(|own| own.pack()));
-        Self { pins, maps, pinned_particles, block, tether_count: tethers.len() as u32, pins_at, maps_at, drop }
+        Self {
+            pins_at: block.extend_words(&pinned_particles),
+            maps_at: block.extend(own.iter().flat_map(|own| own.pack())),
+            tether_count: tethers.len() as u32,
+            overhang: geometry.volume().and_then(|_| overhang(surface, &pinned_particles)).unwrap_or(drop),
+            mobilities: Default::default(),
+            pins,
+            maps,
+            pinned_particles,
+            block,
+            drop,
+            flexibility,
+            weights,
+        }
     }
+
+    /// By the kind's place in [`KINDS`].
+    pub fn mobilities(&self, geometry: &Geometry, kind: usize) -> Mobilities {
+        *self.mobilities[kind].get_or_init(|| (KINDS[kind].mobilities)(geometry, &self.weights))
+    }
+}
+
+/// `None` unless some pin is on the surface.
+fn overhang(surface: &Surface, pinned_particles: &[u32]) -> Option<f32> {
+    let reaches = Geodesics::new(surface).from(pinned_particles.iter().copied());
+    reaches.into_iter().flatten().map(|reach| reach.1).filter(|&distance| distance > 0.0).reduce(f32::max)
 }
 
 /// Deals each piece's islands of pins into groups in turn; a particle is tethered to the nearest pin of each group.

@@ -7,6 +7,7 @@ mod body;
 mod bones;
 mod collider_mesh;
 mod constraints;
+mod flexibility;
 mod geometry;
 mod layout;
 mod neural;
@@ -17,15 +18,17 @@ mod solid;
 mod vertices;
 
 pub(crate) use aabb_tree::{AabbTree, TREE_LEAF};
-pub(crate) use anchors::LEFT_OUT;
+pub(crate) use anchors::{FLEXIBILITY_MASK, LEFT_OUT};
 pub(crate) use block::Block;
 #[cfg(all(test, feature = "train"))]
 pub(crate) use body::WeaveOptions;
 pub(crate) use body::{Body, Jointed};
 pub(crate) use collider_mesh::ColliderMesh;
+pub(crate) use constraints::{
+    COMPLIANCE_FLOOR, Form, KINDS, Kind, LIMP, Limits, MATERIAL_NUMBERS, MOST_PULL, Material, STRETCH_FLOOR, kind_of,
+};
 #[cfg(feature = "train")]
 pub(crate) use constraints::{Element, weave};
-pub(crate) use constraints::{Form, KINDS, Kind, LIMP, MATERIAL_NUMBERS, Material, Specimen, kind_of};
 pub(crate) use geometry::Geometry;
 pub(crate) use layout::{COUNT_MASK, Layout, MAX_RESIDENT, Order, Packing, TILE_CAPACITY};
 pub use neural::Network;

@@ -11,8 +11,8 @@ const UNLIMITED: f32 = 1e9;
 pub(crate) struct ParticleMaps {
     pub max_distance: f32,
     backstop: f32,
-    mass: f32,
-    stiffness: f32,
+    pub mass: f32,
+    pub stiffness: f32,
     pub collides: f32,
 }
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::anchors::Anchors;
 use super::body::WeaveOptions;
-use super::constraints::LINKS;
+use super::constraints::{KINDS, LINKS, Limits, Specimen, kind_of};
 use super::geometry::Geometry;
 use super::layout::{MAX_RESIDENT, Order, Packing, colour};
 use super::neural::Network;
-use crate::desc::{CookOptions, Proxy, VertexMaps};
+use crate::desc::{ClothParams, CookOptions, Proxy, VertexMaps};
 use crate::error::{Result, check_range, check_vertex, invalid};
 use crate::mesh::{Mesh, MeshReport};
 
@@ -78,6 +78,16 @@ impl ClothShape {
             return Err(invalid("bone cloth", "has no pins or maps; its chains' roots hold it"));
         }
         Ok(Self { anchors: Arc::new(Anchors::new(&self.geometry, pins, maps)?), ..self.clone() })
+    }
+
+    /// This shape in some material, at a scale that has no sign.
+    pub(crate) fn specimen<'a>(&'a self, params: &'a ClothParams, scale: f32, substep_dt: f32) -> Specimen<'a> {
+        let mobilities = self.anchors.mobilities(&self.geometry, kind_of(&self.geometry.body, params));
+        Specimen { params, geometry: &self.geometry, mobilities, scale, substep_dt }
+    }
+
+    pub(crate) fn limits(&self, params: &ClothParams, scale: f32) -> Limits {
+        (KINDS[kind_of(&self.geometry.body, params)].limits)(&self.specimen(params, scale, 1.0))
     }
 
     /// The mesh whose vertices the solver writes: the input, subdivided if the proxy asked for that.

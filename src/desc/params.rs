@@ -7,7 +7,7 @@ use super::solid::{Solid, Stretch};
 use super::table::{Choice, Table, Takers, parameters};
 use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, invalid};
 
-pub(crate) const MAX_FREQUENCY: f32 = 38_400.0;
+pub(crate) const MAX_FREQUENCY: f32 = 76_800.0;
 pub(crate) const MAX_PATTERN: usize = 16;
 
 /// How the links are solved in a substep.
@@ -132,6 +132,8 @@ parameters! {
         frequency: Option<f32> ["Hz"] = None => {
             valid: 1.0..=MAX_FREQUENCY, slider: 60.0..=9600.0, when_on: 600.0, takers: OBJECTS.union(Takers::SOLVER),
         };
+        /// Caps the chosen frequency at what a game can afford, even if the object is then softer than it should be.
+        real_time: bool = true => { takers: SHEETS_AND_SOLIDS.union(Takers::SOLVER) };
         /// How links are solved.
         method: Method = Method::GaussSeidel => { takers: SHEETS.union(Takers::SOLVER) };
         /// Passes over the constraints in each substep. A higher frequency is the better buy.
@@ -145,11 +147,13 @@ parameters! {
         pressure: f32 ["Pa"] = 0.0 => { valid: -1e6..=1e6, slider: 0.0..=200.0, takers: SHEETS };
         /// The rate at which velocity relative to the cloth's transform dies away.
         damping: f32 ["1/s"] = 0.5 => { valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=20.0, takers: OBJECTS };
+        /// Lets damping slow the travel and spin of a body that has no pins, and not only the motion within it.
+        damping_brakes_flight: bool = false => { takers: SHEETS_AND_SOLIDS };
         /// The gap kept between the cloth and a collider.
         thickness: f32 ["m"] = 0.004 => { valid: 0.0..=100.0, slider: 0.0..=0.05, takers: OBJECTS };
         /// A Coulomb coefficient that replaces every collider's own.
         friction: Option<f32> = None => { valid: 0.0..=100.0, slider: 0.0..=2.0, when_on: 0.4, takers: OBJECTS };
-        /// Keeps each particle within its distance along the cloth from the pins.
+        /// Holds each particle to the pins with the stiffness that too long a substep takes from the fabric.
         tethers: bool = true => { takers: SHEETS };
         /// Lets points inside each triangle collide too.
         virtual_particles: bool = true => { takers: SHEETS_AND_SOLIDS };

@@ -58,6 +58,10 @@ parameters! {
 }
 
 impl Solid {
+    pub(crate) fn holds_volume(&self) -> bool {
+        self.preserve_volume || self.stretch.is_none()
+    }
+
     /// Pa.
     pub(crate) fn bulk_modulus(&self) -> f32 {
         self.stiffness * if self.stretch.is_some() { 100.0 } else { 1.0 }

@@ -67,6 +67,7 @@ impl ClothParams {
             fabric: Fabric { drag: 0.0, ..Default::default() },
             convergence: Some(Convergence { stretch: unity.stretching_stiffness, bending: unity.bending_stiffness }),
             damping: rate_of(unity.damping).abs(),
+            damping_brakes_flight: true,
             thickness: 0.0,
             gravity_scale: f32::from(u8::from(unity.use_gravity)),
             acceleration: unity.external_acceleration,

@@ -29,6 +29,7 @@ fn sewing_params(own: &ClothParams) -> ClothParams {
         model: Model::Woven,
         fabric: Fabric::new(0.15, 3000.0, 300.0, 1e-4),
         damping: 12.0,
+        damping_brakes_flight: true,
         thickness: own.thickness,
         friction: Some(0.0),
         tethers: false,

@@ -52,13 +52,13 @@ impl Solver {
     ) -> Result<Allocation> {
         setup.check_body()?;
         let around = self.surroundings(setup, own)?;
-        let features = setup.features(&self.environment, &around, scale);
+        let features = setup.features(&self.environment, &around);
         let planned = self.tuning.plan(
             &setup.shape,
             &setup.params,
             features,
             around.capacity,
-            setup.frequency(scale, around.capacity > 0, &self.environment),
+            setup.frequency(scale, around.capacity > 0, &self.environment).taken,
         )?;
         let demand = Demand { setup, planned: &planned, around: &around };
         let footprint = Footprint::new(&demand);
@@ -114,6 +114,10 @@ impl Solver {
         } else {
             Flags::WAKE | Flags::NEW_ANIMATED_POSE
         };
+        let carried = |own: &Allocation| (own.lease.span(Store::Carried), own.planned.links.block.id);
+        if carried(&allocation) != carried(&cloth.allocation) {
+            cloth.pending |= Flags::FORGETS;
+        }
         (cloth.setup, cloth.allocation) = (setup, allocation);
         if moves { self.join(key) } else { Ok(()) }
     }

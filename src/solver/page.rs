@@ -8,7 +8,7 @@ use wgpu::BufferUsages as Usage;
 use super::lease::{Lease, Needs};
 use super::records::{ClothRecord, NUMBER_COUNT};
 use super::region::Store;
-use super::schedule::Batch;
+use super::schedule::{Batch, Phase};
 use crate::cook::Block;
 use crate::error::{Error, Result};
 use crate::gpu::{self, Belt, Pool, Span};
@@ -27,6 +27,7 @@ pub(crate) struct Page {
     pub scratch: Pool,
     pub output: Pool,
     pub counters: Pool,
+    pub carried: Pool,
     pub belt: Belt,
     pub batches: Vec<Batch>,
     /// In this step.
@@ -35,7 +36,8 @@ pub(crate) struct Page {
     blocks: HashMap<u64, (Span, u32)>,
     cloth_count: u32,
     input_count: u32,
-    bound: Option<(Vec<wgpu::Buffer>, wgpu::BindGroup)>,
+    /// With the output, and with what is carried in its place.
+    bound: [Option<(Vec<wgpu::Buffer>, wgpu::BindGroup)>; 2],
 }
 
 fn too_large(pool: &Pool, length: u32) -> Error {
@@ -59,31 +61,36 @@ impl Page {
             scratch: pool("drapery.scratch", size_of::<Vec4>()),
             output: Pool::new(device, "drapery.vertices", size_of::<Vertex>(), Usage::VERTEX),
             counters: pool("drapery.counters", size_of::<i32>()),
+            carried: pool("drapery.carried", size_of::<[u32; 2]>()),
             belt: Belt::default(),
             batches: Vec::new(),
             attachment_passes: 0,
             blocks: HashMap::new(),
             cloth_count: 0,
             input_count: 0,
-            bound: None,
+            bound: [None, None],
         }
     }
 
-    fn pools(&self) -> [&Pool; 7] {
-        [&self.topology, &self.cloths, &self.inputs, &self.state, &self.scratch, &self.output, &self.counters]
+    /// In the order of their bindings.
+    fn pools(&self, for_output: bool) -> [&Pool; 7] {
+        let shared = if for_output { &self.output } else { &self.carried };
+        [&self.topology, &self.cloths, &self.inputs, &self.state, &self.scratch, shared, &self.counters]
     }
 
     fn pool_of(&mut self, store: Store) -> &mut Pool {
         match store {
             Store::Output => &mut self.output,
             Store::State | Store::AnimatedPose => &mut self.state,
+            Store::Carried => &mut self.carried,
             Store::Scratch => &mut self.scratch,
             Store::Counters => &mut self.counters,
         }
     }
 
     pub fn bytes(&self) -> u64 {
-        self.pools().iter().map(|pool| pool.buffer().size()).sum::<u64>() + self.belt.bytes()
+        self.pools(true).into_iter().chain([&self.carried]).map(|pool| pool.buffer().size()).sum::<u64>()
+            + self.belt.bytes()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -102,6 +109,7 @@ impl Page {
             && self.batches.len() < NUMBER_COUNT as usize / 2
             && self.topology.has_room(new_blocks.map(|block| block.end()).sum())
             && self.state.has_room(length(Store::State) + length(Store::AnimatedPose))
+            && self.carried.has_room(length(Store::Carried))
             && self.scratch.has_room(length(Store::Scratch))
             && self.counters.has_room(length(Store::Counters))
             && self.output.has_room(length(Store::Output))
@@ -186,20 +194,24 @@ impl Page {
         self.cloths.reserve(device, self.cloth_count);
         self.inputs.reserve(device, inputs);
         self.belt.reserve(device, self.cloths.bytes(self.cloth_count) + self.inputs.bytes(inputs));
-        let buffers: Vec<_> = self.pools().into_iter().chain([meshes]).map(|pool| pool.buffer().clone()).collect();
-        if self.bound.as_ref().is_none_or(|(bound, _)| *bound != buffers) {
-            let group = gpu::group(device, layout, buffers.iter().map(wgpu::Buffer::as_entire_binding));
-            self.bound = Some((buffers, group));
+        for for_output in [false, true] {
+            let pools = self.pools(for_output).into_iter().chain([meshes]);
+            let buffers: Vec<_> = pools.map(|pool| pool.buffer().clone()).collect();
+            let bound = &mut self.bound[usize::from(for_output)];
+            if bound.as_ref().is_none_or(|(bound, _)| *bound != buffers) {
+                let group = gpu::group(device, layout, buffers.iter().map(wgpu::Buffer::as_entire_binding));
+                *bound = Some((buffers, group));
+            }
         }
     }
 
-    pub fn bind_group(&self) -> Option<&wgpu::BindGroup> {
-        self.bound.as_ref().map(|(_, group)| group)
+    pub fn bind_group(&self, phase: Phase) -> Option<&wgpu::BindGroup> {
+        self.bound[usize::from(phase == Phase::Output)].as_ref().map(|(_, group)| group)
     }
 
     /// Records the growth and the uploads that edits have asked for.
     pub fn flush(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        for pool in [&mut self.topology, &mut self.state, &mut self.output, &mut self.counters] {
+        for pool in [&mut self.topology, &mut self.state, &mut self.carried, &mut self.output, &mut self.counters] {
             pool.flush(encoder);
         }
     }

@@ -12,13 +12,16 @@ pub(crate) enum Store {
     State,
     /// In the same buffer, but apart, since it comes and goes with features.
     AnimatedPose,
+    /// Lasts too, and comes and goes with the constraints. Every stage but the last has it in place of the output.
+    Carried,
     /// These two hold nothing from one step to the next that a result depends on.
     Scratch,
     Counters,
 }
 
 impl Store {
-    pub const ALL: [Self; 5] = [Self::Output, Self::State, Self::AnimatedPose, Self::Scratch, Self::Counters];
+    pub const ALL: [Self; 6] =
+        [Self::Output, Self::State, Self::AnimatedPose, Self::Carried, Self::Scratch, Self::Counters];
 }
 
 pub(crate) struct Region {

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::Solver;
-use super::cloth::{Cloth, Fade, Motion};
+use super::cloth::{CarriedOrder, Cloth, Fade, Motion};
 use super::collision::{ColliderSet, MESH};
 use super::records::{Flags, ShapeRecord};
 use super::region::Store;
@@ -15,7 +15,7 @@ use crate::gpu::{Readback, record};
 use crate::transform::Transform;
 
 const MAGIC: &[u8; 8] = b"DRAPSNAP";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// A cloth's motion, colliders, particles and animated pose.
 const SECTIONS_PER_CLOTH: usize = 4;
 
@@ -38,6 +38,8 @@ record! {
 pub struct Snapshot {
     /// The shared colliders; each skeleton's joints and colliders; the sections of each cloth; each attachment's threads.
     sections: Vec<Vec<u8>>,
+    /// What each cloth's constraints carry, in the order of their cooking. Version 1 had none.
+    carried: Vec<Vec<u8>>,
 }
 
 fn checksum(bytes: &[u8]) -> u32 {
@@ -47,8 +49,8 @@ fn checksum(bytes: &[u8]) -> u32 {
 impl Snapshot {
     /// The snapshot as a file's contents, which every later version reads.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
-        for section in &self.sections {
+        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &(self.carried.len() as u32).to_le_bytes()].concat();
+        for section in self.sections.iter().chain(&self.carried) {
             bytes.extend((section.len() as u32).to_le_bytes());
             bytes.extend(section);
         }
@@ -62,24 +64,29 @@ impl Snapshot {
         let body = bytes.strip_prefix(MAGIC).ok_or_else(|| invalid("the data", "is not a drapery snapshot"))?;
         let (version, body) = body.split_first_chunk().ok_or_else(damaged)?;
         let version = u32::from_le_bytes(*version);
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(invalid(
                 "the snapshot",
-                format!("has version {version}, but this drapery reads {VERSION}; update it"),
+                format!("has version {version}, but this drapery reads up to {VERSION}; update it"),
             ));
         }
         let (mut body, sum) = body.split_last_chunk().ok_or_else(damaged)?;
         if u32::from_le_bytes(*sum) != checksum(&bytes[..bytes.len() - 4]) {
             return Err(damaged());
         }
-        let mut sections = Vec::new();
+        let (mut sections, mut carried_count) = (Vec::new(), 0);
+        if version > 1 {
+            let (count, rest) = body.split_first_chunk().ok_or_else(damaged)?;
+            (carried_count, body) = (u32::from_le_bytes(*count) as usize, rest);
+        }
         while !body.is_empty() {
             let (length, rest) = body.split_first_chunk().ok_or_else(damaged)?;
             let (section, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize).ok_or_else(damaged)?;
             sections.push(section.to_vec());
             body = rest;
         }
-        Ok(Self { sections })
+        let carried = sections.split_off(sections.len().checked_sub(carried_count).ok_or_else(damaged)?);
+        Ok(Self { sections, carried })
     }
 }
 
@@ -134,17 +141,22 @@ impl Solver {
             [Store::State, Store::AnimatedPose].map(|store| pool.part(lease.span(store)))
         };
         let links = self.attachments.values().map(|links| self.pages[links.page].state.part(links.span.clone()));
-        let (parts, host): (Vec<_>, _) =
-            (self.cloths.values().flat_map(spans).chain(links).collect(), self.host_sections());
+        let allocations = || self.cloths.values().map(|cloth| &cloth.allocation);
+        let carried = allocations().map(|own| self.pages[own.page].carried.part(own.lease.span(Store::Carried)));
+        let parts: Vec<_> = self.cloths.values().flat_map(spans).chain(links).chain(carried).collect();
+        let (host, orders): (_, Vec<_>) = (self.host_sections(), allocations().map(CarriedOrder::of).collect());
         let of_cloths = 2 * self.cloths.values().count();
         Ok(Readback::record(&self.device, encoder, &parts, move |parts| {
-            let mut sections = host.clone();
+            let (mut sections, (parts, carried)) = (host.clone(), parts.split_at(parts.len() - orders.len()));
             for (cloth, read) in sections.rchunks_exact_mut(SECTIONS_PER_CLOTH).zip(parts[..of_cloths].rchunks_exact(2))
             {
                 (cloth[2], cloth[3]) = (read[0].to_vec(), read[1].to_vec());
             }
             sections.extend(parts[of_cloths..].iter().map(|links| links.to_vec()));
-            Snapshot { sections }
+            Snapshot {
+                sections,
+                carried: orders.iter().zip(carried).map(|(own, bytes)| own.as_cooked(bytes)).collect(),
+            }
         }))
     }
 
@@ -188,10 +200,12 @@ impl Solver {
             skeleton.moved = false;
             restore_colliders(&mut skeleton.colliders, &saved[1]);
         }
-        keys.into_iter().zip(cloths).try_for_each(|(key, saved)| self.restore_cloth(ClothId(key), saved))
+        let carried = snapshot.carried.iter().map(Vec::as_slice).chain(std::iter::repeat(&[][..]));
+        let mut each = keys.into_iter().zip(cloths).zip(carried);
+        each.try_for_each(|((key, saved), carried)| self.restore_cloth(ClothId(key), saved, carried))
     }
 
-    fn restore_cloth(&mut self, id: ClothId, sections: &[Vec<u8>]) -> Result<()> {
+    fn restore_cloth(&mut self, id: ClothId, sections: &[Vec<u8>], carried: &[u8]) -> Result<()> {
         let (saved, history) = sections[0].split_at(size_of::<SavedCloth>());
         let saved: SavedCloth = bytemuck::pod_read_unaligned(saved);
         let transform = Transform::new(saved.translation, Quat::from_array(saved.rotation), saved.scale);
@@ -210,6 +224,13 @@ impl Solver {
             pool.write(&self.device, lease.span(Store::AnimatedPose).start, &sections[3]);
         } else {
             cloth.pending |= Flags::NEW_ANIMATED_POSE | Flags::WAKE;
+        }
+        // The forces of other constraints are of no use. With none, a cloth finds its own within a few substeps.
+        let (pool, span) = (&mut self.pages[cloth.allocation.page].carried, lease.span(Store::Carried));
+        if carried.len() as u64 == pool.bytes(span.len() as u32) {
+            pool.write(&self.device, span.start, &CarriedOrder::of(&cloth.allocation).as_laid_out(carried));
+        } else {
+            cloth.pending |= Flags::FORGETS;
         }
         Ok(())
     }

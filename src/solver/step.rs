@@ -103,13 +103,13 @@ impl Solver {
     fn dispatch(&self, pass: &mut wgpu::ComputePass, phase: Phase) -> u32 {
         let mut count = if phase == Phase::Prepare { self.meshes.dispatch(pass) } else { 0 };
         for page in &self.pages {
-            pass.set_bind_group(0, page.bind_group(), &[]);
+            pass.set_bind_group(0, page.bind_group(phase), &[]);
             let mut bound = None;
             let mut run = |phase: Phase, round: u32| {
                 for (batch, number) in
                     page.batches.iter().zip(0..).filter(|(batch, _)| round == 0 || round < batch.extent.rounds)
                 {
-                    batch.calls(phase, |pipeline, groups, [substep, part, iteration]| {
+                    batch.calls(phase, round, |pipeline, groups, [substep, part, iteration]| {
                         let offsets = [number, substep, part, iteration, round]
                             .map(|number| number * self.pipelines.number_stride);
                         if bound.replace(pipeline).is_none_or(|last| !std::ptr::eq(last, pipeline)) {

@@ -6,8 +6,9 @@ use crate::rig::*;
 fn hung_pair(change: impl FnOnce(&mut Attachment)) -> (Rig, [ClothId; 2], AttachmentId) {
     let mut rig = Rig::new();
     let upper = rig.add(&hanging(6), |desc| desc.params.damping = 10.0);
-    let lower = rig
-        .add(&cook(hanging(6).mesh(), []), |desc| (desc.params.damping, desc.transform) = (10.0, at(0.0, -1.05, 0.0)));
+    let lower = rig.add(&cook(hanging(6).mesh(), []), |desc| {
+        (desc.params.damping, desc.params.damping_brakes_flight, desc.transform) = (10.0, true, at(0.0, -1.05, 0.0))
+    });
     let mut attachment = Attachment::new([upper, lower], (0..6).map(|column| [30 + column, column]).collect());
     change(&mut attachment);
     let id = rig.solver.add_attachment(&attachment).unwrap();

@@ -100,7 +100,7 @@ fn dispatches(case: Case) -> (u32, u64) {
 fn dispatches_do_not_grow_with_the_crowd_and_memory_is_small() {
     let (few, many) = (dispatches(Case::Crowd(12)), dispatches(Case::Crowd(1000)));
     assert!(few.0 <= 4 && many.0 == few.0, "{few:?} {many:?}");
-    under("bytes a particle", (many.1 - few.1) as f32 / (988.0 * 2025.0), 100.0);
+    under("bytes a particle", (many.1 - few.1) as f32 / (988.0 * 2025.0), 145.0);
     assert!(dispatches(Case::Mixed(200)).0 <= 10);
     let avatars = [1, 500].map(|count| dispatches(Case::Avatars(count)).0);
     assert!(avatars[0] <= 8 && avatars[1] == avatars[0], "{avatars:?}");

@@ -6,10 +6,10 @@ fn drop_of_hem(now: &[Vec3], columns: u32) -> f32 {
     -centre(&now[now.len() - columns as usize..]).y
 }
 
-/// The vertices of a 1 m sheet that has hung for long enough, at the solver's own frequency.
-fn hung(side: u32, fabric: Fabric, model: Model) -> Vec<Vec3> {
+/// The vertices of a sheet that has hung for long enough, at the solver's own frequency.
+fn hung(shape: &ClothShape, fabric: Fabric, model: Model) -> Vec<Vec3> {
     let mut rig = Rig::vacuum();
-    let cloth = rig.add(&hanging(side), |desc| {
+    let cloth = rig.add(shape, |desc| {
         (desc.params.fabric, desc.params.model, desc.params.tethers) = (fabric, model, false);
         (desc.params.damping, desc.params.sleep_speed) = (32.0, None);
     });
@@ -24,7 +24,7 @@ fn sheets_stretch_as_their_fabric_says_at_any_resolution() {
         for &side in sized(&[32][..], &[32, 64, 128, 256]) {
             // Half of the sides hang, and bear half of the weight on average.
             let expected = cotton.density * G / (4.0 * stiffness);
-            let strain = strain_of(&hanging(side), &hung(side, cotton, model));
+            let strain = strain_of(&hanging(side), &hung(&hanging(side), cotton, model));
             under(&format!("added strain of {model:?} at {side}²"), (strain - expected).abs(), 0.005);
         }
     }
@@ -35,7 +35,11 @@ fn jersey_hangs_to_its_true_length() {
     let jersey = Fabric::JERSEY;
     for (model, stiffness) in [(Model::Links, jersey.stretch()), (Model::Woven, jersey.weft)] {
         for &side in sized(&[32][..], &[32, 64]) {
-            let extension = drop_of_hem(&hung(side, jersey, model), side) - 1.0;
+            // Links narrow as they stretch, which a pinned edge hinders. The law is that of a strip.
+            let columns = if model == Model::Links { side / 4 } else { side };
+            let width = (columns - 1) as f32 / (side - 1) as f32;
+            let shape = cook(&Mesh::patch([columns, side], |uv| vec3(uv.x * width, -uv.y, 0.0)), 0..columns);
+            let extension = drop_of_hem(&hung(&shape, jersey, model), columns) - 1.0;
             let error = extension / (jersey.density * G / (2.0 * stiffness)) - 1.0;
             under(&format!("error of {model:?} at {side}²"), error.abs(), 0.1);
         }
@@ -71,18 +75,7 @@ fn sheets_of_any_resolution_swing_down_in_the_same_time() {
 fn a_woven_strip_extends_by_its_warp_or_its_weft_on_any_mesh() {
     const COLUMNS: u32 = 5;
     let regular = Mesh::patch([COLUMNS, 13], |uv| vec3(0.3 * uv.x, -uv.y, 0.0));
-    let (mut ragged, mut random) = (regular.clone(), fastrand::Rng::with_seed(3));
-    for (at, uv) in ragged.positions.iter_mut().zip(&mut ragged.uvs) {
-        if uv.min_element() > 0.0 && uv.max_element() < 1.0 {
-            *uv += Vec2::new((random.f32() - 0.5) / 7.0, (random.f32() - 0.5) / 20.0);
-            *at = vec3(0.3 * uv.x, -uv.y, 0.0);
-        }
-    }
-    let cut = |face: &Face| {
-        let (corners, first) = (face.corners(), random.usize(..2));
-        [[0, 1, 2], [0, 2, 3]].map(|triangle| Face::Triangle(triangle.map(|k| corners[(k + first) % 4])))
-    };
-    ragged.faces = regular.faces.iter().flat_map(cut).collect();
+    let ragged = irregular([COLUMNS, 13], 3, |uv| vec3(0.3 * uv.x, -uv.y, 0.0));
 
     let mut fabric = Fabric::new(0.2, 60.0, 10.0, 1e-6);
     fabric.weft = 20.0;
@@ -131,17 +124,19 @@ fn elastica(gamma: f64, segments: usize) -> Vec<Vec2> {
     points
 }
 
-/// Of a clamped strip 1 m long: the largest distance from the elastica, and the error of the tip's drop over its reach.
-fn cantilever_errors(gamma: f32, segments: u32, frequency: f32) -> [f32; 2] {
-    let side = 1.0 / segments as f32;
-    let strip = Mesh::patch([2, segments + 2], |uv| vec3(uv.x * side, 0.0, uv.y * (1.0 + side) - side));
+/// Of a clamped strip: the largest distance from the elastica over its length, and the error of the tip's drop over its
+/// reach.
+fn cantilever_errors(gamma: f32, length: f32, segments: u32, frequency: Option<f32>) -> [f32; 2] {
+    let (side, bending) = (1.0 / segments as f32, 0.2 * G * length.powi(3) / gamma);
+    let strip = Mesh::patch([2, segments + 2], |uv| vec3(uv.x * side, 0.0, uv.y * (1.0 + side) - side) * length);
     let mut rig = Rig::vacuum();
     let cloth = rig.add(&cook(&strip, 0..4), |desc| {
-        (desc.params.fabric, desc.params.model) = (Fabric::new(0.2, 1e4, 1e4, 0.2 * G / gamma), Model::Woven);
-        (desc.params.frequency, desc.params.damping, desc.params.tethers) = (Some(frequency), 8.0, false);
+        (desc.params.fabric, desc.params.model) = (Fabric::new(0.2, 1e4, 1e4, bending), Model::Woven);
+        (desc.params.frequency, desc.params.damping, desc.params.tethers) = (frequency, 8.0, false);
     });
     rig.run(160);
-    let now: Vec<Vec2> = rig.positions(cloth)[2..].chunks(2).map(centre).map(|at| Vec2::new(at.z, -at.y)).collect();
+    let now: Vec<Vec2> =
+        rig.positions(cloth)[2..].chunks(2).map(centre).map(|at| Vec2::new(at.z, -at.y) / length).collect();
     let expected = elastica(gamma.into(), segments as usize);
     let [slope, true_slope] = [&now, &expected].map(|curve| curve[segments as usize]).map(|tip| tip.y / tip.x);
     [largest(now.iter().zip(&expected).map(|(a, b)| a.distance(*b))), slope / true_slope - 1.0]
@@ -151,23 +146,25 @@ fn cantilever_errors(gamma: f32, segments: u32, frequency: f32) -> [f32; 2] {
 fn a_cantilever_follows_the_heavy_elastica() {
     let tip = elastica(10.0, 4)[4];
     under("error of the reference", tip.distance(Vec2::new(0.6564, 0.7002)), 2e-3);
-    for (gamma, segments) in [(10.0, 12), (30.0, 16), (100.0, 24)] {
-        let [distance, slope] = cantilever_errors(gamma, segments, 9600.0);
-        under(&format!("distance from the curve at Γ = {gamma}, m"), distance, 0.05);
+    let long = [(10.0, 12), (30.0, 16), (100.0, 24)].map(|(gamma, segments)| (gamma, 1.0, segments, Some(9600.0)));
+    let short = [Some(1800.0), None].map(|frequency| (10.0, 0.2, 20, frequency));
+    for (gamma, length, segments, frequency) in long.into_iter().chain(short) {
+        let [distance, slope] = cantilever_errors(gamma, length, segments, frequency);
+        under(&format!("distance from the curve at Γ = {gamma} and {frequency:?} Hz"), distance, 0.05);
         under("error of drop over reach", slope.abs(), 0.05);
     }
 }
 
 #[test]
 fn the_bending_frequency_is_where_a_fabric_turns_limp() {
-    let (mut rig, side) = (Rig::vacuum(), 1.0 / 12.0);
+    let mut rig = Rig::vacuum();
     let cloth = rig.add(&cook(&Mesh::grid(Vec2::ONE, [13; 2]), []), |desc| {
         (desc.params.fabric, desc.params.model) = (Fabric::new(0.2, 1e4, 1e4, 0.2 * G / 10.0), Model::Woven)
     });
     let needed = rig.solver.bending_frequency(cloth).unwrap();
-    let [enough, too_low] = [needed, needed / 2.0].map(|hertz| cantilever_errors(10.0, (1.0 / side) as u32, hertz)[1]);
-    under(&format!("added droop at {needed} Hz"), enough, 0.25);
-    over("added droop at half of that", too_low, 0.25);
+    let [enough, too_low] = [needed, needed / 2.0].map(|hertz| cantilever_errors(10.0, 1.0, 12, Some(hertz))[1]);
+    under(&format!("added droop at {needed} Hz"), enough, 0.02);
+    over("added droop at half of that", too_low, 0.1);
 }
 
 #[test]
@@ -181,7 +178,7 @@ fn hinges_keep_their_rest_angle_and_yarns_their_strain_limit() {
 
     let mut limited = Fabric::new(0.2, 2.0, 1.0, 0.0);
     limited.strain_limit = 0.05;
-    under("extension, m", drop_of_hem(&hung(8, limited, Model::Woven), 8) - 1.0, 0.055);
+    under("extension, m", drop_of_hem(&hung(&hanging(8), limited, Model::Woven), 8) - 1.0, 0.055);
 }
 
 #[test]

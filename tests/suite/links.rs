@@ -1,8 +1,8 @@
-//! Stretch, bending, tethers, welding and the output's frames.
+//! Stretch, bending, welding and the output's frames.
 
 use crate::rig::*;
 
-fn extension(side: u32, change: impl FnOnce(&mut ClothParams)) -> f32 {
+pub fn extension(side: u32, change: impl FnOnce(&mut ClothParams)) -> f32 {
     let mut rig = Rig::vacuum();
     let cloth = rig.add(&hanging(side), |desc| {
         (desc.params.fabric, desc.params.damping, desc.params.sleep_speed) =
@@ -55,29 +55,6 @@ fn the_chosen_frequency_holds_a_sheet_without_tethers() {
         let found = extension(side, |params| (params.fabric, params.tethers) = (Fabric::COTTON, false));
         under(&format!("extension of {side}², m"), found, 0.015);
     }
-}
-
-#[test]
-fn tethers_hold_what_too_few_substeps_let_stretch() {
-    let [free, tethered] = [false, true].map(|tethers| {
-        extension(32, |params| {
-            (params.fabric, params.frequency, params.tethers) = (Fabric::COTTON, Some(120.0), tethers)
-        })
-    });
-    over("extension without, m", free, 0.1);
-    under("extension with, m", tethered, 1e-3);
-}
-
-#[test]
-fn tethers_measure_along_the_cloth() {
-    // Half a pipe, pinned along one lip, unrolls to its arc length: more than the straight distance allows.
-    let mesh = Mesh::patch([6, 24], |uv| {
-        vec3(uv.x * 0.3, -0.3 * (uv.y * std::f32::consts::PI).sin(), 0.3 * (uv.y * std::f32::consts::PI).cos())
-    });
-    let mut rig = Rig::new();
-    let cloth = rig.add(&cook(&mesh, 0..6), |desc| (desc.params.fabric.bending, desc.params.damping) = (0.0, 4.0));
-    rig.run(180);
-    under("error, m", (rig.positions(cloth)[140].y + 0.3 * std::f32::consts::PI).abs(), 0.005);
 }
 
 #[test]

@@ -35,7 +35,9 @@ fn inertia_and_gravity_hold_at_any_frequency_and_far_from_the_origin() {
 #[test]
 fn damping_follows_its_closed_form() {
     let mut rig = Rig::vacuum();
-    let cloth = rig.add(&loose(1.0, 4), |desc| (desc.params.damping, desc.params.frequency) = (1.0, Some(600.0)));
+    let cloth = rig.add(&loose(1.0, 4), |desc| {
+        (desc.params.damping, desc.params.damping_brakes_flight, desc.params.frequency) = (1.0, true, Some(600.0))
+    });
     rig.run(60);
     under("error, m", (centre(&rig.positions(cloth)).y + 3.617_076).abs(), 1e-3);
 }

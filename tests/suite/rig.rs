@@ -124,6 +124,13 @@ impl Rig {
         positions(&self.vertices(id))
     }
 
+    /// Of the fastest vertex in one more frame, m/s.
+    pub fn speed(&mut self, id: ClothId) -> f32 {
+        let before = self.positions(id);
+        self.step(FRAME);
+        farthest(&before, &self.positions(id)) / FRAME
+    }
+
     pub fn status(&mut self, id: ClothId) -> ClothStatus {
         status(self.gpu, &mut self.solver, id)
     }
@@ -197,6 +204,24 @@ pub fn hanging(side: u32) -> ClothShape {
 
 pub fn loose(size: f32, side: u32) -> ClothShape {
     cook(&Mesh::grid(Vec2::splat(size), [side; 2]), [])
+}
+
+/// A patch with its inner vertices shaken, and its quads cut along either diagonal.
+pub fn irregular(vertices: [u32; 2], seed: u64, place: impl Fn(Vec2) -> Vec3) -> Mesh {
+    let (mut mesh, mut random) = (Mesh::patch(vertices, &place), fastrand::Rng::with_seed(seed));
+    let cell = Vec2::from(vertices.map(|count| 1.0 / (count - 1) as f32));
+    for (at, uv) in mesh.positions.iter_mut().zip(&mut mesh.uvs) {
+        if uv.min_element() > 0.0 && uv.max_element() < 1.0 {
+            *uv += (Vec2::new(random.f32(), random.f32()) - 0.5) * cell * 0.55;
+            *at = place(*uv);
+        }
+    }
+    let cut = |face: &Face| {
+        let (corners, first) = (face.corners(), random.usize(..2));
+        [[0, 1, 2], [0, 2, 3]].map(|triangle| Face::Triangle(triangle.map(|k| corners[(k + first) % 4])))
+    };
+    mesh.faces = mesh.faces.iter().flat_map(cut).collect();
+    mesh
 }
 
 pub fn cook(mesh: &Mesh, pins: impl IntoIterator<Item = u32>) -> ClothShape {

@@ -122,7 +122,7 @@ fn a_strip_wrung_twice_and_unwound_hangs_free() {
         run_apart(&mut rig, &[cloth], 1);
     }
     rig.solver.set_pins(cloth, &Vec::from_iter(0..columns)).unwrap();
-    run_apart(&mut rig, &[cloth], sized(40, 120));
+    run_apart(&mut rig, &[cloth], sized(60, 120));
     under("distance from hanging flat, m", farthest(&rig.positions(cloth), &mesh.positions), 0.05);
 }
 

@@ -64,14 +64,31 @@ fn a_wrong_snapshot_is_refused() {
 }
 
 #[test]
-fn a_version_1_snapshot_still_opens() {
-    let (mut saved, mut fresh) = (busy(5), busy(5));
-    saved.0.solver.restore(&Snapshot::from_bytes(&std::fs::read(fixture("snapshot-1.bin")).unwrap()).unwrap()).unwrap();
-    under(
-        "difference, m",
-        farthest(&positions(&drive(&mut saved, 12..16)), &positions(&drive(&mut fresh, 0..16))),
-        0.01,
-    );
+fn a_snapshot_of_each_version_opens() {
+    for name in ["snapshot-1.bin", "snapshot-2.bin"] {
+        let (mut saved, mut fresh) = (busy(5), busy(5));
+        saved.0.solver.restore(&Snapshot::from_bytes(&std::fs::read(fixture(name)).unwrap()).unwrap()).unwrap();
+        let [saved, fresh] = [drive(&mut saved, 12..16), drive(&mut fresh, 0..16)].map(|own| positions(&own));
+        under(&format!("difference after {name}, m"), farthest(&saved, &fresh), 0.01);
+    }
+}
+
+#[test]
+fn carried_forces_restore_on_a_device_that_lays_them_out_otherwise() {
+    for model in [Model::Links, Model::Woven] {
+        let [(mut resident, cloth), (mut tiled, twin)] = [&*GPU, &*MODEST_GPU].map(|gpu| {
+            let mut rig = Rig::on(gpu, Schedule::Tuned);
+            let cloth = rig.add(&hanging(33), |desc| {
+                (desc.params.model, desc.params.damping, desc.params.tethers) = (model, 40.0, false);
+                (desc.params.frequency, desc.params.sleep_speed) = (Some(300.0), None);
+            });
+            (rig, cloth)
+        });
+        resident.run(60);
+        tiled.solver.restore(&Snapshot::from_bytes(&resident.snapshot().to_bytes()).unwrap()).unwrap();
+        assert_eq!(tiled.positions(twin), resident.positions(cloth));
+        under(&format!("speed of {model:?}, m/s"), tiled.speed(twin), 2e-4);
+    }
 }
 
 fn everything(playback: &mut Playback) -> Vec<Vec3> {
@@ -100,11 +117,9 @@ fn version_1_snapshots_of_every_kind_of_object_give_their_pose_and_go_on() {
         playback.solver_mut().restore(&Snapshot::from_bytes(&std::fs::read(path("bin")).unwrap()).unwrap()).unwrap();
         under(&format!("{name}: error when restored, m"), farthest(&everything(&mut playback), then), 1e-5);
         run(&mut playback, 1);
-        let step = farthest(then, later);
-        under(
-            &format!("{name}: error a frame on, of its move"),
-            farthest(&everything(&mut playback), later) / step,
-            0.1,
-        );
+        // Those vertices are an earlier solver's, whose tethers and substep differ. With no velocity this would be 1.
+        let apart = |a: &[Vec3], b: &[Vec3]| a.iter().zip(b).map(|(a, b)| a.distance(*b)).sum::<f32>();
+        let error = apart(&everything(&mut playback), later) / apart(then, later);
+        under(&format!("{name}: error a frame on, of its move"), error, 0.3);
     }
 }

@@ -23,7 +23,7 @@ pub fn block(size: Vec3, [x, y, z]: [u32; 3]) -> TetMesh {
     )
 }
 
-fn cook_solid(solid: &TetMesh, change: impl FnOnce(&mut CookOptions)) -> ClothShape {
+pub fn cook_solid(solid: &TetMesh, change: impl FnOnce(&mut CookOptions)) -> ClothShape {
     let mut options = CookOptions::default();
     change(&mut options);
     ClothShape::cook_solid(solid, None, &options).unwrap()
@@ -43,7 +43,7 @@ fn volume_error(solid: &TetMesh, now: &[Vec3]) -> f32 {
 }
 
 /// Starts a shape with its vertices at `start`, through a joint for each.
-fn start_at(
+pub fn start_at(
     rig: &mut Rig,
     mut mesh: Mesh,
     start: &[Vec3],
@@ -60,13 +60,13 @@ fn start_at(
     })
 }
 
-fn deformed(rig: &mut Rig, solid: &TetMesh, start: &[Vec3], change: impl FnOnce(&mut ClothParams)) -> ClothId {
+pub fn deformed(rig: &mut Rig, solid: &TetMesh, start: &[Vec3], change: impl FnOnce(&mut ClothParams)) -> ClothId {
     let cook = |mesh: &Mesh| ClothShape::cook_solid(solid, Some(mesh), &CookOptions::default()).unwrap();
     start_at(rig, solid.boundary().unwrap(), start, cook, change)
 }
 
 /// |F − R|², from the singular values of F, which are found as the roots of a cubic.
-fn strain_squared(f: DMat3) -> f64 {
+pub fn strain_squared(f: DMat3) -> f64 {
     let c = f.transpose() * f;
     let mean = (c.x_axis.x + c.y_axis.y + c.z_axis.z) / 3.0;
     let deviation = c - DMat3::IDENTITY * mean;
@@ -98,7 +98,7 @@ fn check_step(
     let gradient: Vec<DVec3> =
         (0..start.len()).map(|corner| [0, 1, 2].map(|axis| slope(corner, axis)).into()).collect();
     let mobility = gradient.iter().map(|own| own.length_squared() / mass).sum::<f64>();
-    let multiplier = -constraint(&start) / (mobility + 3600.0 / stiffness);
+    let multiplier = -constraint(&start) / (mobility + 57_600.0 / stiffness);
     let expected: Vec<Vec3> = gradient.iter().map(|own| (own * multiplier / mass).as_vec3()).collect();
     let moves: Vec<Vec3> = end.iter().zip(&start).map(|(end, start)| end - start.as_vec3()).collect();
     let [found, whole] = [&moves, &expected].map(|all| largest(all.iter().map(|own| own.length())));
@@ -142,10 +142,10 @@ fn each_constraints_gradient_matches_finite_differences() {
         let start: Vec<Vec3> = solid.positions.iter().map(|&at| map * at).collect();
         for (name, change, constraint) in cases.into_iter().filter(|case| case.0 != "volume" || stretches.y > 0.0) {
             let body = deformed(&mut rig, &solid, &start, |params| {
-                (params.frequency, params.solid.preserve_volume) = (Some(60.0), false);
+                (params.frequency, params.solid.preserve_volume) = (Some(240.0), false);
                 change(&mut params.solid);
             });
-            rig.step(FRAME);
+            rig.step(FRAME / 4.0);
             check_step(name, &start, &rig.positions(body), 250.0 * volume, 1e5 * volume, |at| {
                 constraint(edges(at) * rest.inverse())
             });
@@ -165,10 +165,10 @@ fn the_gradient_of_triangle_stretch_matches_finite_differences() {
             |mesh| cook(mesh, []),
             |params| {
                 (params.frequency, params.model, params.fabric) =
-                    (Some(60.0), Model::Stretch(form), Fabric::new(0.6, 50.0, 0.0, 0.0))
+                    (Some(240.0), Model::Stretch(form), Fabric::new(0.6, 50.0, 0.0, 0.0))
             },
         );
-        rig.step(FRAME);
+        rig.step(FRAME / 4.0);
         check_step(&format!("{form:?}"), &start, &rig.positions(cloth), 0.1, 25.0, |at| {
             let (u, v) = (at[1] - at[0], at[2] - at[0]);
             strain_squared(DMat3::from_cols(u, v, u.cross(v).normalize())).powf(power)

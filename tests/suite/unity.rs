@@ -78,5 +78,5 @@ fn a_real_unity_scene_imports_and_runs() {
     assert_eq!(folder.npy("cloth.npy", 121).len(), 61);
     let poses = folder.npy("heavy.npy", 121);
     assert!([0, 10, 110, 120].iter().all(|&corner| poses[0][corner] == poses[60][corner]));
-    over("sag, m", farthest(&poses[0], &poses[60]), 0.01);
+    over("sag, m", largest(poses.iter().map(|pose| farthest(&poses[0], pose))), 0.01);
 }

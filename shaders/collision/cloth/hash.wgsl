@@ -25,7 +25,7 @@ fn chain_at(particle: u32) -> u32 {
 }
 
 fn is_hashed(particle: u32) -> bool {
-    return (topology[cloth.topology.anchors_at + particle * (1u + cloth.topology.tether_count)].y & LEFT_OUT) == 0u;
+    return (topology[anchors_of(particle)].y & LEFT_OUT) == 0u;
 }
 
 fn clear_buckets(particle: u32, substep: u32) {

@@ -9,6 +9,7 @@ use clap::Args;
 use drapery::formats::{check_outputs, extension};
 use drapery::scene::{Gpu, Playback, Scene};
 use drapery::wgpu;
+use drapery::{ClothId, Model, Solver};
 use indicatif::{ProgressBar, ProgressStyle};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -85,6 +86,31 @@ impl SceneArgs {
     }
 }
 
+/// Prints an object's size and frequency, and warns if it will be softer than its material.
+fn describe(solver: &Solver, id: ClothId, name: &str) -> Result<()> {
+    let (params, frequency, bending) = (solver.params(id)?, solver.frequency(id)?, solver.bending_frequency(id)?);
+    let how = if params.frequency.is_none() { ", chosen from its mesh" } else { "" };
+    eprintln!("{name}: {} particles at {frequency} Hz{how}", solver.shape(id)?.particle_count());
+    let coarser = "use a coarser mesh or a `proxy`";
+    let warning = if solver.is_frequency_capped(id)? {
+        let fix = if params.real_time { "set `real_time = false`, or " } else { "" };
+        format!(
+            "{name} needs {} Hz, and will be softer than its material; {fix}{coarser}",
+            solver.needed_frequency(id)?
+        )
+    } else if bending > frequency {
+        format!("{name} will bend more easily than its fabric; set `frequency = {bending}`, or {coarser}")
+    } else if bending == frequency && params.model == Model::Links {
+        format!(
+            "{name} is stiff for its mesh, and links will bend more easily than its fabric; set `model = \"woven\"`"
+        )
+    } else {
+        return Ok(());
+    };
+    crate::warn(&[warning]);
+    Ok(())
+}
+
 impl Run {
     /// `outputs` are all the files that the run will write or remove.
     pub fn start(scene: Scene, frames: u32, outputs: &[PathBuf], adapter: Option<&str>) -> Result<Self> {
@@ -93,20 +119,7 @@ impl Run {
         let playback = Playback::new(scene, &gpu.device, &gpu.queue)?;
         crate::warn(playback.scene().warnings());
         for (cloth, &id) in playback.scene().cloths().iter().zip(playback.cloths()) {
-            let how = if playback.solver().params(id)?.frequency.is_none() { ", chosen from its mesh" } else { "" };
-            eprintln!(
-                "{}: {} particles at {} Hz{how}",
-                cloth.name,
-                cloth.shape.particle_count(),
-                playback.solver().frequency(id)?
-            );
-            let needed = playback.solver().bending_frequency(id)?;
-            if needed > playback.solver().frequency(id)? {
-                crate::warn(&[format!(
-                    "{} will bend more easily than its fabric; set `frequency = {needed}`, or use a coarser mesh or a `proxy`",
-                    cloth.name
-                )]);
-            }
+            describe(playback.solver(), id, &cloth.name)?;
         }
         catch_interrupts()?;
         Ok(Self { gpu, playback, frames, dt })

@@ -176,7 +176,8 @@ impl ClothShape {
             max_distance: particles.iter().map(|bone_particle| bone_particle.travel).collect(),
             ..Default::default()
         };
-        let anchors = Anchors { drop, ..Anchors::pack(&geometry, Vec::new(), maps) };
+        let mut anchors = Anchors::pack(&geometry, Vec::new(), maps);
+        anchors.drop = drop;
         Ok(Self::new(geometry, anchors))
     }
 }

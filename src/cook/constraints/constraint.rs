@@ -18,6 +18,31 @@ pub(crate) trait Constraint: Copy + Default {
     }
 }
 
+/// A constraint with its place among those that were cooked.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Numbered<C> {
+    pub constraint: C,
+    pub number: u32,
+}
+
+impl<C: Constraint> Constraint for Numbered<C> {
+    fn particles(&self) -> &[u32] {
+        self.constraint.particles()
+    }
+
+    fn family(&self) -> u32 {
+        self.constraint.family()
+    }
+
+    fn pack_local(&self, local: impl Fn(u32) -> u32) -> [u32; 2] {
+        self.constraint.pack_local(local)
+    }
+
+    fn pack_global(&self) -> [[u32; 2]; 2] {
+        self.constraint.pack_global()
+    }
+}
+
 impl Constraint for [u32; 3] {
     fn particles(&self) -> &[u32] {
         self

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::limits::{Limits, Mobilities, Weight};
 use crate::cook::body::Body;
 use crate::cook::geometry::Geometry;
 use crate::cook::layout::{Layout, Order, Packing};
@@ -10,7 +11,7 @@ use crate::desc::{ClothParams, Stretch};
 /// The compliance that stands for no stiffness, since shaders cannot rely on infinity.
 pub(crate) const LIMP: f32 = 1e25;
 /// The most numbers that a kind gives its shader in a step.
-pub(crate) const MATERIAL_NUMBERS: usize = 6;
+pub(crate) const MATERIAL_NUMBERS: usize = 7;
 
 /// One way of holding an object together. `shaders/constraints/models.wgsl` calls the one that a cloth has.
 pub(crate) struct Kind {
@@ -20,12 +21,17 @@ pub(crate) struct Kind {
     pub source: &'static str,
     /// Pairs of data that follow an element's corners. Links, which are no elements, have none.
     pub data_pairs: u32,
+    /// Pairs of words that a constraint carries from one substep to the next.
+    pub carried_pairs: u32,
     /// The most loop turns in solving one constraint.
     pub loop_turns: usize,
     pub cook: fn(&Geometry, Order, Packing) -> Layout,
     /// The WGSL functions that return the material's numbers, in their order. Kinds that share a name give it one place.
     pub numbers: &'static [&'static str],
     pub material: fn(&Specimen) -> Material,
+    /// From a weight for each particle. They are worked out once, and `limits` finds them in its specimen.
+    pub mobilities: fn(&Geometry, &[Weight]) -> Mobilities,
+    pub limits: fn(&Specimen) -> Limits,
 }
 
 impl Kind {
@@ -76,6 +82,7 @@ impl Material {
 pub(crate) struct Specimen<'a> {
     pub params: &'a ClothParams,
     pub geometry: &'a Geometry,
+    pub mobilities: Mobilities,
     /// Of its transform, without the sign.
     pub scale: f32,
     /// Seconds.
@@ -91,6 +98,11 @@ impl Specimen<'_> {
     /// Between particles, m.
     pub fn spacing(&self) -> f32 {
         self.geometry.spacing * self.scale
+    }
+
+    /// The substeps a second that a family of a sheet's rows needs for this stiffness, N/m.
+    pub fn frequency_for(&self, family: usize, stiffness: f32) -> f32 {
+        self.mobilities.frequency(family, stiffness / (self.params.fabric.density * self.scale * self.scale))
     }
 
     /// These numbers, with the density and viscosity of its fabric.

@@ -22,6 +22,12 @@ pub(crate) struct Link {
     pub family: Family,
 }
 
+impl Link {
+    pub fn factor(&self) -> f32 {
+        ((f32::from(self.code) - 128.0) / 24.0).exp2()
+    }
+}
+
 impl Constraint for Link {
     fn particles(&self) -> &[u32] {
         &self.ends

@@ -3,6 +3,9 @@
 use glam::Vec3;
 
 use super::kind::{Kind, Material, Specimen};
+use super::limits::{Limits, Mobilities, Weight};
+use super::link::{Family, Link};
+use crate::cook::geometry::Geometry;
 use crate::cook::layout::Layout;
 use crate::desc::{Fabric, Model};
 
@@ -17,6 +20,7 @@ pub(crate) const LINKS: Kind = Kind {
     serves: |body, params| body.is_sheet() && params.model == Model::Links,
     source: include_str!("../../../shaders/constraints/links.wgsl"),
     data_pairs: 0,
+    carried_pairs: 1,
     loop_turns: 2,
     cook: |geometry, order, packing| Layout::new(&geometry.links, &geometry.surface.positions, order, packing),
     // A share is the part of each correction that is applied.
@@ -29,6 +33,8 @@ pub(crate) const LINKS: Kind = Kind {
         "stretch_share",
     ],
     material,
+    mobilities,
+    limits,
 };
 
 /// Of bend, shear and stretch links. The first two also resist stretching, so the last has only what they leave.
@@ -54,4 +60,26 @@ fn material(specimen: &Specimen) -> Material {
     let stiffness = link_stiffness(&params.fabric, specimen.geometry.quad_share, specimen.spacing());
     let [bend, shear, stretch] = stiffness.to_array().map(|own| specimen.compliance(own));
     specimen.of_fabric([bend, shear, stretch, 1.0, 1.0, 1.0])
+}
+
+fn mobilities(geometry: &Geometry, weights: &[Weight]) -> Mobilities {
+    let row = |link: &Link| {
+        let mobility: f32 = link.ends.iter().map(|&end| weights[end as usize].inverse_mass).sum();
+        let per_length = if link.family == Family::Bend { link.rest_length.powi(-2) } else { 1.0 };
+        (link.family as usize, mobility * link.factor() * per_length * Weight::mean_stiffness(weights, &link.ends))
+    };
+    Mobilities::of_rows(geometry.links.iter().map(row))
+}
+
+fn limits(specimen: &Specimen) -> Limits {
+    if specimen.params.convergence.is_some() {
+        return Limits::default();
+    }
+    let own = link_stiffness(&specimen.params.fabric, specimen.geometry.quad_share, specimen.spacing());
+    Limits {
+        bending: specimen.frequency_for(Family::Bend as usize, own.x / specimen.scale.powi(2)),
+        shear: specimen.frequency_for(Family::Shear as usize, own.y),
+        stretch: specimen.frequency_for(Family::Stretch as usize, own.z),
+        ..Limits::default()
+    }
 }

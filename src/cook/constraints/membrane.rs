@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::element::Element;
 use super::kind::{Form, Kind, Material, Specimen};
-use super::woven::{TRIANGLE, woven_elements};
+use super::limits::{Limits, Mobilities, STRETCH_FLOOR, Weight};
+use super::woven::{TRIANGLE, WARP, hinge_limit, hinge_rows, woven_elements, yarn_mobilities};
 use crate::cook::body::Body;
 use crate::cook::geometry::Geometry;
-use crate::cook::layout::{Layout, Order, Packing};
+use crate::cook::layout::Layout;
 use crate::desc::{ElementMaps, Model};
 use crate::mesh::{Mesh, Surface};
 
@@ -16,20 +17,32 @@ pub(super) const MEMBRANE: Kind = Kind {
     serves: |body, params| body.is_sheet() && matches!(params.model, Model::Stretch(_)),
     source: include_str!("../../../shaders/constraints/membrane.wgsl"),
     data_pairs: 3,
+    carried_pairs: 4,
     loop_turns: 2,
-    cook,
+    cook: |geometry, order, packing| Layout::new(&elements(geometry), &geometry.surface.positions, order, packing),
     numbers: &["bend_compliance", "rest_scale", "stretch_compliance", "mean_element_size"],
     material,
+    mobilities,
+    limits: |specimen| Limits {
+        bending: hinge_limit(specimen),
+        stretch: specimen.frequency_for(WARP, specimen.params.fabric.stretch() * STRETCH_FLOOR),
+        ..Limits::default()
+    },
 };
 
-fn cook(geometry: &Geometry, order: Order, packing: Packing) -> Layout {
-    let elements = match &geometry.body {
-        Body::Sheet(options) => {
-            with_factors(woven_elements(geometry), &geometry.mesh, &geometry.surface, &options.elements)
-        }
-        _ => Vec::new(),
+fn elements(geometry: &Geometry) -> Vec<Element<6>> {
+    let Body::Sheet(options) = &geometry.body else { return Vec::new() };
+    with_factors(woven_elements(geometry), &geometry.mesh, &geometry.surface, &options.elements)
+}
+
+fn mobilities(geometry: &Geometry, weights: &[Weight]) -> Mobilities {
+    let elements = elements(geometry);
+    let of_triangle = |triangle: &Element<6>| {
+        let [warp, crossed, _, weft] = yarn_mobilities(triangle, weights).to_cols_array();
+        (WARP, (warp.midpoint(weft) + crossed.hypot((warp - weft) / 2.0)) * triangle.data[4])
     };
-    Layout::new(&elements, &geometry.surface.positions, order, packing)
+    let triangles = elements.iter().filter(|element| element.family == TRIANGLE);
+    Mobilities::of_rows(hinge_rows(&elements, geometry, weights).chain(triangles.map(of_triangle)))
 }
 
 fn material(specimen: &Specimen) -> Material {

@@ -2,21 +2,25 @@
 
 mod bones;
 mod constraint;
+mod contraction;
 mod element;
 mod kind;
+mod limits;
 mod link;
 mod links;
 mod membrane;
 mod tetrahedra;
 mod woven;
 
-pub(crate) use constraint::Constraint;
+pub(crate) use constraint::{Constraint, Numbered};
 pub(crate) use element::Element;
 pub(crate) use kind::{Form, Kind, LIMP, MATERIAL_NUMBERS, Material, Specimen};
-pub(crate) use link::{Link, find_links};
+pub(crate) use limits::{COMPLIANCE_FLOOR, Limits, MOST_PULL, Mobilities, STRETCH_FLOOR, Weight};
+pub(crate) use link::{Family, Link, find_links};
 pub(crate) use links::LINKS;
 #[cfg(feature = "train")]
 pub(crate) use woven::weave;
+pub(crate) use woven::yarn_bias;
 
 use super::body::Body;
 use crate::desc::ClothParams;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Mat2, Vec2, Vec3};
+use glam::{Mat2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::element::Element;
-use super::kind::Kind;
+use super::kind::{Kind, Specimen};
+use super::limits::{Limits, Mobilities, Weight};
 use super::link::wings;
 use crate::cook::body::{Body, WeaveOptions};
 use crate::cook::geometry::Geometry;
@@ -15,6 +16,11 @@ use crate::mesh::{Mesh, Sample, Surface};
 
 const HINGE: u32 = 0;
 pub(super) const TRIANGLE: u32 = 1;
+/// Families of rows.
+const BENDING: usize = 0;
+const SHEARING: usize = 1;
+pub(super) const WARP: usize = 2;
+const WEFT: usize = 3;
 /// A triangle whose height is under this share of its longest side has no usable plane.
 const THINNEST: f32 = 1e-4;
 
@@ -23,6 +29,7 @@ pub(super) const WOVEN: Kind = Kind {
     serves: |body, params| body.is_sheet() && params.model == Model::Woven,
     source: include_str!("../../../shaders/constraints/woven.wgsl"),
     data_pairs: 2,
+    carried_pairs: 4,
     loop_turns: 2,
     cook: |geometry, order, packing| {
         Layout::new(&woven_elements(geometry), &geometry.surface.positions, order, packing)
@@ -34,7 +41,58 @@ pub(super) const WOVEN: Kind = Kind {
             [fabric.bending, fabric.shear, fabric.warp, fabric.weft].map(|own| specimen.compliance(own));
         specimen.of_fabric([bend, shear, warp, weft, fabric.strain_limit.min(1e9)])
     },
+    mobilities: |geometry, weights| {
+        let elements = woven_elements(geometry);
+        let of_triangle = |element: &Element<4>| {
+            let [warp, _, _, weft] = yarn_mobilities(element, weights).to_cols_array();
+            [(SHEARING, warp + weft), (WARP, warp), (WEFT, weft)]
+        };
+        let triangles = elements.iter().filter(|element| element.family == TRIANGLE);
+        Mobilities::of_rows(hinge_rows(&elements, geometry, weights).chain(triangles.flat_map(of_triangle)))
+    },
+    limits: |specimen| {
+        let fabric = &specimen.params.fabric;
+        Limits {
+            bending: hinge_limit(specimen),
+            shear: specimen.frequency_for(SHEARING, fabric.shear),
+            stretch: specimen.frequency_for(WARP, fabric.warp).max(specimen.frequency_for(WEFT, fabric.weft)),
+            ..Limits::default()
+        }
+    },
 };
+
+/// How much each yarn of a triangle changes under a unit force on each, times the triangle's area and stiffness.
+pub(super) fn yarn_mobilities<const N: usize>(triangle: &Element<N>, weights: &[Weight]) -> Mat2 {
+    let (shares, corners) = (Mat2::from_cols_slice(&triangle.data).transpose(), &triangle.corners[..3]);
+    let gradients = [-shares.x_axis - shares.y_axis, shares.x_axis, shares.y_axis];
+    let of_corner = |(own, &corner): (Vec2, &u32)| {
+        Mat2::from_cols(own * own.x, own * own.y) * weights[corner as usize].inverse_mass
+    };
+    let mobility: Mat2 = gradients.into_iter().zip(corners).map(of_corner).sum();
+    mobility * (Weight::mean_stiffness(weights, corners) * 0.5 / shares.determinant().abs())
+}
+
+pub(super) fn hinge_rows<const N: usize>(
+    elements: &[Element<N>],
+    geometry: &Geometry,
+    weights: &[Weight],
+) -> impl Iterator<Item = (usize, f32)> {
+    elements.iter().filter(|element| element.family == HINGE).map(|hinge| {
+        let [a, b, c, d] = hinge.corners.map(|corner| geometry.surface.position(corner));
+        let edge = b - a;
+        let [first, second] = [c, d].map(|wing| {
+            let (along, out) = ((wing - a).dot(edge) / edge.length_squared(), (wing - a).reject_from(edge).length());
+            Vec4::new(along - 1.0, -along, 1.0, 0.0) / out
+        });
+        let gradient = first + second.xywz();
+        let masses = Vec4::from(hinge.corners.map(|corner| weights[corner as usize].inverse_mass));
+        (BENDING, masses.dot(gradient * gradient) * hinge.data[1] * Weight::mean_stiffness(weights, &hinge.corners))
+    })
+}
+
+pub(super) fn hinge_limit(specimen: &Specimen) -> f32 {
+    specimen.frequency_for(BENDING, specimen.params.fabric.bending / specimen.scale.powi(2))
+}
 
 /// For each edge: the corner opposite, the area and the edge's squared length, in each of its triangles.
 type Flaps = BTreeMap<[u32; 2], Vec<(u32, f32, f32)>>;
@@ -74,6 +132,24 @@ fn rest_edges(edges: [Vec3; 2], uvs: Option<[Vec2; 2]>, weaving: &WeaveOptions) 
     let u = uvs.map_or(upright, |[a, b]| edges[0] * b.y - edges[1] * a.y).normalize_or(upright.normalize());
     let hand = uvs.map_or(1.0, |[a, b]| a.perp_dot(b).signum());
     edges.map(|edge| Vec2::new(edge.dot(u), edge.dot(normal.cross(u)) * hand))
+}
+
+/// For each particle, how nearly a pull along the slope of `distances` is on the bias: sin² 2θ, at θ from the warp.
+pub(crate) fn yarn_bias(geometry: &Geometry, distances: &[f32]) -> Vec<f32> {
+    let (mesh, surface, mut sums) = (&geometry.mesh, &geometry.surface, vec![Vec2::ZERO; distances.len()]);
+    let Body::Sheet(weaving) = &geometry.body else { return vec![0.0; distances.len()] };
+    let uv =
+        |at: u32| geometry.samples[at as usize].parts().map(|(vertex, weight)| mesh.uvs[vertex] * weight).sum::<Vec2>();
+    for [a, b, c] in surface.triangles() {
+        let uvs = (!mesh.uvs.is_empty()).then(|| [b, c].map(|end| uv(end) - uv(a)));
+        let flat = rest_edges([b, c].map(|end| surface.position(end) - surface.position(a)), uvs, weaving);
+        let [first, second] = flat.map(|edge| Vec2::from_angle(weaving.grain).rotate(edge));
+        let rises = [b, c].map(|end| distances[end as usize] - distances[a as usize]);
+        let Some(way) = (first * rises[1] - second * rises[0]).try_normalize() else { continue };
+        let share = Vec2::new((2.0 * way.element_product()).powi(2), 1.0);
+        [a, b, c].into_iter().for_each(|corner| sums[corner as usize] += share);
+    }
+    sums.into_iter().map(|sum| sum.x / sum.y.max(1.0)).collect()
 }
 
 /// None for anything but a sheet.

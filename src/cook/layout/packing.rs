@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::tiles::{Tile, single_tile, tile_passes};
 use crate::cook::block::{Block, Pair};
-use crate::cook::constraints::{Constraint, Link};
+use crate::cook::constraints::{Constraint, Link, Numbered};
 use crate::mesh::Buckets;
 
 /// The order in which constraints are solved.
@@ -23,8 +23,11 @@ pub(crate) enum Packing {
 
 #[derive(Debug)]
 pub(crate) struct Layout {
-    /// Starts with a pair for each pass: where its tiles or constraints are, and how many.
+    /// Starts with a pair for each pass: where its tiles are or the number of its first constraint, and how many. The
+    /// constraints follow, one after another.
     pub block: Block,
+    /// The place that each of them had when it was cooked, which is the same in every layout.
+    pub cooked_numbers: Vec<u32>,
     /// Tiles or constraints in each pass.
     pub passes: Vec<u32>,
     /// The most constraints, and the most colours, that one tile has.
@@ -39,18 +42,30 @@ fn counted<C: Constraint>(constraints: &[C]) -> u32 {
     constraints.len() as u32 | constraints[0].family() << COUNT_MASK.count_ones()
 }
 
-fn with_data<const N: usize>(particles: [Pair; N], constraint: &impl Constraint) -> impl Iterator<Item = Pair> {
-    particles.into_iter().chain(constraint.data().iter().copied())
-}
-
 impl Layout {
     fn with_passes(passes: Vec<u32>) -> Self {
         let mut block = Block::new();
         block.extend(passes.iter().map(|_| [0; 2]));
-        Self { block, passes, tile_constraints: 0, tile_colours: 0 }
+        Self { block, cooked_numbers: Vec::new(), passes, tile_constraints: 0, tile_colours: 0 }
+    }
+
+    /// Adds a colour's constraints, and returns the number of the first with their count.
+    fn push_colour<C: Constraint, const N: usize>(
+        &mut self,
+        colour: &[Numbered<C>],
+        particles: impl Fn(&C) -> [Pair; N],
+    ) -> Pair {
+        let first = self.cooked_numbers.len() as u32;
+        for Numbered { constraint, number } in colour {
+            self.block.extend(particles(constraint).into_iter().chain(constraint.data().iter().copied()));
+            self.cooked_numbers.push(*number);
+        }
+        [first, counted(colour)]
     }
 
     pub fn new<C: Constraint>(constraints: &[C], positions: &[Vec3], order: Order, packing: Packing) -> Self {
+        let numbered = constraints.iter().zip(0..).map(|(&constraint, number)| Numbered { constraint, number });
+        let constraints = &numbered.collect::<Vec<_>>();
         let passes = match order {
             Order::Whole => single_tile(constraints, positions.len()),
             Order::Tiled => tile_passes(constraints, positions),
@@ -61,26 +76,22 @@ impl Layout {
         }
     }
 
-    fn tiles<C: Constraint>(passes: &[Vec<Tile<C>>], particle_count: usize) -> Self {
+    fn tiles<C: Constraint>(passes: &[Vec<Tile<Numbered<C>>>], particle_count: usize) -> Self {
         let mut layout = Self::with_passes(passes.iter().map(|tiles| tiles.len() as u32).collect());
-        let block = &mut layout.block;
-        let mut local: Vec<u32> = (0..particle_count as u32).collect();
+        let (mut local, mut colours_of): (Vec<u32>, _) = ((0..particle_count as u32).collect(), Vec::new());
+        for tile in passes.iter().flatten() {
+            tile.particles.iter().zip(0..).for_each(|(&particle, index)| local[particle as usize] = index);
+            let pack = |constraint: &C| [constraint.pack_local(|particle| local[particle as usize])];
+            colours_of.push(tile.colours.iter().map(|colour| layout.push_colour(colour, pack)).collect::<Vec<_>>());
+            layout.tile_constraints = layout.tile_constraints.max(tile.colours.iter().map(Vec::len).sum());
+            layout.tile_colours = layout.tile_colours.max(tile.colours.len());
+        }
+        let (block, mut colours_of) = (&mut layout.block, colours_of.into_iter());
         for (pass, tiles) in passes.iter().enumerate() {
             let mut headers = Vec::new();
-            for tile in tiles {
-                tile.particles.iter().zip(0..).for_each(|(&particle, index)| local[particle as usize] = index);
-                let pack = |constraint: &C| constraint.pack_local(|particle| local[particle as usize]);
-                let colours: Vec<_> = tile
-                    .colours
-                    .iter()
-                    .map(|colour| {
-                        [block.extend(colour.iter().flat_map(|each| with_data([pack(each)], each))), counted(colour)]
-                    })
-                    .collect();
+            for (tile, colours) in tiles.iter().zip(&mut colours_of) {
                 headers.push([block.extend_words(&tile.particles), tile.particles.len() as u32]);
                 headers.push([block.extend(colours), tile.colours.len() as u32]);
-                layout.tile_constraints = layout.tile_constraints.max(tile.colours.iter().map(Vec::len).sum());
-                layout.tile_colours = layout.tile_colours.max(tile.colours.len());
             }
             block.pairs[pass] = [block.extend(headers), tiles.len() as u32];
         }
@@ -88,8 +99,8 @@ impl Layout {
     }
 
     /// Tiles of a pass share no particle, so their nth colours of a family can run as one.
-    fn colours<C: Constraint>(passes: Vec<Vec<Tile<C>>>) -> Self {
-        let mut merged = std::collections::BTreeMap::<(usize, u32, usize), Vec<C>>::new();
+    fn colours<C: Constraint>(passes: Vec<Vec<Tile<Numbered<C>>>>) -> Self {
+        let mut merged = std::collections::BTreeMap::<(usize, u32, usize), Vec<Numbered<C>>>::new();
         for (pass, tiles) in passes.iter().enumerate() {
             for family in tiles.iter().flat_map(|tile| tile.colours.chunk_by(|a, b| a[0].family() == b[0].family())) {
                 for (rank, colour) in family.iter().enumerate() {
@@ -99,10 +110,7 @@ impl Layout {
         }
         let mut layout = Self::with_passes(merged.values().map(|colour| colour.len() as u32).collect());
         for (pass, colour) in merged.values().enumerate() {
-            layout.block.pairs[pass] = [
-                layout.block.extend(colour.iter().flat_map(|each| with_data(each.pack_global(), each))),
-                counted(colour),
-            ];
+            layout.block.pairs[pass] = layout.push_colour(colour, C::pack_global);
         }
         layout
     }

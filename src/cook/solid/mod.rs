@@ -91,6 +91,7 @@ impl ClothShape {
             tables: Vec::new(),
             body: Body::Solid(Volume {
                 mean_volume: total / elements.len() as f32,
+                thickness: 4.0 * total / boundary.faces.iter().map(|face| face.area(&boundary.positions)).sum::<f32>(),
                 elements,
                 holders: embedding.map(|embedding| embedding.holders).unwrap_or_default(),
             }),

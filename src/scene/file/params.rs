@@ -64,6 +64,8 @@ pub(crate) fn read_cloth_params(cloth: &Node, solver: Option<&Node>) -> Parsed<C
 }
 
 fn read_solver(solver: Option<&Node>, params: &mut ClothParams) -> Parsed<()> {
+    // A scene is as a bake has it, wherever it runs.
+    params.real_time = false;
     let Some(solver) = solver else { return Ok(()) };
     solver.allow(keys::<ClothParams>(Takers::SOLVER))?;
     read_rows(Takers::SOLVER, solver, params)?;
@@ -91,6 +93,7 @@ fn read_own(takers: Takers, cloth: &Node, mut params: ClothParams) -> Parsed<Clo
     ] {
         scale.angular = cloth.read(key, Node::number)?.unwrap_or(scale.angular);
     }
+    params.damping_brakes_flight |= cloth.get("damping").is_some();
     read_rows(takers, cloth, &mut params)?;
     params.check().map(|()| params).map_err(|error| cloth.blame(error))
 }

@@ -64,8 +64,9 @@ impl Setup {
             Body::Solid(_) => {
                 let solid = &self.params.solid;
                 features -= Features::AIR | Features::AREA_WINDS;
+                features.set(Features::VISCOUS, solid.viscosity > 0.0);
                 features.set(Features::STRETCH, solid.stretch.is_some());
-                features.set(Features::VOLUME, solid.preserve_volume);
+                features.set(Features::VOLUME, solid.holds_volume());
                 features.set(Features::FIBERS, solid.fiber.stiffness > 0.0 || self.had_fibers);
                 features.set(Features::EMBEDDED, self.shape.geometry.has_proxy);
             }

@@ -41,7 +41,7 @@ impl Solver {
             time: 0.0,
             since_tick: 0.0,
             history: None,
-            pending: Flags::RESET,
+            pending: Flags::RESET | Flags::FORGETS,
         });
         self.join(key)?;
         Ok(ClothId(key))
@@ -74,14 +74,26 @@ impl Solver {
     /// A cloth's substeps a second: those asked for, or the solver's choice.
     pub fn frequency(&self, id: ClothId) -> Result<f32> {
         let cloth = self.cloths.get(id.0)?;
-        Ok(cloth.frequency(cloth.motion.target.scale, &self.environment))
+        Ok(cloth.frequency(cloth.motion.target.scale, &self.environment).taken)
     }
 
-    /// The substeps a second below which a cloth bends more than a quarter more easily than its fabric says. The solver's
-    /// own choice does not rise to this, since it grows with the square of the mesh's fineness.
+    /// The substeps a second at which a cloth is as stiff as its material, wherever that would show. It may be more
+    /// than can be asked for.
+    pub fn needed_frequency(&self, id: ClothId) -> Result<f32> {
+        let cloth = self.cloths.get(id.0)?;
+        Ok(cloth.frequency(cloth.motion.target.scale, &self.environment).needed)
+    }
+
+    /// Whether the solver chose fewer substeps than a cloth [needs](Self::needed_frequency), so that it is softer than
+    /// its material. Turning [`real_time`](ClothParams::real_time) off lifts the cap to 76,800 Hz.
+    pub fn is_frequency_capped(&self, id: ClothId) -> Result<bool> {
+        Ok(self.params(id)?.frequency.is_none() && self.frequency(id)? < self.needed_frequency(id)?)
+    }
+
+    /// The substeps a second below which a cloth bends more easily than its fabric says.
     pub fn bending_frequency(&self, id: ClothId) -> Result<f32> {
         let cloth = self.cloths.get(id.0)?;
-        Ok(cloth.setup.params.bending_frequency(&cloth.setup.shape, cloth.motion.target.scale))
+        Ok(cloth.setup.params.bending_frequency(&cloth.setup.shape, cloth.motion.target.scale.abs()))
     }
 
     /// Changes a cloth's parameters.

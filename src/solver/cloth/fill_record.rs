@@ -35,6 +35,10 @@ impl Cloth {
         } else if flags.contains(Flags::RESET) {
             record.motion.velocity = params.initial_velocity;
         }
+        // A cloth that only follows its pose is reset in every step, and forgets when the solver takes it over.
+        if flags.contains(Flags::RESET) && !skinned_only {
+            flags |= Flags::FORGETS;
+        }
         // A paused cloth still holds up what is attached to it.
         let holds = self.setup.attachments > 0 && dt > 0.0;
         if simulated == 0.0 && (flags - Flags::JUMPED).is_empty() && !holds {
@@ -45,7 +49,7 @@ impl Cloth {
         (record.flags, record.motion.blend) = (flags.bits(), fade.weight);
 
         // Rounding in the frame time must not add a substep.
-        let substeps = (simulated * self.frequency(record.motion.scale, environment) * 0.9999).ceil();
+        let substeps = (simulated * self.frequency(record.motion.scale, environment).taken * 0.9999).ceil();
         let rounds =
             if self.setup.meets_cloth() || self.setup.attachments > 0 { rounds_in(simulated).max(1) } else { 1 };
         record.round_substeps = (substeps as u32).div_ceil(rounds);
@@ -60,6 +64,8 @@ impl Cloth {
             time: self.time,
             headwind: self.motion.velocity * params.world_velocity_scale.linear,
             whirl: self.motion.spin * params.world_velocity_scale.angular,
+            seconds: simulated,
+            features: self.allocation.planned.plan.features,
             is_tied: !self.setup.partners.is_empty() || self.setup.attachments > 0,
         };
         record.fill(self.allocation.planned.kind, &now);

@@ -94,6 +94,7 @@ impl<'a> Footprint<'a> {
             triangle_passes: triangles.map_or(0, |layout| layout.passes.len() as u32),
             fans_at: setup.fans().map_or(0, &block_at),
             bones_at: rest_at + geometry.body_at,
+            carried_count: self.needs().lengths[Store::Carried as usize],
         };
         record.network.weights_at = setup.network().map_or(0, |network| block_at(&network.block));
         let contact = &mut record.contact;

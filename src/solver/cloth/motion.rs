@@ -70,8 +70,8 @@ impl Motion {
         let mut flags = Flags::empty();
         flags.set(Flags::WAKE, end != last || start != last);
         flags.set(Flags::JUMPED, leaps || start != last || end.scale != last.scale);
-        flags
-            .set(Flags::SHIFTED, shift != Quat::IDENTITY || record.shift_scale != 1.0 || record.velocity != Vec3::ZERO);
+        flags.set(Flags::TURNED, shift != Quat::IDENTITY || record.shift_scale != 1.0);
+        flags.set(Flags::SHIFTED, flags.contains(Flags::TURNED) || record.velocity != Vec3::ZERO);
         flags
     }
 }

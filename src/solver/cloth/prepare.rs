@@ -15,10 +15,11 @@ static PREPARE: Kernel = Kernel {
             "collision/mesh",
             "collision/forces",
             "collision/colliders",
+            "cloth/flight",
             "cloth/prepare"
         ],
     ],
-    features: features![COLLIDERS, FORCES, ANIMATED, SKINNED, PRESKINNED, NEURAL, LIMITED_NEURAL],
+    features: features![COLLIDERS, FORCES, ANIMATED, SKINNED, PRESKINNED, NEURAL, LIMITED_NEURAL, CARRIED, FLIES],
     workgroup: Workgroup::Cloth,
 };
 

@@ -5,10 +5,7 @@ use glam::Vec3;
 use crate::cook::{AabbTree, Block, ClothShape, Packed};
 use crate::desc::{ClothParams, Environment, Key, SelfCollision, Skin};
 use crate::solver::kernels::Features;
-use crate::solver::schedule::Load;
-
-/// Hz. Above this, corrections are too small to survive being added to an f32 position.
-const PRECISE_FREQUENCY: f32 = 4800.0;
+use crate::solver::schedule::{Frequency, Load};
 
 /// The weight of the simulation against the skinned pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,13 +54,16 @@ pub(crate) struct Surroundings {
 }
 
 impl Setup {
-    /// Substeps a second.
-    pub fn frequency(&self, scale: f32, collides: bool, environment: &Environment) -> f32 {
-        let load = Load { scale, worn: !matches!(self.skin, Skin::None), collides: collides || self.attachments > 0 };
+    pub fn frequency(&self, scale: f32, collides: bool, environment: &Environment) -> Frequency {
+        let load = Load {
+            scale: scale.abs(),
+            worn: !matches!(self.skin, Skin::None),
+            collides: collides || self.attachments > 0,
+        };
         self.params.frequency_for(&self.shape, load, environment)
     }
 
-    pub fn features(&self, environment: &Environment, around: &Surroundings, scale: f32) -> Features {
+    pub fn features(&self, environment: &Environment, around: &Surroundings) -> Features {
         let (params, anchors) = (&self.params, &self.shape.anchors);
         let (collides, limits) = (around.capacity > 0, anchors.maps.limits_motion());
         let has_friction =
@@ -80,7 +80,9 @@ impl Setup {
             (Features::TRIANGLES, bounded && (params.continuous_collision || params.virtual_particles)),
             (Features::AIR, environment.air_density * params.fabric.air_coefficient() > 0.0),
             (Features::NOISY, environment.gusts() > 0.0 || params.random_acceleration != Vec3::ZERO),
-            (Features::PRECISE, self.frequency(scale, collides, environment) > PRECISE_FREQUENCY),
+            (Features::CARRIED, self.fade.weight > 0.0 || self.fade.target > 0.0),
+            (Features::VISCOUS, params.fabric.viscosity > 0.0),
+            (Features::FLIES, self.flies()),
             (Features::PRESSURE, params.pressure != 0.0),
             (Features::ATTACHED, self.attachments > 0),
             (Features::ITERATED, params.iterations > 1),
@@ -95,6 +97,13 @@ impl Setup {
         ];
         let own: Features = wanted.into_iter().filter(|(_, on)| *on).map(|(feature, _)| feature).collect();
         self.body_features(own | (around.features - Features::FRICTION - Features::TRIANGLES), environment)
+    }
+
+    /// Whether its damping acts only on the motion within it.
+    pub fn flies(&self) -> bool {
+        let (params, anchors) = (&self.params, &self.shape.anchors);
+        let is_held = !anchors.pinned_particles.is_empty() || anchors.maps.limits_motion() || self.jointed().is_some();
+        !is_held && !params.damping_brakes_flight && params.damping > 0.0
     }
 
     pub fn network(&self) -> Option<&Packed> {

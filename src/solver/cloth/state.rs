@@ -10,6 +10,7 @@ use crate::solver::collision::ColliderSet;
 use crate::solver::kernels::Features;
 use crate::solver::lease::Allocation;
 use crate::solver::records::Flags;
+use crate::solver::schedule::Frequency;
 
 pub(crate) struct Cloth {
     pub setup: Setup,
@@ -29,8 +30,7 @@ pub(crate) struct Cloth {
 }
 
 impl Cloth {
-    /// Substeps a second.
-    pub fn frequency(&self, scale: f32, environment: &Environment) -> f32 {
+    pub fn frequency(&self, scale: f32, environment: &Environment) -> Frequency {
         self.setup.frequency(scale, self.allocation.planned.plan.features.contains(Features::COLLIDERS), environment)
     }
 }

@@ -15,8 +15,8 @@ bitflags::bitflags! {
         const TRIANGLES = 1 << 6;
         const AIR = 1 << 7;
         const NOISY = 1 << 8;
-        /// Moves are kept apart from positions, for very small substeps.
-        const PRECISE = 1 << 9;
+        /// Its constraints carry their forces from one substep to the next.
+        const CARRIED = 1 << 9;
         const ITERATED = 1 << 10;
         /// Mass or stiffness varies by vertex.
         const MAPPED = 1 << 11;
@@ -52,6 +52,9 @@ bitflags::bitflags! {
         const NEURAL = 1 << 33;
         /// And it has limits, which are measured from that pose.
         const LIMITED_NEURAL = 1 << 34;
+        const VISCOUS = 1 << 35;
+        /// Its damping leaves its travel and spin alone.
+        const FLIES = 1 << 36;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }
@@ -65,14 +68,25 @@ pub(crate) use features;
 
 impl Features {
     /// Those that change how a link is solved, and any constraint.
-    pub const OF_LINKS: Self = features![PRECISE, ITERATED, MAPPED];
-    pub const OF_CONSTRAINTS: Self = features![OF_LINKS, OF_KINDS, STRETCH, VOLUME, FIBERS];
+    pub const OF_LINKS: Self = features![ITERATED, MAPPED];
+    pub const OF_CONSTRAINTS: Self = features![OF_LINKS, OF_KINDS, CARRIED, VISCOUS, STRETCH, VOLUME, FIBERS];
     /// Those that change how a point meets a collider, and how a triangle does.
-    const OF_CONTACT: Self = features![PRECISE, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES];
+    const OF_CONTACT: Self = features![CARRIED, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES];
     pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, TRIANGLES];
     /// Those that change what a particle does alone, and what it gathers from others.
-    pub const OF_PARTICLES: Self =
-        features![OF_CONTACT, TRIANGLES, TETHERS, COLLIDERS, AIR, NOISY, MAPPED, LIMITS, AREA_WINDS];
+    pub const OF_PARTICLES: Self = features![
+        OF_CONTACT,
+        TRIANGLES,
+        TETHERS,
+        COLLIDERS,
+        AIR,
+        NOISY,
+        MAPPED,
+        LIMITS,
+        AREA_WINDS,
+        VISCOUS,
+        OF_GATHERING
+    ];
     pub const OF_GATHERING: Self = features![HASHED, PRESSURE];
     pub const OF_KINDS: Self = Self::from_bits_retain(!0 << FIRST_KIND);
 

@@ -6,7 +6,10 @@ use std::sync::LazyLock;
 
 use super::features::Features;
 use super::kernel::{COMMON, Kernel};
-use crate::cook::{COUNT_MASK, DESCRIPTOR_SIZE, Form, KINDS, LAYER_TABLE, LEFT_OUT, LIMP, MAX_WIDTH, TREE_LEAF};
+use crate::cook::{
+    COMPLIANCE_FLOOR, COUNT_MASK, DESCRIPTOR_SIZE, FLEXIBILITY_MASK, Form, KINDS, Kind, LAYER_TABLE, LEFT_OUT, LIMP,
+    MAX_WIDTH, MOST_PULL, STRETCH_FLOOR, TREE_LEAF,
+};
 use crate::gpu::{Twin, Wgsl};
 use crate::solver::collision::SHAPE_KINDS;
 use crate::solver::records::{ClothRecord, ColliderRecord, Flags, Pairing, StatusRecord, wgsl_constants};
@@ -38,6 +41,7 @@ static PRELUDE: LazyLock<String> = LazyLock::new(|| {
         ("COUNT_MASK", COUNT_MASK),
         ("TREE_LEAF", TREE_LEAF as u32),
         ("LEFT_OUT", LEFT_OUT),
+        ("FLEXIBILITY_MASK", FLEXIBILITY_MASK),
         ("MAX_WIDTH", MAX_WIDTH as u32),
         ("LAYER_TABLE", LAYER_TABLE),
         ("DESCRIPTOR_SIZE", DESCRIPTOR_SIZE as u32),
@@ -47,7 +51,13 @@ static PRELUDE: LazyLock<String> = LazyLock::new(|| {
         .chain(Form::all().iter_names().map(|(name, flag)| (name, flag.bits())))
         .chain(Pairing::all().iter_names().map(|(name, flag)| (name, flag.bits())));
     let constants = words.map(|(name, word)| (name, format!("{word}u"))).chain(wgsl_constants());
-    for (name, value) in constants.chain([("LIMP", format!("{LIMP:e}"))]) {
+    let numbers = [
+        ("LIMP", LIMP),
+        ("COMPLIANCE_FLOOR", COMPLIANCE_FLOOR),
+        ("STRETCH_FLOOR", STRETCH_FLOOR),
+        ("MOST_PULL", MOST_PULL),
+    ];
+    for (name, value) in constants.chain(numbers.map(|(name, number)| (name, format!("{number:e}")))) {
         _ = writeln!(source, "const {name} = {value};");
     }
     source
@@ -73,8 +83,10 @@ impl Kernel {
         for (name, is_on) in named.chain(kinds().map(|(kind, is_on)| (kind.name, is_on))) {
             _ = writeln!(source, "const {name} = {is_on};");
         }
-        let data = kinds().filter(|(_, is_on)| *is_on).map(|(kind, _)| kind.data_pairs).max().unwrap_or(0);
-        for (name, value) in [("THREADS", threads), ("CAPACITY", size), ("CHUNK", size), ("ELEMENT_DATA", data)] {
+        let most = |pairs: fn(&Kind) -> u32| kinds().filter(|own| own.1).map(|own| pairs(own.0)).max().unwrap_or(0);
+        let of_kind =
+            [("ELEMENT_DATA", most(|kind| kind.data_pairs)), ("CARRIED_PAIRS", most(|kind| kind.carried_pairs))];
+        for (name, value) in [("THREADS", threads), ("CAPACITY", size), ("CHUNK", size)].into_iter().chain(of_kind) {
             _ = writeln!(source, "const {name} = {value}u;");
         }
         if self.sources.contains(&COMMON) {

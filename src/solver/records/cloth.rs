@@ -1,4 +1,4 @@
-//! One cloth for one step. It is uploaded for every cloth in every step, so its 608 bytes should grow only for cause.
+//! One cloth for one step. It is uploaded for every cloth in every step, so its 640 bytes should grow only for cause.
 
 use super::collision::{ClothContactRecord, CollisionRecord};
 use super::conditions::Conditions;
@@ -6,7 +6,8 @@ use super::forces::{AirRecord, ForcesRecord};
 use super::material::MaterialRecord;
 use super::motion::MotionRecord;
 use super::offsets::{InputsRecord, NetworkRecord, RegionStarts, TopologyRecord};
-use crate::cook::{Kind, Specimen};
+use super::tethers::TethersRecord;
+use crate::cook::Kind;
 use crate::desc::Method;
 use crate::gpu::record;
 
@@ -30,11 +31,16 @@ bitflags::bitflags! {
         /// Its network runs; and has no past.
         const INFERS = 1 << 9;
         const NEW_NETWORK = 1 << 10;
+        /// What is carried starts again from no force.
+        const FORGETS = 1 << 11;
+        /// The shift turns or scales.
+        const TURNED = 1 << 12;
     }
 }
 
 /// Words in the parts that have no vector, and so need not fill their last 16 bytes.
 const LOOSE_WORDS: usize = (size_of::<MaterialRecord>()
+    + size_of::<TethersRecord>()
     + size_of::<CollisionRecord>()
     + size_of::<ClothContactRecord>()
     + size_of::<NetworkRecord>()
@@ -49,6 +55,7 @@ record! {
         air: AirRecord,
         inputs: InputsRecord,
         material: MaterialRecord,
+        tethers: TethersRecord,
         collision: CollisionRecord,
         contact: ClothContactRecord,
         network: NetworkRecord,
@@ -83,9 +90,10 @@ impl ClothRecord {
         if params.method == Method::Projective {
             (self.sweeps, self.sweep_rate) = params.sweeps(now.shape, scale, substep_dt);
         }
-        let material = (kind.material)(&Specimen { params, geometry, scale, substep_dt });
+        let material = (kind.material)(&now.shape.specimen(params, scale, substep_dt));
         self.flags |= material.form.bits();
         self.material = MaterialRecord::new(&material);
+        self.tethers = TethersRecord::new(now);
         self.motion.fill(now);
         self.forces = ForcesRecord::new(now);
         self.air = AirRecord::new(now, &self.motion);

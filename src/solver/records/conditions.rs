@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use crate::cook::ClothShape;
 use crate::desc::{ClothParams, Environment};
+use crate::solver::kernels::Features;
 
 pub(crate) struct Conditions<'a> {
     pub params: &'a ClothParams,
@@ -17,6 +18,9 @@ pub(crate) struct Conditions<'a> {
     /// The shares of the transform's velocity and spin that give a headwind, m/s and rad/s.
     pub headwind: Vec3,
     pub whirl: Vec3,
+    /// The whole step's.
+    pub seconds: f32,
+    pub features: Features,
     /// Whether it has partners or attachments.
     pub is_tied: bool,
 }

@@ -17,7 +17,7 @@ macro_rules! shared_constants {
 }
 
 /// Numbers below this can be passed to a dispatch.
-pub(crate) const NUMBER_COUNT: u32 = 4096;
+pub(crate) const NUMBER_COUNT: u32 = 8192;
 /// Seconds after which the noise repeats.
 pub(crate) const NOISE_PERIOD: f32 = 1024.0;
 
@@ -35,6 +35,10 @@ shared_constants! {
     /// Of VRM's rule, Hz.
     TICK_RATE: f32 = 60.0;
     MAX_COLLIDERS: u32 = 256;
+    /// In place of an iteration's number: the pass that recalls carried forces.
+    RECALL: u32 = NUMBER_COUNT - 1;
+    /// Substeps from one such pass to the next.
+    RECALL_PERIOD: u32 = 32;
 
     /// Elements of `state`.
     STATUS_SIZE: u32 = elements::<StatusRecord>();

@@ -6,6 +6,7 @@ use super::conditions::Conditions;
 use super::motion::MotionRecord;
 use crate::cook::Body;
 use crate::gpu::record;
+use crate::solver::kernels::Features;
 
 record! {
     struct ForcesRecord as "Forces" {
@@ -26,7 +27,7 @@ impl ForcesRecord {
         let params = now.params;
         Self {
             acceleration: now.acceleration(),
-            decay: (-params.damping * now.substep_dt).exp(),
+            decay: if now.features.contains(Features::FLIES) { 1.0 } else { (-params.damping * now.substep_dt).exp() },
             random_acceleration: params.random_acceleration,
             seed: params.seed,
             drag_spin: now.whirl * params.frame_drag,

@@ -11,6 +11,7 @@ mod material;
 mod motion;
 mod offsets;
 mod status;
+mod tethers;
 
 pub(crate) use cloth::{ClothRecord, Flags};
 pub(crate) use colliders::{ColliderRecord, ForceSum, ShapeRecord};
@@ -18,8 +19,8 @@ pub(crate) use collision::Pairing;
 pub(crate) use conditions::Conditions;
 pub(crate) use constants::{
     COLLIDER_SIZE, FORCE_SUM_SIZE, FROM_FIRST_POSITIONS, FROM_JOINTS, FROM_POSITIONS, FROM_REST, IN_FRAME, IN_WORLD,
-    LOCAL_COLLIDER_SIZE, MAX_COLLIDERS, MESH_CACHE_SIZE, NOISE_PERIOD, NUMBER_COUNT, ON_JOINTS, SLEEP_DELAY,
-    STATUS_SIZE, SUM_SIZE, TICK_RATE, WIND_SIZE, wgsl_constants,
+    LOCAL_COLLIDER_SIZE, MAX_COLLIDERS, MESH_CACHE_SIZE, NOISE_PERIOD, NUMBER_COUNT, ON_JOINTS, RECALL, RECALL_PERIOD,
+    SLEEP_DELAY, STATUS_SIZE, SUM_SIZE, TICK_RATE, WIND_SIZE, wgsl_constants,
 };
 pub(crate) use motion::MotionRecord;
 pub(crate) use offsets::{REGION_COUNT, RegionStarts, TopologyRecord};

@@ -3,7 +3,6 @@
 use glam::{Quat, Vec3};
 
 use super::conditions::Conditions;
-use crate::desc::Model;
 use crate::gpu::record;
 
 record! {
@@ -28,21 +27,17 @@ record! {
         distance_scale: f32,
         /// Added to every velocity before the step.
         velocity: Vec3,
-        /// A factor on the tethers' lengths.
-        tether_scale: f32,
+        /// The share of the motion within a free body that this step's damping takes.
+        loss_within: f32,
     }
 }
 
 impl MotionRecord {
     pub(super) fn fill(&mut self, now: &Conditions) {
-        let (params, fabric, geometry) = (now.params, &now.params.fabric, &now.shape.geometry);
+        let (params, geometry) = (now.params, &now.shape.geometry);
         // A sleeping cloth could not be pushed by its partners.
         self.sleep_speed = params.sleep_speed.filter(|_| !now.is_tied).unwrap_or(-1.0);
         self.distance_scale = if params.scale_distances || geometry.jointed().is_some() { now.scale } else { 1.0 };
-        let softest = if params.model == Model::Links { fabric.stretch() } else { fabric.warp.min(fabric.weft) };
-        // Tethers must allow the stretch that the fabric shows under its own weight.
-        let weight = fabric.density * now.acceleration().length() * now.shape.anchors.drop * now.scale;
-        let slack = if params.convergence.is_some() { 0.0 } else { (weight / softest.max(1e-9)).min(1e3) };
-        self.tether_scale = now.scale * params.rest_scale * geometry.most_growth() * (1.0 + slack);
+        self.loss_within = -(-params.damping * now.seconds).exp_m1();
     }
 }

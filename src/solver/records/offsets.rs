@@ -28,6 +28,8 @@ record! {
         /// Each particle's triangles, for pressure.
         fans_at: u32,
         bones_at: u32,
+        /// Pairs that its particles and constraints carry.
+        carried_count: u32,
     }
 }
 
@@ -63,7 +65,7 @@ record! {
     }
 }
 
-pub(crate) const REGION_COUNT: usize = 19;
+pub(crate) const REGION_COUNT: usize = 22;
 
 record! {
     /// In the order of `src/solver/regions.rs`, from which its twin is printed.

@@ -32,8 +32,8 @@ impl Phase {
         [Self::Solve].into_iter().chain(between)
     }
 
-    fn dispatch(self, plan: &Plan, extent: &Extent, sink: &mut dyn FnMut(Call)) {
-        let out = &mut Dispatcher { features: plan.features, extent, sink };
+    fn dispatch(self, plan: &Plan, extent: &Extent, round: u32, sink: &mut dyn FnMut(Call)) {
+        let out = &mut Dispatcher { features: plan.features, extent, round, sink };
         match self {
             Self::Prepare => {
                 dispatch_inference(out);
@@ -54,7 +54,7 @@ impl Phase {
 pub(crate) fn kernels_of(plan: &Plan) -> Vec<&'static Kernel> {
     let (mut kernels, extent) = (Vec::<&Kernel>::new(), Extent::unit());
     for phase in [Phase::Prepare, Phase::OpenRounds].into_iter().chain(Phase::round(1)).chain([Phase::Output]) {
-        phase.dispatch(plan, &extent, &mut |call| {
+        phase.dispatch(plan, &extent, 0, &mut |call| {
             if !kernels.iter().any(|known| std::ptr::eq(*known, call.kernel)) {
                 kernels.push(call.kernel);
             }
@@ -101,11 +101,16 @@ impl Batch {
     }
 
     /// Gives each dispatch's pipeline, its workgroups for one cloth, and its numbers.
-    pub fn calls<'a>(&'a self, phase: Phase, mut dispatch: impl FnMut(&'a wgpu::ComputePipeline, u32, [u32; 3])) {
+    pub fn calls<'a>(
+        &'a self,
+        phase: Phase,
+        round: u32,
+        mut dispatch: impl FnMut(&'a wgpu::ComputePipeline, u32, [u32; 3]),
+    ) {
         if self.extent.cloths == 0 {
             return;
         }
-        phase.dispatch(&self.plan, &self.extent, &mut |call| {
+        phase.dispatch(&self.plan, &self.extent, round, &mut |call| {
             let compiled = self.compiled.iter().find(|compiled| std::ptr::eq(compiled.kernel, call.kernel));
             let compiled = compiled.expect("a unit extent dispatches every kernel");
             dispatch(&compiled.pipeline, call.items.div_ceil(compiled.items_a_group), call.numbers);

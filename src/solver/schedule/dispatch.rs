@@ -58,6 +58,7 @@ pub(crate) struct Call {
 pub(crate) struct Dispatcher<'a> {
     pub features: Features,
     pub extent: &'a Extent,
+    pub round: u32,
     pub sink: &'a mut dyn FnMut(Call),
 }
 

@@ -11,7 +11,7 @@ pub(crate) use batch::{Batch, Phase};
 pub(crate) use dispatch::{Dispatcher, Extent};
 pub use plan::Schedule;
 pub(crate) use plan::{Planned, Tuning};
-pub(crate) use scratch::{MULTIPLIERS, PUSHES, WORK};
-pub(crate) use substeps::Load;
+pub(crate) use scratch::{MULTIPLIERS, PUSHES, TRIANGLE_PUSHES, WORK};
+pub(crate) use substeps::{Frequency, Load};
 #[cfg(test)]
 pub(crate) use {batch::kernels_of, plan::Plan, routes::Route};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::routes::Route;
+use super::routes::{Memory, Route};
 use crate::cook::{ClothShape, KINDS, Kind, Layout, MAX_RESIDENT, Order, TILE_CAPACITY, kind_of};
 use crate::desc::{ClothParams, MAX_PATTERN, Method};
 use crate::error::{Result, check_limit};
@@ -128,8 +128,12 @@ impl Tuning {
         let kind = &KINDS[place];
         features |= Features::of_kind(place);
         features.set(Features::RESIDENT, resident);
-        // Elements work on moves.
-        features |= if kind.data_pairs > 0 { Features::PRECISE } else { Features::empty() };
+        if spec.memory != Memory::Forces || kind.carried_pairs == 0 {
+            features -= Features::CARRIED;
+        }
+        if !features.contains(Features::CARRIED) || kind.data_pairs == 0 {
+            features -= Features::VISCOUS;
+        }
         let links = (spec.layout)(kind, geometry, order, packing);
         let triangles = features.contains(Features::TRIANGLES).then(|| geometry.triangle_layout(order, packing));
         let passes = triangles.iter().chain([&links]).map(|layout| layout.passes.len()).max().unwrap_or(0);
@@ -154,7 +158,7 @@ impl Tuning {
                 + 3 * touching * (pattern + if features.contains(Features::BONES) { 8 } else { 3 })
                 + search;
             let triangles = triangles.as_ref().map_or(0, |layout| rounds(layout, threads) * each_triangle);
-            particles + iterations * kind.loop_turns * rounds(&links, threads) + triangles
+            particles + (iterations * kind.loop_turns + 1) * rounds(&links, threads) + triangles
         };
         let mut solve_threads = self.threads_for(turns)?;
         // More threads let one dispatch hold more substeps: up to a point, enough for a third of a 60 Hz frame.
@@ -176,8 +180,9 @@ impl Tuning {
                 "use a proxy",
             )?;
         }
+        let carried = links.cooked_numbers.len() * kind.carried_pairs as usize;
         let prepare_threads = self.threads_for(|threads| {
-            (4 * count + (count + 2 * posed) * skinning).max(refitting) / threads + 12 * colliders
+            (7 * count + carried + (count + 2 * posed) * skinning).max(refitting) / threads + 12 * colliders
         })?;
 
         let class = RESIDENT_CLASSES.into_iter().find(|&class| count <= class).filter(|_| resident);

@@ -1,5 +1,6 @@
 //! The memory that solving a substep takes.
 
+use super::routes::Memory;
 use crate::solver::kernels::Features;
 use crate::solver::region::{Demand, Region, Store};
 
@@ -7,15 +8,21 @@ use crate::solver::region::{Demand, Region, Store};
 pub(crate) static WORK: Region = Region {
     name: "work",
     store: Store::Scratch,
-    length: |cloth| cloth.planned.plan.route.spec().work_copies * cloth.particles(),
+    length: |cloth| {
+        let plan = &cloth.planned.plan;
+        let is_unused = plan.features.contains(Features::RESIDENT) && !plan.features.contains(Features::CARRIED);
+        if is_unused { 0 } else { plan.route.spec().work_copies * cloth.particles() }
+    },
 };
 
-/// Up to four for a constraint, at the place that it has in its layout.
+/// Of constraints that carry no force, at the place that each has in its layout.
 pub(crate) static MULTIPLIERS: Region = Region {
     name: "multipliers",
     store: Store::Scratch,
     length: |Demand { setup, planned, .. }| {
-        let is_kept = setup.params.iterations > 1 && planned.plan.route.spec().keeps_multipliers;
+        let (is_carried, memory) =
+            (planned.plan.features.contains(Features::CARRIED), planned.plan.route.spec().memory);
+        let is_kept = setup.params.iterations > 1 && !is_carried && memory != Memory::Nothing;
         if is_kept { planned.links.block.end() } else { 0 }
     },
 };
@@ -23,3 +30,12 @@ pub(crate) static MULTIPLIERS: Region = Region {
 /// What each particle has gathered from pressure and from its neighbours.
 pub(crate) static PUSHES: Region =
     Region { name: "pushes", store: Store::Scratch, length: |cloth| cloth.per_particle_if(Features::OF_GATHERING, 1) };
+
+/// What colliders have moved each particle by through its triangles, in this substep.
+pub(crate) static TRIANGLE_PUSHES: Region = Region {
+    name: "triangle_pushes",
+    store: Store::Scratch,
+    length: |cloth| {
+        cloth.per_particle_if(Features::TRIANGLES, cloth.planned.plan.features.contains(Features::CARRIED).into())
+    },
+};

@@ -1,23 +1,36 @@
 //! How much work a cloth needs. `docs/physics.md` gives the laws and their measured constants.
 
-use crate::cook::{Body, ClothShape};
-use crate::desc::{ClothParams, EARTH_GRAVITY, Environment, MAX_FREQUENCY, Method, Model};
+use crate::cook::{Body, COMPLIANCE_FLOOR, ClothShape, Limits, MOST_PULL};
+use crate::desc::{ClothParams, EARTH_GRAVITY, Environment, MAX_FREQUENCY, Method, Model, Solid};
 
 /// Hz. Less lets fast limbs pass through cloth, however coarse the mesh.
 const MIN_CHOSEN_FREQUENCY: f32 = 300.0;
 /// One pass a substep leaves N hanging links, L long, stretched by about this times g N² / (L f²).
 const STRETCH_LAW: f32 = 0.42;
-/// It leaves hinges a apart softer than they should be, by about this times B / (density a⁴ f²).
-const BENDING_LAW: f32 = 2.0;
+/// The most that the law may give: for a cloth whose weight is on its tethers, in general, in a wind, and on a character.
+const BORNE_STRAIN: f32 = 0.025;
+const USUAL_STRAIN: f32 = 0.0073;
+const FLAPPING_STRAIN: f32 = 0.006;
+const WORN_STRAIN: f32 = 0.0036;
+/// A fabric's own strain starts to show at the first of these, and has to be true from the second.
+const SHOWING_STRAINS: [f32; 2] = [0.001, 0.0025];
+/// The most strain in a hanging cloth, over its mean.
+const PEAK_STRAIN: f32 = 3.0;
+/// A body that droops by less than this share of its overhang looks rigid.
+const RIGID_DROOP: f32 = 0.002;
+/// A sheet turns its edge to a wind, and feels about this share of what it would face on.
+const BLOWN_SHARE: f32 = 0.1;
 /// A ball's tension over its pressure and the diagonal of its bounds.
 const PRESSURE_TENSION: f32 = 0.15;
 /// Radians of the longest wave in a cloth that a global step should let through.
 const FOLDS: f32 = 6.0;
-/// In the time that a wave takes from one particle of a solid to the next; and with its volume preserved.
-const SUBSTEPS_A_CROSSING: [f32; 2] = [6.0, 15.0];
-/// Hz, and tetrahedra times that. A solid gets this much, if it can use it, even where less would bear its weight.
-const AFFORDABLE_FREQUENCY: f32 = 4800.0;
-const AFFORDABLE_WORK: f32 = 1.5e7;
+/// Hz. The most that real time allows.
+const REAL_TIME_FREQUENCY: f32 = 19_200.0;
+/// Hz. A solid gets this much, if it can use it, even where less would bear its weight: it may yet be struck.
+const SOLID_FREQUENCY: f32 = 4800.0;
+/// Particles of a sheet, or tetrahedra, times Hz: what real time allows for the sake of true stiffness.
+const SHEET_WORK: f32 = 1e7;
+const SOLID_WORK: f32 = 1.5e7;
 /// Each global step cuts its error by the hyperbolic cosine of this.
 const SWEEP_DEPTH: f32 = 2.5;
 const MAX_SWEEPS: f32 = 2048.0;
@@ -25,9 +38,28 @@ const MAX_SWEEPS: f32 = 2048.0;
 /// What a cloth has to stand up to.
 #[derive(Clone, Copy)]
 pub(crate) struct Load {
+    /// Without the sign.
     pub scale: f32,
     pub worn: bool,
     pub collides: bool,
+}
+
+/// Substeps a second.
+#[derive(Clone, Copy)]
+pub(crate) struct Frequency {
+    pub taken: f32,
+    /// For the material's own stiffness, wherever that would show.
+    pub needed: f32,
+}
+
+/// What a body asks for, Hz.
+struct Wants {
+    /// To bear its load with no stretch that shows, however stiff its material.
+    to_hold: f32,
+    /// To be as stiff as its material.
+    to_be_true: f32,
+    /// What real time allows of the second.
+    affordable: f32,
 }
 
 /// A multiple of 60 gives the same substep at 30 and 60 frames a second.
@@ -35,81 +67,131 @@ fn rounded(frequency: f32) -> f32 {
     (frequency / 60.0).ceil() * 60.0
 }
 
+/// How much of a limit is wanted, for a fabric that strains by this much.
+fn where_it_shows(strain: f32, limit: f32) -> f32 {
+    let [first, whole] = SHOWING_STRAINS;
+    // A link that is much stretched meets its cap before its floor.
+    let pull = 1.0 - (1.0 + PEAK_STRAIN * strain).recip();
+    let limit = limit * (pull / (MOST_PULL * COMPLIANCE_FLOOR)).max(1.0).sqrt();
+    if strain > first { limit * ((strain - first) / (whole - first)).min(1.0) } else { 0.0 }
+}
+
 impl ClothParams {
-    /// The strain that the solver may add to the fabric's own.
-    fn allowed_strain(&self, shape: &ClothShape, load: Load, environment: &Environment) -> f32 {
-        let fabric = &self.fabric;
-        // Tethers bear a hanging cloth's weight, but not a collider's push, a body's jerks or flapping in a wind.
-        let drag = 0.5 * environment.air_density * fabric.drag / fabric.density;
-        let flapping = (1.0 + 0.1 * drag * environment.wind.length_squared() / EARTH_GRAVITY).min(4.0);
-        let held = shape.anchors.tether_count > 0;
-        let strictness = match load {
-            Load { worn: true, .. } => 3.5,
-            _ if held && !self.tethers => 3.2,
-            Load { collides: false, .. } if held => 1.0,
-            _ => 2.5,
+    pub(crate) fn frequency_for(&self, shape: &ClothShape, load: Load, environment: &Environment) -> Frequency {
+        let weight = (environment.gravity * self.gravity_scale + self.acceleration).length();
+        let wants = match &shape.geometry.body {
+            Body::Solid(volume) => self.solid_wants(shape, volume.thickness * load.scale, load.scale, weight),
+            _ if self.method == Method::Projective => self.projective_wants(shape, load.scale),
+            _ => self.sheet_wants(shape, load, environment, weight),
         };
-        // A fabric whose stretch shows is chosen for that stretch, so less may be added to it.
-        let weight = if held { fabric.density * EARTH_GRAVITY * shape.anchors.drop / 2.0 } else { 0.0 };
-        let own = weight.max(PRESSURE_TENSION * self.pressure.abs() * shape.geometry.size) * load.scale.abs()
-            / fabric.stretch().max(1e-9);
-        let stretchy = if self.convergence.is_none() { (own / 0.02).min(1.0).powi(2) } else { 0.0 };
-        0.025 / flapping.max(strictness + (10.0 - strictness) * stretchy)
+        let whole = |frequency: f32| rounded(frequency / (self.iterations as f32).sqrt()).max(MIN_CHOSEN_FREQUENCY);
+        let needed = whole(wants.to_hold.max(wants.to_be_true));
+        let affordable = whole(wants.to_hold).max(rounded(wants.affordable / self.iterations as f32));
+        let cap = if self.real_time { affordable.min(REAL_TIME_FREQUENCY) } else { MAX_FREQUENCY };
+        Frequency { taken: self.frequency.unwrap_or(needed.min(cap)), needed }
     }
 
-    /// Substeps a second.
-    pub(crate) fn frequency_for(&self, shape: &ClothShape, load: Load, environment: &Environment) -> f32 {
-        self.frequency.unwrap_or_else(|| {
-            if matches!(shape.geometry.body, Body::Solid(_)) {
-                return rounded(self.solid_frequency(shape, load.scale.abs()))
-                    .clamp(MIN_CHOSEN_FREQUENCY, MAX_FREQUENCY / 2.0);
-            }
-            if self.method == Method::Projective {
-                // A local step holds each spring's direction, which drags on folding unless a step is shorter than a
-                // wave takes to cross a fold.
-                let wave_speed = (self.fabric.stretch().min(1e5) / self.fabric.density).sqrt();
-                let folds = FOLDS / (shape.anchors.drop.max(shape.geometry.spacing) * load.scale.abs());
-                return rounded(wave_speed * folds / (self.iterations as f32).sqrt())
-                    .clamp(MIN_CHOSEN_FREQUENCY, MAX_FREQUENCY / 2.0);
-            }
-            let softness = if self.method == Method::Jacobi { 6.0 } else { 1.0 };
-            // A giant's clip plays as fast as anyone's.
-            let scale = if load.worn { load.scale.abs().min(1.0) } else { load.scale.abs() };
-            // Tension over density, m²/s², for each unit of scale.
-            let tension = (EARTH_GRAVITY * shape.anchors.drop)
-                .max(4.0 * PRESSURE_TENSION * self.pressure.abs() * shape.geometry.size / self.fabric.density);
-            let squared = STRETCH_LAW * softness * tension
-                / (self.iterations as f32
-                    * shape.geometry.spacing.powi(2)
-                    * scale
-                    * self.allowed_strain(shape, load, environment));
-            // Viscosity multiplies the error by 1 + its time × the frequency.
-            let half = if self.model == Model::Links { 0.0 } else { squared * self.fabric.viscosity / 2.0 };
-            rounded(half + (half * half + squared).sqrt()).clamp(MIN_CHOSEN_FREQUENCY, MAX_FREQUENCY / 2.0)
-        })
+    /// The constant of the law of stretch, for this method and these iterations.
+    pub(crate) fn added_stretch(&self) -> f32 {
+        STRETCH_LAW * self.slowness().powi(2) / self.iterations as f32
+    }
+
+    /// How many times more substeps this method needs.
+    fn slowness(&self) -> f32 {
+        if self.method == Method::Jacobi { 2.45 } else { 1.0 }
+    }
+
+    /// Of a sheet, m/N: along its softest yarn, and what shear adds on the bias.
+    pub(crate) fn compliances(&self, shape: &ClothShape) -> [f32; 2] {
+        let (fabric, compliance) = (&self.fabric, |stiffness: f32| stiffness.max(1e-9).recip());
+        match self.model {
+            Model::Links => [compliance(fabric.stretch()), compliance(4.0 * fabric.shear) * shape.geometry.quad_share],
+            Model::Woven => [fabric.warp.min(fabric.weft), 4.0 * fabric.shear].map(compliance),
+            Model::Stretch(_) => [compliance(fabric.stretch()), 0.0],
+        }
+    }
+
+    /// Which of a sheet's two shares of bias counts: that of its quads, or that of its yarns.
+    pub(crate) fn bias(&self) -> usize {
+        usize::from(self.model == Model::Woven)
+    }
+
+    /// `weight` is for each kilogram.
+    fn sheet_wants(&self, shape: &ClothShape, load: Load, environment: &Environment, weight: f32) -> Wants {
+        let (fabric, geometry, anchors) = (&self.fabric, &shape.geometry, &shape.anchors);
+        let (drop, flexibility) = (anchors.drop.max(f32::MIN_POSITIVE), anchors.flexibility);
+        let drag = 0.5 * environment.air_density * fabric.drag / fabric.density;
+        let blown = BLOWN_SHARE * drag * environment.wind.length_squared();
+        // N/m for each unit of scale.
+        let inflation = PRESSURE_TENSION * self.pressure.abs() * geometry.size;
+
+        let is_held = anchors.tether_count > 0;
+        let load_per_length = if is_held || load.collides { fabric.density * (weight + blown) / drop } else { 0.0 };
+        let ([along, on_bias], limits) = (self.compliances(shape), shape.limits(self, load.scale));
+        let strain = |own: f32, compliance: f32| (own * load_per_length).max(inflation) * load.scale * compliance;
+        let (stretch, shear) = (strain(flexibility.along, along), strain(flexibility.on_bias[self.bias()], on_bias));
+        let to_be_true = where_it_shows(stretch, limits.stretch)
+            .max(where_it_shows(shear, limits.shear))
+            .max(self.bending_limit(&limits));
+
+        // Tethers bear a hanging cloth's weight, unless they must give way to its shear. They do not bear a collider's
+        // push, a body's jerks or flapping in a wind.
+        let is_borne = is_held && self.tethers && shear < SHOWING_STRAINS[1];
+        let allowed = match load {
+            Load { worn: true, .. } => WORN_STRAIN,
+            Load { collides: false, .. } if is_borne => BORNE_STRAIN,
+            _ => USUAL_STRAIN,
+        };
+        let allowed = allowed.min((BORNE_STRAIN / (1.0 + blown / EARTH_GRAVITY)).max(FLAPPING_STRAIN));
+        let even_rows = (drop / geometry.spacing).powi(2);
+        let rows = if is_borne { even_rows } else { flexibility.at_floor.max(even_rows) };
+        let pull = (EARTH_GRAVITY * rows / drop).max(4.0 * inflation / (fabric.density * geometry.spacing.powi(2)));
+        // A giant's clip plays as fast as anyone's.
+        let scale = if load.worn { load.scale.min(1.0) } else { load.scale };
+        Wants {
+            to_hold: (STRETCH_LAW * pull / (scale * allowed)).sqrt() * self.slowness(),
+            to_be_true: to_be_true * self.slowness(),
+            affordable: SHEET_WORK / shape.particle_count() as f32,
+        }
+    }
+
+    /// A local step holds each spring's direction, which drags on folding unless a step is shorter than a wave takes to
+    /// cross a fold.
+    fn projective_wants(&self, shape: &ClothShape, scale: f32) -> Wants {
+        let wave_speed = (self.fabric.stretch().min(1e5) / self.fabric.density).sqrt();
+        let folds = FOLDS / (shape.anchors.drop.max(shape.geometry.spacing) * scale);
+        Wants { to_hold: wave_speed * folds, to_be_true: 0.0, affordable: 0.0 }
     }
 
     /// Enough to follow the material's own stiffness; but for a very stiff one, only enough that it looks rigid.
-    fn solid_frequency(&self, shape: &ClothShape, scale: f32) -> f32 {
-        let (solid, spacing) = (&self.solid, shape.geometry.spacing * scale);
-        let exact = SUBSTEPS_A_CROSSING[usize::from(solid.preserve_volume)] * (solid.stiffness / solid.density).sqrt()
-            / spacing;
-        let allowed = if shape.anchors.pinned_particles.is_empty() { 0.01 } else { 0.0005 };
-        let rigid = (STRETCH_LAW * EARTH_GRAVITY * shape.anchors.drop * scale / allowed).sqrt() / spacing;
-        let affordable = (AFFORDABLE_WORK / shape.tetrahedron_count() as f32).min(AFFORDABLE_FREQUENCY);
-        exact.min(rigid.max(affordable)) / (self.iterations as f32).sqrt()
+    fn solid_wants(&self, shape: &ClothShape, thickness: f32, scale: f32, weight: f32) -> Wants {
+        let (solid, anchors, limits) = (&self.solid, &shape.anchors, shape.limits(self, scale));
+        let (exact, is_pinned) = (limits.stretch.max(limits.volume), !anchors.pinned_particles.is_empty());
+        let allowed = if is_pinned { 0.0005 } else { 0.01 };
+        let to_hold =
+            (STRETCH_LAW * EARTH_GRAVITY * anchors.drop * scale / allowed).sqrt() / (shape.geometry.spacing * scale);
+
+        // A cantilever droops by 1.5 density g L⁴ / (E t²), and the modulus that a frequency gives grows as its square.
+        let overhang = if is_pinned { anchors.overhang * scale } else { 0.0 };
+        let rigid_modulus = 1.5 * solid.density * weight * overhang.powi(3) / (thickness * thickness * RIGID_DROOP);
+        let rigid = Self { solid: Solid { stiffness: rigid_modulus, ..*solid }, virtual_pattern: Vec::new(), ..*self };
+        let to_look_rigid = shape.limits(&rigid, scale).stretch.max(SOLID_FREQUENCY);
+        Wants {
+            to_hold: to_hold.min(exact),
+            to_be_true: to_look_rigid.min(exact).max(limits.contraction),
+            affordable: (SOLID_WORK / shape.tetrahedron_count() as f32).min(SOLID_FREQUENCY),
+        }
     }
 
-    /// The substeps a second below which the cloth bends more than a quarter too easily.
+    /// With one iteration. An infinite rigidity asks for what the substep gives, and no more.
+    fn bending_limit(&self, limits: &Limits) -> f32 {
+        let is_limited = self.method != Method::Projective && self.fabric.bending.is_finite();
+        if is_limited { limits.bending } else { 0.0 }
+    }
+
+    /// The substeps a second below which the cloth bends too easily.
     pub(crate) fn bending_frequency(&self, shape: &ClothShape, scale: f32) -> f32 {
-        let fabric = &self.fabric;
-        let is_sheet = shape.geometry.body.is_sheet();
-        if !is_sheet || self.convergence.is_some() || self.method == Method::Projective || fabric.bending.is_infinite()
-        {
-            return 0.0;
-        }
-        let inertia = fabric.density * (shape.geometry.spacing * scale).powi(4) * self.iterations as f32;
-        rounded((BENDING_LAW * fabric.bending / (0.25 * inertia)).sqrt())
+        rounded(self.bending_limit(&shape.limits(self, scale)) * self.slowness() / (self.iterations as f32).sqrt())
     }
 
     /// The sweeps of a global step, and the rate at which each cuts the error.

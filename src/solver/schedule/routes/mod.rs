@@ -21,6 +21,16 @@ pub(crate) enum Route {
     Projective,
 }
 
+/// What a route keeps for each constraint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Memory {
+    Nothing,
+    /// From one iteration to the next.
+    Multipliers,
+    /// From one substep to the next, if its kind carries any; and else multipliers.
+    Forces,
+}
+
 pub(crate) struct RouteSpec {
     /// Of its constraints, and of the triangles that collide.
     pub order: Order,
@@ -28,8 +38,7 @@ pub(crate) struct RouteSpec {
     pub layout: fn(&Kind, &Geometry, Order, Packing) -> Arc<Layout>,
     /// Elements of scratch for each particle.
     pub work_copies: u32,
-    /// Whether each constraint's multipliers are kept from one iteration to the next.
-    pub keeps_multipliers: bool,
+    pub memory: Memory,
     /// Dispatches the substeps of one round.
     pub solve: fn(&mut Dispatcher),
 }

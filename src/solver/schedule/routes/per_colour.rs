@@ -1,7 +1,7 @@
 //! The textbook baseline: a dispatch for each colour of each substep.
 
-use super::RouteSpec;
 use super::staged::dispatch_substeps;
+use super::{Memory, RouteSpec};
 use crate::cook::{Kind, Order, Packing};
 use crate::solver::kernels::{COMMON, CONSTRAINTS, CONTACT, EACH, EVERY_KIND, Features, Kernel, Workgroup, shaders};
 
@@ -10,7 +10,7 @@ pub(super) static ROUTE: RouteSpec = RouteSpec {
     packing: Packing::Colours,
     layout: Kind::layout,
     work_copies: 1,
-    keeps_multipliers: true,
+    memory: Memory::Forces,
     solve: |out| dispatch_substeps(out, &LINK_COLOUR, &out.extent.link_passes, &TRIANGLE_COLOUR),
 };
 

@@ -1,8 +1,8 @@
 //! Local and global steps on links (Liu et al. 2013).
 
-use super::RouteSpec;
 use super::staged::dispatch_substeps;
 use super::tiled::TRIANGLE_TILES;
+use super::{Memory, RouteSpec};
 use crate::cook::{Order, Packing};
 use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
 use crate::solver::schedule::dispatch::Dispatcher;
@@ -12,7 +12,7 @@ pub(super) static ROUTE: RouteSpec = RouteSpec {
     packing: Packing::Tiles,
     layout: |_, geometry, _, _| geometry.gathered_layout(),
     work_copies: 6,
-    keeps_multipliers: false,
+    memory: Memory::Nothing,
     solve,
 };
 

@@ -1,6 +1,6 @@
 //! A whole cloth in the memory of one workgroup, which runs all its substeps in one dispatch.
 
-use super::RouteSpec;
+use super::{Memory, RouteSpec};
 use crate::cook::{Kind, Order, Packing};
 use crate::solver::kernels::{
     COMMON, CONSTRAINTS, CONTACT, EVERY_KIND, Kernel, PARTICLES, Workgroup, features, shaders,
@@ -11,8 +11,9 @@ pub(super) static ROUTE: RouteSpec = RouteSpec {
     order: Order::Whole,
     packing: Packing::Tiles,
     layout: Kind::layout,
-    work_copies: 0,
-    keeps_multipliers: true,
+    // For each particle's carry, between the dispatches of a step.
+    work_copies: 1,
+    memory: Memory::Forces,
     solve,
 };
 

@@ -1,6 +1,7 @@
 //! The substep of every route but the resident one: working values lie in scratch, and each stage is a dispatch.
 
-use crate::solver::kernels::{COMMON, CONTACT, EACH, Features, Kernel, PARTICLES, Workgroup, features, shaders};
+use crate::solver::kernels::{COMMON, CONTACT, EACH, Features, Kernel, PARTICLES, Workgroup, shaders};
+use crate::solver::records::{RECALL, RECALL_PERIOD};
 use crate::solver::schedule::dispatch::Dispatcher;
 
 static ADVANCE: Kernel = Kernel {
@@ -13,7 +14,7 @@ static ADVANCE: Kernel = Kernel {
 static GATHER: Kernel = Kernel {
     name: "Gather",
     sources: &[COMMON, shaders!["schedule/untiled", "collision/cloth/hash", "cloth/gather", "cloth/gather_each"], EACH],
-    features: features![PRECISE, OF_GATHERING],
+    features: Features::OF_GATHERING,
     workgroup: Workgroup::Chunk,
 };
 
@@ -34,6 +35,9 @@ pub(super) fn dispatch_substeps(
     let triangle_passes = if out.has(Features::TRIANGLES) { &extent.triangle_passes[..] } else { &[] };
     for substep in 0..extent.substeps {
         out.call(&ADVANCE, extent.particles, [substep, 0, 0]);
+        if out.has(Features::CARRIED) && (out.round + substep == 0 || (substep + 1) % RECALL_PERIOD == 0) {
+            passes.iter().zip(0..).for_each(|(&items, pass)| out.call(constraints, items, [substep, pass, RECALL]));
+        }
         gathers.clone().for_each(|pass| out.call(&GATHER, extent.particles, [substep, pass, 0]));
         for iteration in 0..extent.iterations {
             passes.iter().zip(0..).for_each(|(&items, pass)| out.call(constraints, items, [substep, pass, iteration]));

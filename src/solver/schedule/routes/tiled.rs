@@ -1,7 +1,7 @@
 //! A larger cloth in tiles that fit workgroup memory, with a dispatch for each pass of tiles.
 
-use super::RouteSpec;
 use super::staged::dispatch_substeps;
+use super::{Memory, RouteSpec};
 use crate::cook::{Kind, Order, Packing};
 use crate::solver::kernels::{COMMON, CONSTRAINTS, CONTACT, EVERY_KIND, Features, Kernel, Workgroup, shaders};
 
@@ -10,7 +10,7 @@ pub(super) static ROUTE: RouteSpec = RouteSpec {
     packing: Packing::Tiles,
     layout: Kind::layout,
     work_copies: 1,
-    keeps_multipliers: true,
+    memory: Memory::Forces,
     solve: |out| dispatch_substeps(out, &LINK_TILES, &out.extent.link_passes, &TRIANGLE_TILES),
 };
 
