@@ -25,7 +25,7 @@ pub(crate) struct Anchors {
     pub maps: VertexMaps,
     /// Sorted. A pin's place here is its slot.
     pub pinned_particles: Vec<u32>,
-    /// Starts with 1 + `tether_count` pairs a particle: (1 / area or 0, pin slot), then (pin slot, length) each.
+    /// Starts with 1 + `tether_count` pairs a particle: (1 / area or 0, pin slot or flexibility), then (pin slot, length) each.
     pub block: Block,
     pub tether_count: u32,
     pub pins_at: u32,
@@ -37,7 +37,7 @@ pub(crate) struct Anchors {
     pub overhang: f32,
     pub flexibility: Flexibility,
     weights: Vec<Weight>,
-    /// For each kind of constraint.
+    /// For each kind of constraint. They take every particle as free, so that new pins need no new ones.
     mobilities: [OnceLock<Mobilities>; KINDS.len()],
 }
 
@@ -46,6 +46,12 @@ impl Anchors {
         pins.iter().try_for_each(|&pin| check_vertex("a pin", pin, geometry.input_count))?;
         maps.check(geometry.input_count)?;
         Ok(Self::pack(geometry, pins, maps))
+    }
+
+    /// With other pins and maps.
+    pub fn changed(&self, geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps) -> Result<Self> {
+        let mobilities = if maps == self.maps { self.mobilities.clone() } else { Default::default() };
+        Ok(Self { mobilities, ..Self::new(geometry, pins, maps)? })
     }
 
     /// The pins and maps must suit the geometry's samples.
@@ -60,8 +66,7 @@ impl Anchors {
 
         let weigh = |particle: usize| {
             let (mass, stiffness) = own.get(particle).map_or((1.0, 1.0), |own| (own.mass, own.stiffness));
-            let inverse_mass = if pinned[particle] { 0.0 } else { (geometry.areas[particle] * mass).recip() };
-            Weight { inverse_mass, stiffness }
+            Weight { inverse_mass: (geometry.areas[particle] * mass).recip(), stiffness }
         };
         let weights: Vec<Weight> = (0..pinned.len()).map(weigh).collect();
 

@@ -86,7 +86,7 @@ impl<'a> Sweep<'a> {
             gained[ends[0]] += width;
             gained[ends[1]] -= width;
         }
-        let mass = |at: usize| Some(self.weights[at].inverse_mass).filter(|own| *own > 0.0).map_or(0.0, f32::recip);
+        let mass = |at: usize| self.weights[at].inverse_mass.recip();
         let (piece_of, mut extensions) = (&self.geometry.surface.piece_of, vec![0f32; gained.len()]);
         for piece in self.order.chunk_by(|a, b| piece_of[*a] == piece_of[*b]) {
             let (mut beyond, mut width) = (piece.iter().map(|&at| f64::from(mass(at))).sum::<f64>(), 0.0);

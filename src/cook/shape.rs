@@ -77,7 +77,7 @@ impl ClothShape {
         if self.geometry.jointed().is_some() {
             return Err(invalid("bone cloth", "has no pins or maps; its chains' roots hold it"));
         }
-        Ok(Self { anchors: Arc::new(Anchors::new(&self.geometry, pins, maps)?), ..self.clone() })
+        Ok(Self { anchors: Arc::new(self.anchors.changed(&self.geometry, pins, maps)?), ..self.clone() })
     }
 
     /// This shape in some material, at a scale that has no sign.

@@ -128,11 +128,12 @@ parameters! {
         /// The constraints that stand for the fabric.
         model: Model = Model::Links => { takers: SHEETS };
 
-        /// Substeps a second. `None` chooses them from the mesh.
+        /// Substeps a second. `None` chooses them from the material and the mesh.
         frequency: Option<f32> ["Hz"] = None => {
             valid: 1.0..=MAX_FREQUENCY, slider: 60.0..=9600.0, when_on: 600.0, takers: OBJECTS.union(Takers::SOLVER),
         };
         /// Caps the chosen frequency at what a game can afford, even if the object is then softer than it should be.
+        /// A scene starts with it off.
         real_time: bool = true => { takers: SHEETS_AND_SOLIDS.union(Takers::SOLVER) };
         /// How links are solved.
         method: Method = Method::GaussSeidel => { takers: SHEETS.union(Takers::SOLVER) };
@@ -148,6 +149,7 @@ parameters! {
         /// The rate at which velocity relative to the cloth's transform dies away.
         damping: f32 ["1/s"] = 0.5 => { valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=20.0, takers: OBJECTS };
         /// Lets damping slow the travel and spin of a body that has no pins, and not only the motion within it.
+        /// A scene that gives `damping` starts with it on.
         damping_brakes_flight: bool = false => { takers: SHEETS_AND_SOLIDS };
         /// The gap kept between the cloth and a collider.
         thickness: f32 ["m"] = 0.004 => { valid: 0.0..=100.0, slider: 0.0..=0.05, takers: OBJECTS };

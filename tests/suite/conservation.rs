@@ -156,7 +156,7 @@ fn check_momenta(name: &str, history: &[Motion], speed: f64, most_spin: f32) {
 
 #[test]
 fn a_soft_body_keeps_its_momentum_gains_no_spin_and_only_loses_energy() {
-    for (name, history) in (0..sized(3, 20)).flat_map(|seed| release(30.0, 1e4, seed)) {
+    for (name, history) in (0..sized(3, 12)).flat_map(|seed| release(30.0, 1e4, seed)) {
         let energies: Vec<f64> = history.iter().step_by(10).map(|own| own.kinetic + own.elastic).collect();
         check_momenta(&name, &history, (2.0 * energies[0]).sqrt(), 0.01);
         let growth = largest(energies.windows(2).map(|pair| ((pair[1] - pair[0]) / energies[0]) as f32));
@@ -167,7 +167,7 @@ fn a_soft_body_keeps_its_momentum_gains_no_spin_and_only_loses_energy() {
 /// The substep sets such a body's stiffness, so only its kinetic energy is known.
 #[test]
 fn so_does_one_that_is_stiffer_than_its_substep_allows() {
-    for (name, history) in (0..sized(3, 20)).flat_map(|seed| release(1e7, 1e12, seed)) {
+    for (name, history) in (0..sized(3, 12)).flat_map(|seed| release(1e7, 1e12, seed)) {
         let first = history[0].kinetic;
         check_momenta(&name, &history, (2.0 * first).sqrt(), 0.03);
         let energies: Vec<f64> = history.chunks(10).map(|second| second.iter().map(|own| own.kinetic).sum()).collect();

@@ -117,9 +117,10 @@ fn version_1_snapshots_of_every_kind_of_object_give_their_pose_and_go_on() {
         playback.solver_mut().restore(&Snapshot::from_bytes(&std::fs::read(path("bin")).unwrap()).unwrap()).unwrap();
         under(&format!("{name}: error when restored, m"), farthest(&everything(&mut playback), then), 1e-5);
         run(&mut playback, 1);
-        // Those vertices are an earlier solver's, whose tethers and substep differ. With no velocity this would be 1.
-        let apart = |a: &[Vec3], b: &[Vec3]| a.iter().zip(b).map(|(a, b)| a.distance(*b)).sum::<f32>();
-        let error = apart(&everything(&mut playback), later) / apart(then, later);
-        under(&format!("{name}: error a frame on, of its move"), error, 0.3);
+        // The solver that saved it had tethers that held the hammock above its true sag, so that now falls.
+        let fall = if name == "contact" { G * FRAME * FRAME } else { 0.0 };
+        let apart = |a: &[Vec3], b: &[Vec3]| a.iter().zip(b).map(|(a, b)| a.distance(*b)).sum::<f32>() / a.len() as f32;
+        let error = apart(&everything(&mut playback), later);
+        under(&format!("{name}: mean error a frame on, m"), error, 0.1 * apart(then, later) + fall);
     }
 }

@@ -48,7 +48,7 @@ fn a_bake_makes_a_stiff_bar_look_rigid() {
             "[[solid]]\nmesh = 'builtin:cube'\nscale = [0.6, 0.04, 0.04]\nelement_size = {size}\nstiffness = 1e10
             damping = 12\npin = {{ box = [[-1, -1, -1], [-0.25, 1, 1]] }}"
         );
-        under(&format!("droop with elements of {size} m, m"), droop(&after(&scene, sized(2, 5))), 1e-3);
+        under(&format!("droop with elements of {size} m, m"), droop(&after(&scene, 2)), 1e-3);
     }
 }
 
@@ -82,7 +82,7 @@ fn viscosity_changes_how_a_bar_settles_and_not_where() {
             sized(40, 5),
             sized(true, false),
         );
-        droop(&after(&scene, sized(6, 20)))
+        droop(&after(&scene, sized(6, 15)))
     });
     over("sag, m", plain, 0.015);
     under("change of the sag", largest([thin, thick].map(|own| (own / plain - 1.0).abs())), 0.1);

@@ -12,7 +12,7 @@ const SERVED: f32 = 0.98;
 /// What a particle brings to its constraints.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Weight {
-    /// Times the density; 0 for a pin.
+    /// Times the density.
     pub inverse_mass: f32,
     /// The factor from its map.
     pub stiffness: f32,

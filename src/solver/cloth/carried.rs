@@ -7,21 +7,26 @@ use crate::solver::kernels::Features;
 use crate::solver::lease::Allocation;
 use crate::solver::region::{Demand, Region, Store};
 
+/// A cloth that only follows its pose or its network is never solved.
+fn carries(Demand { setup, planned, .. }: &Demand) -> bool {
+    planned.plan.features.contains(Features::CARRIED) && setup.fade.weight.max(setup.fade.target) > 0.0
+}
+
 /// What held each particle up in the last substep. Only viscosity needs it, but a cloth that gains viscosity must not
 /// lose its forces to a new span.
 pub(crate) static SUPPORTS: Region = Region {
     name: "supports",
     store: Store::Carried,
-    length: |cloth| cloth.per_particle_if(Features::CARRIED, (cloth.planned.kind.data_pairs > 0).into()),
+    length: |cloth| if carries(cloth) && cloth.planned.kind.data_pairs > 0 { cloth.particles() } else { 0 },
 };
 
 /// Those of each constraint, in the order of its layout.
 pub(crate) static FORCES: Region = Region {
     name: "forces",
     store: Store::Carried,
-    length: |Demand { planned, .. }| match planned.plan.features.contains(Features::CARRIED) {
-        true => planned.links.cooked_numbers.len() as u32 * planned.kind.carried_pairs,
-        false => 0,
+    length: |cloth| {
+        let planned = cloth.planned;
+        if carries(cloth) { planned.links.cooked_numbers.len() as u32 * planned.kind.carried_pairs } else { 0 }
     },
 };
 

@@ -80,7 +80,6 @@ impl Setup {
             (Features::TRIANGLES, bounded && (params.continuous_collision || params.virtual_particles)),
             (Features::AIR, environment.air_density * params.fabric.air_coefficient() > 0.0),
             (Features::NOISY, environment.gusts() > 0.0 || params.random_acceleration != Vec3::ZERO),
-            (Features::CARRIED, self.fade.weight > 0.0 || self.fade.target > 0.0),
             (Features::VISCOUS, params.fabric.viscosity > 0.0),
             (Features::FLIES, self.flies()),
             (Features::PRESSURE, params.pressure != 0.0),

@@ -1,4 +1,4 @@
-//! One cloth for one step. It is uploaded for every cloth in every step, so its 640 bytes should grow only for cause.
+//! One cloth for one step. It is uploaded for every cloth in every step, so its 656 bytes should grow only for cause.
 
 use super::collision::{ClothContactRecord, CollisionRecord};
 use super::conditions::Conditions;
@@ -10,6 +10,7 @@ use super::tethers::TethersRecord;
 use crate::cook::Kind;
 use crate::desc::Method;
 use crate::gpu::record;
+use crate::solver::kernels::Features;
 
 bitflags::bitflags! {
     /// What is special about this step for one cloth.
@@ -93,7 +94,9 @@ impl ClothRecord {
         let material = (kind.material)(&now.shape.specimen(params, scale, substep_dt));
         self.flags |= material.form.bits();
         self.material = MaterialRecord::new(&material);
-        self.tethers = TethersRecord::new(now);
+        if now.features.contains(Features::TETHERS) {
+            self.tethers = TethersRecord::new(now);
+        }
         self.motion.fill(now);
         self.forces = ForcesRecord::new(now);
         self.air = AirRecord::new(now, &self.motion);

@@ -128,9 +128,7 @@ impl Tuning {
         let kind = &KINDS[place];
         features |= Features::of_kind(place);
         features.set(Features::RESIDENT, resident);
-        if spec.memory != Memory::Forces || kind.carried_pairs == 0 {
-            features -= Features::CARRIED;
-        }
+        features.set(Features::CARRIED, spec.memory == Memory::Forces && kind.carried_pairs > 0);
         if !features.contains(Features::CARRIED) || kind.data_pairs == 0 {
             features -= Features::VISCOUS;
         }

@@ -18,8 +18,9 @@ const SHOWING_STRAINS: [f32; 2] = [0.001, 0.0025];
 const PEAK_STRAIN: f32 = 3.0;
 /// A body that droops by less than this share of its overhang looks rigid.
 const RIGID_DROOP: f32 = 0.002;
-/// A sheet turns its edge to a wind, and feels about this share of what it would face on.
-const BLOWN_SHARE: f32 = 0.1;
+/// A sheet turns its edge to a wind. Of what it would feel face on, it feels these shares: steadily, and as it flaps.
+const STEADY_SHARE: f32 = 0.02;
+const FLAPPING_SHARE: f32 = 0.1;
 /// A ball's tension over its pressure and the diagonal of its bounds.
 const PRESSURE_TENSION: f32 = 0.15;
 /// Radians of the longest wave in a cloth that a global step should let through.
@@ -121,12 +122,13 @@ impl ClothParams {
         let (fabric, geometry, anchors) = (&self.fabric, &shape.geometry, &shape.anchors);
         let (drop, flexibility) = (anchors.drop.max(f32::MIN_POSITIVE), anchors.flexibility);
         let drag = 0.5 * environment.air_density * fabric.drag / fabric.density;
-        let blown = BLOWN_SHARE * drag * environment.wind.length_squared();
+        let blown = drag * environment.wind.length_squared();
         // N/m for each unit of scale.
         let inflation = PRESSURE_TENSION * self.pressure.abs() * geometry.size;
 
         let is_held = anchors.tether_count > 0;
-        let load_per_length = if is_held || load.collides { fabric.density * (weight + blown) / drop } else { 0.0 };
+        let pressure = fabric.density * (weight + STEADY_SHARE * blown);
+        let load_per_length = if is_held || load.collides { pressure / drop } else { 0.0 };
         let ([along, on_bias], limits) = (self.compliances(shape), shape.limits(self, load.scale));
         let strain = |own: f32, compliance: f32| (own * load_per_length).max(inflation) * load.scale * compliance;
         let (stretch, shear) = (strain(flexibility.along, along), strain(flexibility.on_bias[self.bias()], on_bias));
@@ -142,7 +144,7 @@ impl ClothParams {
             Load { collides: false, .. } if is_borne => BORNE_STRAIN,
             _ => USUAL_STRAIN,
         };
-        let allowed = allowed.min((BORNE_STRAIN / (1.0 + blown / EARTH_GRAVITY)).max(FLAPPING_STRAIN));
+        let allowed = allowed.min((BORNE_STRAIN / (1.0 + FLAPPING_SHARE * blown / EARTH_GRAVITY)).max(FLAPPING_STRAIN));
         let even_rows = (drop / geometry.spacing).powi(2);
         let rows = if is_borne { even_rows } else { flexibility.at_floor.max(even_rows) };
         let pull = (EARTH_GRAVITY * rows / drop).max(4.0 * inflation / (fabric.density * geometry.spacing.powi(2)));
