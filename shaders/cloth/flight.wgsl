@@ -48,7 +48,8 @@ fn damp_within_body(lane: u32, count: u32) {
     let spread = squares.xyz - centre * centre;
     let axes = spread.yzx + spread.zxy + 1e-6;
     let products = centre.yzx * centre.zxy - vec3f(momentum.w, turning.w, squares.w);
-    let inertia = mat3x3f(axes.x, products.z, products.y, products.z, axes.y, products.x, products.y, products.x, axes.z);
+    let inertia =
+        mat3x3f(axes.x, products.z, products.y, products.z, axes.y, products.x, products.y, products.x, axes.z);
     let spin = cofactors(inertia) * (turning.xyz - cross(centre, momentum.xyz)) / max(determinant(inertia), 1e-18);
     for (var index = lane; index < count; index += THREADS) {
         let particle = load_particle(index);

@@ -1,8 +1,8 @@
 // As-rigid-as-possible stretch, of tetrahedra and of triangles.
 //
-// F takes the element at rest to its present shape, and R is the rotation nearest to F. The energy is |F - R|^2 / 2 over
-// the compliance, or |F - R|^4 / 2. Each entry of F - R is a row, since the one row |F - R| would turn too quickly to be
-// carried.
+// F takes the element at rest to its present shape, and R is the rotation nearest to F. The energy is |F - R|^2 / 2
+// over the compliance, or |F - R|^4 / 2. Each entry of F - R is a row, since the one row |F - R| would turn too quickly
+// to be carried.
 
 // All rows take the step that suits this share of the largest mobility.
 const STRETCH_STEP = 0.85;

@@ -25,8 +25,8 @@ fn fiber_row(element: Element, is_reversed: bool, shares: vec3f, size: f32, soft
     return Row(excess, gradient, softness / size, mobility, MOST_PULL * length(now));
 }
 
-// The mean and the largest of how much F changes under a unit stress, over its directions. The mean of three eigenvalues
-// and their spread bound the largest.
+// The mean and the largest of how much F changes under a unit stress, over its directions. The mean of three
+// eigenvalues and their spread bound the largest.
 fn mobilities(masses: vec4f, shares: mat3x3f) -> vec2f {
     let first = vec3f(1.0) * shares;
     let weighted = mat3x3f(shares[0] * masses.yzw, shares[1] * masses.yzw, shares[2] * masses.yzw);

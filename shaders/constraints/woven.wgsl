@@ -46,7 +46,7 @@ fn spread(vector: vec3f, shares: vec2f) -> mat3x3f {
     return mat3x3f(vector * shares.x, vector * shares.y, vec3f(0.0));
 }
 
-// How much two yarns change under a unit force on the other.
+// How much one yarn changes under a unit force on the other.
 fn yarn_coupling(element: Element, a: vec2f, b: vec2f) -> f32 {
     return dot(element.inverse_masses.xyz, vec3f((a.x + a.y) * (b.x + b.y), a * b));
 }
@@ -78,7 +78,8 @@ fn shear_yarns(element: ptr<function, Element>, shares: vec4f, compliance: f32) 
     let gradient = spread((ways[1] - ways[0] * cosine) / lengths.x, shares.xy)
         + spread((ways[0] - ways[1] * cosine) / lengths.y, shares.zw);
     let at_rest = yarn_coupling(*element, shares.xy, shares.xy) + yarn_coupling(*element, shares.zw, shares.zw);
-    project(element, 0u, Row(cosine, gradient, compliance, max(coupling(*element, gradient, gradient), at_rest), MOST_PULL));
+    let mobility = max(coupling(*element, gradient, gradient), at_rest);
+    project(element, 0u, Row(cosine, gradient, compliance, mobility, MOST_PULL));
 }
 
 fn weave(element: ptr<function, Element>, data_at: u32) {

@@ -65,7 +65,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         // Constraints and triangles have read the positions that the next substep writes.
         storageBarrier();
     }
-    for (var index = lane; index < select(0u, cloth.particle_count, CARRIED && last < cloth.substeps); index += THREADS) {
+    let goes_on = CARRIED && last < cloth.substeps;
+    for (var index = lane; index < select(0u, cloth.particle_count, goes_on); index += THREADS) {
         scratch[cloth.regions.work_at + index] = bitcast<vec4u>(tile_work[index]);
     }
 }

@@ -25,7 +25,8 @@ pub(crate) struct Anchors {
     pub maps: VertexMaps,
     /// Sorted. A pin's place here is its slot.
     pub pinned_particles: Vec<u32>,
-    /// Starts with 1 + `tether_count` pairs a particle: (1 / area or 0, pin slot or flexibility), then (pin slot, length) each.
+    /// Starts with 1 + `tether_count` pairs a particle: (1 / area or 0, pin slot or flexibility), then (pin slot,
+    /// length) each.
     pub block: Block,
     pub tether_count: u32,
     pub pins_at: u32,

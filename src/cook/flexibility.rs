@@ -23,8 +23,8 @@ impl Flexibility {
         Self { along: drop * drop / 2.0, on_bias: [drop * drop / 4.0; 2], at_floor: (drop / spacing).powi(2) }
     }
 
-    /// Also gives each particle's own extension and two shares of bias. `distances` are to the nearest pin, and 0 where there
-    /// is none.
+    /// Also gives each particle's own extension and two shares of bias. `distances` are to the nearest pin, and 0
+    /// where there is none.
     pub fn measure(geometry: &Geometry, weights: &[Weight], distances: &[f32]) -> (Self, Vec<[f32; 3]>) {
         let sweep = Sweep::new(geometry, weights, distances);
         let extensions = sweep.extensions(|link| link.factor() * Weight::mean_stiffness(weights, &link.ends));

@@ -49,7 +49,7 @@ fn cloth_inside_overlapping_shells_leaves_them_all() {
     // With no gravity, any speed comes from the overlap.
     let mut rig = Rig::new().with(|world| world.gravity = Vec3::ZERO);
     add_mesh(&mut rig, &body, &Skin::None, 0.8);
-    let cloth = rig.add(&loose(0.4, 13), |_| {});
+    let cloth = rig.add(&loose(0.4, 13), |desc| desc.params.damping_brakes_flight = true);
     rig.run(29);
     let before = rig.positions(cloth);
     rig.run(1);

@@ -13,6 +13,7 @@ use super::anchors::Anchors;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
 use super::body::{Body, Jointed};
 use super::constraints::Element;
+use super::flexibility::Flexibility;
 use super::geometry::{Geometry, Parts};
 use super::shape::ClothShape;
 use super::vertices::tangents;
@@ -177,7 +178,7 @@ impl ClothShape {
             ..Default::default()
         };
         let mut anchors = Anchors::pack(&geometry, Vec::new(), maps);
-        anchors.drop = drop;
+        (anchors.drop, anchors.flexibility) = (drop, Flexibility::even(drop, geometry.spacing));
         Ok(Self::new(geometry, anchors))
     }
 }

@@ -6,8 +6,8 @@ use crate::gpu::record;
 
 /// Flexibility takes a load as evenly spread, which it is not; and a tether must never be stiffer than the fabric.
 const MARGIN: f32 = 2.0;
-/// Stands for no stiffness, and can still be squared.
-const MOST_COMPLIANCE: f32 = 1e12;
+/// Stands for no stiffness, and can still be cubed.
+const MOST_COMPLIANCE: f32 = 1e9;
 
 record! {
     /// A tether's compliance is c (1 + c / e), where c is the fabric's own and e is what the solver adds to that. Side

@@ -7,10 +7,11 @@ use crate::desc::{ClothParams, EARTH_GRAVITY, Environment, MAX_FREQUENCY, Method
 const MIN_CHOSEN_FREQUENCY: f32 = 300.0;
 /// One pass a substep leaves N hanging links, L long, stretched by about this times g N² / (L f²).
 const STRETCH_LAW: f32 = 0.42;
-/// The most that the law may give: for a cloth whose weight is on its tethers, in general, in a wind, and on a character.
+/// The most that the law may give: for a cloth whose weight is on its tethers, in general, in a wind, and on a
+/// character.
 const BORNE_STRAIN: f32 = 0.025;
-const USUAL_STRAIN: f32 = 0.0073;
-const FLAPPING_STRAIN: f32 = 0.006;
+const USUAL_STRAIN: f32 = 0.00714;
+const FLAPPING_STRAIN: f32 = 0.00625;
 const WORN_STRAIN: f32 = 0.0036;
 /// A fabric's own strain starts to show at the first of these, and has to be true from the second.
 const SHOWING_STRAINS: [f32; 2] = [0.001, 0.0025];
@@ -140,7 +141,8 @@ impl ClothParams {
         // push, a body's jerks or flapping in a wind.
         let is_borne = is_held && self.tethers && shear < SHOWING_STRAINS[1];
         let allowed = match load {
-            Load { worn: true, .. } => WORN_STRAIN,
+            // Carried forces lag behind a body's jerks. Bones carry none.
+            Load { worn: true, .. } if geometry.body.is_sheet() => WORN_STRAIN,
             Load { collides: false, .. } if is_borne => BORNE_STRAIN,
             _ => USUAL_STRAIN,
         };
@@ -173,7 +175,7 @@ impl ClothParams {
         let to_hold =
             (STRETCH_LAW * EARTH_GRAVITY * anchors.drop * scale / allowed).sqrt() / (shape.geometry.spacing * scale);
 
-        // A cantilever droops by 1.5 density g L⁴ / (E t²), and the modulus that a frequency gives grows as its square.
+        // A cantilever droops by 1.5 density g L⁴ / (E t²).
         let overhang = if is_pinned { anchors.overhang * scale } else { 0.0 };
         let rigid_modulus = 1.5 * solid.density * weight * overhang.powi(3) / (thickness * thickness * RIGID_DROOP);
         let rigid = Self { solid: Solid { stiffness: rigid_modulus, ..*solid }, virtual_pattern: Vec::new(), ..*self };
