@@ -108,6 +108,18 @@ fn irregular(seed: u32) -> (Mesh, u32) {
     (mesh, side)
 }
 
+fn rigid(frequency: f32) -> ClothParams {
+    ClothParams {
+        fabric: Fabric::new(Fabric::COTTON.density, f32::INFINITY, f32::INFINITY, f32::INFINITY),
+        frequency: Some(frequency),
+        thickness: 0.0,
+        virtual_particles: false,
+        continuous_collision: false,
+        sleep_speed: None,
+        ..Default::default()
+    }
+}
+
 impl Workload {
     /// Cooks the case and adds it to a new solver.
     pub fn new(case: Case, device: &wgpu::Device, schedule: Schedule) -> Result<Self> {
@@ -151,27 +163,24 @@ impl Workload {
             }
             Case::Crowd(count) | Case::Jostle(count) | Case::Woven(count) => {
                 let shape = ClothShape::cook(&square(45, || Vec2::ZERO), &CookOptions::pinned(0..45))?;
-                (0..count).try_for_each(|_| workload.add_on_capsules(&shape))?;
-                for &cloth in &workload.cloths {
-                    let mut params = workload.solver.params(cloth)?.clone();
-                    match case {
-                        Case::Jostle(_) => params.self_collision = SelfCollision::Particles,
-                        Case::Woven(_) => (params.model, params.fabric) = (Model::Woven, Fabric::COTTON),
-                        _ => {}
-                    }
-                    workload.solver.set_params(cloth, &params)?;
+                let mut params = rigid(300.0);
+                match case {
+                    Case::Jostle(_) => params.self_collision = SelfCollision::Particles,
+                    Case::Woven(_) => (params.model, params.fabric) = (Model::Woven, Fabric::COTTON),
+                    _ => {}
                 }
+                (0..count).try_for_each(|_| workload.add_on_capsules(&shape, params.clone()))?;
             }
             Case::Mixed(count) => {
                 for (mesh, side) in (0..count).map(irregular) {
-                    workload.add_on_capsules(&ClothShape::cook(&mesh, &CookOptions::pinned(0..side))?)?;
+                    workload.add_on_capsules(&ClothShape::cook(&mesh, &CookOptions::pinned(0..side))?, rigid(300.0))?;
                 }
             }
             Case::Sheet(side) => {
                 check_range("the sheet's side", side as f32, 2.0..=2048.0)?;
-                workload.add_rigid(
+                workload.add_sheet(
                     &ClothShape::cook(&square(side, || Vec2::ZERO), &CookOptions::pinned([0, side - 1]))?,
-                    1200.0,
+                    rigid(1200.0),
                 )?;
             }
             Case::Avatars(count) => workload.add_avatars(count as usize, "capsules")?,
@@ -180,16 +189,7 @@ impl Workload {
         Ok(workload)
     }
 
-    fn add_rigid(&mut self, shape: &ClothShape, frequency: f32) -> Result<ClothId> {
-        let params = ClothParams {
-            fabric: Fabric::new(Fabric::COTTON.density, f32::INFINITY, f32::INFINITY, f32::INFINITY),
-            frequency: Some(frequency),
-            thickness: 0.0,
-            virtual_particles: false,
-            continuous_collision: false,
-            sleep_speed: None,
-            ..Default::default()
-        };
+    fn add_sheet(&mut self, shape: &ClothShape, params: ClothParams) -> Result<ClothId> {
         let id = self.solver.add_cloth(
             shape,
             &ClothDesc { params, transform: Transform::from_translation(spot(self.cloths.len())), skin: Skin::None },
@@ -198,9 +198,9 @@ impl Workload {
         Ok(id)
     }
 
-    fn add_on_capsules(&mut self, shape: &ClothShape) -> Result<()> {
+    fn add_on_capsules(&mut self, shape: &ClothShape, params: ClothParams) -> Result<()> {
         let transform = Transform::from_translation(spot(self.cloths.len()));
-        let cloth = self.add_rigid(shape, 300.0)?;
+        let cloth = self.add_sheet(shape, params)?;
         [-0.3, -0.1, 0.1, 0.3].into_iter().try_for_each(|x| {
             let shape = Shape::Capsule { a: vec3(x, -0.3, 0.1), b: vec3(x, -0.8, 0.25), radii: [0.08, 0.05] };
             self.solver

@@ -8,7 +8,7 @@ use crate::solver::lease::Allocation;
 use crate::solver::region::{Demand, Region, Store};
 
 /// A cloth that only follows its pose or its network is never solved.
-fn carries(Demand { setup, planned, .. }: &Demand) -> bool {
+pub(crate) fn carries(Demand { setup, planned, .. }: &Demand) -> bool {
     planned.plan.features.contains(Features::CARRIED) && setup.fade.weight.max(setup.fade.target) > 0.0
 }
 

@@ -14,7 +14,7 @@ mod setup;
 mod state;
 
 pub(crate) use attachments::{AttachmentLinks, dispatch_attachments, pack_attachments};
-pub(crate) use carried::{CarriedOrder, FORCES, SUPPORTS};
+pub(crate) use carried::{CarriedOrder, FORCES, SUPPORTS, carries};
 pub(crate) use fill_record::MIN_STEP;
 pub(crate) use footprint::Footprint;
 pub(crate) use inference::{INFERENCE, dispatch_inference};

@@ -1,4 +1,4 @@
-//! One cloth for one step. It is uploaded for every cloth in every step, so its 656 bytes should grow only for cause.
+//! One cloth for one step. It is uploaded for every cloth in every step, so it should grow only for cause.
 
 use super::collision::{ClothContactRecord, CollisionRecord};
 use super::conditions::Conditions;

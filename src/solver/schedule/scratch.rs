@@ -1,6 +1,7 @@
 //! The memory that solving a substep takes.
 
 use super::routes::Memory;
+use crate::solver::cloth::carries;
 use crate::solver::kernels::Features;
 use crate::solver::region::{Demand, Region, Store};
 
@@ -10,7 +11,7 @@ pub(crate) static WORK: Region = Region {
     store: Store::Scratch,
     length: |cloth| {
         let plan = &cloth.planned.plan;
-        let is_unused = plan.features.contains(Features::RESIDENT) && !plan.features.contains(Features::CARRIED);
+        let is_unused = plan.features.contains(Features::RESIDENT) && !carries(cloth);
         if is_unused { 0 } else { plan.route.spec().work_copies * cloth.particles() }
     },
 };
@@ -35,7 +36,5 @@ pub(crate) static PUSHES: Region =
 pub(crate) static TRIANGLE_PUSHES: Region = Region {
     name: "triangle_pushes",
     store: Store::Scratch,
-    length: |cloth| {
-        cloth.per_particle_if(Features::TRIANGLES, cloth.planned.plan.features.contains(Features::CARRIED).into())
-    },
+    length: |cloth| cloth.per_particle_if(Features::TRIANGLES, carries(cloth).into()),
 };
