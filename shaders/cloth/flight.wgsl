@@ -1,5 +1,5 @@
-// Damping for a body that nothing holds. It acts once a step on the motion within the body, and leaves its momentum
-// and its angular momentum as they are.
+// Damping for a body that nothing holds, once a step. In flight it acts on the motion within the body, and leaves its
+// momentum and its angular momentum as they are. On a collider it takes those too, or a ball would rock for ever.
 
 var<workgroup> partial_sums: array<vec4f, 1u + u32(FLIES) * (THREADS - 1u)>;
 
@@ -28,6 +28,7 @@ fn damp_within_body(lane: u32, count: u32) {
     var momentum = vec4f(0.0);
     var turning = vec4f(0.0);
     var squares = vec4f(0.0);
+    var touches = 0.0;
     for (var index = lane; index < count; index += THREADS) {
         let particle = load_particle(index);
         let arm = particle.position / cloth.size;
@@ -36,6 +37,7 @@ fn damp_within_body(lane: u32, count: u32) {
         momentum += vec4f(particle.velocity, arm.y * arm.z) * mass;
         turning += vec4f(cross(arm, particle.velocity), arm.z * arm.x) * mass;
         squares += vec4f(arm * arm, arm.x * arm.y) * mass;
+        touches += f32(particle.clearance < 0.0);
     }
     moment = sum_over_lanes(lane, moment);
     let per_mass = 1.0 / max(moment.w, TINY);
@@ -51,10 +53,17 @@ fn damp_within_body(lane: u32, count: u32) {
     let inertia =
         mat3x3f(axes.x, products.z, products.y, products.z, axes.y, products.x, products.y, products.x, axes.z);
     let spin = cofactors(inertia) * (turning.xyz - cross(centre, momentum.xyz)) / max(determinant(inertia), 1e-18);
+    var has_landed = false;
+    if COLLIDERS {
+        has_landed = sum_over_lanes(lane, vec4f(touches)).x > 0.0;
+    }
     for (var index = lane; index < count; index += THREADS) {
         let particle = load_particle(index);
         let rigid = momentum.xyz + cross(spin, particle.position / cloth.size - centre);
-        let velocity = particle.velocity + (rigid - particle.velocity) * cloth.motion.loss_within;
+        let arm = particle.position + (status.drift - cloth.motion.start_offset);
+        let frame = cloth.motion.frame_velocity + cross(cloth.motion.frame_spin, arm);
+        let calm = select(rigid, frame, has_landed);
+        let velocity = particle.velocity + (calm - particle.velocity) * cloth.motion.loss_within;
         state[velocity_at(index)] = words_of(velocity, particle.packed_normal);
     }
 }

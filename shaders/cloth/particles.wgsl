@@ -47,7 +47,8 @@ fn tether(index: u32, packed: u32, start: vec3f, free: vec3f, time: f32) -> vec3
         let current = length(span);
         let excess = max(current - rest_length, 0.0);
         let past_limit = excess - rest_length * most_strain - compliance * cloth.tethers.steady_pull;
-        moved -= span * (max(excess * share, past_limit) / max(current, 1e-15));
+        let pull = min(max(excess * share, past_limit), excess * cloth.tethers.most_share);
+        moved -= span * (pull / max(current, 1e-15));
     }
     return moved;
 }

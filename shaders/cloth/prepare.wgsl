@@ -105,19 +105,6 @@ fn update_pins(lane: u32, count: u32) {
     raise(7u, travel);
 }
 
-// Forces turn with the cloth. Multipliers, which come last in an element, have no direction.
-fn update_carried(lane: u32) {
-    let first = cloth.regions.supports_at;
-    let end = select(first, first + cloth.topology.carried_count, has(FORGETS | TURNED));
-    // Only elements have supports.
-    let has_elements = first != cloth.regions.forces_at;
-    for (var at = first + lane; at < end; at += THREADS) {
-        let is_multipliers = has_elements && at >= cloth.regions.forces_at && (at - cloth.regions.forces_at) % 4u == 3u;
-        let turned = select(round_force(shifted(force_in(carried[at], 1.0)), 1.0).bits, carried[at], is_multipliers);
-        carried[at] = select(turned, vec2u(0u), has(FORGETS));
-    }
-}
-
 fn close_status(dormant: bool) {
     let dt = cloth.substep_dt * f32(cloth.substeps);
     let speed = extreme(6u);
@@ -145,7 +132,7 @@ fn close_status(dormant: bool) {
     state[cloth.regions.status_at] = words_of(status.drift, bitcast<u32>(status.calm));
     state[cloth.regions.status_at + 1u] = words_of(status.low, status.near_count);
     state[cloth.regions.status_at + 2u] = words_of(status.high, bitcast<u32>(status.collider_travel));
-    state[cloth.regions.status_at + 3u] = vec4u(0u, status.recoveries, 0u, 0u);
+    state[cloth.regions.status_at + 3u] = vec4u(0u, status.recoveries, bitcast<u32>(cloth.bounds.full_substep_dt), 0u);
 }
 
 @compute @workgroup_size(THREADS)

@@ -56,9 +56,3 @@ fn forces_at(number: u32) -> u32 {
 fn recalls(substep: u32, round_start: u32) -> bool {
     return substep == 0u || (substep + 1u - round_start) % RECALL_PERIOD == 0u;
 }
-
-// No compliance is less than this times its row's mobility. A carried force lags behind the strain by half the mobility
-// over the compliance, in substeps, and implicit Euler makes up for a lag of one at most.
-fn compliance_floor() -> f32 {
-    return COMPLIANCE_FLOOR / select(1.0, f32(cloth.iterations), ITERATED);
-}

@@ -86,9 +86,9 @@ fn next_multiplier(element: Element, row: Row, last: f32) -> f32 {
     let damping = viscosity(element, row.compliance);
     let rate = dot(column_dots(row.gradient, edge_moves(element)), vec3f(1.0));
     let inertia = (1.0 + damping) * row.mobility;
-    let compliance = clamp(row.compliance, min(compliance_floor() * row.mobility, LIMP), LIMP);
+    let compliance = clamp(row.compliance, min(cloth.bounds.compliance_floor * row.mobility, LIMP), LIMP);
     let next = (inertia * last - row.error - damping * rate) / max(inertia + compliance, TINY);
-    let most = select(0.0, row.most / max(row.mobility, TINY), row.mobility > 0.0);
+    let most = select(0.0, row.most * cloth.bounds.cap_share / max(row.mobility, TINY), row.mobility > 0.0);
     return clamp(next, -most, most);
 }
 

@@ -69,9 +69,8 @@ fn solve_link(ends: vec2u, family: u32, code: u32, rest_length: u32, number: u32
     // The stretch that it would have without its own pull.
     let stretch = current - link.rest_length * abs(cloth.motion.scale) + mobility * dot(last, way);
     let mass = select(0.0, 1.0 / max(mobility, TINY), mobility > 0.0);
-    let gain =
-        min(link_share(link) / max(mobility + link_compliance(link), TINY), mass * (1.0 / (1.0 + compliance_floor())));
-    let most = MOST_PULL * current * mass;
+    let gain = min(link_share(link) / max(mobility + link_compliance(link), TINY), mass * cloth.bounds.most_gain);
+    let most = MOST_PULL * cloth.bounds.cap_share * current * mass;
     move_ends(ends, a, b, keep_impulse(forces_at(number), way * clamp(stretch * gain, -most, most)) - last);
 }
 

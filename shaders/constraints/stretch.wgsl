@@ -42,7 +42,7 @@ fn stretch(element: ptr<function, Element>, own: Stretching, rotation: mat3x3f) 
     }
     // What is not symmetric would be a torque.
     let unturned = transpose(rotation) * load;
-    let give = inertia + max(compliance, STRETCH_FLOOR * compliance_floor() * mobility);
+    let give = inertia + max(compliance, STRETCH_FLOOR * cloth.bounds.compliance_floor * mobility);
     let stress = (unturned + transpose(unturned)) * select(0.0, 0.5 / max(give, TINY), mobility > 0.0);
     (*element).impulses += rotation * stress * transpose(own.shares);
 }

@@ -59,7 +59,7 @@ fn stretch_yarn(element: ptr<function, Element>, number: u32, shares: vec2f, com
         MOST_PULL * length(now));
     let last = (*element).multipliers[number];
     let soft = next_multiplier(*element, row, last);
-    let least = compliance_floor() * row.mobility;
+    let least = cloth.bounds.compliance_floor * row.mobility;
     if compliance > least && -soft * min(compliance, LIMP) > strain_limit() {
         row.error -= strain_limit() * (1.0 - least / compliance);
         row.compliance = least;

@@ -53,6 +53,7 @@ pub(crate) struct Geometry {
     pub has_proxy: bool,
     /// For each particle: m² of a sheet, m³ of a solid, or kg of bone cloth.
     pub areas: Vec<f32>,
+    pub mean_area: f32,
     /// The diagonal of the bounds, m.
     pub size: f32,
     /// The side of a square with a particle's mean area, m.
@@ -142,6 +143,7 @@ impl Geometry {
             samples: parts.samples,
             particle_of: parts.particle_of,
             has_proxy: parts.has_proxy,
+            mean_area: parts.areas.iter().sum::<f32>() / parts.areas.len().max(1) as f32,
             areas: parts.areas,
             spacing: parts.spacing,
             size: low.distance(high).max(parts.spacing),

@@ -81,13 +81,19 @@ impl ClothShape {
     }
 
     /// This shape in some material, at a scale that has no sign.
-    pub(crate) fn specimen<'a>(&'a self, params: &'a ClothParams, scale: f32, substep_dt: f32) -> Specimen<'a> {
+    pub(crate) fn specimen<'a>(
+        &'a self,
+        params: &'a ClothParams,
+        scale: f32,
+        substep_dt: f32,
+        full_substep_dt: f32,
+    ) -> Specimen<'a> {
         let mobilities = self.anchors.mobilities(&self.geometry, kind_of(&self.geometry.body, params));
-        Specimen { params, geometry: &self.geometry, mobilities, scale, substep_dt }
+        Specimen { params, geometry: &self.geometry, mobilities, scale, substep_dt, full_substep_dt }
     }
 
     pub(crate) fn limits(&self, params: &ClothParams, scale: f32) -> Limits {
-        (KINDS[kind_of(&self.geometry.body, params)].limits)(&self.specimen(params, scale, 1.0))
+        (KINDS[kind_of(&self.geometry.body, params)].limits)(&self.specimen(params, scale, 1.0, 1.0))
     }
 
     /// The mesh whose vertices the solver writes: the input, subdivided if the proxy asked for that.

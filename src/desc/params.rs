@@ -148,7 +148,7 @@ parameters! {
         pressure: f32 ["Pa"] = 0.0 => { valid: -1e6..=1e6, slider: 0.0..=200.0, takers: SHEETS };
         /// The rate at which velocity relative to the cloth's transform dies away.
         damping: f32 ["1/s"] = 0.5 => { valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=20.0, takers: OBJECTS };
-        /// Lets damping slow the travel and spin of a body that has no pins, and not only the motion within it.
+        /// Lets damping slow the flight and spin of a body that has no pins, and not only the motion within it.
         /// A scene that gives `damping` starts with it on.
         damping_brakes_flight: bool = false => { takers: SHEETS_AND_SOLIDS };
         /// The gap kept between the cloth and a collider.

@@ -211,3 +211,18 @@ fn default_damping_calms_a_spinning_body_and_leaves_its_spin() {
     under("change of the spin", (calmed.spin / undamped.spin - 1.0).abs() as f32, 0.01);
     under("share of the wobble that is left", (calmed.elastic / undamped.elastic) as f32, 0.05);
 }
+
+#[test]
+fn default_damping_slows_a_body_only_while_it_touches_a_collider() {
+    let [landed, hovering] = [1.0, 0.0].map(|gravity_scale| {
+        let mut rig = Rig::vacuum();
+        rig.collider(Shape::Plane { point: Vec3::NEG_Y * 0.02, normal: Vec3::Y }, 0.0);
+        let cloth = rig.add(&loose(0.4, 5), |desc| {
+            (desc.params.initial_velocity, desc.params.gravity_scale) = (Vec3::X, gravity_scale)
+        });
+        rig.run(120);
+        rig.speed(cloth)
+    });
+    under("error of the speed on a floor with no friction, m/s", (landed - (-1f32).exp()).abs(), 0.02);
+    under("error of the speed over it, m/s", (hovering - 1.0).abs(), 1e-3);
+}

@@ -53,9 +53,10 @@ pub fn capsule_depth(point: Vec3, a: Vec3, b: Vec3, radii: [f32; 2]) -> f32 {
     depth((0..20).fold((0.0, 1.0), narrow).0)
 }
 
-/// Whether the segment passes through the triangle.
-pub fn pierces([from, to]: [Vec3; 2], [a, b, c]: [Vec3; 3]) -> bool {
-    let side = |p: Vec3, q: Vec3| (to - from).dot((p - from).cross(q - from)) > 0.0;
+/// Whether the segment passes through the triangle. In f32, rounding would decide it for two that lie in one plane.
+pub fn pierces(segment: [Vec3; 2], triangle: [Vec3; 3]) -> bool {
+    let ([from, to], [a, b, c]) = (segment.map(Vec3::as_dvec3), triangle.map(Vec3::as_dvec3));
+    let side = |p: glam::DVec3, q: glam::DVec3| (to - from).dot((p - from).cross(q - from)) > 0.0;
     let normal = (b - a).cross(c - a);
     normal.dot(from - a) * normal.dot(to - a) < 0.0 && side(a, b) == side(b, c) && side(b, c) == side(c, a)
 }

@@ -163,3 +163,42 @@ fn a_resting_cloth_keeps_its_forces_through_any_change_of_its_step() {
         }
     }
 }
+
+/// The fabric is too stiff for the frequency, so the floor decides how far it stretches.
+#[test]
+fn a_resting_cloth_stays_still_under_uneven_frames() {
+    // A tether's pull is not carried, so the other constraints feel it by the square of the substep.
+    for (model, tethers, limit) in MODELS.into_iter().flat_map(|model| [(model, false, 1e-5), (model, true, 1e-4)]) {
+        let mut rig = Rig::vacuum();
+        let cloth = rig.add(&hanging(12), |desc| {
+            (desc.params.model, desc.params.tethers) = (model, tethers);
+            (desc.params.damping, desc.params.sleep_speed, desc.params.frequency) = (40.0, None, Some(300.0));
+        });
+        rig.run(90);
+        let rest = rig.positions(cloth);
+        let moves = [0.017, 0.0002, 0.016, 0.001, 0.05, 0.007, 0.0035, 0.03].map(|dt| {
+            rig.step(dt);
+            farthest(&rig.positions(cloth), &rest)
+        });
+        under(&format!("move of {model:?}, tethers {tethers}, m"), largest(moves), limit);
+    }
+}
+
+/// Stretched between its pins, it carries forces that are as large as its frequency allows.
+#[test]
+fn a_strained_solid_survives_a_fall_in_its_frequency() {
+    let (mut rig, solid) = (Rig::vacuum(), crate::solids::block(Vec3::splat(0.5), [3, 2, 2]));
+    let ends = (0..solid.positions.len() as u32).filter(|&at| (solid.positions[at as usize].x - 0.25).abs() > 0.2);
+    let shape = ClothShape::cook_solid(&solid, None, &CookOptions::pinned(ends)).unwrap();
+    let body = rig.add(&shape, |desc| {
+        (desc.params.solid.stiffness, desc.params.rest_scale) = (1e12, 0.7);
+        (desc.params.frequency, desc.params.sleep_speed) = (Some(6000.0), None);
+    });
+    rig.run(20);
+    let before = rig.positions(body);
+    rig.change(body, |params| params.frequency = Some(60.0));
+    for _ in 0..20 {
+        rig.step(FRAME);
+        under("move, m", farthest(&rig.positions(body), &before), 0.02);
+    }
+}

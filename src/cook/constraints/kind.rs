@@ -85,8 +85,9 @@ pub(crate) struct Specimen<'a> {
     pub mobilities: Mobilities,
     /// Of its transform, without the sign.
     pub scale: f32,
-    /// Seconds.
+    /// Seconds: of a substep, and of the longest that the frequency allows.
     pub substep_dt: f32,
+    pub full_substep_dt: f32,
 }
 
 impl Specimen<'_> {

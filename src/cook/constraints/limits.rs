@@ -1,6 +1,7 @@
 //! How short a substep must be for constraints to have the stiffness that they were given.
 
-/// No compliance is less than this times its row's mobility; `shaders/constraints/carried.wgsl` says why.
+/// No compliance is less than this times its row's mobility. A carried force lags behind the strain by half the mobility
+/// over the compliance, in substeps, and implicit Euler makes up for a lag of one at most.
 pub(crate) const COMPLIANCE_FLOOR: f32 = 0.6;
 /// A factor on that for as-rigid-as-possible stretch, whose rows all take the step that suits the most mobile.
 pub(crate) const STRETCH_FLOOR: f32 = 1.3;

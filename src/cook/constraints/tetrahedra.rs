@@ -50,7 +50,7 @@ fn material(specimen: &Specimen) -> Material {
     if let Some(contraction) = contraction {
         // Where the substep is too long for the volume to bear the pressure, stretch and fibres soften together. That
         // keeps the shape.
-        let needed = bearing_frequency(specimen, &contraction) * specimen.substep_dt;
+        let needed = bearing_frequency(specimen, &contraction) * specimen.full_substep_dt;
         let share = (params.iterations as f32 / (needed * needed)).min(1.0);
         let bulk = moduli[0].max(contraction.pressure / VOLUME_LOSS);
         moduli = [bulk, solid.stiffness * share, contraction.fiber_stiffness * share];

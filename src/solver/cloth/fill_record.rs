@@ -4,7 +4,7 @@ use super::motion::advance_ticks;
 use super::state::Cloth;
 use crate::desc::Environment;
 use crate::solver::Solver;
-use crate::solver::collision::rounds_in;
+use crate::solver::collision::{frequency_in_rounds, rounds_in};
 use crate::solver::kernels::Features;
 use crate::solver::records::{ClothRecord, Conditions, Flags, NOISE_PERIOD, TICK_RATE};
 
@@ -48,10 +48,12 @@ impl Cloth {
         flags.set(Flags::COLLIDERS_MOVE_PINS, params.colliders_move_pins);
         (record.flags, record.motion.blend) = (flags.bits(), fade.weight);
 
+        let (mut frequency, mut rounds) = (self.frequency(record.motion.scale, environment).taken, 1);
+        if self.setup.meets_cloth() || self.setup.attachments > 0 {
+            (frequency, rounds) = (frequency_in_rounds(frequency), rounds_in(simulated).max(1));
+        }
         // Rounding in the frame time must not add a substep.
-        let substeps = (simulated * self.frequency(record.motion.scale, environment).taken * 0.9999).ceil();
-        let rounds =
-            if self.setup.meets_cloth() || self.setup.attachments > 0 { rounds_in(simulated).max(1) } else { 1 };
+        let substeps = (simulated * frequency * 0.9999).ceil();
         record.round_substeps = (substeps as u32).div_ceil(rounds);
         record.substeps = record.round_substeps * rounds;
         record.substep_dt = if substeps > 0.0 { simulated / record.substeps as f32 } else { 1.0 };
@@ -61,6 +63,7 @@ impl Cloth {
             environment,
             scale: record.motion.scale.abs(),
             substep_dt: record.substep_dt,
+            full_substep_dt: frequency.recip(),
             time: self.time,
             headwind: self.motion.velocity * params.world_velocity_scale.linear,
             whirl: self.motion.spin * params.world_velocity_scale.angular,

@@ -16,6 +16,7 @@ static PREPARE: Kernel = Kernel {
             "collision/forces",
             "collision/colliders",
             "cloth/flight",
+            "cloth/carry_over",
             "cloth/prepare"
         ],
     ],

@@ -17,5 +17,7 @@ pub(crate) use inter_collision::{FIRST_LIST_SIZE, pack_partners};
 pub(crate) use meshes::DEFORM;
 pub(crate) use meshes::Meshes;
 pub(crate) use packing::{MESH, SHAPE_KINDS};
-pub(crate) use rounds::{CONTACT_SUMS, HASH, ROUND, ROUNDS, RoundStage, dispatch_round_stage, open_rounds, rounds_in};
+pub(crate) use rounds::{
+    CONTACT_SUMS, HASH, ROUND, ROUNDS, RoundStage, dispatch_round_stage, frequency_in_rounds, open_rounds, rounds_in,
+};
 pub(crate) use scratch::{LOCAL_COLLIDERS, MESH_CACHE};

@@ -86,6 +86,11 @@ pub(crate) fn rounds_in(seconds: f32) -> u32 {
     (seconds * ROUND_RATE * 0.9999).ceil() as u32
 }
 
+/// Each round has a whole number of substeps.
+pub(crate) fn frequency_in_rounds(frequency: f32) -> f32 {
+    (frequency / ROUND_RATE).ceil() * ROUND_RATE
+}
+
 pub(crate) fn open_rounds(out: &mut Dispatcher) {
     if out.has(Features::ROUNDS) {
         out.call(&COMMIT, out.extent.particles, [0; 3]);

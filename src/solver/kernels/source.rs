@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use super::features::Features;
 use super::kernel::{COMMON, Kernel};
 use crate::cook::{
-    COMPLIANCE_FLOOR, COUNT_MASK, DESCRIPTOR_SIZE, FLEXIBILITY_MASK, Form, KINDS, Kind, LAYER_TABLE, LEFT_OUT, LIMP,
-    MAX_WIDTH, MOST_PULL, STRETCH_FLOOR, TREE_LEAF,
+    COUNT_MASK, DESCRIPTOR_SIZE, FLEXIBILITY_MASK, Form, KINDS, Kind, LAYER_TABLE, LEFT_OUT, LIMP, MAX_WIDTH,
+    MOST_PULL, STRETCH_FLOOR, TREE_LEAF,
 };
 use crate::gpu::{Twin, Wgsl};
 use crate::solver::collision::SHAPE_KINDS;
@@ -51,12 +51,7 @@ static PRELUDE: LazyLock<String> = LazyLock::new(|| {
         .chain(Form::all().iter_names().map(|(name, flag)| (name, flag.bits())))
         .chain(Pairing::all().iter_names().map(|(name, flag)| (name, flag.bits())));
     let constants = words.map(|(name, word)| (name, format!("{word}u"))).chain(wgsl_constants());
-    let numbers = [
-        ("LIMP", LIMP),
-        ("COMPLIANCE_FLOOR", COMPLIANCE_FLOOR),
-        ("STRETCH_FLOOR", STRETCH_FLOOR),
-        ("MOST_PULL", MOST_PULL),
-    ];
+    let numbers = [("LIMP", LIMP), ("STRETCH_FLOOR", STRETCH_FLOOR), ("MOST_PULL", MOST_PULL)];
     for (name, value) in constants.chain(numbers.map(|(name, number)| (name, format!("{number:e}")))) {
         _ = writeln!(source, "const {name} = {value};");
     }

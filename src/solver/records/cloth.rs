@@ -1,5 +1,6 @@
 //! One cloth for one step. It is uploaded for every cloth in every step, so it should grow only for cause.
 
+use super::bounds::BoundsRecord;
 use super::collision::{ClothContactRecord, CollisionRecord};
 use super::conditions::Conditions;
 use super::forces::{AirRecord, ForcesRecord};
@@ -41,6 +42,7 @@ bitflags::bitflags! {
 
 /// Words in the parts that have no vector, and so need not fill their last 16 bytes.
 const LOOSE_WORDS: usize = (size_of::<MaterialRecord>()
+    + size_of::<BoundsRecord>()
     + size_of::<TethersRecord>()
     + size_of::<CollisionRecord>()
     + size_of::<ClothContactRecord>()
@@ -56,6 +58,7 @@ record! {
         air: AirRecord,
         inputs: InputsRecord,
         material: MaterialRecord,
+        bounds: BoundsRecord,
         tethers: TethersRecord,
         collision: CollisionRecord,
         contact: ClothContactRecord,
@@ -91,9 +94,12 @@ impl ClothRecord {
         if params.method == Method::Projective {
             (self.sweeps, self.sweep_rate) = params.sweeps(now.shape, scale, substep_dt);
         }
-        let material = (kind.material)(&now.shape.specimen(params, scale, substep_dt));
+        let material = (kind.material)(&now.shape.specimen(params, scale, substep_dt, now.full_substep_dt));
         self.flags |= material.form.bits();
         self.material = MaterialRecord::new(&material);
+        if now.features.contains(Features::CARRIED) {
+            self.bounds = BoundsRecord::new(now, material.inverse_density);
+        }
         if now.features.contains(Features::TETHERS) {
             self.tethers = TethersRecord::new(now);
         }

@@ -12,8 +12,9 @@ pub(crate) struct Conditions<'a> {
     pub environment: &'a Environment,
     /// Of the transform, without the sign.
     pub scale: f32,
-    /// Seconds: of a substep, and on the noise's clock.
+    /// Seconds: of a substep, of the longest that the frequency allows, and on the noise's clock.
     pub substep_dt: f32,
+    pub full_substep_dt: f32,
     pub time: f32,
     /// The shares of the transform's velocity and spin that give a headwind, m/s and rad/s.
     pub headwind: Vec3,
@@ -26,6 +27,11 @@ pub(crate) struct Conditions<'a> {
 }
 
 impl Conditions<'_> {
+    /// Takes a compliance over the squared full substep to one over the squared substep.
+    pub fn floor_factor(&self) -> f32 {
+        (self.full_substep_dt / self.substep_dt).powi(2)
+    }
+
     /// What all of the cloth feels, m/s².
     pub fn acceleration(&self) -> Vec3 {
         let params = self.params;

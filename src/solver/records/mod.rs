@@ -1,6 +1,7 @@
 //! What the host and the shaders share: the per-cloth record in its parts, smaller records, and constants. The shaders'
 //! side of all this is printed from here.
 
+mod bounds;
 mod cloth;
 mod colliders;
 mod collision;

@@ -15,6 +15,9 @@ record! {
     struct TethersRecord as "Tethers" {
         /// A factor on their lengths.
         scale: f32,
+        /// The most of its excess that one takes up in a substep. In under half a full one, all of it would leave a speed
+        /// that throws the cloth in the next step.
+        most_share: f32,
         /// For each unit of a particle's flexibility, over the squared substep: c, what a pull on the bias adds to it,
         /// and 1 / e.
         along: f32,
@@ -33,19 +36,21 @@ impl TethersRecord {
     pub(super) fn new(now: &Conditions) -> Self {
         let (params, shape) = (now.params, now.shape);
         let scale = now.scale * params.rest_scale * shape.geometry.most_growth();
+        let most_share = (4.0 / now.floor_factor()).min(1.0);
         if params.convergence.is_some() {
-            return Self { scale, ..Self::default() };
+            return Self { scale, most_share, ..Self::default() };
         }
         let inertia = params.fabric.density * (now.scale / now.substep_dt).powi(2);
         let [along, on_bias] = params.compliances(shape).map(|own| (own * inertia).min(MOST_COMPLIANCE));
         let flexibility = shape.anchors.flexibility;
         let at_floor = params.added_stretch() * flexibility.at_floor / flexibility.along.max(f32::MIN_POSITIVE);
         // A floor takes the place of a compliance that is less; other methods add to it.
-        let error = if params.method == Method::GaussSeidel { at_floor - along } else { at_floor };
+        let error = if params.method == Method::GaussSeidel { at_floor * now.floor_factor() - along } else { at_floor };
         // A particle may hang on all of its tethers at once.
         let each = MARGIN * shape.anchors.tether_count as f32;
         Self {
             scale,
+            most_share,
             along: along * each,
             on_bias: on_bias * each,
             strain_limit: params.fabric.strain_limit.min(1e3),
