@@ -24,8 +24,7 @@ fn pull_particle(slot: u32, particle: u32, change: vec3f, seconds: f32) {
     let moving_at = cloths[slot].regions.velocities_at + particle;
     let velocity = state[moving_at];
     // Having moved, it knows nothing of its clearance.
-    state[at] = words_of(vector_in(position) + change,
-        select(EVERY_COLLIDER, position.w, clearance_in(position.w) < 0.0));
+    state[at] = words_of(vector_in(position) + change, bitcast<u32>(min(bitcast<f32>(position.w), 0.0)));
     state[moving_at] = words_of(vector_in(velocity) + change / seconds, velocity.w);
 }
 

@@ -63,9 +63,6 @@ fn support_of(index: u32) -> vec3f {
 }
 
 fn begin_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, carry: vec4f, substep: u32) -> vec4f {
-    if CARRIED && TRIANGLES {
-        scratch[cloth.regions.triangle_pushes_at + index] = vec4u(0u);
-    }
     if anchor.x == 0u {
         let pinned = pin_position(anchor.y & ~LEFT_OUT, time_in(substep, 1.0));
         (*particle).velocity = (pinned - (*particle).position) / cloth.substep_dt;
@@ -99,11 +96,11 @@ fn limit(index: u32, start: vec3f, free: vec3f, time: f32) -> vec3f {
     return moved + shorten(offset + moved, limits.x);
 }
 
-// A tether pulls in a straight line, which next to a thin bar would drag swept edges through it. And when something
-// strikes the cloth, tethers would leave all the stretch to the few edges that it has hit.
+// A tether pulls in a straight line, which next to a thin bar could drag edges through it in one substep. And when
+// something strikes the cloth, tethers would leave all the stretch to the few edges that it has hit.
 fn longest_pull(clearance: f32) -> f32 {
-    let struck = status.collider_travel - length(cloth.motion.frame_velocity) * cloth.substep_dt > 0.5 * cloth.spacing;
-    return select(FAR, select(max(clearance - cushion(), 0.0), 0.0, struck), CONTINUOUS);
+    let beside_bar = select(max(clearance - cloth.spacing, 0.5 * cloth.spacing), 0.0, exposed.is_struck);
+    return select(FAR, beside_bar, CONTINUOUS && TRIANGLES && exposed.triangles > 0u);
 }
 
 // Returns the carry.
@@ -112,13 +109,13 @@ fn end_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, wor
     let time = time_in(substep, 1.0);
     let free = work.w > 0.0;
     var moved = work.xyz - support_of(index);
-    var unsupported = moved;
-    if CARRIED && TRIANGLES {
-        unsupported -= vector_in(scratch[cloth.regions.triangle_pushes_at + index]);
-    }
+    let unsupported = moved;
     var carry = unsupported - (*particle).velocity * cloth.substep_dt;
     if CARRIED && (HASHED || PRESSURE) {
         carry -= vector_in(scratch[cloth.regions.pushes_at + index]);
+    }
+    if TRIANGLES && exposed.triangles + exposed.points > 0u {
+        moved += take_triangle_push(index, start + moved, work.w);
     }
     if TETHERS && free {
         let pull = tether(index, anchor.y, start, moved, time) - moved;
@@ -129,11 +126,10 @@ fn end_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, wor
     }
     var relief = vec3f(0.0);
     if COLLIDERS {
-        (*particle).clearance -= length(moved) + status.collider_travel;
-        if (*particle).clearance <= 0.0 {
-            let collision = collide(start, moved, work.w, substep);
+        (*particle).clearance -= distance(moved, frame_move(1.0 / f32(cloth.substeps))) + status.collider_travel;
+        if MESHES || (*particle).clearance <= 0.0 {
+            let collision = collide(index, Path(start, moved), work.w, substep);
             (*particle).clearance = collision.clearance;
-            (*particle).nearby = collision.nearby;
             if free || has(COLLIDERS_MOVE_PINS) {
                 moved = collision.moved;
                 relief = collision.relief;
@@ -174,24 +170,18 @@ fn advance(index: u32, work: vec4f, substep: u32, ends: bool, begins: bool) -> v
 
 fn advance_plainly(index: u32, work: vec4f, substep: u32, ends: bool, begins: bool) -> vec4f {
     var particle = load_particle(index);
-    if MESHES {
-        own_cache_at = cloth.regions.mesh_cache_at + MESH_CACHE_SIZE * index;
-        if substep == 0u {
-            scratch[own_cache_at].w = NO_CACHE;
-        }
-    }
     let anchor = topology[anchors_of(index)];
     var next = work;
     if ends {
         next = end_substep(index, &particle, anchor, work, substep - 1u);
     }
     if COLLIDERS && substep == 0u {
-        survey(&particle);
+        // The colliders are new in each step.
+        particle.clearance = min(particle.clearance, 0.0);
     }
     if begins {
         next = begin_substep(index, &particle, anchor, next, substep);
     }
     store_particle(index, particle);
-    own_cache_at = NO_CACHE;
     return next;
 }

@@ -58,7 +58,7 @@ fn update_particles(lane: u32, count: u32, recentring: vec3f) {
         var particle = load_particle(index);
         if has(RESET) {
             let posed = pose(index, true);
-            particle = Particle(posed.position, 0.0, 0u, cloth.motion.velocity, pack_direction(posed.normal));
+            particle = Particle(posed.position, 0.0, cloth.motion.velocity, pack_direction(posed.normal));
             if NEURAL && has(INFERS) && cloth.substeps > 0u {
                 // The solver takes the garment over as it was moving.
                 particle.velocity =
@@ -125,9 +125,11 @@ fn close_status(dormant: bool) {
             open_force_sum(collider, vec3f(0.0));
         }
         for (var index = 0u; index < status.near_count; index++) {
-            let collider = load_collider(index);
-            open_force_sum(collider.number, collider.end.a.xyz);
+            open_force_sum(number_of(index), collider_part(index, 2u).xyz);
         }
+    }
+    if TRIANGLES {
+        open_triangle_lists();
     }
     state[cloth.regions.status_at] = words_of(status.drift, bitcast<u32>(status.calm));
     state[cloth.regions.status_at + 1u] = words_of(status.low, status.near_count);

@@ -38,7 +38,7 @@ fn place_shape(collider: Collider, shape: Shape, at_start: bool) -> Shape {
         scale *= cloth.motion.scale;
         turn = compose(frame_rotation(at_start), turn);
     }
-    return placed_shape(kind, shape, a, b, scale, turn, at_start);
+    return placed_shape(kind, shape, a, b, scale, turn);
 }
 
 // A box round a mesh, which stands for it when it is culled.
@@ -73,7 +73,8 @@ fn place_collider(index: u32) {
         outlines = array(box_round(start), box_round(end));
         deformation = bitcast<f32>(meshes[u32(end.b.x) + MESH_BOUNDS].w) * abs(end.a.w);
     }
-    let moves = array(outlines[1].a - outlines[0].a, outlines[1].b - outlines[0].b);
+    let moves = array(outlines[1].a - outlines[0].a - vec4f(frame_move(1.0), 0.0),
+        outlines[1].b - outlines[0].b - vec4f(frame_move(f32(kind == CAPSULE)), 0.0));
     var travel = max(length(moves[0].xyz) + abs(moves[0].w), length(moves[1].xyz) + abs(moves[1].w)) + deformation;
     if kind != CAPSULE {
         travel += angle * turning_radius(kind, outlines[1]);
@@ -99,18 +100,15 @@ fn keep_near_colliders(reach: f32) -> bool {
     // A collider that the cloth meets may sweep it on into others.
     var shove = 0.0;
     for (var index = 0u; index < collider_count(); index++) {
-        let gap_and_travel = bitcast<vec2f>(scratch[local_collider_at(index) + 5u].zw);
-        shove = max(shove, select(0.0, gap_and_travel.y, gap_and_travel.x < reach));
+        shove = max(shove, select(0.0, travel_of(index) + length(frame_move(1.0)), collider_part(index, 5u).z < reach));
     }
     var stirred = false;
     for (var index = 0u; index < collider_count(); index++) {
-        let at = local_collider_at(index);
-        let gap_and_travel = bitcast<vec2f>(scratch[at + 5u].zw);
-        if gap_and_travel.x < reach + shove {
-            stirred = stirred || gap_and_travel.y > STILL || length(vector_in(scratch[at + 4u])) > STILL;
-            status.collider_travel = max(status.collider_travel, gap_and_travel.y / f32(max(cloth.substeps, 1u)));
-            for (var k = 0u; k < LOCAL_COLLIDER_SIZE; k++) {
-                scratch[local_collider_at(status.near_count) + k] = scratch[at + k];
+        if collider_part(index, 5u).z < reach + shove {
+            stirred = stirred || travel_of(index) > STILL || length(collider_part(index, 4u).xyz) > STILL;
+            status.collider_travel = max(status.collider_travel, travel_of(index) / f32(max(cloth.substeps, 1u)));
+            for (var k = 0u; k < select(0u, LOCAL_COLLIDER_SIZE, index != status.near_count); k++) {
+                scratch[local_collider_at(status.near_count) + k] = scratch[local_collider_at(index) + k];
             }
             status.near_count++;
         }

@@ -23,14 +23,14 @@ fn open_force_sum(collider: u32, pivot: vec3f) {
 }
 
 // Notes that a collider moved a particle at `point` by `push` in this substep.
-fn add_force(collider: LocalCollider, point: vec3f, push: vec3f, inverse_mass: f32) {
+fn add_force(collider: u32, point: vec3f, push: vec3f, inverse_mass: f32) {
     if FORCES && inverse_mass > 0.0 && any(push != vec3f(0.0)) {
         let impulse = push * (-IMPULSE_STEPS / (inverse_mass * cloth.substep_dt * cloth_mass()));
         let linear = vec3i(round(impulse));
         let angular = vec3i(round(cross(point / cloth.size, impulse)));
         for (var axis = 0u; axis < 3u; axis++) {
-            atomicAdd(&counters[force_sum_at(collider.number) + axis], linear[axis]);
-            atomicAdd(&counters[force_sum_at(collider.number) + 3u + axis], angular[axis]);
+            atomicAdd(&counters[force_sum_at(number_of(collider)) + axis], linear[axis]);
+            atomicAdd(&counters[force_sum_at(number_of(collider)) + 3u + axis], angular[axis]);
         }
     }
 }

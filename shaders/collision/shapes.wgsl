@@ -1,76 +1,66 @@
-// Colliders as a cloth meets them: in its own space, moving steadily through the step. All but meshes are convex.
+// Colliders as a cloth meets them: in its own space, moving steadily through the step. Each is known by its place among
+// those that are near. The shapes here are convex; meshes are in mesh/.
 // Host side: src/solver/collision/packing.rs, which says what each kind keeps in a `Shape`.
-
-struct LocalCollider {
-    start: Shape,
-    end: Shape,
-    // Radians in the whole step.
-    spin: vec3f,
-    kind: u32,
-    // Its place among all the cloth's colliders.
-    number: u32,
-    // Sliding, then static.
-    friction: vec2f,
-}
 
 struct Touch {
     normal: vec3f,
     // Negative inside, m.
     distance: f32,
-    // How far from `a` to `b` the nearest part of a capsule is.
+    // How far from `a` to `b` the nearest part of a capsule is, and its radius there.
     along: f32,
-    // How far the nearest part of a mesh deforms in the whole step.
-    motion: vec3f,
+    radius: f32,
 }
 
-// Metres. The half width that a mesh is taken to have, as of a finger.
-const THINNEST_MESH = 0.008;
-
-fn local_collider_at(index: u32) -> u32 {
-    return cloth.regions.local_colliders_at + LOCAL_COLLIDER_SIZE * index;
+// A collider's elements in `scratch`: `a` and `b` at the start and at the end; its spin with its kind and number; its
+// friction, its gap to the cloth's bounds and its travel; and its rotation at the start and at the end.
+fn local_collider_at(collider: u32) -> u32 {
+    return cloth.regions.local_colliders_at + LOCAL_COLLIDER_SIZE * collider;
 }
 
-fn load_collider(index: u32) -> LocalCollider {
-    let at = local_collider_at(index);
-    var collider: LocalCollider;
-    collider.start.a = bitcast<vec4f>(scratch[at]);
-    collider.start.b = bitcast<vec4f>(scratch[at + 1u]);
-    collider.end.a = bitcast<vec4f>(scratch[at + 2u]);
-    collider.end.b = bitcast<vec4f>(scratch[at + 3u]);
-    if NON_CAPSULE || FRICTION || FORCES {
-        let turn = scratch[at + 4u];
-        collider.spin = vector_in(turn);
-        collider.kind = turn.w & 0xffu;
-        collider.number = turn.w >> 8u;
+fn collider_part(collider: u32, element: u32) -> vec4f {
+    return bitcast<vec4f>(scratch[local_collider_at(collider) + element]);
+}
+
+fn kind_of(collider: u32) -> u32 {
+    if NON_CAPSULE || MESHES {
+        return scratch[local_collider_at(collider) + 4u].w & 0xffu;
     }
-    if FRICTION {
-        collider.friction = bitcast<vec2f>(scratch[at + 5u].xy);
-    }
-    if NON_CAPSULE {
-        collider.start.rotation = bitcast<vec4f>(scratch[at + 6u]);
-        collider.end.rotation = bitcast<vec4f>(scratch[at + 7u]);
-    }
-    return collider;
+    return CAPSULE;
 }
 
-fn shape_at(collider: LocalCollider, time: f32) -> Shape {
-    let start = collider.start;
-    let end = collider.end;
-    return Shape(between(start.a, end.a, time), between(start.b, end.b, time),
-        between(start.rotation, end.rotation, time));
+// Its place among all the cloth's colliders.
+fn number_of(collider: u32) -> u32 {
+    return scratch[local_collider_at(collider) + 4u].w >> 8u;
 }
 
-fn is_non_capsule(kind: u32) -> bool {
-    return NON_CAPSULE && kind != CAPSULE;
+// Sliding, then static.
+fn friction_of(collider: u32) -> vec2f {
+    return collider_part(collider, 5u).xy;
 }
 
-fn is_mesh(kind: u32) -> bool {
-    return MESHES && kind == MESH;
+// The farthest that its surface moves in the step, as seen from the cloth's transform, m.
+fn travel_of(collider: u32) -> f32 {
+    return collider_part(collider, 5u).w;
 }
 
-// Metres. Enough for an ordinary triangle to know, from its corners alone, which colliders it could touch.
-fn cushion() -> f32 {
-    return 1.5 * cloth.spacing + 3.0 * status.collider_travel;
+// How far the cloth's transform has come at a share of the step. Travel is measured against this, so that a character
+// who runs meets no more colliders than one who runs on the spot.
+fn frame_move(time: f32) -> vec3f {
+    return cloth.motion.start_offset * -time;
+}
+
+fn shape_at(collider: u32, time: f32) -> Shape {
+    return Shape(between(collider_part(collider, 0u), collider_part(collider, 2u), time),
+        between(collider_part(collider, 1u), collider_part(collider, 3u), time),
+        between(collider_part(collider, 6u), collider_part(collider, 7u), time));
+}
+
+fn is_capsule(collider: u32) -> bool {
+    return !NON_CAPSULE || kind_of(collider) == CAPSULE;
+}
+
+fn is_mesh(collider: u32) -> bool {
+    return MESHES && kind_of(collider) == MESH;
 }
 
 fn touch_capsule(shape: Shape, point: vec3f) -> Touch {
@@ -84,7 +74,8 @@ fn touch_capsule(shape: Shape, point: vec3f) -> Touch {
     let along = select(saturate(foot + lean), step(0.0, axis.w), squared <= axis.w * axis.w);
     let radial = offset - axis.xyz * along;
     let sideways = direction_or(cross(axis.xyz, vec3f(0.8, 0.0, 0.6)), vec3f(0.0, 1.0, 0.0));
-    return Touch(direction_or(radial, sideways), length(radial) - (shape.a.w + axis.w * along), along, vec3f(0.0));
+    let radius = shape.a.w + axis.w * along;
+    return Touch(direction_or(radial, sideways), length(radial) - radius, along, radius);
 }
 
 fn touch_box(shape: Shape, point: vec3f) -> Touch {
@@ -96,43 +87,41 @@ fn touch_box(shape: Shape, point: vec3f) -> Touch {
     let face = select(select(vec3f(0.0, 0.0, 1.0), vec3f(1.0, 0.0, 0.0), beyond.x == deepest), vec3f(0.0, 1.0, 0.0),
         beyond.y == deepest);
     let normal = direction_or(outside, face) * select(vec3f(-1.0), vec3f(1.0), local >= vec3f(0.0));
-    return Touch(rotate(rotation, normal), length(outside) + min(deepest, 0.0), 0.0, vec3f(0.0));
+    return Touch(rotate(rotation, normal), length(outside) + min(deepest, 0.0), 0.0, 0.0);
 }
 
-fn touch(kind: u32, shape: Shape, point: vec3f) -> Touch {
-    if !is_non_capsule(kind) {
+fn touch(collider: u32, time: f32, point: vec3f) -> Touch {
+    let shape = shape_at(collider, time);
+    if is_capsule(collider) {
         return touch_capsule(shape, point);
     }
-    if is_mesh(kind) {
-        return touch_mesh(shape, point, cloth.collision.thickness + 2.0 * cushion());
-    }
-    if kind == BOX {
+    if kind_of(collider) == BOX {
         return touch_box(shape, point);
     }
     let normal = direction_or(shape.b.xyz, vec3f(0.0, 1.0, 0.0));
-    return Touch(normal, dot(point - shape.a.xyz, normal), 0.0, vec3f(0.0));
+    return Touch(normal, dot(point - shape.a.xyz, normal), 0.0, 0.0);
 }
 
-// How far the collider's surface near `point` moves in one substep.
-fn surface_motion(collider: LocalCollider, shape: Shape, near: Touch, point: vec3f) -> vec3f {
-    let along = near.along;
-    let slide = mix(collider.end.a.xyz - collider.start.a.xyz, collider.end.b.xyz - collider.start.b.xyz, along);
-    return (slide + near.motion + cross(collider.spin, point - mix(shape.a.xyz, shape.b.xyz, along)))
-        / f32(cloth.substeps);
+// How far the collider carries `point` in the whole step. `along` is that of the nearest part of a capsule.
+fn surface_motion(collider: u32, time: f32, along: f32, point: vec3f) -> vec3f {
+    let end = mix(collider_part(collider, 2u).xyz, collider_part(collider, 3u).xyz, along);
+    let slide = mix(collider_part(collider, 2u).xyz - collider_part(collider, 0u).xyz,
+        collider_part(collider, 3u).xyz - collider_part(collider, 1u).xyz, along);
+    if !(NON_CAPSULE || MESHES || FRICTION) {
+        return slide;
+    }
+    return slide + cross(collider_part(collider, 4u).xyz, point - (end - slide * (1.0 - time)));
 }
 
 // How deep something can go before the nearest way out is on another side, m.
-fn half_width(collider: LocalCollider) -> f32 {
-    let end = collider.end;
-    var width = select(FAR, min(end.b.x, min(end.b.y, end.b.z)), collider.kind == BOX);
-    width = select(width, THINNEST_MESH, is_mesh(collider.kind));
-    return select(min(end.a.w, end.b.w), width, is_non_capsule(collider.kind)) + cloth.collision.thickness;
+fn half_width(collider: u32) -> f32 {
+    let b = collider_part(collider, 3u);
+    let width = select(FAR, min(b.x, min(b.y, b.z)), kind_of(collider) == BOX);
+    return select(width, min(collider_part(collider, 2u).w, b.w), is_capsule(collider)) + cloth.collision.thickness;
 }
 
 // The shape once a transform has taken its `a` and `b`, as points, to the given places.
-fn placed_shape(
-    kind: u32, shape: Shape, a: vec3f, b_as_point: vec3f, scale: vec2f, turn: vec4f, at_start: bool,
-) -> Shape {
+fn placed_shape(kind: u32, shape: Shape, a: vec3f, b_as_point: vec3f, scale: vec2f, turn: vec4f) -> Shape {
     var b = b_as_point;
     if kind == BOX {
         b = shape.b.xyz * abs(scale.x);
@@ -140,7 +129,7 @@ fn placed_shape(
         b = rotate(turn, shape.b.xyz * sign(scale.x));
     }
     if kind == MESH {
-        return Shape(vec4f(a, shape.a.w * scale.x), vec4f(shape.b.xyz, f32(!at_start)), compose(turn, shape.rotation));
+        return Shape(vec4f(a, shape.a.w * scale.x), shape.b, compose(turn, shape.rotation));
     }
     return Shape(vec4f(a, shape.a.w * abs(scale.x)), vec4f(b, shape.b.w * abs(scale.y)), compose(turn, shape.rotation));
 }

@@ -1,27 +1,52 @@
-// Keeps colliders from passing between particles: virtual particles on each triangle, and sweeps of its sides against
-// fast capsules. Triangles of one colour share no particle. The schedule supplies `load_work`, `store_work` and
-// `particle_in`.
+// Keeps colliders from passing between particles: virtual particles on the exposed triangles, and sweeps of their sides
+// against fast capsules. All are solved at once, and each particle keeps the farthest push that it gets in each
+// direction, so their order does not matter. The schedule supplies `load_work`.
 
 // m/s. An overlap that a virtual particle starts with is undone no faster than this.
 const RELIEF_SPEED = 0.5;
 // No point of a triangle is farther from every corner than this share of its longest side.
 const CORNER_REACH = 0.58;
 const MOST_SLICES = 16.0;
+// A bone cloth's triangles are as wide as a limb, so this many points that are nearest to a capsule collide too.
+const NEAREST_POINTS = 5u * u32(BONES);
 
-struct Triangle {
-    // A corner in each column.
-    start: mat3x3f,
-    moved: mat3x3f,
-    inverse_masses: vec3f,
+fn moves_of(corners: vec3u) -> mat3x3f {
+    return mat3x3f(load_work(corners.x).xyz, load_work(corners.y).xyz, load_work(corners.z).xyz);
 }
 
-// Moves the point at `weights` by `push`. A pinned corner counts as free here, or it would lever the others far out.
-fn push_point(triangle: ptr<function, Triangle>, weights: vec3f, push: vec3f) {
-    let inverse_masses = (*triangle).inverse_masses;
+fn path_of(corners: vec3u, weights: vec3f) -> Path {
+    return Path(positions_of(corners) * weights, moves_of(corners) * weights);
+}
+
+// The bits of a length sort as it does. Where forces are wanted, the lowest say whose push it is.
+fn push_particle(particle: u32, push: vec3f, collider: u32) {
+    var bits = bitcast<vec3u>(abs(push));
+    if FORCES {
+        bits = (bits & vec3u(0xffffff00u)) | vec3u(collider);
+    }
+    let at = triangle_push_at(particle) + select(vec3u(0u, 1u, 2u), vec3u(3u, 4u, 5u), push < vec3f(0.0));
+    atomicMax(&counters[at.x], i32(bits.x));
+    atomicMax(&counters[at.y], i32(bits.y));
+    atomicMax(&counters[at.z], i32(bits.z));
+}
+
+// Of a push on the point at `weights`. A pinned corner counts as free here, or it would lever the others far out.
+fn corner_shares(corners: vec3u, weights: vec3f) -> vec3f {
+    let inverse_masses = vec3f(load_work(corners.x).w, load_work(corners.y).w, load_work(corners.z).w);
     let lightest = max(inverse_masses.x, max(inverse_masses.y, inverse_masses.z));
     let assumed = select(inverse_masses, vec3f(lightest), inverse_masses == vec3f(0.0));
-    let shares = weights * inverse_masses / dot(weights * weights, assumed);
-    (*triangle).moved += mat3x3f(push * shares.x, push * shares.y, push * shares.z);
+    return weights * inverse_masses / max(dot(weights * weights, assumed), TINY);
+}
+
+fn push_virtual_particle(corners: vec3u, weights: vec3f, collider: u32, contact: Contact) {
+    if contact.gap < 0.0 {
+        let depth = min(-contact.gap, fresh_depth(contact) + RELIEF_SPEED * cloth.substep_dt);
+        let push = contact.normal * depth + friction(collider, contact);
+        let shares = corner_shares(corners, weights);
+        push_particle(corners.x, push * shares.x, collider);
+        push_particle(corners.y, push * shares.y, collider);
+        push_particle(corners.z, push * shares.z, collider);
+    }
 }
 
 // How far along the side its closest point to the capsule's axis is.
@@ -37,22 +62,30 @@ fn closest_on_side(start: vec3f, side: vec3f, shape: Shape) -> f32 {
 }
 
 // A side turns as it moves, so no one tangent plane can stand for the bar. It is walked through the substep in
-// `slices`, each too short to cross the axis, and pushed out in each.
-fn sweep_side(triangle: ptr<function, Triangle>, first: vec3f, second: vec3f, collider: LocalCollider, substep: u32,
-    slices: u32) {
-    let free = (*triangle).moved;
-    for (var slice = 1u; slice <= slices; slice++) {
-        let within = f32(slice) / f32(slices);
-        let corners = (*triangle).start + (*triangle).moved - free * (1.0 - within);
-        let shape = shape_at(collider, time_in(substep, within));
-        let weights = mix(first, second, closest_on_side(corners * first, corners * (second - first), shape));
-        let near = touch_capsule(shape, corners * weights);
-        push_point(triangle, weights, near.normal * max(cloth.collision.thickness - near.distance, 0.0));
+// slices, each too short to cross the axis, and pushed out in each.
+fn sweep_side(ends: vec2u, collider: u32, substep: u32) {
+    let middle = contact_at(collider, path_of(ends.xyy, vec3f(0.5, 0.5, 0.0)), 0.0, substep, 1.0);
+    let travel = length(middle.relative) + distance(load_work(ends.x).xyz, load_work(ends.y).xyz) / 2.0;
+    let width = half_width(collider);
+    let is_bar = is_capsule(collider) && any(collider_part(collider, 2u).xyz != collider_part(collider, 3u).xyz);
+    let is_near = middle.gap < 2.0 * travel + distance(position_of(ends.x), position_of(ends.y)) / 2.0;
+    let slices = select(0.0, min(ceil(2.0 * travel / max(width, 1e-9)), MOST_SLICES),
+        is_bar && is_near && travel > SWEEP_SHARE * width);
+    var pushes = mat2x3f();
+    for (var slice = 1.0; slice <= slices; slice += 1.0) {
+        let first = position_of(ends.x) + load_work(ends.x).xyz * (slice / slices) + pushes[0];
+        let side = position_of(ends.y) + load_work(ends.y).xyz * (slice / slices) + pushes[1] - first;
+        let shape = shape_at(collider, time_in(substep, slice / slices));
+        let along = closest_on_side(first, side, shape);
+        let near = touch_capsule(shape, first + side * along);
+        let push = near.normal * max(cloth.collision.thickness - near.distance, 0.0);
+        let shares = corner_shares(ends.xyy, vec3f(1.0 - along, along, 0.0));
+        pushes += mat2x3f(push * shares.x, push * shares.y);
     }
-}
-
-fn longest_column(columns: mat3x3f) -> f32 {
-    return sqrt(max(dot(columns[0], columns[0]), max(dot(columns[1], columns[1]), dot(columns[2], columns[2]))));
+    if any(pushes[0] + pushes[1] != vec3f(0.0)) {
+        push_particle(ends.x, pushes[0], collider);
+        push_particle(ends.y, pushes[1], collider);
+    }
 }
 
 fn offsets(columns: mat3x3f, point: vec3f) -> mat3x3f {
@@ -60,112 +93,89 @@ fn offsets(columns: mat3x3f, point: vec3f) -> mat3x3f {
 }
 
 // The point of side 0, 1 or 2 that is nearest to the axis; then the points of the face that are nearest to its ends.
-fn nearest_to_capsule(triangle: Triangle, shape: Shape, which: u32) -> vec3f {
-    let corners = triangle.start + triangle.moved;
-    let first = vec3f(vec3u(which) == vec3u(0u, 1u, 2u));
-    let on_side = mix(first, first.zxy, closest_on_side(corners * first, corners * (first.zxy - first), shape));
+fn nearest_to_capsule(corners: mat3x3f, shape: Shape, which: u32) -> vec3f {
+    if which < 3u {
+        let first = vec3f(vec3u(which) == vec3u(0u, 1u, 2u));
+        return mix(first, first.zxy, closest_on_side(corners * first, corners * (first.zxy - first), shape));
+    }
     let normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
-    let on_face = nearest_weights(offsets(corners, select(shape.a.xyz, shape.b.xyz, which == 4u)), normal);
-    return select(on_face, on_side, which < 3u);
+    return nearest_weights(offsets(corners, select(shape.a.xyz, shape.b.xyz, which == 4u)), normal);
 }
 
-fn push_virtual_particle(triangle: ptr<function, Triangle>, weights: vec3f, collider: LocalCollider, contact: Contact) {
-    if contact.gap < 0.0 {
-        let depth = min(-contact.gap, fresh_depth(contact) + RELIEF_SPEED * cloth.substep_dt);
-        push_point(triangle, weights, contact.normal * depth + friction(collider, contact));
-    }
+fn longest_column(columns: mat3x3f) -> f32 {
+    return sqrt(max(dot(columns[0], columns[0]), max(dot(columns[1], columns[1]), dot(columns[2], columns[2]))));
 }
 
-fn meet_collider(triangle: ptr<function, Triangle>, collider: LocalCollider, substep: u32) {
-    let third = vec3f(1.0 / 3.0);
-    let centre = contact_at(collider, (*triangle).start * third, (*triangle).moved * third, substep, 1.0);
-    // Each look at a mesh is a search, so the centre alone stands for the pattern.
-    if is_mesh(collider.kind) {
-        if VIRTUAL {
-            push_virtual_particle(triangle, third, collider, centre);
-        }
-        return;
-    }
-    let ends = (*triangle).start + (*triangle).moved;
-    let edges = offsets(ends, ends * third);
-    let travel = longest_column(offsets((*triangle).moved, (*triangle).moved * third - centre.relative));
-    let fast = CONTINUOUS && travel > SWEEP_SHARE * half_width(collider);
-    // The shape is convex, so a triangle wholly above the tangent plane under its centre is clear of it.
-    let heights = centre.normal * edges + centre.gap;
-    let near = min(heights.x, min(heights.y, heights.z)) < select(0.0, travel, fast)
-        && !(NON_CAPSULE && collider.kind == PLANE);
-    if VIRTUAL {
-        for (var k = 0u; k < select(0u, cloth.inputs.pattern_count, near); k++) {
-            let weights = vector_in(inputs[cloth.inputs.pattern_at + k]);
-            let contact = find_contact(collider, (*triangle).start * weights, (*triangle).moved * weights, substep);
-            push_virtual_particle(triangle, weights, collider, contact);
-        }
-    }
-    // A bone cloth's triangles are as wide as a limb, so the points nearest to a capsule collide too.
-    for (var k = 0u; BONES && k < select(0u, 5u, near && !is_non_capsule(collider.kind)); k++) {
-        let weights = nearest_to_capsule(*triangle, shape_at(collider, time_in(substep, 1.0)), k);
-        let contact = find_contact(collider, (*triangle).start * weights, (*triangle).moved * weights, substep);
-        push_virtual_particle(triangle, weights, collider, contact);
-    }
-    if CONTINUOUS {
-        let is_bar = !is_non_capsule(collider.kind) && any(collider.end.a.xyz != collider.end.b.xyz);
-        let slices = u32(min(ceil(2.0 * travel / max(half_width(collider), 1e-9)), MOST_SLICES));
-        var corner = vec3f(1.0, 0.0, 0.0);
-        for (var k = 0u; k < select(0u, 3u, near && fast && is_bar); k++) {
-            sweep_side(triangle, corner, corner.zxy, collider, substep, slices);
-            corner = corner.zxy;
-        }
-    }
-}
-
-// The first collider from `index` on whose bit is set.
-fn next_collider(nearby: u32, index: u32) -> u32 {
-    return index + countTrailingZeros((nearby | (nearby << 16u)) >> (index % 16u));
-}
-
-// The push is also summed apart, since it is no part of the particle's carry.
-fn push_corner(corner: u32, work: vec4f, moved: vec3f) {
-    store_work(corner, vec4f(moved, work.w));
-    if CARRIED && any(moved != work.xyz) {
-        let at = cloth.regions.triangle_pushes_at + particle_in(corner);
-        scratch[at] = words_of(vector_in(scratch[at]) + (moved - work.xyz), 0u);
-    }
-}
-
-fn solve_triangle(corners: vec3u, substep: u32) {
-    let work = mat3x4f(load_work(corners.x), load_work(corners.y), load_work(corners.z));
-    let a = state[position_at(particle_in(corners.x))];
-    let b = state[position_at(particle_in(corners.y))];
-    let c = state[position_at(particle_in(corners.z))];
-    let start = mat3x3f(vector_in(a), vector_in(b), vector_in(c));
-    let free = mat3x3f(work[0].xyz, work[1].xyz, work[2].xyz);
-    var triangle = Triangle(start, free, vec3f(work[0].w, work[1].w, work[2].w));
-    let reach = CORNER_REACH * longest_column(start - mat3x3f(start[1], start[2], start[0])) + longest_column(free)
+// Whether the corners' clearances leave room for any part of the triangle to touch in this substep.
+fn may_touch(corners: vec3u) -> bool {
+    let start = positions_of(corners);
+    let moves = offsets(moves_of(corners), frame_move(1.0 / f32(cloth.substeps)));
+    let reach = CORNER_REACH * longest_column(start - mat3x3f(start[1], start[2], start[0])) + longest_column(moves)
         + status.collider_travel;
-    let close = vec3f(clearance_in(a.w), clearance_in(b.w), clearance_in(c.w)) < vec3f(reach);
-    let known = select(vec3u(0u), vec3u(a.w, b.w, c.w), close);
-    let nearby = select(known.x | known.y | known.z, EVERY_COLLIDER, reach > cushion()) & EVERY_COLLIDER;
-    let near = any(close) && nearby != 0u && any(triangle.inverse_masses > vec3f(0.0));
+    let clearances = vec3u(state[position_at(corners.x)].w, state[position_at(corners.y)].w,
+        state[position_at(corners.z)].w);
+    return any(bitcast<vec3f>(clearances) < vec3f(reach));
+}
+
+fn pattern_count() -> u32 {
+    return select(0u, cloth.inputs.pattern_count, VIRTUAL);
+}
+
+// `point` counts the pattern's, then the nearest ones.
+fn meet_at_point(corners: vec3u, point: u32, collider: u32, substep: u32) {
+    var weights = pattern_weights(point);
+    if BONES && point >= pattern_count() {
+        weights = nearest_to_capsule(positions_of(corners) + moves_of(corners),
+            shape_at(collider, time_in(substep, 1.0)), point - pattern_count());
+    }
+    if point < pattern_count() || is_capsule(collider) {
+        push_virtual_particle(corners, weights, collider, find_contact(collider, path_of(corners, weights), 0.0, substep));
+    }
+}
+
+// `part` is one of its points, or after those one of its sides.
+fn meet_shapes(triangle: vec4u, part: u32, substep: u32) {
+    let corners = triangle.xyz;
     let thickest = cloth.collision.thickness;
     if BONES {
-        let first = bone_particle_of(particle_in(corners.x)).radius + bone_particle_of(particle_in(corners.y)).radius;
-        cloth.collision.thickness +=
-            (first + bone_particle_of(particle_in(corners.z)).radius) * abs(cloth.motion.scale) / 3.0;
+        let radii = bone_particle_of(corners.x).radius + bone_particle_of(corners.y).radius;
+        cloth.collision.thickness += (radii + bone_particle_of(corners.z).radius) * abs(cloth.motion.scale) / 3.0;
     }
-    for (var index = next_collider(nearby, 0u); index < select(0u, status.near_count, near);
-        index = next_collider(nearby, index + 1u)) {
-        let collider = load_collider(index);
-        let before = triangle.moved;
-        meet_collider(&triangle, collider, substep);
-        for (var corner = 0u; FORCES && corner < 3u; corner++) {
-            add_force(collider, start[corner] + triangle.moved[corner], triangle.moved[corner] - before[corner],
-                triangle.inverse_masses[corner]);
+    let points = pattern_count() + NEAREST_POINTS;
+    let mask = select(0u, triangle.w, may_touch(corners));
+    for (var collider = next_candidate(mask, 0u); collider < status.near_count;
+        collider = next_candidate(mask, collider + 1u)) {
+        if is_mesh(collider) {
+            continue;
+        }
+        if part < points {
+            meet_at_point(corners, part, collider, substep);
+        } else if CONTINUOUS {
+            sweep_side(select(select(corners.xy, corners.yz, part == points + 1u), corners.zx, part == points + 2u),
+                collider, substep);
         }
     }
     cloth.collision.thickness = thickest;
-    if near {
-        push_corner(corners.x, work[0], triangle.moved[0]);
-        push_corner(corners.y, work[1], triangle.moved[1]);
-        push_corner(corners.z, work[2], triangle.moved[2]);
+}
+
+fn meet_plane(plane: ContactPlane, substep: u32) {
+    let corners = corners_of(plane.triangle);
+    let weights = pattern_weights(plane.point);
+    let contact = plane_contact(plane, path_of(corners, weights), THICKNESS_BETWEEN * cloth.collision.thickness, substep);
+    push_virtual_particle(corners, weights, plane.collider, contact);
+}
+
+// The share of one of `stride` invocations. Neighbours take the same part of different triangles, to keep in step.
+fn push_triangles(first: u32, stride: u32, substep: u32) {
+    if SHAPES {
+        let parts = pattern_count() + NEAREST_POINTS + 3u * u32(CONTINUOUS);
+        for (var item = first; item < parts * exposed.triangles; item += stride) {
+            meet_shapes(scratch[exposed_triangle_at(item % exposed.triangles)], item / exposed.triangles, substep);
+        }
+    }
+    if MESHES && VIRTUAL {
+        for (var item = first; item < exposed.points; item += stride) {
+            meet_plane(load_plane(exposed_point_at(item)), substep);
+        }
     }
 }

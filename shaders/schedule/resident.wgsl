@@ -1,8 +1,8 @@
 // One workgroup owns one cloth and runs its substeps, from `substep_number` of the round for as many as `pass_number`
 // says.
-// An invocation always advances the same particles, so their state needs no barrier unless triangles read it.
+// An invocation always advances the same particles.
 
-// Whether the cloth is awake, and whether any collider is near.
+// Whether the cloth is awake, and whether any of its triangles may meet a collider.
 var<workgroup> activity: vec2u;
 
 fn gather(which: u32, lane: u32, substep: u32) {
@@ -17,8 +17,9 @@ fn gather(which: u32, lane: u32, substep: u32) {
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slot = slot_of(group);
     enter(slot);
+    load_exposed();
     if lane == 0u {
-        activity = vec2u(u32(!is_asleep()), min(status.near_count, 1u));
+        activity = vec2u(u32(!is_asleep()), exposed.triangles + exposed.points);
     }
     let wanted = workgroupUniformLoad(&activity);
     let round_start = round_number.value * cloths[slot].round_substeps;
@@ -28,9 +29,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         return;
     }
     let links_at = cloths[slot].topology.links_at;
-    let triangles_at = cloths[slot].topology.triangles_at;
     let link_colours = tile_header(links_at, 1u, 0u, 0u).zw;
-    let triangle_colours = tile_header(triangles_at, cloths[slot].topology.triangle_passes * wanted.y, 0u, 0u).zw;
     // Between the dispatches of one step, each particle's carry waits in scratch.
     for (var index = lane; index < select(0u, cloth.particle_count, CARRIED && first > 0u); index += THREADS) {
         tile_work[index] = bitcast<vec4f>(scratch[cloth.regions.work_at + index]);
@@ -59,8 +58,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         for (var iteration = 0u; iteration < select(1u, cloths[slot].iterations, ITERATED); iteration++) {
             solve_link_colours(links_at, link_colours, lane, iteration);
         }
-        if TRIANGLES {
-            solve_triangle_colours(triangles_at, triangle_colours, lane, substep);
+        if TRIANGLES && wanted.y > 0u {
+            push_triangles(lane, THREADS, substep);
         }
         // Constraints and triangles have read the positions that the next substep writes.
         storageBarrier();

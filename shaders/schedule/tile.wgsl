@@ -69,17 +69,3 @@ fn recall_colours(layout_at: u32, colours: vec2u, lane: u32) {
         workgroupBarrier();
     }
 }
-
-fn solve_triangle_colours(layout_at: u32, colours: vec2u, lane: u32, substep: u32) {
-    for (var k = 0u; k < colours.y; k++) {
-        let colour = topology[layout_at + colours.x + k];
-        for (var number = colour.x + lane; number < colour.x + colour.y; number += THREADS) {
-            let triangle = topology[layout_at + cloth.topology.triangle_passes + number];
-            solve_triangle(vec3u(triangle.x & 0xfffu, triangle.x >> 12u, triangle.y), substep);
-        }
-        workgroupBarrier();
-        if CARRIED {
-            storageBarrier();
-        }
-    }
-}

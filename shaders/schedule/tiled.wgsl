@@ -1,4 +1,4 @@
-// One workgroup solves one tile of one pass: links, or where TRIANGLES, triangles. Tiles of a pass share no particle.
+// One workgroup solves one tile of one pass. Tiles of a pass share no particle.
 
 var<workgroup> is_wanted: u32;
 
@@ -7,19 +7,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let slot = slot_of(group);
     enter(slot);
     if lane == 0u {
-        is_wanted = u32(is_solving() && (!TRIANGLES || status.near_count > 0u));
+        is_wanted = u32(is_solving());
     }
-    let layout_at = select(cloths[slot].topology.links_at, cloths[slot].topology.triangles_at, TRIANGLES);
-    let passes = select(cloths[slot].topology.link_passes, cloths[slot].topology.triangle_passes, TRIANGLES);
+    let layout_at = cloths[slot].topology.links_at;
+    let passes = cloths[slot].topology.link_passes;
     let tile = tile_header(layout_at, passes * workgroupUniformLoad(&is_wanted), pass_number.value, group.x);
     tile_particles_at = layout_at + tile.x;
     for (var local = lane; local < tile.y; local += THREADS) {
         tile_work[local] = bitcast<vec4f>(scratch[cloth.regions.work_at + particle_in(local)]);
     }
     workgroupBarrier();
-    if TRIANGLES {
-        solve_triangle_colours(layout_at, tile.zw, lane, current_substep());
-    } else if CARRIED && iteration_number.value == RECALL {
+    if CARRIED && iteration_number.value == RECALL {
         recall_colours(layout_at, tile.zw, lane);
     } else {
         solve_link_colours(layout_at, tile.zw, lane, iteration_number.value);

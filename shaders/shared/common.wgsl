@@ -8,8 +8,6 @@ struct Particle {
     position: vec3f,
     // A lower bound on the gap to every collider, m. In contact it is minus the last push.
     clearance: f32,
-    // Bit n is clear only if colliders n, n + 16, ... are all farther than the clearance plus `cushion`.
-    nearby: u32,
     velocity: vec3f,
     // From the end of the last step, for drag.
     packed_normal: u32,
@@ -42,7 +40,6 @@ var<private> solving_substep: u32;
 
 // A length beyond any scene, m.
 const FAR = 1e12;
-const EVERY_COLLIDER = 0xffffu;
 // Parts of a cloth keep this share of their distance at rest, where that is less than the gap.
 const REST_SHARE = 0.7;
 
@@ -128,21 +125,14 @@ fn anchors_of(particle: u32) -> u32 {
     return cloth.topology.anchors_at + particle * (1u + cloth.topology.tether_count);
 }
 
-// The clearance gives up its low bits to `nearby`, which only ever rounds it down.
-fn clearance_in(packed: u32) -> f32 {
-    return bitcast<f32>(packed & ~EVERY_COLLIDER);
-}
-
 fn load_particle(particle: u32) -> Particle {
     let position = state[position_at(particle)];
     let velocity = state[velocity_at(particle)];
-    return Particle(vector_in(position), clearance_in(position.w), position.w & EVERY_COLLIDER, vector_in(velocity),
-        velocity.w);
+    return Particle(vector_in(position), bitcast<f32>(position.w), vector_in(velocity), velocity.w);
 }
 
 fn store_particle(particle: u32, value: Particle) {
-    state[position_at(particle)] = words_of(value.position,
-        (bitcast<u32>(value.clearance) & ~EVERY_COLLIDER) | value.nearby);
+    state[position_at(particle)] = words_of(value.position, bitcast<u32>(value.clearance));
     state[velocity_at(particle)] = words_of(value.velocity, value.packed_normal);
 }
 

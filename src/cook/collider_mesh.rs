@@ -1,4 +1,4 @@
-//! Packs a mesh for colliding with. `shaders/collision/mesh_layout.wgsl` describes the result; the GPU fills in the boxes.
+//! Packs a mesh for colliding with. `shaders/collision/mesh/layout.wgsl` describes the result; the GPU fills in the boxes.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -8,12 +8,14 @@ use crate::error::{Result, check_limit, invalid};
 use crate::mesh::{Mesh, Surface, bounds, doubled_area};
 
 const LEAF_SIZE: usize = 4;
-/// The shader refits this many levels.
+/// In a subtree that one workgroup fits.
+pub(crate) const BRANCH_LEAVES: usize = 128;
 const MAX_TRIANGLES: usize = LEAF_SIZE << 18;
 /// Every query looks at every shell's box, so the smallest pieces past this many share one shell.
 const MAX_SHELLS: usize = 96;
 /// Elements before the shells.
 const HEADER_SIZE: usize = 3;
+const NODE_SIZE: usize = 4;
 
 type Triangle = [u32; 3];
 
@@ -21,6 +23,9 @@ pub(crate) struct ColliderMesh {
     pub elements: Vec<[u32; 4]>,
     /// One more than the highest joint that moves a vertex.
     pub joint_count: usize,
+    pub branch_count: u32,
+    /// Above the branches, in the largest shell.
+    pub trunk_levels: u32,
 }
 
 impl ColliderMesh {
@@ -41,8 +46,17 @@ impl ColliderMesh {
 
         let mut elements = vec![[0; 4]; HEADER_SIZE + shells.len()];
         let shell_count = shells.len() as u32;
+        let leaves_of = |shell: &[Triangle]| shell.len().div_ceil(LEAF_SIZE).next_power_of_two();
+        let branches_of = |shell: &[Triangle]| leaves_of(shell).div_ceil(BRANCH_LEAVES) as u32;
+        for (shell, index) in shells.iter().zip(0..) {
+            elements.extend((branches_of(shell)..2 * branches_of(shell)).map(|node| [index, node, 0, 0]));
+        }
+        let (branch_count, trunk_levels) = (
+            shells.iter().map(|shell| branches_of(shell)).sum(),
+            shells.iter().map(|shell| branches_of(shell).ilog2()).max().unwrap_or(0),
+        );
         for (index, mut shell) in shells.into_iter().enumerate() {
-            let leaves = shell.len().div_ceil(LEAF_SIZE).next_power_of_two();
+            let leaves = leaves_of(&shell);
             order(&mut shell, leaves * LEAF_SIZE, LEAF_SIZE, &mesh.positions);
             let packed: Vec<[u32; 4]> = shell
                 .iter()
@@ -50,8 +64,8 @@ impl ColliderMesh {
                 .collect();
             let nodes_at = elements.len();
             elements[HEADER_SIZE + index] =
-                [nodes_at, leaves, nodes_at + 4 * leaves, shell.len()].map(|value| value as u32);
-            elements.resize(nodes_at + 4 * leaves, [0; 4]);
+                [nodes_at, leaves, nodes_at + 2 * NODE_SIZE * leaves, shell.len()].map(|value| value as u32);
+            elements.resize(nodes_at + 2 * NODE_SIZE * leaves, [0; 4]);
             elements[nodes_at][0] = packed.iter().any(|triangle| triangle[3] != 0).into();
             elements.extend(packed);
         }
@@ -68,7 +82,7 @@ impl ColliderMesh {
             elements.extend_from_slice(words.as_chunks().0);
         }
         let joints = mesh.influences.iter().flat_map(|each| each.iter()).map(|(joint, _)| usize::from(joint) + 1);
-        Ok(Self { elements, joint_count: joints.max().unwrap_or(0) })
+        Ok(Self { elements, joint_count: joints.max().unwrap_or(0), branch_count, trunk_levels })
     }
 }
 

@@ -74,6 +74,7 @@ pub(crate) struct Geometry {
     pub layouts: Layouts,
     fans: OnceLock<Block>,
     sources: OnceLock<Block>,
+    triangles: OnceLock<Block>,
     tree: OnceLock<AabbTree>,
 }
 
@@ -159,6 +160,7 @@ impl Geometry {
             layouts: Layouts::default(),
             fans: OnceLock::new(),
             sources: OnceLock::new(),
+            triangles: OnceLock::new(),
             tree: OnceLock::new(),
             surface,
             body,
@@ -217,9 +219,17 @@ impl Geometry {
         })
     }
 
-    pub fn triangle_layout(&self, order: Order, packing: Packing) -> Arc<Layout> {
-        let pack = || Layout::new(&self.surface.triangles(), &self.surface.positions, order, packing);
-        self.layouts.get_or_pack(("triangles", order, packing), pack)
+    /// Two pairs for each triangle, which start with its corners.
+    pub fn triangles(&self) -> &Block {
+        self.triangles.get_or_init(|| {
+            let mut block = Block::new();
+            block.extend(self.surface.triangles().into_iter().flat_map(|[a, b, c]| [[a, b], [c, 0]]));
+            block
+        })
+    }
+
+    pub fn triangle_count(&self) -> u32 {
+        self.triangles().end() / 2
     }
 
     /// Each particle's own links, which need no order.

@@ -47,9 +47,8 @@ static POSE_JOINTS: Kernel = Kernel {
         shaders![
             "cloth/pose",
             "collision/shapes",
-            "collision/mesh",
+            "collision/mesh/nearest",
             "cloth/air",
-            "cloth/bone_particles",
             "output/surface",
             "cloth/vrm",
             "cloth/joints"

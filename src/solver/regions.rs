@@ -3,11 +3,14 @@
 use super::cloth::{
     ANIMATED_POSE, FORCES, INFERENCE, JOINTS, PIN_PATHS, POSITIONS, SKINNED, STATUS, SUPPORTS, VELOCITIES,
 };
-use super::collision::{CONTACT_SUMS, FORCE_SUMS, HASH, LOCAL_COLLIDERS, MESH_CACHE, ROUNDS};
+use super::collision::{
+    CANDIDATES, CONTACT_SUMS, EXPOSED_POINTS, EXPOSED_TRIANGLES, FORCE_SUMS, HASH, LOCAL_COLLIDERS, PLANES, ROUNDS,
+    TRIANGLE_PUSHES,
+};
 use super::output::{FRAMES, OUTPUT};
 use super::records::REGION_COUNT;
 use super::region::Region;
-use super::schedule::{MULTIPLIERS, PUSHES, TRIANGLE_PUSHES, WORK};
+use super::schedule::{MULTIPLIERS, PUSHES, WORK};
 
 pub(super) static REGIONS: [&Region; REGION_COUNT] = [
     &OUTPUT,
@@ -28,7 +31,10 @@ pub(super) static REGIONS: [&Region; REGION_COUNT] = [
     &ROUNDS,
     &PUSHES,
     &TRIANGLE_PUSHES,
-    &MESH_CACHE,
+    &CANDIDATES,
+    &PLANES,
+    &EXPOSED_TRIANGLES,
+    &EXPOSED_POINTS,
     &FORCE_SUMS,
     &CONTACT_SUMS,
     &HASH,

@@ -3,7 +3,7 @@
 use super::Solver;
 use super::cloth::MIN_STEP;
 use super::inputs::StepInputs;
-use super::schedule::Phase;
+use super::schedule::{Launch, Phase};
 use crate::error::{Error, Result, check_range, invalid};
 
 const PHASES: [Phase; 3] = [Phase::Prepare, Phase::Solve, Phase::Output];
@@ -101,23 +101,34 @@ impl Solver {
 
     /// Returns the number of dispatches.
     fn dispatch(&self, pass: &mut wgpu::ComputePass, phase: Phase) -> u32 {
-        let mut count = if phase == Phase::Prepare { self.meshes.dispatch(pass) } else { 0 };
+        let (mut count, mut last) = (0, None);
+        self.launches(phase, &mut |launch| {
+            launch.record(pass, last.as_ref());
+            (count, last) = (count + 1, Some(launch));
+        });
+        count
+    }
+
+    /// Gives every dispatch of a phase, in order.
+    fn launches<'a>(&'a self, phase: Phase, sink: &mut dyn FnMut(Launch<'a>)) {
+        if phase == Phase::Prepare {
+            self.meshes.launches(sink);
+        }
         for page in &self.pages {
-            pass.set_bind_group(0, page.bind_group(phase), &[]);
-            let mut bound = None;
             let mut run = |phase: Phase, round: u32| {
                 for (batch, number) in
                     page.batches.iter().zip(0..).filter(|(batch, _)| round == 0 || round < batch.extent.rounds)
                 {
-                    batch.calls(phase, round, |pipeline, groups, [substep, part, iteration]| {
-                        let offsets = [number, substep, part, iteration, round]
-                            .map(|number| number * self.pipelines.number_stride);
-                        if bound.replace(pipeline).is_none_or(|last| !std::ptr::eq(last, pipeline)) {
-                            pass.set_pipeline(pipeline);
-                        }
-                        pass.set_bind_group(1, &self.pipelines.numbers, &offsets);
-                        pass.dispatch_workgroups(groups, batch.extent.cloths, 1);
-                        count += 1;
+                    batch.calls(phase, round, |kernel, pipeline, groups, [substep, part, iteration]| {
+                        let offsets =
+                            [number, substep, part, iteration, round].map(|n| n * self.pipelines.number_stride);
+                        sink(Launch {
+                            kernel,
+                            pipeline,
+                            pools: page.bind_group(phase),
+                            numbers: Some((&self.pipelines.numbers, offsets)),
+                            groups: [groups, batch.extent.cloths],
+                        });
                     });
                 }
             };
@@ -131,6 +142,18 @@ impl Solver {
                 Phase::round(page.attachment_passes).for_each(|phase| run(phase, round));
             }
         }
-        count
+    }
+
+    /// As [`step`](Self::step), but leaves each dispatch for `record` to put in a pass.
+    #[cfg(feature = "scene")]
+    pub(crate) fn step_by_dispatch(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        dt: f32,
+        mut record: impl FnMut(&mut wgpu::CommandEncoder, Launch),
+    ) -> Result<()> {
+        self.upload(encoder, dt)?;
+        PHASES.into_iter().for_each(|phase| self.launches(phase, &mut |launch| record(encoder, launch)));
+        Ok(())
     }
 }

@@ -1,6 +1,5 @@
 //! The command line. It uses only the library's public API.
 
-mod accuracy;
 mod bake;
 mod bench;
 mod drape;

@@ -42,21 +42,3 @@ impl<C: Constraint> Constraint for Numbered<C> {
         self.constraint.pack_global()
     }
 }
-
-impl Constraint for [u32; 3] {
-    fn particles(&self) -> &[u32] {
-        self
-    }
-
-    fn family(&self) -> u32 {
-        0
-    }
-
-    fn pack_local(&self, local: impl Fn(u32) -> u32) -> [u32; 2] {
-        [local(self[0]) | local(self[1]) << 12, local(self[2])]
-    }
-
-    fn pack_global(&self) -> [[u32; 2]; 2] {
-        [[self[0], self[1]], [self[2], 0]]
-    }
-}

@@ -1,27 +1,18 @@
 //! The scenes that `drapery bench` times. `docs/performance.md` describes them.
 
-use std::path::Path;
+use glam::{Vec2, Vec3, vec3};
 
-use glam::{Mat4, Vec2, Vec3, vec3};
-
+use super::workload::{Workload, plain_links, spot};
 use crate::cook::ClothShape;
 use crate::desc::{
-    Bones, Chains, ClothDesc, ClothId, ClothParams, Collider, CookOptions, Environment, Fabric, Join, Model, Scope,
-    SelfCollision, Shape, SkeletonId, Skin, Spring,
+    ClothDesc, ClothId, ClothParams, Collider, CookOptions, Fabric, Model, Scope, SelfCollision, Shape, Skin,
 };
-use crate::error::{Result, check_range, invalid};
+use crate::error::{Result, check_range};
 use crate::mesh::{Face, Mesh, TetMesh};
-use crate::scene::Scene;
-use crate::scene::gallery::{add_chain, skirt_point, text_of};
-use crate::scene::objects::Character;
-use crate::solver::{Schedule, Solver, StepStats};
+use crate::solver::Schedule;
 use crate::transform::Transform;
 
-const FPS: f64 = 60.0;
-/// Poses of the run that are computed ahead, so that the host's time is the solver's and not the animation's.
-const POSES: usize = 216;
-const AVATAR: &str = "[[cloth]]\nmesh = 'builtin:skirt'\ncharacter = 'a'\npin = { top = 0 }
-    [[character]]\nname = 'a'\nfile = 'builtin:figure'\nanimation = 'Run'";
+const FLOOR: Shape = Shape::Plane { point: Vec3::ZERO, normal: Vec3::Y };
 
 /// A benchmark scene, with its size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,33 +44,8 @@ pub enum Case {
     Neural(u32),
     /// The same, from the solver.
     Skirts(u32),
-}
-
-/// A case, ready to step.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Workload {
-    /// Holds it.
-    pub solver: Solver,
-    /// Its cloths.
-    pub cloths: Vec<ClothId>,
-    skeletons: Vec<SkeletonId>,
-    poses: Vec<Vec<Mat4>>,
-    /// Metres a frame.
-    stride: Vec3,
-    frame: usize,
-}
-
-fn avatar(colliders: &str) -> Result<Scene> {
-    built_in(&format!("{AVATAR}\ncolliders = '{colliders}'"))
-}
-
-fn built_in(text: &str) -> Result<Scene> {
-    Scene::parse(text, Path::new("benchmark")).map_err(|error| invalid("the built-in figure", error.message))
-}
-
-fn spot(index: usize) -> Vec3 {
-    vec3((index % 100) as f32, 0.0, (index / 100) as f32) * 2.0
+    /// This many running figures, each in a woven shirt, skirt and coat that meet its skin, themselves and each other.
+    Outfit(u32),
 }
 
 /// A level square from z = 0 to z = 1.
@@ -116,17 +82,14 @@ fn rigid(frequency: f32) -> ClothParams {
         virtual_particles: false,
         continuous_collision: false,
         sleep_speed: None,
-        ..Default::default()
+        ..plain_links()
     }
 }
 
 impl Workload {
     /// Cooks the case and adds it to a new solver.
     pub fn new(case: Case, device: &wgpu::Device, schedule: Schedule) -> Result<Self> {
-        let mut solver = Solver::with_schedule(device, schedule)?;
-        solver.set_environment(Environment { air_density: 0.0, ..Default::default() })?;
-        let mut workload =
-            Self { solver, cloths: Vec::new(), skeletons: Vec::new(), poses: Vec::new(), stride: Vec3::ZERO, frame: 0 };
+        let mut workload = Self::empty(device, schedule)?;
         if let Case::Crowd(count)
         | Case::Mixed(count)
         | Case::Avatars(count)
@@ -136,6 +99,7 @@ impl Workload {
         | Case::Bones(count)
         | Case::Solids(count)
         | Case::Neural(count)
+        | Case::Outfit(count)
         | Case::Skirts(count) = case
         {
             check_range("the number of cloths", count as f32, 1.0..=100_000.0)?;
@@ -144,21 +108,13 @@ impl Workload {
             Case::Pile(side) => workload.add_pile(side)?,
             Case::Bones(count) => workload.add_bones(count as usize)?,
             Case::Solids(count) => workload.add_solids(count)?,
-            Case::Neural(count) | Case::Skirts(count) => {
-                let scene = built_in(text_of("neural").unwrap_or_default())?;
-                let (shape, mut character) = (
-                    &scene.cloths[usize::from(case == Case::Skirts(count))].shape,
-                    avatar("capsules")?.characters.remove(0),
-                );
-                if case == Case::Neural(count) {
-                    character.capsules.clear();
-                }
-                workload.add_runners(count as usize, &character, shape)?;
-            }
+            Case::Neural(count) => workload.add_coarse_skirts(count as usize, true)?,
+            Case::Skirts(count) => workload.add_coarse_skirts(count as usize, false)?,
+            Case::Outfit(count) => workload.add_outfits(count as usize)?,
             Case::Hang(side) => {
                 check_range("the sheet's side", side as f32, 2.0..=2048.0)?;
                 let shape = ClothShape::cook(&square(side, || Vec2::ZERO), &CookOptions::pinned(0..side))?;
-                let params = ClothParams { tethers: false, sleep_speed: None, ..Default::default() };
+                let params = ClothParams { tethers: false, sleep_speed: None, ..plain_links() };
                 workload.cloths.push(workload.solver.add_cloth(&shape, &ClothDesc { params, ..Default::default() })?);
             }
             Case::Crowd(count) | Case::Jostle(count) | Case::Woven(count) => {
@@ -201,28 +157,28 @@ impl Workload {
     fn add_on_capsules(&mut self, shape: &ClothShape, params: ClothParams) -> Result<()> {
         let transform = Transform::from_translation(spot(self.cloths.len()));
         let cloth = self.add_sheet(shape, params)?;
-        [-0.3, -0.1, 0.1, 0.3].into_iter().try_for_each(|x| {
-            let shape = Shape::Capsule { a: vec3(x, -0.3, 0.1), b: vec3(x, -0.8, 0.25), radii: [0.08, 0.05] };
-            self.solver
-                .add_collider(Scope::Cloth(cloth), &Collider { friction: 0.0, transform, ..Collider::new(shape) })
-                .map(drop)
-        })
+        let capsule = |x: f32| Shape::Capsule { a: vec3(x, -0.3, 0.1), b: vec3(x, -0.8, 0.25), radii: [0.08, 0.05] };
+        self.obstacles.own =
+            [-0.3, -0.1, 0.1, 0.3].map(|x| Collider { friction: 0.0, ..Collider::new(capsule(x)) }).into();
+        let mut placed = self.obstacles.own.iter().map(|&collider| Collider { transform, ..collider });
+        placed.try_for_each(|collider| self.solver.add_collider(Scope::Cloth(cloth), &collider).map(drop))
+    }
+
+    fn add_shared(&mut self, shape: Shape) -> Result<()> {
+        self.obstacles.shared.push(Collider::new(shape));
+        self.solver.add_collider(Scope::All, &Collider::new(shape)).map(drop)
     }
 
     fn add_pile(&mut self, side: u32) -> Result<()> {
         check_range("the sheet's side", side as f32, 2.0..=1024.0)?;
-        for shape in [
-            Shape::Sphere { center: Vec3::Y * 0.25, radius: 0.12 },
-            Shape::Plane { point: Vec3::ZERO, normal: Vec3::Y },
-        ] {
-            self.solver.add_collider(Scope::All, &Collider::new(shape))?;
-        }
+        self.add_shared(Shape::Sphere { center: Vec3::Y * 0.25, radius: 0.12 })?;
+        self.add_shared(FLOOR)?;
         let params = ClothParams {
             self_collision: SelfCollision::Surfaces,
             thickness: 0.001,
             frequency: Some(1200.0),
             sleep_speed: None,
-            ..Default::default()
+            ..plain_links()
         };
         let desc =
             ClothDesc { params, transform: Transform::from_translation(vec3(0.05, 0.45, 0.02)), skin: Skin::None };
@@ -234,72 +190,16 @@ impl Workload {
     }
 
     fn add_solids(&mut self, count: u32) -> Result<()> {
-        let floor = Shape::Plane { point: Vec3::ZERO, normal: Vec3::Y };
-        self.solver.add_collider(Scope::All, &Collider::new(floor))?;
+        self.add_shared(FLOOR)?;
         let cubes = (1e5 / (12.0 * count as f32)).cbrt().round().max(2.0);
         let solid = TetMesh::fill(&Mesh::cuboid(Vec3::Y * 0.35, Vec3::splat(0.5)), Some(0.5 / cubes))?;
         let shape = ClothShape::cook_solid(&solid, None, &CookOptions::default())?;
-        let params = ClothParams { frequency: Some(1200.0), sleep_speed: None, ..Default::default() };
+        let params = ClothParams { frequency: Some(1200.0), sleep_speed: None, ..plain_links() };
         for transform in (0..count as usize).map(spot).map(Transform::from_translation) {
             self.cloths.push(
                 self.solver.add_cloth(&shape, &ClothDesc { params: params.clone(), transform, skin: Skin::None })?,
             );
         }
         Ok(())
-    }
-
-    fn add_bones(&mut self, count: usize) -> Result<()> {
-        const HAIRS: usize = 23;
-        let mut character = avatar("capsules")?.characters.remove(0);
-        let rig = &mut character.rig;
-        let skirt = Chains::new(
-            (0..8).map(|chain| add_chain(rig, "skirt", 0, |down| skirt_point(chain as f32 / 8.0, down)) as u16),
-        );
-        let hair = Chains::new((0..HAIRS).map(|chain| {
-            let way = Vec2::from_angle(4.0 * chain as f32 / HAIRS as f32 + 2.8);
-            add_chain(rig, "hair", 2, |down| {
-                vec3(way.x, 0.0, way.y) * (0.11 + 0.1 * down) + Vec3::Y * (1.65 - 0.3 * down)
-            }) as u16
-        }));
-        rig.joints.push(rig.joints[1]);
-        let bones = Bones {
-            joints: rig.joints_at_rest(),
-            chains: vec![Chains { join: Join::Closed, tip: Some(0.0), ..skirt }, Chains { tip: Some(0.0), ..hair }],
-            springs: vec![Spring::new(rig.joints.len() as u16 - 1)],
-            vrm: Vec::new(),
-        };
-        self.add_runners(count, &character, &ClothShape::cook_bones(&Mesh::default(), &bones)?)
-    }
-
-    fn add_avatars(&mut self, count: usize, colliders: &str) -> Result<()> {
-        let scene = avatar(colliders)?;
-        self.add_runners(count, &scene.characters[0], &scene.cloths[0].shape)
-    }
-
-    fn add_runners(&mut self, count: usize, character: &Character, shape: &ClothShape) -> Result<()> {
-        self.poses = (0..POSES).map(|frame| character.joints(frame as f64 / FPS)).collect();
-        self.stride = character.track.at(1.0 / FPS).translation;
-        for index in 0..count {
-            let skeleton = character.add_to(&mut self.solver, &self.poses[7 * index % POSES])?;
-            let desc = ClothDesc {
-                transform: Transform::from_translation(spot(index)),
-                skin: Skin::Skeleton(skeleton),
-                ..Default::default()
-            };
-            self.cloths.push(self.solver.add_cloth(shape, &desc)?);
-            self.skeletons.push(skeleton);
-        }
-        Ok(())
-    }
-
-    /// Poses any figures, and records a sixtieth of a second.
-    pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<StepStats> {
-        self.frame += 1;
-        for (index, (&skeleton, &cloth)) in self.skeletons.iter().zip(&self.cloths).enumerate() {
-            self.solver.set_joints(skeleton, &self.poses[(7 * index + self.frame) % POSES])?;
-            self.solver
-                .set_transform(cloth, Transform::from_translation(spot(index) + self.stride * self.frame as f32))?;
-        }
-        self.solver.step(encoder, FPS.recip() as f32)
     }
 }

@@ -2,13 +2,18 @@
 
 mod accuracy;
 mod cases;
+mod depth;
 mod fog;
+mod kernels;
+mod runners;
 mod timer;
+mod workload;
 
 pub use accuracy::{Accuracy, measure_accuracy};
-pub use cases::{Case, Workload};
+pub use cases::Case;
 pub use fog::time_fog;
 pub use timer::Timer;
+pub use workload::Workload;
 
 use std::time::Instant;
 

@@ -1,8 +1,8 @@
-//! A jointed mannequin with a skirt and a cape, made from numbers so that the demo needs no download. It faces +Z.
+//! A jointed mannequin with its clothes, made from numbers so that the demo needs no download. It faces +Z.
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Mat4, Quat, Vec2, Vec3, vec3};
+use glam::{FloatExt, Mat4, Quat, Vec2, Vec3, vec3};
 
 use crate::animation::{Channel, Clip, Node, Property, Rig};
 use crate::formats::{Group, MeshFile, Paint};
@@ -14,6 +14,9 @@ const HEAD: usize = 2;
 /// Each side then has a thigh, a shin, a foot, an upper arm and a forearm.
 const FIRST_LIMB: usize = 3;
 const KEYS_PER_STRIDE: usize = 48;
+/// Metres.
+const WAIST: f32 = 1.045;
+const SKIRT_LENGTH: f32 = 0.43;
 
 /// A joint's name, parent and place at rest, and the capsule that it carries.
 type Bone = (String, Option<usize>, Vec3, [Vec3; 2], [f32; 2]);
@@ -112,13 +115,35 @@ fn on_joint(mesh: Mesh, joint: usize) -> Mesh {
     Mesh { influences: vec![Influences::new([(joint as u16, 1.0)]); mesh.positions.len()], ..mesh }
 }
 
+/// Across and from front to back, at a share of the way down.
+fn skirt_radii(down: f32) -> Vec2 {
+    Vec2::new(0.112, 0.102) + Vec2::new(0.24, 0.235) * down.powf(0.85)
+}
+
 /// A flared skirt; its first row is the waist.
 fn skirt(vertices: [u32; 2]) -> Mesh {
     Mesh::patch(vertices, |uv| {
-        let (sin, cos) = (uv.x.fract() * TAU).sin_cos();
-        let radii = Vec2::new(0.112, 0.102) + Vec2::new(0.24, 0.235) * uv.y.powf(0.85);
-        vec3(-radii.x * sin, 1.045 - 0.43 * uv.y, radii.y * cos)
+        let ((sin, cos), radii) = ((uv.x.fract() * TAU).sin_cos(), skirt_radii(uv.y));
+        vec3(-radii.x * sin, WAIST - SKIRT_LENGTH * uv.y, radii.y * cos)
     })
+}
+
+/// A sleeveless garment that stands `ease` metres off the chest and the skirt, and is open in front by `opening` of a
+/// turn. Its first row is the neckline, which dips under the arms.
+fn top(vertices: [u32; 2], hem: f32, ease: f32, opening: f32) -> Mesh {
+    let mesh = Mesh::patch(vertices, |uv| {
+        let (sin, cos) = ((opening / 2.0 + (1.0 - opening) * uv.x).fract() * TAU).sin_cos();
+        let y = (1.28 + 0.12 * cos * cos).lerp(hem, uv.y);
+        let chest = (0.122f32.powi(2) - (y - 1.33).max(0.0).powi(2)).sqrt() - 0.136 * (1.33 - y).max(0.0);
+        let skirt = skirt_radii((WAIST - y).max(0.0) / SKIRT_LENGTH) - 0.2 * (y - WAIST).max(0.0);
+        let radii = skirt.max(Vec2::splat(chest)) + ease;
+        vec3(-radii.x * sin, y, radii.y * cos)
+    });
+    let weights = |at: &Vec3| {
+        let on_chest = ((at.y - WAIST) / 0.15).clamp(0.0, 1.0);
+        Influences::new([(CHEST as u16, on_chest), (HIPS as u16, 1.0 - on_chest)])
+    };
+    Mesh { influences: mesh.positions.iter().map(weights).collect(), ..mesh }
 }
 
 /// A short cape round the back of the shoulders; its first row is the collar.
@@ -135,6 +160,9 @@ pub(crate) fn builtin(name: &str) -> Option<MeshFile> {
     let mut file = MeshFile::from(match name {
         "skirt" => on_joint(skirt([81, 25]), HIPS),
         "coarse-skirt" => on_joint(skirt([41, 13]), HIPS),
+        "fine-skirt" => on_joint(skirt([141, 36]), HIPS),
+        "shirt" => top([101, 40], 0.96, 0.009, 0.0),
+        "coat" => top([100, 60], 0.7, 0.018, 0.14),
         "cape" => on_joint(cape(), CHEST),
         "figure" => bones.iter().enumerate().fold(Mesh::default(), |mut body, (joint, (.., [a, b], radii))| {
             body.append(&on_joint(Mesh::capsule(*a, *b, *radii), joint));

@@ -57,6 +57,7 @@ impl Setup {
                 features.set(Features::AIR, environment.air_density > 0.0);
                 features.set(Features::BONES, jointed.is_solved);
                 features.set(Features::VRM, jointed.has_vrm);
+                features -= Features::COVERS;
                 if self.shape.geometry.surface.faces.is_empty() {
                     features -= Features::TRIANGLES | Features::VIRTUAL;
                 }

@@ -13,21 +13,23 @@ use crate::solver::regions::REGIONS;
 pub(crate) struct Footprint<'a> {
     cloth: &'a Demand<'a>,
     sources: Option<&'a Block>,
+    triangles: Option<&'a Block>,
     lengths: [u32; REGION_COUNT],
 }
 
 impl<'a> Footprint<'a> {
     pub fn new(cloth: &'a Demand<'a>) -> Self {
-        let is_preskinned = cloth.planned.plan.features.contains(Features::PRESKINNED);
-        let sources = is_preskinned.then(|| cloth.setup.shape.geometry.sources());
-        Self { cloth, sources, lengths: REGIONS.map(|region| (region.length)(cloth)) }
+        let (features, geometry) = (cloth.planned.plan.features, &cloth.setup.shape.geometry);
+        let sources = features.contains(Features::PRESKINNED).then(|| geometry.sources());
+        let triangles = features.contains(Features::TRIANGLES).then(|| geometry.triangles());
+        Self { cloth, sources, triangles, lengths: REGIONS.map(|region| (region.length)(cloth)) }
     }
 
     pub fn needs(&self) -> Needs<'a> {
         let Demand { setup, planned, around } = *self.cloth;
         let (geometry, anchors) = (&setup.shape.geometry, &setup.shape.anchors);
         let optional = [
-            planned.triangles.as_ref().map(|layout| &layout.block),
+            self.triangles,
             self.sources,
             setup.fans(),
             setup.network().map(|network| &network.block),
@@ -67,8 +69,7 @@ impl<'a> Footprint<'a> {
     /// With the fields that no step changes.
     pub fn record(&self, regions: &[(&Region, Span)], block_at: impl Fn(&Block) -> u32) -> ClothRecord {
         let Demand { setup, planned, .. } = *self.cloth;
-        let (geometry, anchors, triangles) =
-            (&setup.shape.geometry, &setup.shape.anchors, planned.triangles.as_deref());
+        let (geometry, anchors) = (&setup.shape.geometry, &setup.shape.anchors);
         let (rest_at, anchors_at) = (block_at(&geometry.block), block_at(&anchors.block));
         let mut record = ClothRecord {
             particle_count: self.cloth.particles(),
@@ -90,8 +91,8 @@ impl<'a> Footprint<'a> {
             sources_at: self.sources.map_or(0, &block_at),
             links_at: block_at(&planned.links.block),
             link_passes: planned.links.passes.len() as u32,
-            triangles_at: triangles.map_or(0, |layout| block_at(&layout.block)),
-            triangle_passes: triangles.map_or(0, |layout| layout.passes.len() as u32),
+            triangles_at: self.triangles.map_or(0, &block_at),
+            triangle_count: self.triangles.map_or(0, |_| geometry.triangle_count()),
             fans_at: setup.fans().map_or(0, &block_at),
             bones_at: rest_at + geometry.body_at,
             carried_count: self.needs().lengths[Store::Carried as usize],

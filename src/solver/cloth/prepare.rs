@@ -12,7 +12,7 @@ static PREPARE: Kernel = Kernel {
         shaders![
             "cloth/pose",
             "collision/shapes",
-            "collision/mesh",
+            "collision/candidates",
             "collision/forces",
             "collision/colliders",
             "cloth/flight",
@@ -20,7 +20,18 @@ static PREPARE: Kernel = Kernel {
             "cloth/prepare"
         ],
     ],
-    features: features![COLLIDERS, FORCES, ANIMATED, SKINNED, PRESKINNED, NEURAL, LIMITED_NEURAL, CARRIED, FLIES],
+    features: features![
+        COLLIDERS,
+        TRIANGLES,
+        FORCES,
+        ANIMATED,
+        SKINNED,
+        PRESKINNED,
+        NEURAL,
+        LIMITED_NEURAL,
+        CARRIED,
+        FLIES
+    ],
     workgroup: Workgroup::Cloth,
 };
 

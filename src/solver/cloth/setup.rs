@@ -7,6 +7,9 @@ use crate::desc::{ClothParams, Environment, Key, SelfCollision, Skin};
 use crate::solver::kernels::Features;
 use crate::solver::schedule::{Frequency, Load};
 
+/// Testing this many costs less than listing them.
+const FEW_COLLIDERS: usize = 4;
+
 /// The weight of the simulation against the skinned pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fade {
@@ -44,7 +47,7 @@ pub(crate) struct Setup {
 /// What a cloth's colliders and skeleton ask of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Surroundings {
-    /// `NON_CAPSULE`, `MESHES`, `FORCES`, `FRICTION`, and `TRIANGLES` if any is not a plane.
+    /// `SHAPES`, `NON_CAPSULE`, `MESHES`, `FORCES`, `FRICTION`, and `TRIANGLES` if any is not a plane.
     pub features: Features,
     /// Room for this many colliders.
     pub capacity: usize,
@@ -70,6 +73,7 @@ impl Setup {
             params.friction.map_or(around.features.contains(Features::FRICTION), |friction| friction > 0.0);
         // A plane cannot pass between particles, nor be passed through.
         let bounded = around.features.contains(Features::TRIANGLES);
+        let has_triangles = bounded && (params.continuous_collision || params.virtual_particles);
         let preskinned = matches!(self.skin, Skin::Positions { .. });
         let wanted = [
             (Features::TETHERS, params.tethers && anchors.tether_count > 0),
@@ -77,7 +81,9 @@ impl Setup {
             (Features::FRICTION, collides && has_friction),
             (Features::CONTINUOUS, bounded && params.continuous_collision),
             (Features::VIRTUAL, bounded && params.virtual_particles),
-            (Features::TRIANGLES, bounded && (params.continuous_collision || params.virtual_particles)),
+            (Features::COVERS, bounded && params.virtual_particles && params.virtual_pattern.is_empty()),
+            (Features::TRIANGLES, has_triangles),
+            (Features::CANDIDATES, has_triangles || around.capacity > FEW_COLLIDERS),
             (Features::AIR, environment.air_density * params.fabric.air_coefficient() > 0.0),
             (Features::NOISY, environment.gusts() > 0.0 || params.random_acceleration != Vec3::ZERO),
             (Features::VISCOUS, params.fabric.viscosity > 0.0),

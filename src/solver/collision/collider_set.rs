@@ -1,6 +1,5 @@
 //! The sets in which the solver keeps colliders.
 
-use super::packing::CAPSULE;
 use crate::desc::{Collider, ColliderId, Shape};
 use crate::error::{Result, invalid};
 use crate::solver::kernels::Features;
@@ -24,7 +23,8 @@ impl ColliderSet {
     pub fn features(&self) -> Features {
         let of = |(record, (_, collider)): (&ColliderRecord, &(ColliderId, Collider))| {
             let mut features = Features::empty();
-            features.set(Features::NON_CAPSULE, record.kind_and_space & 0xff != CAPSULE);
+            features.set(Features::NON_CAPSULE, matches!(collider.shape, Shape::Box { .. } | Shape::Plane { .. }));
+            features.set(Features::SHAPES, !matches!(collider.shape, Shape::Mesh(_)));
             features.set(Features::MESHES, matches!(collider.shape, Shape::Mesh(_)));
             features.set(Features::TRIANGLES, !matches!(collider.shape, Shape::Plane { .. }));
             features.set(Features::FORCES, collider.reports_force);

@@ -2,6 +2,7 @@
 
 use wgpu::BufferUsages as Usage;
 
+use super::deform::{Deformer, Posing};
 use crate::cook::ColliderMesh;
 use crate::desc::{ColliderId, Key, MeshId, Shape, Skin};
 use crate::error::{Result, check_limit, invalid};
@@ -9,24 +10,17 @@ use crate::gpu::{self, Belt, Pool, Span};
 use crate::mesh::Mesh;
 use crate::solver::Solver;
 use crate::solver::arena::Arena;
-use crate::solver::kernels::{Features, Kernel, Workgroup, shaders};
 use crate::solver::records::{FROM_FIRST_POSITIONS, FROM_JOINTS, FROM_POSITIONS, FROM_REST};
+use crate::solver::schedule::Launch;
 use crate::solver::skeleton::Skeleton;
 
 /// Elements. A collider's record holds its mesh's offset as an f32.
 const MAX_ELEMENTS: u32 = 1 << 24;
-/// One workgroup each.
+/// A row of workgroups each.
 const MAX_MESHES: usize = 65_535;
 
-const DEFORM_THREADS: u32 = 256;
-
-/// It has bindings of its own, since it writes the meshes and knows no cloth.
-pub(crate) static DEFORM: Kernel = Kernel {
-    name: "Deform",
-    sources: &[shaders!["collision/mesh_layout", "collision/deform"]],
-    features: Features::empty(),
-    workgroup: Workgroup::Fixed(DEFORM_THREADS),
-};
+/// Elements that each posed mesh has before the joints.
+const JOB_SIZE: u32 = 2;
 
 pub(crate) struct StoredMesh {
     span: Span,
@@ -35,6 +29,9 @@ pub(crate) struct StoredMesh {
     copied: u64,
     /// Elements of the jobs buffer that it can take.
     job_size: u32,
+    vertex_count: u32,
+    branch_count: u32,
+    trunk_levels: u32,
     /// Nothing of an earlier step is to be used.
     pub fresh: bool,
     /// Its vertices start and end in different places.
@@ -47,10 +44,10 @@ pub(crate) struct Meshes {
     jobs: Pool,
     belt: Belt,
     /// Made with the first mesh.
-    pipeline: Option<wgpu::ComputePipeline>,
+    deformer: Option<Deformer>,
     group: Option<wgpu::BindGroup>,
     /// In this step.
-    job_count: u32,
+    posing: Posing,
 }
 
 impl Meshes {
@@ -61,9 +58,9 @@ impl Meshes {
             jobs,
             stored: Arena::new("mesh"),
             belt: Belt::default(),
-            pipeline: None,
+            deformer: None,
             group: None,
-            job_count: 0,
+            posing: Posing::default(),
         }
     }
 
@@ -75,23 +72,9 @@ impl Meshes {
         let size = self.stored.values().map(|mesh| mesh.job_size).sum();
         self.jobs.reserve(device, size);
         self.belt.reserve(device, self.jobs.bytes(size));
-        let pipeline = self.pipeline.get_or_insert_with(|| {
-            let label = format!("drapery.{}", DEFORM.name);
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(&label),
-                layout: None,
-                module: &gpu::shader(
-                    device,
-                    &label,
-                    DEFORM.source(DEFORM.variant(Features::empty(), DEFORM_THREADS, 0)),
-                ),
-                entry_point: None,
-                compilation_options: Default::default(),
-                cache: None,
-            })
-        });
+        let deformer = self.deformer.get_or_insert_with(|| Deformer::new(device));
         let buffers = [&self.jobs, &self.pool].map(|pool| pool.buffer().as_entire_binding());
-        self.group = Some(gpu::group(device, &pipeline.get_bind_group_layout(0), buffers));
+        self.group = Some(gpu::group(device, &deformer.layout, buffers));
     }
 
     /// Uploads a job for each mesh that must be posed in this step. Returns the bytes sent.
@@ -103,6 +86,7 @@ impl Meshes {
         steps: bool,
     ) -> Result<u64> {
         self.pool.flush(encoder);
+        self.posing = Posing::default();
         let (mut jobs, mut joints): (Vec<[u32; 4]>, Vec<[u32; 4]>) = (Vec::new(), Vec::new());
         for mesh in self.stored.values_mut().filter(|_| steps) {
             let (fresh, was_moving) = (std::mem::take(&mut mesh.fresh), mesh.moving);
@@ -132,10 +116,16 @@ impl Meshes {
                     (if fresh { FROM_FIRST_POSITIONS } else { FROM_POSITIONS }, at, stride / 4)
                 }
             };
-            jobs.push([mesh.span.start, source, at, extra]);
+            jobs.extend([[mesh.span.start, source, at, extra], [mesh.branch_count, mesh.trunk_levels, 0, 0]]);
+            let Posing { meshes, vertices, branches } = self.posing;
+            self.posing = Posing {
+                meshes: meshes + 1,
+                vertices: vertices.max(mesh.vertex_count),
+                branches: branches.max(mesh.branch_count),
+            };
         }
-        self.job_count = jobs.len() as u32;
-        jobs.iter_mut().filter(|job| job[1] == FROM_JOINTS).for_each(|job| job[2] += self.job_count);
+        let skinned = jobs.iter_mut().step_by(JOB_SIZE as usize).filter(|job| job[1] == FROM_JOINTS);
+        skinned.for_each(|job| job[2] += JOB_SIZE * self.posing.meshes);
         jobs.append(&mut joints);
         if !jobs.is_empty() {
             self.belt.upload(device, encoder, [(self.jobs.buffer(), bytemuck::cast_slice(&jobs))])?;
@@ -143,13 +133,12 @@ impl Meshes {
         Ok(self.jobs.bytes(jobs.len() as u32))
     }
 
-    /// Returns the number of dispatches.
-    pub fn dispatch(&self, pass: &mut wgpu::ComputePass) -> u32 {
-        let Some(pipeline) = self.pipeline.as_ref().filter(|_| self.job_count > 0) else { return 0 };
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, self.group.as_ref(), &[]);
-        pass.dispatch_workgroups(self.job_count, 1, 1);
-        1
+    pub fn launches<'a>(&'a self, sink: &mut dyn FnMut(Launch<'a>)) {
+        if let Some((deformer, group)) =
+            self.deformer.as_ref().zip(self.group.as_ref()).filter(|_| self.posing.meshes > 0)
+        {
+            deformer.launches(self.posing, group, sink);
+        }
     }
 }
 
@@ -163,7 +152,7 @@ impl Solver {
         let joints =
             skin.skeleton().map(|key| self.skeletons.get(key)).transpose()?.map_or(0, |skeleton| skeleton.joints.len());
         let (meshes, copied, job_size) =
-            (&mut self.meshes, skin.copied_bytes(mesh.positions.len()), 1 + 6 * joints as u32);
+            (&mut self.meshes, skin.copied_bytes(mesh.positions.len()), JOB_SIZE + 6 * joints as u32);
         let fix = "use fewer or coarser collider meshes";
         let (count, jobs) = meshes
             .stored
@@ -186,8 +175,17 @@ impl Solver {
             .ok_or_else(|| invalid("the collider's mesh", format!("does not fit; {fix}")))?;
         meshes.pool.write(&self.device, span.start, bytemuck::cast_slice(&cooked.elements));
         let at = span.start;
-        let key =
-            meshes.stored.insert(StoredMesh { span, skin: skin.clone(), copied, job_size, fresh: true, moving: false });
+        let key = meshes.stored.insert(StoredMesh {
+            span,
+            skin: skin.clone(),
+            copied,
+            job_size,
+            vertex_count: mesh.positions.len() as u32,
+            branch_count: cooked.branch_count,
+            trunk_levels: cooked.trunk_levels,
+            fresh: true,
+            moving: false,
+        });
         meshes.make_ready(&self.device);
         (0..self.pages.len()).for_each(|page| self.make_ready(page));
         Ok(MeshId { key, at })

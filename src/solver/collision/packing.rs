@@ -6,7 +6,7 @@ use crate::desc::{Collider, Shape, Space};
 use crate::solver::records::{ColliderRecord, IN_FRAME, IN_WORLD, ON_JOINTS, ShapeRecord};
 
 /// A sphere (centre, radius) in each of `a` and `b`.
-pub(crate) const CAPSULE: u32 = 0;
+const CAPSULE: u32 = 0;
 /// Its centre and its half extents.
 const BOX: u32 = 1;
 /// A point and the normal.

@@ -7,7 +7,7 @@ bitflags::bitflags! {
     pub(crate) struct Features: u64 {
         const TETHERS = 1;
         const COLLIDERS = 1 << 1;
-        /// Some collider is not a sphere or a capsule.
+        /// Some collider is a box or a plane.
         const NON_CAPSULE = 1 << 2;
         const FRICTION = 1 << 3;
         const CONTINUOUS = 1 << 4;
@@ -55,6 +55,12 @@ bitflags::bitflags! {
         const VISCOUS = 1 << 35;
         /// Its damping leaves its travel and spin alone.
         const FLIES = 1 << 36;
+        /// Some collider is not a mesh.
+        const SHAPES = 1 << 37;
+        /// Each particle has a list of the shapes that it could meet in the step.
+        const CANDIDATES = 1 << 38;
+        /// Its particles stand in for the virtual ones wherever a collider is thick enough.
+        const COVERS = 1 << 39;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }
@@ -71,12 +77,14 @@ impl Features {
     pub const OF_LINKS: Self = features![ITERATED, MAPPED];
     pub const OF_CONSTRAINTS: Self = features![OF_LINKS, OF_KINDS, CARRIED, VISCOUS, STRETCH, VOLUME, FIBERS];
     /// Those that change how a point meets a collider, and how a triangle does.
-    const OF_CONTACT: Self = features![CARRIED, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES];
+    const OF_CONTACT: Self = features![SHAPES, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES];
     pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, TRIANGLES];
     /// Those that change what a particle does alone, and what it gathers from others.
     pub const OF_PARTICLES: Self = features![
-        OF_CONTACT,
-        TRIANGLES,
+        OF_TRIANGLES,
+        CARRIED,
+        CANDIDATES,
+        COVERS,
         TETHERS,
         COLLIDERS,
         AIR,

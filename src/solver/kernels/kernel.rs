@@ -39,22 +39,17 @@ pub(crate) use shaders;
 
 /// What every kernel that works on a cloth starts with.
 pub(crate) const COMMON: &[&str] =
-    shaders!["shared/common", "shared/maths", "collision/mesh_layout", "constraints/carried"];
+    shaders!["shared/common", "shared/maths", "collision/mesh/layout", "constraints/carried", "cloth/bone_particles"];
 /// The entry point of a kernel that only visits items.
 pub(crate) const EACH: &[&str] = shaders!["shared/each"];
 /// What a point needs in order to meet colliders.
 pub(crate) const CONTACT: &[&str] =
-    shaders!["collision/shapes", "collision/mesh", "collision/forces", "collision/contact", "cloth/bone_particles"];
+    shaders!["collision/shapes", "collision/candidates", "collision/forces", "collision/contact"];
 /// What a particle does alone in a substep.
 pub(crate) const PARTICLES: &[&str] = shaders!["cloth/air", "collision/particles", "cloth/particles"];
 /// What a layout can hold, with [`EVERY_KIND`].
-pub(crate) const CONSTRAINTS: &[&str] = shaders![
-    "constraints/elements",
-    "constraints/stretch",
-    "shared/rotation",
-    "constraints/models",
-    "collision/triangles"
-];
+pub(crate) const CONSTRAINTS: &[&str] =
+    shaders!["constraints/elements", "constraints/stretch", "shared/rotation", "constraints/models"];
 pub(crate) const EVERY_KIND: &[&str] = &{
     let (mut sources, mut kind) = ([""; KINDS.len()], 0);
     while kind < KINDS.len() {

@@ -35,21 +35,30 @@ impl Pipelines {
     }
 
     pub fn get(&mut self, device: &wgpu::Device, kernel: &Kernel, variant: Variant) -> wgpu::ComputePipeline {
-        let compile = || {
-            let label = format!("drapery.{}", kernel.name);
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(&label),
-                layout: Some(&self.layout),
-                module: &gpu::shader(device, &label, kernel.source(variant)),
-                entry_point: Some("main"),
-                // Every kernel writes its workgroup memory before it uses it.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants: &[],
-                    zero_initialize_workgroup_memory: false,
-                },
-                cache: None,
-            })
-        };
+        let compile = || kernel.compile(device, &self.layout, variant);
         self.compiled.entry((kernel.name, variant)).or_insert_with(compile).clone()
+    }
+}
+
+impl Kernel {
+    pub fn compile(
+        &self,
+        device: &wgpu::Device,
+        layout: &wgpu::PipelineLayout,
+        variant: Variant,
+    ) -> wgpu::ComputePipeline {
+        let label = format!("drapery.{}", self.name);
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(&label),
+            layout: Some(layout),
+            module: &gpu::shader(device, &label, self.source(variant)),
+            entry_point: Some("main"),
+            // Every kernel writes its workgroup memory before it uses it.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &[],
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: None,
+        })
     }
 }

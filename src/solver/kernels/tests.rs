@@ -6,7 +6,7 @@ use super::source::twins;
 use super::{Features, Kernel};
 use crate::cook::KINDS;
 use crate::gpu::{assert_same_layout, assert_translates};
-use crate::solver::collision::DEFORM;
+use crate::solver::collision::MESH_KERNELS;
 use crate::solver::schedule::{Plan, Route, kernels_of};
 
 /// No feature, all, each alone and all but each.
@@ -23,7 +23,7 @@ fn every_kernel() -> BTreeMap<&'static str, &'static Kernel> {
         Route::ALL.map(|route| Plan { features, route, size_class: 0, solve_threads: 0, prepare_threads: 0 })
     });
     let mut by_name = BTreeMap::new();
-    for kernel in plans.flat_map(|plan| kernels_of(&plan)).chain([&DEFORM]) {
+    for kernel in plans.flat_map(|plan| kernels_of(&plan)).chain(&MESH_KERNELS) {
         assert!(std::ptr::eq(*by_name.entry(kernel.name).or_insert(kernel), kernel), "{} is taken", kernel.name);
     }
     by_name

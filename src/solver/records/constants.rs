@@ -39,6 +39,9 @@ shared_constants! {
     RECALL: u32 = NUMBER_COUNT - 1;
     /// Substeps from one such pass to the next.
     RECALL_PERIOD: u32 = 32;
+    /// Bits in place of a pass's number: particles end a substep, and begin the next.
+    ENDS: u32 = 1;
+    BEGINS: u32 = 2;
 
     /// Elements of `state`.
     STATUS_SIZE: u32 = elements::<StatusRecord>();
@@ -47,8 +50,13 @@ shared_constants! {
     WIND_SIZE: u32 = 4;
     /// Elements of `scratch` in a collider that has been brought into a cloth's space.
     LOCAL_COLLIDER_SIZE: u32 = 8;
-    /// Elements of `scratch` in which a particle keeps its last search of a collider mesh.
-    MESH_CACHE_SIZE: u32 = 3;
+    /// And in a plane that stands for a mesh. Each particle and each triangle has room for this many.
+    PLANE_SIZE: u32 = 2;
+    PARTICLE_PLANES: u32 = 2;
+    TRIANGLE_PLANES: u32 = 2;
+    /// Words of `counters` for a cloth whose triangles meet colliders, and then for each of its particles.
+    EXPOSURE_SIZE: u32 = 3;
+    PUSH_SIZE: u32 = 6;
     /// Words of `counters` for each particle in a round of contact, and for each collider that reports its force.
     SUM_SIZE: u32 = 7;
     FORCE_SUM_SIZE: u32 = (size_of::<ForceSum>() / 4) as u32;

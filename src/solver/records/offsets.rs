@@ -24,7 +24,7 @@ record! {
         links_at: u32,
         link_passes: u32,
         triangles_at: u32,
-        triangle_passes: u32,
+        triangle_count: u32,
         /// Each particle's triangles, for pressure.
         fans_at: u32,
         bones_at: u32,
@@ -65,7 +65,7 @@ record! {
     }
 }
 
-pub(crate) const REGION_COUNT: usize = 22;
+pub(crate) const REGION_COUNT: usize = 25;
 
 record! {
     /// In the order of `src/solver/regions.rs`, from which its twin is printed.

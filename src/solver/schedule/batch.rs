@@ -5,7 +5,7 @@ use super::plan::{Plan, Planned, Tuning};
 use crate::cook::TILE_CAPACITY;
 use crate::desc::Key;
 use crate::solver::cloth::{dispatch_attachments, dispatch_inference, dispatch_prepare};
-use crate::solver::collision::{ROUND, RoundStage, dispatch_round_stage, open_rounds};
+use crate::solver::collision::{ROUND, RoundStage, dispatch_round_stage, open_rounds, search_meshes, survey_shapes};
 use crate::solver::kernels::{Features, Kernel, Pipelines, Workgroup};
 use crate::solver::output::dispatch_output;
 use crate::solver::records::{ClothRecord, Flags};
@@ -42,11 +42,22 @@ impl Phase {
             Self::OpenRounds => open_rounds(out),
             // VRM's rule runs where the joints are posed, and needs no substeps.
             Self::Solve if extent.substeps == 0 || out.has(Features::JOINTED) && !out.has(Features::BONES) => {}
-            Self::Solve => (plan.route.spec().solve)(out),
+            Self::Solve => solve_round(plan, out),
             Self::Attach(pass) => dispatch_attachments(out, pass),
             Self::InterCollision(stage) => dispatch_round_stage(out, stage),
             Self::Output => dispatch_output(out),
         }
+    }
+}
+
+fn solve_round(plan: &Plan, out: &mut Dispatcher) {
+    if out.round == 0 {
+        survey_shapes(out);
+    }
+    let (substeps, period) = (out.extent.substeps, out.extent.search_period.unwrap_or(u32::MAX));
+    for first in (0..substeps).step_by(period as usize) {
+        search_meshes(out, first);
+        (plan.route.spec().solve)(out, first..first.saturating_add(period).min(substeps));
     }
 }
 
@@ -100,12 +111,12 @@ impl Batch {
         self.compiled = kernels_of(plan).into_iter().map(compile).collect();
     }
 
-    /// Gives each dispatch's pipeline, its workgroups for one cloth, and its numbers.
+    /// Gives each dispatch's kernel and pipeline, its workgroups for one cloth, and its numbers.
     pub fn calls<'a>(
         &'a self,
         phase: Phase,
         round: u32,
-        mut dispatch: impl FnMut(&'a wgpu::ComputePipeline, u32, [u32; 3]),
+        mut dispatch: impl FnMut(&'static Kernel, &'a wgpu::ComputePipeline, u32, [u32; 3]),
     ) {
         if self.extent.cloths == 0 {
             return;
@@ -113,7 +124,7 @@ impl Batch {
         phase.dispatch(&self.plan, &self.extent, round, &mut |call| {
             let compiled = self.compiled.iter().find(|compiled| std::ptr::eq(compiled.kernel, call.kernel));
             let compiled = compiled.expect("a unit extent dispatches every kernel");
-            dispatch(&compiled.pipeline, call.items.div_ceil(compiled.items_a_group), call.numbers);
+            dispatch(call.kernel, &compiled.pipeline, call.items.div_ceil(compiled.items_a_group), call.numbers);
         });
     }
 }
@@ -133,12 +144,13 @@ impl Extent {
         self.iterations = self.iterations.max(record.iterations);
         self.sweeps = self.sweeps.max(record.sweeps);
         self.particles = self.particles.max(record.particle_count);
+        self.triangles = self.triangles.max(record.topology.triangle_count);
+        self.search_period = Some(self.search_period.unwrap_or(u32::MAX).min(record.collision.search_period));
         self.vertices = self.vertices.max(record.topology.vertex_count);
         self.trees = self.trees.max(planned.trees);
         self.burst = Some(self.burst.map_or(planned.burst, |burst| burst.min(planned.burst)));
         if !planned.plan.features.contains(Features::RESIDENT) {
             widen(&mut self.link_passes, &planned.links.passes);
-            widen(&mut self.triangle_passes, planned.triangles.as_ref().map_or(&[], |layout| &layout.passes));
         }
     }
 }

@@ -14,15 +14,17 @@ pub(crate) struct Extent {
     pub iterations: u32,
     pub sweeps: u32,
     pub particles: u32,
+    pub triangles: u32,
     pub vertices: u32,
     /// Of joints.
     pub trees: u32,
     pub infers: bool,
     /// Substeps in one resident dispatch; the smallest, for once.
     pub burst: Option<u32>,
+    /// And from one search of collider meshes to the next.
+    pub search_period: Option<u32>,
     /// Tiles or constraints in each pass.
     pub link_passes: Vec<u32>,
-    pub triangle_passes: Vec<u32>,
 }
 
 impl Extent {
@@ -36,12 +38,13 @@ impl Extent {
             iterations: 1,
             sweeps: 1,
             particles: 1,
+            triangles: 1,
             vertices: 1,
             trees: 1,
             infers: true,
             burst: Some(1),
             link_passes: vec![1],
-            triangle_passes: vec![1],
+            search_period: Some(1),
         }
     }
 }
@@ -69,5 +72,30 @@ impl Dispatcher<'_> {
 
     pub fn call(&mut self, kernel: &'static Kernel, items: u32, numbers: [u32; 3]) {
         (self.sink)(Call { kernel, items, numbers });
+    }
+}
+
+/// A dispatch with all that it binds.
+pub(crate) struct Launch<'a> {
+    pub kernel: &'static Kernel,
+    pub pipeline: &'a wgpu::ComputePipeline,
+    pub pools: Option<&'a wgpu::BindGroup>,
+    pub numbers: Option<(&'a wgpu::BindGroup, [u32; 5])>,
+    pub groups: [u32; 2],
+}
+
+impl Launch<'_> {
+    /// Binds only what differs from the `last` one in the pass.
+    pub fn record(&self, pass: &mut wgpu::ComputePass, last: Option<&Launch>) {
+        if last.is_none_or(|last| last.pipeline != self.pipeline) {
+            pass.set_pipeline(self.pipeline);
+        }
+        if last.is_none_or(|last| last.pools != self.pools) {
+            pass.set_bind_group(0, self.pools, &[]);
+        }
+        if let Some((group, offsets)) = &self.numbers {
+            pass.set_bind_group(1, *group, offsets);
+        }
+        pass.dispatch_workgroups(self.groups[0], self.groups[1], 1);
     }
 }

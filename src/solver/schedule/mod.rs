@@ -8,10 +8,10 @@ mod scratch;
 mod substeps;
 
 pub(crate) use batch::{Batch, Phase};
-pub(crate) use dispatch::{Dispatcher, Extent};
+pub(crate) use dispatch::{Dispatcher, Extent, Launch};
 pub use plan::Schedule;
 pub(crate) use plan::{Planned, Tuning};
-pub(crate) use scratch::{MULTIPLIERS, PUSHES, TRIANGLE_PUSHES, WORK};
+pub(crate) use scratch::{MULTIPLIERS, PUSHES, WORK};
 pub(crate) use substeps::{Frequency, Load};
 #[cfg(test)]
 pub(crate) use {batch::kernels_of, plan::Plan, routes::Route};

@@ -47,7 +47,6 @@ pub(crate) struct Planned {
     pub plan: Plan,
     pub kind: &'static Kind,
     pub links: Arc<Layout>,
-    pub triangles: Option<Arc<Layout>>,
     /// The most substeps in one resident dispatch.
     pub burst: u32,
     /// Of a bone cloth's joints.
@@ -133,9 +132,12 @@ impl Tuning {
             features -= Features::VISCOUS;
         }
         let links = (spec.layout)(kind, geometry, order, packing);
-        let triangles = features.contains(Features::TRIANGLES).then(|| geometry.triangle_layout(order, packing));
-        let passes = triangles.iter().chain([&links]).map(|layout| layout.passes.len()).max().unwrap_or(0);
-        check_limit("passes", passes, NUMBER_COUNT as usize, "remesh the vertices where thousands of edges meet")?;
+        check_limit(
+            "passes",
+            links.passes.len(),
+            NUMBER_COUNT as usize,
+            "remesh the vertices where thousands of edges meet",
+        )?;
 
         // A loop that no lane enters still turns once on the software driver. Few colliders touch one place at once.
         let (touching, iterations) = (colliders.min(4), if resident { params.iterations as usize } else { 1 });
@@ -148,14 +150,13 @@ impl Tuning {
             let ticks = (TICK_RATE * Solver::MAX_STEP) as usize + 1;
             self.threads_for(|_| ticks * (jointed.walk_turns + jointed.longest_tree * (colliders + search)))?;
         }
+        let exposed = if features.contains(Features::TRIANGLES) { geometry.triangle_count() as usize } else { 0 };
+        let parts = pattern + if features.contains(Features::BONES) { 8 } else { 3 };
         let turns = |threads: usize| {
             let own = if resident { count } else { self.chunk as usize };
-            let particles = own.div_ceil(threads) * (10 + 8 * colliders + 8 * touching + 4 * search + extra);
-            let each_triangle = 2
-                + 6 * colliders
-                + 3 * touching * (pattern + if features.contains(Features::BONES) { 8 } else { 3 })
-                + search;
-            let triangles = triangles.as_ref().map_or(0, |layout| rounds(layout, threads) * each_triangle);
+            let particles = own.div_ceil(threads) * (24 + 8 * colliders + 8 * touching + extra);
+            let triangles =
+                (exposed * parts * own).div_ceil(count.max(1) * threads) * (2 + colliders / 2 + 4 * touching);
             particles + (iterations * kind.loop_turns + 1) * rounds(&links, threads) + triangles
         };
         let mut solve_threads = self.threads_for(turns)?;
@@ -189,13 +190,6 @@ impl Tuning {
         let burst =
             (self.loop_budget / turns(solve_threads as usize).max(1)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
         let plan = Plan { features, route, size_class, solve_threads, prepare_threads };
-        Ok(Planned {
-            plan,
-            kind,
-            links,
-            triangles,
-            burst,
-            trees: geometry.jointed().map_or(0, |jointed| jointed.tree_count),
-        })
+        Ok(Planned { plan, kind, links, burst, trees: geometry.jointed().map_or(0, |jointed| jointed.tree_count) })
     }
 }

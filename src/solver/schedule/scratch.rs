@@ -31,10 +31,3 @@ pub(crate) static MULTIPLIERS: Region = Region {
 /// What each particle has gathered from pressure and from its neighbours.
 pub(crate) static PUSHES: Region =
     Region { name: "pushes", store: Store::Scratch, length: |cloth| cloth.per_particle_if(Features::OF_GATHERING, 1) };
-
-/// What colliders have moved each particle by through its triangles, in this substep.
-pub(crate) static TRIANGLE_PUSHES: Region = Region {
-    name: "triangle_pushes",
-    store: Store::Scratch,
-    length: |cloth| cloth.per_particle_if(Features::TRIANGLES, carries(cloth).into()),
-};

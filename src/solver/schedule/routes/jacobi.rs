@@ -1,7 +1,6 @@
 //! All links at once, gathered by each particle. One pass sums the moves, and a second applies them.
 
 use super::staged::dispatch_substeps;
-use super::tiled::TRIANGLE_TILES;
 use super::{Memory, RouteSpec};
 use crate::cook::{Order, Packing};
 use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
@@ -12,7 +11,7 @@ pub(super) static ROUTE: RouteSpec = RouteSpec {
     layout: |_, geometry, _, _| geometry.gathered_layout(),
     work_copies: 2,
     memory: Memory::Multipliers,
-    solve: |out| dispatch_substeps(out, &JACOBI, &[out.extent.particles; 2], &TRIANGLE_TILES),
+    solve: |out, substeps| dispatch_substeps(out, substeps, &JACOBI, &[out.extent.particles; 2]),
 };
 
 static JACOBI: Kernel = Kernel {

@@ -7,6 +7,7 @@ mod resident;
 mod staged;
 mod tiled;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::dispatch::Dispatcher;
@@ -32,15 +33,15 @@ pub(crate) enum Memory {
 }
 
 pub(crate) struct RouteSpec {
-    /// Of its constraints, and of the triangles that collide.
+    /// Of its constraints.
     pub order: Order,
     pub packing: Packing,
     pub layout: fn(&Kind, &Geometry, Order, Packing) -> Arc<Layout>,
     /// Elements of scratch for each particle.
     pub work_copies: u32,
     pub memory: Memory,
-    /// Dispatches the substeps of one round.
-    pub solve: fn(&mut Dispatcher),
+    /// Dispatches these substeps of a round, and leaves the particles where the last of them ends.
+    pub solve: fn(&mut Dispatcher, Range<u32>),
 }
 
 impl Route {

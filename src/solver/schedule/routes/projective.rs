@@ -1,7 +1,8 @@
 //! Local and global steps on links (Liu et al. 2013).
 
+use std::ops::Range;
+
 use super::staged::dispatch_substeps;
-use super::tiled::TRIANGLE_TILES;
 use super::{Memory, RouteSpec};
 use crate::cook::{Order, Packing};
 use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
@@ -24,7 +25,7 @@ static PROJECTIVE: Kernel = Kernel {
 };
 
 /// An iteration is the local step, the sweeps of the global one, and a pass that applies them.
-fn solve(out: &mut Dispatcher) {
+fn solve(out: &mut Dispatcher, substeps: Range<u32>) {
     let passes = vec![out.extent.particles; out.extent.sweeps as usize + 2];
-    dispatch_substeps(out, &PROJECTIVE, &passes, &TRIANGLE_TILES);
+    dispatch_substeps(out, substeps, &PROJECTIVE, &passes);
 }

@@ -1,5 +1,7 @@
 //! A whole cloth in the memory of one workgroup, which runs all its substeps in one dispatch.
 
+use std::ops::Range;
+
 use super::{Memory, RouteSpec};
 use crate::cook::{Kind, Order, Packing};
 use crate::solver::kernels::{
@@ -25,14 +27,14 @@ static RESIDENT: Kernel = Kernel {
         CONSTRAINTS,
         EVERY_KIND,
         PARTICLES,
-        shaders!["collision/cloth/hash", "cloth/gather", "schedule/tile", "schedule/resident"],
+        shaders!["collision/triangles", "collision/cloth/hash", "cloth/gather", "schedule/tile", "schedule/resident"],
     ],
-    features: features![OF_CONSTRAINTS, OF_PARTICLES, OF_TRIANGLES, OF_GATHERING, RESIDENT],
+    features: features![OF_CONSTRAINTS, OF_PARTICLES, RESIDENT],
     workgroup: Workgroup::Resident,
 };
 
 /// A long step is cut into bursts, which keep within the driver's limit on loops.
-fn solve(out: &mut Dispatcher) {
-    let burst = out.extent.burst.unwrap_or(1);
-    (0..out.extent.substeps).step_by(burst as usize).for_each(|first| out.call(&RESIDENT, 1, [first, burst, 0]));
+fn solve(out: &mut Dispatcher, substeps: Range<u32>) {
+    let (burst, end) = (out.extent.burst.unwrap_or(1), substeps.end);
+    substeps.step_by(burst as usize).for_each(|first| out.call(&RESIDENT, 1, [first, burst.min(end - first), 0]));
 }

@@ -1,13 +1,22 @@
 //! The substep of every route but the resident one: working values lie in scratch, and each stage is a dispatch.
 
+use std::ops::Range;
+
 use crate::solver::kernels::{COMMON, CONTACT, EACH, Features, Kernel, PARTICLES, Workgroup, shaders};
-use crate::solver::records::{RECALL, RECALL_PERIOD};
+use crate::solver::records::{BEGINS, ENDS, RECALL, RECALL_PERIOD};
 use crate::solver::schedule::dispatch::Dispatcher;
 
 static ADVANCE: Kernel = Kernel {
     name: "Advance",
     sources: &[COMMON, CONTACT, PARTICLES, shaders!["schedule/untiled", "schedule/advance"], EACH],
     features: Features::OF_PARTICLES,
+    workgroup: Workgroup::CollidingChunk,
+};
+
+static TRIANGLES: Kernel = Kernel {
+    name: "Triangles",
+    sources: &[COMMON, CONTACT, shaders!["schedule/untiled", "collision/triangles", "schedule/triangles"], EACH],
+    features: Features::OF_TRIANGLES,
     workgroup: Workgroup::CollidingChunk,
 };
 
@@ -21,9 +30,9 @@ static GATHER: Kernel = Kernel {
 /// `passes` has the items in each of the passes that `constraints` makes in an iteration.
 pub(super) fn dispatch_substeps(
     out: &mut Dispatcher,
+    substeps: Range<u32>,
     constraints: &'static Kernel,
     passes: &[u32],
-    triangles: &'static Kernel,
 ) {
     let extent = out.extent;
     // The first two passes only build the hash.
@@ -32,9 +41,12 @@ pub(super) fn dispatch_substeps(
         true => 2..4,
         false => 0..0,
     };
-    let triangle_passes = if out.has(Features::TRIANGLES) { &extent.triangle_passes[..] } else { &[] };
-    for substep in 0..extent.substeps {
-        out.call(&ADVANCE, extent.particles, [substep, 0, 0]);
+    for substep in substeps.clone() {
+        out.call(
+            &ADVANCE,
+            extent.particles,
+            [substep, if substep == substeps.start { BEGINS } else { ENDS | BEGINS }, 0],
+        );
         if out.has(Features::CARRIED) && (out.round + substep == 0 || (substep + 1) % RECALL_PERIOD == 0) {
             passes.iter().zip(0..).for_each(|(&items, pass)| out.call(constraints, items, [substep, pass, RECALL]));
         }
@@ -42,7 +54,9 @@ pub(super) fn dispatch_substeps(
         for iteration in 0..extent.iterations {
             passes.iter().zip(0..).for_each(|(&items, pass)| out.call(constraints, items, [substep, pass, iteration]));
         }
-        triangle_passes.iter().zip(0..).for_each(|(&items, pass)| out.call(triangles, items, [substep, pass, 0]));
+        if out.has(Features::TRIANGLES) {
+            out.call(&TRIANGLES, extent.particles, [substep, 0, 0]);
+        }
     }
-    out.call(&ADVANCE, extent.particles, [extent.substeps, 0, 0]);
+    out.call(&ADVANCE, extent.particles, [substeps.end, ENDS, 0]);
 }
