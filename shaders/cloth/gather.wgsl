@@ -10,7 +10,7 @@ const APPLY = 3u;
 const MOST_SWELLING = 3.0;
 
 fn predicted(particle: u32) -> vec3f {
-    return position_of(particle) + load_work(particle).xyz;
+    return start_in(particle) + load_work(particle).xyz;
 }
 
 // Pressure times the gradient of the enclosed volume, which over a closed cloth sums to no force.

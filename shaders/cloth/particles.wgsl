@@ -5,9 +5,18 @@
 // gravity at small steps. Between substeps the working value holds the particle's carry: all that its constraints moved
 // it by.
 
+var<workgroup> cached_pins: array<vec4u, 1u + u32(CACHES_PINS) * (2u * CACHED_PINS - 1u)>;
+
+// Each pin has its start and its end.
+fn pin_path(element: u32) -> vec4f {
+    if CACHES_PINS {
+        return bitcast<vec4f>(cached_pins[element]);
+    }
+    return bitcast<vec4f>(scratch[cloth.regions.pin_paths_at + element]);
+}
+
 fn pin_position(slot: u32, time: f32) -> vec3f {
-    let at = cloth.regions.pin_paths_at + 2u * slot;
-    return between(bitcast<vec4f>(scratch[at]), bitcast<vec4f>(scratch[at + 1u]), time).xyz;
+    return between(pin_path(2u * slot), pin_path(2u * slot + 1u), time).xyz;
 }
 
 fn accelerate(index: u32, particle: Particle, substep: u32) -> vec3f {
@@ -153,7 +162,8 @@ fn advance(index: u32, work: vec4f, substep: u32, ends: bool, begins: bool) -> v
     }
     let bone_particle = bone_particle_of(index);
     if bone_particle.frequency < 0.0 {
-        return vec4f(0.0);
+        keep_start(index, position_of(index));
+        return residue(position_of(index));
     }
     let whole = cloth;
     cloth.collision.thickness += bone_particle.radius * abs(cloth.motion.scale);
@@ -173,14 +183,15 @@ fn advance_plainly(index: u32, work: vec4f, substep: u32, ends: bool, begins: bo
     let anchor = topology[anchors_of(index)];
     var next = work;
     if ends {
-        next = end_substep(index, &particle, anchor, work, substep - 1u);
+        next = end_substep(index, &particle, anchor, work - residue(particle.position), substep - 1u);
     }
     if COLLIDERS && substep == 0u {
         // The colliders are new in each step.
         particle.clearance = min(particle.clearance, 0.0);
     }
     if begins {
-        next = begin_substep(index, &particle, anchor, next, substep);
+        next = begin_substep(index, &particle, anchor, next, substep) + residue(particle.position);
+        keep_start(index, particle.position);
     }
     store_particle(index, particle);
     return next;

@@ -43,7 +43,7 @@ struct ContactPlane {
     // In the whole step.
     motion: vec3f,
     collider: u32,
-    // For a virtual particle, its triangle and its place in the pattern.
+    // For a particle, where the mesh's triangle is. For a virtual one, its own triangle and its place in the pattern.
     triangle: u32,
     point: u32,
 }
@@ -67,9 +67,10 @@ fn height_above(plane: ContactPlane, point: vec3f, time: f32) -> f32 {
     return dot(plane.normal, point - plane.motion * time) - plane.height;
 }
 
-// The nearest part of any mesh comes first, and then the nearest of what rises above that plane.
+// The nearest part of any mesh comes first, and then the nearest of what rises above that plane. Before them is an
+// element for the searches themselves.
 fn particle_plane_at(particle: u32, which: u32) -> u32 {
-    return cloth.regions.particle_planes_at + PLANE_SIZE * (PARTICLE_PLANES * particle + which);
+    return cloth.regions.particle_planes_at + PARTICLE_PLANES_SIZE * particle + 1u + PLANE_SIZE * which;
 }
 
 // Where a collider could pass between particles. The lists are in no fixed order.

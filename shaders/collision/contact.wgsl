@@ -5,10 +5,10 @@ const SWEEP_SHARE = 0.25;
 const SWEEP_STEPS = 8u;
 // A sweep has arrived within this share of the half width.
 const SWEEP_TOLERANCE = 0.02;
-// Particles alone keep their triangles off a capsule whose half width is this many times their cover.
-const COVERED_WIDTH = 1.6;
 // Between its particles, cloth keeps at least this share of its thickness from a smooth body.
 const THICKNESS_BETWEEN = 0.5;
+// Of the thickness: the most that particles stand off by for their triangles' sake.
+const MOST_LIFT = 0.5;
 
 struct Path {
     start: vec3f,
@@ -24,15 +24,17 @@ struct Contact {
     relative: vec3f,
 }
 
-// The gap that a particle keeps. A triangle is clear of a capsule of radius R if its corners are sqrt(R² + cover²) from
-// the axis. Virtual particles take over from that at a thinner one.
+// A triangle is clear of a capsule of radius R if its corners are sqrt(R² + cover²) from the axis. This is how much
+// more than the thickness that takes, m.
+fn lift_to_cover(radius: f32, cover: f32) -> f32 {
+    return length(vec2f(radius + THICKNESS_BETWEEN * cloth.collision.thickness, cover)) - radius
+        - cloth.collision.thickness;
+}
+
+// The gap that a particle keeps. Past the most, virtual particles take over, and the lift fades out.
 fn standoff(radius: f32, cover: f32) -> f32 {
-    let thickness = cloth.collision.thickness;
-    if !COVERS {
-        return thickness;
-    }
-    let covered = clamp((radius + thickness) * (5.0 / COVERED_WIDTH) - 4.0 * cover, 0.0, cover);
-    return max(length(vec2f(radius + THICKNESS_BETWEEN * thickness, covered)) - radius, thickness);
+    let lift = select(0.0, lift_to_cover(radius, cover), COVERS && radius > 0.0);
+    return cloth.collision.thickness + max(min(lift, 5.0 * MOST_LIFT * cloth.collision.thickness - 4.0 * lift), 0.0);
 }
 
 fn contact_at(collider: u32, path: Path, cover: f32, substep: u32, within: f32) -> Contact {
@@ -43,27 +45,29 @@ fn contact_at(collider: u32, path: Path, cover: f32, substep: u32, within: f32) 
         path.moved - surface_motion(collider, time, near.along, point) * (1.0 / f32(cloth.substeps)));
 }
 
-// With a shape.
+// With a shape. It looks at the end of the substep. A fast point then goes back and advances conservatively, since a
+// convex shape lies wholly behind its nearest tangent plane; and if that meets nothing, looks at the end again.
 fn find_contact(collider: u32, path: Path, cover: f32, substep: u32) -> Contact {
-    var found = contact_at(collider, path, cover, substep, 1.0);
-    if CONTINUOUS {
+    if !CONTINUOUS {
+        return contact_at(collider, path, cover, substep, 1.0);
+    }
+    var within = 1.0;
+    var looks = 0u;
+    var found: Contact;
+    loop {
+        found = contact_at(collider, path, cover, substep, within);
         let width = half_width(collider);
         let travel = length(found.relative);
-        // Conservative advancement: a convex shape lies wholly behind its nearest tangent plane.
-        var within = select(1.0, 0.0, travel > SWEEP_SHARE * width && found.gap < travel);
-        for (var k = 0u; k < SWEEP_STEPS && within < 1.0; k++) {
-            let early = contact_at(collider, path, cover, substep, within);
-            let approach = -dot(early.normal, early.relative);
-            let gap = early.gap - approach * (1.0 - within);
-            if approach <= 0.0 || gap >= 0.0 {
-                break;
-            }
-            if early.gap < SWEEP_TOLERANCE * width {
-                found = Contact(early.normal, gap, early.relative);
-                break;
-            }
-            within += early.gap / approach;
+        let approach = -dot(found.normal, found.relative);
+        let gap = found.gap;
+        found.gap -= approach * (1.0 - within);
+        let hits = approach > 0.0 && found.gap < 0.0;
+        let is_fast = looks == 0u && travel > SWEEP_SHARE * width && gap < travel;
+        if select(hits && gap < SWEEP_TOLERANCE * width, !is_fast, within == 1.0) {
+            break;
         }
+        looks++;
+        within = select(select(1.0, min(within + gap / approach, 1.0), hits && looks <= SWEEP_STEPS), 0.0, is_fast);
     }
     return found;
 }

@@ -17,20 +17,29 @@ fn local_collider_at(collider: u32) -> u32 {
     return cloth.regions.local_colliders_at + LOCAL_COLLIDER_SIZE * collider;
 }
 
+var<workgroup> cached_colliders: array<vec4u, 1u + u32(CACHES_COLLIDERS) * (LOCAL_COLLIDER_SIZE * CACHED_COLLIDERS - 1u)>;
+
+fn collider_words(collider: u32, element: u32) -> vec4u {
+    if CACHES_COLLIDERS {
+        return cached_colliders[LOCAL_COLLIDER_SIZE * collider + element];
+    }
+    return scratch[local_collider_at(collider) + element];
+}
+
 fn collider_part(collider: u32, element: u32) -> vec4f {
-    return bitcast<vec4f>(scratch[local_collider_at(collider) + element]);
+    return bitcast<vec4f>(collider_words(collider, element));
 }
 
 fn kind_of(collider: u32) -> u32 {
     if NON_CAPSULE || MESHES {
-        return scratch[local_collider_at(collider) + 4u].w & 0xffu;
+        return collider_words(collider, 4u).w & 0xffu;
     }
     return CAPSULE;
 }
 
 // Its place among all the cloth's colliders.
 fn number_of(collider: u32) -> u32 {
-    return scratch[local_collider_at(collider) + 4u].w >> 8u;
+    return collider_words(collider, 4u).w >> 8u;
 }
 
 // Sliding, then static.

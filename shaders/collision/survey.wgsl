@@ -3,20 +3,12 @@
 
 // A particle is expected to go no farther than this many times what its speed would take it.
 const SPEED_MARGIN = 1.5;
+// A capsule could slip between particles unless its half width is this many times their cover.
+const COVERED_WIDTH = 1.6;
 
 fn item_count() -> u32 {
     let count = select(cloth.topology.triangle_count, cloth.particle_count, pass_number.value == 0u);
     return select(0u, count, !is_asleep() && cloth.substeps > 0u);
-}
-
-// The radius of the least circle round the triangle with these two sides.
-fn enclosing_radius(first: vec3f, second: vec3f) -> f32 {
-    let squares = vec3f(dot(first, first), dot(second, second), dot(second - first, second - first));
-    let longest = max(squares.x, max(squares.y, squares.z));
-    let area = cross(first, second);
-    let is_acute = 2.0 * longest < squares.x + squares.y + squares.z;
-    let through_corners = longest * (squares.x / max(longest, TINY)) * (squares.y * squares.z / max(dot(area, area), TINY));
-    return 0.5 * sqrt(select(longest, min(through_corners, longest * (4.0 / 3.0)), is_acute));
 }
 
 fn cover_of(particle: u32, position: vec3f) -> f32 {
@@ -50,8 +42,7 @@ fn survey_particle(particle: u32) {
         if gap < reach + 0.5 * travel {
             found.mask |= 1u << (collider % 32u);
         } else {
-            // No standoff is more than the thickness and this.
-            found.leeway = min(found.leeway, gap - 0.5 * found.cover);
+            found.leeway = min(found.leeway, gap - MOST_LIFT * cloth.collision.thickness);
         }
     }
     store_candidates(particle, position, found);
@@ -75,7 +66,9 @@ fn survey_triangle(corners: vec3u) {
         collider = next_candidate(mask, collider + 1u)) {
         let width = half_width(collider);
         let travel = travel_of(collider) / f32(cloth.substeps);
-        let is_thin = (VIRTUAL || BONES) && !(COVERS && is_capsule(collider) && width >= COVERED_WIDTH * cover);
+        let is_covered = COVERS && is_capsule(collider) && width >= COVERED_WIDTH * cover
+            && lift_to_cover(width - cloth.collision.thickness, cover) <= MOST_LIFT * cloth.collision.thickness;
+        let is_thin = (VIRTUAL || BONES) && !is_covered;
         let is_fast = travel + own / f32(cloth.substeps) > SWEEP_SHARE * width;
         // Nothing flat can pass between the corners of a triangle.
         if (is_thin || is_fast) && !is_mesh(collider) && kind_of(collider) != PLANE {

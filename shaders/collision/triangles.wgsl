@@ -10,8 +10,12 @@ const MOST_SLICES = 16.0;
 // A bone cloth's triangles are as wide as a limb, so this many points that are nearest to a capsule collide too.
 const NEAREST_POINTS = 5u * u32(BONES);
 
+fn move_of(particle: u32) -> vec3f {
+    return (load_work(particle) - residue(position_of(particle))).xyz;
+}
+
 fn moves_of(corners: vec3u) -> mat3x3f {
-    return mat3x3f(load_work(corners.x).xyz, load_work(corners.y).xyz, load_work(corners.z).xyz);
+    return mat3x3f(move_of(corners.x), move_of(corners.y), move_of(corners.z));
 }
 
 fn path_of(corners: vec3u, weights: vec3f) -> Path {
@@ -65,7 +69,7 @@ fn closest_on_side(start: vec3f, side: vec3f, shape: Shape) -> f32 {
 // slices, each too short to cross the axis, and pushed out in each.
 fn sweep_side(ends: vec2u, collider: u32, substep: u32) {
     let middle = contact_at(collider, path_of(ends.xyy, vec3f(0.5, 0.5, 0.0)), 0.0, substep, 1.0);
-    let travel = length(middle.relative) + distance(load_work(ends.x).xyz, load_work(ends.y).xyz) / 2.0;
+    let travel = length(middle.relative) + distance(move_of(ends.x), move_of(ends.y)) / 2.0;
     let width = half_width(collider);
     let is_bar = is_capsule(collider) && any(collider_part(collider, 2u).xyz != collider_part(collider, 3u).xyz);
     let is_near = middle.gap < 2.0 * travel + distance(position_of(ends.x), position_of(ends.y)) / 2.0;
@@ -73,8 +77,8 @@ fn sweep_side(ends: vec2u, collider: u32, substep: u32) {
         is_bar && is_near && travel > SWEEP_SHARE * width);
     var pushes = mat2x3f();
     for (var slice = 1.0; slice <= slices; slice += 1.0) {
-        let first = position_of(ends.x) + load_work(ends.x).xyz * (slice / slices) + pushes[0];
-        let side = position_of(ends.y) + load_work(ends.y).xyz * (slice / slices) + pushes[1] - first;
+        let first = position_of(ends.x) + move_of(ends.x) * (slice / slices) + pushes[0];
+        let side = position_of(ends.y) + move_of(ends.y) * (slice / slices) + pushes[1] - first;
         let shape = shape_at(collider, time_in(substep, slice / slices));
         let along = closest_on_side(first, side, shape);
         let near = touch_capsule(shape, first + side * along);

@@ -1,8 +1,8 @@
 // Constraints on three or four particles, as rows of XPBD (Macklin et al. 2016, eq. 26). Host side:
 // src/cook/constraints/element.rs.
 //
-// The schedule supplies `load_work`, `store_work` and `particle_in`; the model supplies `constrain`. An element carries
-// the force on each corner but the first, and then its multipliers.
+// The schedule supplies `load_work`, `store_work`, `start_in` and `particle_in`; the model supplies `constrain`. An
+// element carries the force on each corner but the first, and then its multipliers.
 
 // An element of three has its first corner again as the fourth.
 struct Element {
@@ -133,9 +133,8 @@ fn solve_element(corners: vec4u, family: u32, data_at: u32, number: u32, iterati
     element.viscosity = cloth.material.viscosity;
     element.particles = vec4u(particle_in(corners.x), particle_in(corners.y), particle_in(corners.z),
         particle_in(corners.w));
-    let first = position_of(element.particles.x);
-    element.edges = mat3x3f(position_of(element.particles.y) - first, position_of(element.particles.z) - first,
-        position_of(element.particles.w) - first);
+    let first = start_in(corners.x);
+    element.edges = mat3x3f(start_in(corners.y) - first, start_in(corners.z) - first, start_in(corners.w) - first);
     element.moves = mat4x3f(work[0].xyz, work[1].xyz, work[2].xyz, work[3].xyz);
     element.inverse_masses = vec4f(work[0].w, work[1].w, work[2].w, work[3].w);
     if BONE_CHAINS {

@@ -2,7 +2,7 @@
 //
 //     a o-----------o b      C = |b - a| - rest length
 //
-// The schedule supplies `load_work`, `store_work` and `particle_in`.
+// The schedule supplies `load_work`, `store_work`, `start_in` and `particle_in`.
 
 const BEND = 0u;
 // Metres. Below this an edge's direction is mostly rounding noise, and pushing along it adds energy.
@@ -34,8 +34,8 @@ fn gathered_link(particle: u32, at: u32) -> Link {
     return Link(vec2u(particle, entry.x), entry.z >> 8u, entry.z & 0xffu, bitcast<f32>(entry.w), at);
 }
 
-fn link_edge(link: Link, a: vec4f, b: vec4f) -> vec3f {
-    return (b.xyz - a.xyz) + (position_of(link.particles.y) - position_of(link.particles.x));
+fn link_edge(ends: vec2u, a: vec4f, b: vec4f) -> vec3f {
+    return (b.xyz - a.xyz) + (start_in(ends.y) - start_in(ends.x));
 }
 
 // Over the squared substep.
@@ -62,7 +62,7 @@ fn solve_link(ends: vec2u, family: u32, code: u32, rest_length: u32, number: u32
     let link = Link(vec2u(particle_in(ends.x), particle_in(ends.y)), family, code, bitcast<f32>(rest_length), number);
     let last = last_impulse(forces_at(number));
     let mobility = a.w + b.w;
-    let edge = link_edge(link, a, b);
+    let edge = link_edge(ends, a, b);
     let squared = dot(edge, edge);
     let way = edge * inverseSqrt(max(squared, MIN_EDGE_LENGTH * MIN_EDGE_LENGTH));
     let current = dot(edge, way);

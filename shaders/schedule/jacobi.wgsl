@@ -7,7 +7,7 @@ fn item_count() -> u32 {
 
 // Returns the move of end `a` for each unit of its inverse mass. `b` goes the other way.
 fn link_impulse(link: Link, a: vec4f, b: vec4f, inverse_masses: f32, iteration: u32) -> vec3f {
-    let edge = link_edge(link, a, b);
+    let edge = link_edge(link.particles, a, b);
     let rest_length = link.rest_length * abs(cloth.motion.scale);
     let compliance = link_compliance(link);
     var multiplier = 0.0;

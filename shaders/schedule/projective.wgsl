@@ -54,7 +54,7 @@ fn visit(particle: u32) {
         let other = load_work(link.particles.y);
         var pull: vec3f;
         if sweep == 0u {
-            let edge = link_edge(link, own, other);
+            let edge = link_edge(link.particles, own, other);
             pull = edge - direction_or(edge, vec3f(0.0)) * link.rest_length * abs(cloth.motion.scale);
         } else {
             pull = load_work(entry_in(latest, link.particles.y)).xyz;

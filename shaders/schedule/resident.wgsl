@@ -13,6 +13,15 @@ fn gather(which: u32, lane: u32, substep: u32) {
     workgroupBarrier();
 }
 
+fn fill_caches(lane: u32) {
+    for (var at = lane; CACHES_COLLIDERS && at < LOCAL_COLLIDER_SIZE * status.near_count; at += THREADS) {
+        cached_colliders[at] = scratch[cloth.regions.local_colliders_at + at];
+    }
+    for (var at = lane; CACHES_PINS && at < 2u * cloth.topology.pin_count; at += THREADS) {
+        cached_pins[at] = scratch[cloth.regions.pin_paths_at + at];
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slot = slot_of(group);
@@ -21,6 +30,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     if lane == 0u {
         activity = vec2u(u32(!is_asleep()), exposed.triangles + exposed.points);
     }
+    fill_caches(lane);
     let wanted = workgroupUniformLoad(&activity);
     let round_start = round_number.value * cloths[slot].round_substeps;
     let first = round_start + substep_number.value;
@@ -43,9 +53,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         }
         workgroupBarrier();
         solving_substep = substep;
-        storageBarrier();
+        // Whether any invocation reads the state of particles that are not its own.
+        let shares_state = !(CACHES_STARTS || CACHES_CELLS) || HASHED || PRESSURE || wanted.y > 0u;
+        if shares_state {
+            storageBarrier();
+        }
         if CARRIED {
-            recall_colours(links_at, link_colours * u32(recalls(substep, round_start)), lane);
+            solve_colours(links_at, link_colours * u32(recalls(substep, round_start)), lane, 0u, true);
         }
         if HASHED {
             gather(CLEAR, lane, substep);
@@ -56,13 +70,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
             gather(APPLY, lane, substep);
         }
         for (var iteration = 0u; iteration < select(1u, cloths[slot].iterations, ITERATED); iteration++) {
-            solve_link_colours(links_at, link_colours, lane, iteration);
+            solve_colours(links_at, link_colours, lane, iteration, false);
         }
         if TRIANGLES && wanted.y > 0u {
             push_triangles(lane, THREADS, substep);
         }
-        // Constraints and triangles have read the positions that the next substep writes.
-        storageBarrier();
+        if shares_state {
+            storageBarrier();
+            workgroupBarrier();
+        }
     }
     let goes_on = CARRIED && last < cloth.substeps;
     for (var index = lane; index < select(0u, cloth.particle_count, goes_on); index += THREADS) {

@@ -2,6 +2,10 @@
 // Host side: src/cook/layout/packing.rs.
 
 var<workgroup> tile_work: array<vec4f, CAPACITY>;
+// Where each particle began the substep, if there is room: exactly, or else as the nearest point of a grid. The working
+// value then has the rest of the way added to it.
+var<workgroup> tile_starts: array<vec3f, 1u + u32(CACHES_STARTS) * (CAPACITY - 1u)>;
+var<workgroup> tile_cells: array<u32, 1u + u32(CACHES_CELLS) * (CAPACITY - 1u)>;
 // Where the tile's list of particles is. A resident cloth has none.
 var<private> tile_particles_at: u32;
 
@@ -18,6 +22,39 @@ fn particle_in(local: u32) -> u32 {
         return local;
     }
     return word(tile_particles_at, local);
+}
+
+// A power of two, so that the grid's points are exact. It has 1,024 each way, which reach past the cloth's size.
+fn cell_size() -> f32 {
+    return bitcast<f32>(bitcast<u32>(cloth.size) & 0x7f800000u) * (1.0 / 256.0);
+}
+
+fn cell_of(position: vec3f) -> vec3f {
+    return clamp(round(position / cell_size()), vec3f(-512.0), vec3f(511.0));
+}
+
+fn residue(position: vec3f) -> vec4f {
+    return select(vec4f(0.0), vec4f(position - cell_of(position) * cell_size(), 0.0), CACHES_CELLS);
+}
+
+fn keep_start(local: u32, position: vec3f) {
+    if CACHES_STARTS {
+        tile_starts[local] = position;
+    } else if CACHES_CELLS {
+        let cell = bitcast<vec3u>(vec3i(cell_of(position))) & vec3u(0x3ffu);
+        tile_cells[local] = (cell.x << 22u) | (cell.y << 12u) | (cell.z << 2u);
+    }
+}
+
+// The point that the working value is measured from.
+fn start_in(local: u32) -> vec3f {
+    if CACHES_STARTS {
+        return tile_starts[local];
+    }
+    if CACHES_CELLS {
+        return vec3f(bitcast<vec3i>(vec3u(tile_cells[local]) << vec3u(0u, 10u, 20u)) >> vec3u(22u)) * cell_size();
+    }
+    return position_of(particle_in(local));
 }
 
 // Where the tile's particles are and how many, then the same for its colours. Zero if there is no such tile.
@@ -39,31 +76,21 @@ fn constraint_at(number: u32) -> u32 {
     return cloth.topology.links_at + cloth.topology.link_passes + number * (1u + ELEMENT_DATA);
 }
 
-fn solve_link_colours(layout_at: u32, colours: vec2u, lane: u32, iteration: u32) {
+// Solves each constraint; or in a recall, adds its carried force to the prediction.
+fn solve_colours(layout_at: u32, colours: vec2u, lane: u32, iteration: u32, is_recall: bool) {
     for (var k = 0u; k < colours.y; k++) {
         let colour = topology[layout_at + colours.x + k];
+        let family = colour.y >> 30u;
         for (var number = colour.x + lane; number < colour.x + (colour.y & COUNT_MASK); number += THREADS) {
             let entry = topology[constraint_at(number)];
-            if ELEMENTS {
-                solve_element(corners_in(entry), colour.y >> 30u, constraint_at(number) + 1u, number, iteration);
-            } else {
-                solve_link(ends_in(entry), colour.y >> 30u, entry.x >> 24u, entry.y, number);
-            }
-        }
-        workgroupBarrier();
-    }
-}
-
-// Adds every carried force to the prediction.
-fn recall_colours(layout_at: u32, colours: vec2u, lane: u32) {
-    for (var k = 0u; k < colours.y; k++) {
-        let colour = topology[layout_at + colours.x + k];
-        for (var number = colour.x + lane; number < colour.x + (colour.y & COUNT_MASK); number += THREADS) {
-            let entry = topology[constraint_at(number)];
-            if ELEMENTS {
-                recall_element(corners_in(entry), colour.y >> 30u, number);
-            } else {
+            if is_recall && ELEMENTS {
+                recall_element(corners_in(entry), family, number);
+            } else if is_recall {
                 recall_link(ends_in(entry), number);
+            } else if ELEMENTS {
+                solve_element(corners_in(entry), family, constraint_at(number) + 1u, number, iteration);
+            } else {
+                solve_link(ends_in(entry), family, entry.x >> 24u, entry.y, number);
             }
         }
         workgroupBarrier();

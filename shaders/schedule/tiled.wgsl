@@ -14,13 +14,15 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let tile = tile_header(layout_at, passes * workgroupUniformLoad(&is_wanted), pass_number.value, group.x);
     tile_particles_at = layout_at + tile.x;
     for (var local = lane; local < tile.y; local += THREADS) {
-        tile_work[local] = bitcast<vec4f>(scratch[cloth.regions.work_at + particle_in(local)]);
+        let particle = particle_in(local);
+        tile_work[local] = bitcast<vec4f>(scratch[cloth.regions.work_at + particle]);
+        keep_start(local, position_of(particle));
     }
     workgroupBarrier();
     if CARRIED && iteration_number.value == RECALL {
-        recall_colours(layout_at, tile.zw, lane);
+        solve_colours(layout_at, tile.zw, lane, 0u, true);
     } else {
-        solve_link_colours(layout_at, tile.zw, lane, iteration_number.value);
+        solve_colours(layout_at, tile.zw, lane, iteration_number.value, false);
     }
     for (var local = lane; local < tile.y; local += THREADS) {
         scratch[cloth.regions.work_at + particle_in(local)] = bitcast<vec4u>(tile_work[local]);

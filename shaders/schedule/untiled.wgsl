@@ -11,3 +11,14 @@ fn store_work(particle: u32, work: vec4f) {
 fn particle_in(particle: u32) -> u32 {
     return particle;
 }
+
+fn start_in(particle: u32) -> vec3f {
+    return position_of(particle);
+}
+
+// Working values here are measured from the positions themselves.
+fn residue(position: vec3f) -> vec4f {
+    return vec4f(0.0);
+}
+
+fn keep_start(particle: u32, position: vec3f) {}

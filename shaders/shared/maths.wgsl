@@ -116,3 +116,13 @@ fn nearest_weights(corners: mat3x3f, normal: vec3f) -> vec3f {
     let total = inside.x + inside.y + inside.z;
     return select(weights, inside / max(total, TINY), all(inside >= vec3f(0.0)) && total > TINY);
 }
+
+// The radius of the least circle round the triangle with these two sides.
+fn enclosing_radius(first: vec3f, second: vec3f) -> f32 {
+    let squares = vec3f(dot(first, first), dot(second, second), dot(second - first, second - first));
+    let longest = max(squares.x, max(squares.y, squares.z));
+    let area = cross(first, second);
+    let is_acute = 2.0 * longest < squares.x + squares.y + squares.z;
+    let through_corners = longest * (squares.x / max(longest, TINY)) * (squares.y * squares.z / max(dot(area, area), TINY));
+    return 0.5 * sqrt(select(longest, min(through_corners, longest * (4.0 / 3.0)), is_acute));
+}

@@ -15,7 +15,7 @@ const MAX_TRIANGLES: usize = LEAF_SIZE << 18;
 const MAX_SHELLS: usize = 96;
 /// Elements before the shells.
 const HEADER_SIZE: usize = 3;
-const NODE_SIZE: usize = 4;
+const NODE_SIZE: usize = 2;
 
 type Triangle = [u32; 3];
 
@@ -58,16 +58,16 @@ impl ColliderMesh {
         for (index, mut shell) in shells.into_iter().enumerate() {
             let leaves = leaves_of(&shell);
             order(&mut shell, leaves * LEAF_SIZE, LEAF_SIZE, &mesh.positions);
-            let packed: Vec<[u32; 4]> = shell
-                .iter()
-                .map(|triangle| [triangle[0], triangle[1], triangle[2], rims.bits(welded(triangle))])
-                .collect();
             let nodes_at = elements.len();
-            elements[HEADER_SIZE + index] =
-                [nodes_at, leaves, nodes_at + 2 * NODE_SIZE * leaves, shell.len()].map(|value| value as u32);
-            elements.resize(nodes_at + 2 * NODE_SIZE * leaves, [0; 4]);
-            elements[nodes_at][0] = packed.iter().any(|triangle| triangle[3] != 0).into();
-            elements.extend(packed);
+            let triangles_at = nodes_at + 2 * NODE_SIZE * leaves;
+            let corners: Vec<Triangle> = shell.iter().map(welded).collect();
+            elements[HEADER_SIZE + index] = [nodes_at, leaves, triangles_at, shell.len()].map(|value| value as u32);
+            elements.resize(triangles_at, [0; 4]);
+            elements[nodes_at][0] = corners.iter().any(|&triangle| rims.bits(triangle) != 0).into();
+            for ((&[a, b, c], &welded), across) in shell.iter().zip(&corners).zip(neighbours(&corners)) {
+                let [x, y, z] = across.map(|neighbour| (triangles_at + 2 * neighbour) as u32);
+                elements.extend([[a, b, c, rims.bits(welded)], [x, y, z, 0]]);
+            }
         }
         let weights = mesh.influences.iter().map(|each| each.iter().count()).max().unwrap_or(0).div_ceil(2);
         elements[0] = [shell_count, mesh.positions.len() as u32, elements.len() as u32, 3 + weights as u32];
@@ -95,6 +95,16 @@ struct Rims {
 fn side_facing(triangle: Triangle, corner: usize) -> [u32; 2] {
     let (a, b) = (triangle[(corner + 1) % 3], triangle[(corner + 2) % 3]);
     [a.min(b), a.max(b)]
+}
+
+/// For each triangle, one that shares the side facing each corner; itself if none does.
+fn neighbours(triangles: &[Triangle]) -> Vec<[usize; 3]> {
+    let (mut across, mut waiting): (Vec<_>, _) = ((0..triangles.len()).map(|own| [own; 3]).collect(), HashMap::new());
+    for (own, corner) in (0..triangles.len()).flat_map(|own| [0, 1, 2].map(|corner| (own, corner))) {
+        let (other, its_corner) = *waiting.entry(side_facing(triangles[own], corner)).or_insert((own, corner));
+        (across[own][corner], across[other][its_corner]) = (other, own);
+    }
+    across
 }
 
 impl Rims {

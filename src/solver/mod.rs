@@ -33,7 +33,7 @@ use self::inputs::StepInputs;
 use self::kernels::Pipelines;
 use self::page::Page;
 use self::records::{Flags, MAX_COLLIDERS};
-use self::schedule::Tuning;
+use self::schedule::{SCALAR_BYTES, Tuning, VECTOR_BYTES};
 use self::skeleton::Skeleton;
 use crate::cook::TILE_CAPACITY;
 use crate::desc::{AreaWind, Environment, Scope, Table};
@@ -90,7 +90,7 @@ impl Solver {
         check_limit("storage buffers a stage", 8, limits.max_storage_buffers_per_shader_stage as usize, fix)?;
         check_limit(
             "bytes of workgroup memory",
-            16 * TILE_CAPACITY + 256,
+            VECTOR_BYTES * TILE_CAPACITY + SCALAR_BYTES,
             limits.max_compute_workgroup_storage_size as usize,
             fix,
         )?;

@@ -25,7 +25,7 @@ fn resident_and_tiled_schedules_match_the_baseline_in_their_order() {
         (&MODEST_GPU, 33, 4860.0, false),
     ] {
         let (tuned, dispatches) = swing(gpu, Schedule::Tuned, side, frequency);
-        assert_eq!(dispatches <= 5, resident);
+        assert_eq!(dispatches <= 7, resident);
         under(
             &format!("difference at {side}², m"),
             farthest(&tuned, &swing(gpu, Schedule::Replay, side, frequency).0),

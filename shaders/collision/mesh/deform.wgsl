@@ -6,6 +6,9 @@ fn skin(at: u32, size: u32, joints_at: u32) -> vec3f {
     for (var k = 0u; k < 2u * (size - 3u); k++) {
         let two = meshes[at + 3u + k / 2u];
         let influence = select(two.xy, two.zw, k % 2u == 1u);
+        if influence.y == 0u {
+            break;
+        }
         let row = joints_at + 3u * influence.x;
         let joint = mat3x4f(bitcast<vec4f>(jobs[row]), bitcast<vec4f>(jobs[row + 1u]), bitcast<vec4f>(jobs[row + 2u]));
         sum += vec4f(rest * joint, 1.0) * bitcast<f32>(influence.y);

@@ -17,16 +17,36 @@ fn mesh_vertex_at(mesh: u32, header: vec4u, vertex: u32) -> u32 {
     return mesh + header.z + header.w * vertex;
 }
 
-// A node is its low and high corners at the start of the step, and then at the end. The first has with it the farthest
-// that one of its vertices moves.
+// A triangle is its three vertices, with bits for those of its corners, then of the sides facing them, that are on a rim;
+// and then where the triangles across those sides are.
+fn mesh_triangle_at(mesh: u32, shell: vec4u, index: u32) -> u32 {
+    return mesh + shell.z + 2u * index;
+}
+
+// A node is its box at the start of the step, and then at the end.
 fn mesh_node_at(mesh: u32, shell: vec4u, node: u32) -> u32 {
-    return mesh + shell.x + 4u * node;
+    return mesh + shell.x + 2u * node;
 }
 
 fn mesh_point(at: u32) -> vec3f {
     return bitcast<vec3f>(meshes[at].xyz);
 }
 
+// Boxes are six halves, so they are measured from the first vertex.
+fn box_origin(mesh: u32) -> vec3f {
+    return mesh_point(mesh_vertex_at(mesh, meshes[mesh + MESH_HEADER], 0u));
+}
+
+const LARGEST_HALF = 65504.0;
+
+// The low corner and the high.
+fn mesh_box(at: u32) -> mat2x3f {
+    let words = meshes[at];
+    let spans = mat3x2f(unpack2x16float(words.x), unpack2x16float(words.y), unpack2x16float(words.z));
+    return transpose(spans);
+}
+
+// Of a node or the bounds: the farthest that one of its vertices moves in the step.
 fn mesh_travel(at: u32) -> f32 {
     return bitcast<f32>(meshes[at].w);
 }

@@ -24,8 +24,8 @@ fn expected_move(particle: u32) -> vec3f {
     return (load_particle(particle).velocity + cloth.forces.acceleration * seconds) * seconds;
 }
 
-fn search_meshes(query: MeshQuery, within: f32) -> MeshTouch {
-    var best = nothing_within(within);
+fn search_meshes(query: MeshQuery) -> MeshTouch {
+    var best = nothing_within(FAR);
     for (var collider = 0u; collider < status.near_count; collider++) {
         if is_mesh(collider) {
             search_mesh(&best, collider, query);
@@ -34,7 +34,31 @@ fn search_meshes(query: MeshQuery, within: f32) -> MeshTouch {
     return best;
 }
 
-fn plane_of(found: MeshTouch, query: MeshQuery) -> ContactPlane {
-    let height = dot(found.normal, query.point - found.motion * query.time) - found.distance;
-    return ContactPlane(found.normal, height, found.motion, found.collider, 0u, 0u);
+fn plane_of(found: MeshTouch, point: vec3f, time: f32) -> ContactPlane {
+    let height = dot(found.normal, point - found.motion * time) - found.distance;
+    return ContactPlane(found.normal, height, found.motion, found.collider, found.triangle_at, 0u);
+}
+
+// What a particle knows of the meshes round it.
+struct Outlook {
+    // Of its first plane, if that is all there is within its cover.
+    normal: vec3f,
+    is_smooth: bool,
+    // The least that it may come to before the next search, beyond the thickness, m.
+    gap: f32,
+    // How much nearer something that it has no plane for may come, and how far such a thing may move in a step, m.
+    leeway: f32,
+    closing: f32,
+}
+
+fn store_outlook(particle: u32, outlook: Outlook) {
+    let normal = pack_direction(select(vec3f(0.0, 1.0, 0.0), outlook.normal, outlook.is_smooth));
+    scratch[particle_plane_at(particle, 0u) - 1u] = vec4u((normal & ~1u) | u32(outlook.is_smooth),
+        bitcast<vec3u>(vec3f(outlook.gap, outlook.leeway, outlook.closing)));
+}
+
+fn load_outlook(particle: u32) -> Outlook {
+    let words = scratch[particle_plane_at(particle, 0u) - 1u];
+    let numbers = bitcast<vec3f>(words.yzw);
+    return Outlook(unpack_direction(words.x), (words.x & 1u) != 0u, numbers.x, numbers.y, numbers.z);
 }

@@ -1,44 +1,57 @@
 // Fits a collider mesh's boxes. A branch is a subtree of up to BRANCH_LEAVES leaves, which one workgroup fits; one more
 // then fits the trunk, which is all that is above them.
 
-const EMPTY = 1e12;
-
 struct Node {
-    // At the start of the step and at its end.
-    low: mat2x3f,
-    high: mat2x3f,
+    // The low corner and the high.
+    start: mat2x3f,
+    end: mat2x3f,
     travel: f32,
 }
 
-const NO_NODE = Node(mat2x3f(vec3f(EMPTY), vec3f(EMPTY)), mat2x3f(vec3f(-EMPTY), vec3f(-EMPTY)), 0.0);
+const NO_BOX = mat2x3f(vec3f(LARGEST_HALF), vec3f(-LARGEST_HALF));
+const NO_NODE = Node(NO_BOX, NO_BOX, 0.0);
 
 fn load_node(at: u32) -> Node {
-    return Node(mat2x3f(mesh_point(at), mesh_point(at + 2u)), mat2x3f(mesh_point(at + 1u), mesh_point(at + 3u)),
-        mesh_travel(at));
+    return Node(mesh_box(at), mesh_box(at + 1u), mesh_travel(at));
+}
+
+fn round_both(a: mat2x3f, b: mat2x3f) -> mat2x3f {
+    return mat2x3f(min(a[0], b[0]), max(a[1], b[1]));
 }
 
 fn joined(a: Node, b: Node) -> Node {
-    return Node(mat2x3f(min(a.low[0], b.low[0]), min(a.low[1], b.low[1])),
-        mat2x3f(max(a.high[0], b.high[0]), max(a.high[1], b.high[1])), max(a.travel, b.travel));
+    return Node(round_both(a.start, b.start), round_both(a.end, b.end), max(a.travel, b.travel));
+}
+
+fn packed_box(box: mat2x3f) -> vec3u {
+    let spans = transpose(box);
+    return vec3u(pack2x16float(spans[0]), pack2x16float(spans[1]), pack2x16float(spans[2]));
 }
 
 fn store_node(at: u32, node: Node) {
-    meshes[at] = bitcast<vec4u>(vec4f(node.low[0], node.travel));
-    meshes[at + 1u] = bitcast<vec4u>(vec4f(node.high[0], 0.0));
-    meshes[at + 2u] = bitcast<vec4u>(vec4f(node.low[1], 0.0));
-    meshes[at + 3u] = bitcast<vec4u>(vec4f(node.high[1], 0.0));
+    meshes[at] = vec4u(packed_box(node.start), bitcast<u32>(node.travel));
+    meshes[at + 1u] = vec4u(packed_box(node.end), 0u);
+}
+
+// One that still holds the point once it has been rounded to halves.
+fn box_round_point(point: vec3f) -> mat2x3f {
+    let margin = 1e-3 * abs(point) + 1e-4;
+    let most = vec3f(LARGEST_HALF);
+    return mat2x3f(clamp(point - margin, -most, most), clamp(point + margin, -most, most));
 }
 
 fn fit_leaf(mesh: u32, shell: vec4u, node: u32) {
     let header = meshes[mesh + MESH_HEADER];
+    let origin = box_origin(mesh);
     let first = LEAF_SIZE * (node - shell.y);
     var fitted = NO_NODE;
     for (var index = first; index < min(first + LEAF_SIZE, shell.w); index++) {
-        let triangle = meshes[mesh + shell.z + index];
+        let triangle = meshes[mesh_triangle_at(mesh, shell, index)];
         for (var corner = 0u; corner < 3u; corner++) {
             let at = mesh_vertex_at(mesh, header, triangle[corner]);
-            let path = mat2x3f(mesh_point(at), mesh_point(at + 1u));
-            fitted = joined(fitted, Node(path, path, distance(path[0], path[1])));
+            let start = mesh_point(at) - origin;
+            let end = mesh_point(at + 1u) - origin;
+            fitted = joined(fitted, Node(box_round_point(start), box_round_point(end), distance(start, end)));
         }
     }
     store_node(mesh_node_at(mesh, shell, node), fitted);

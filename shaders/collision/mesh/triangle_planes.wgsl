@@ -1,60 +1,67 @@
-// Gives planes to the virtual particles of triangles that a mesh could reach between their corners. A triangle's pattern
-// is shared among TRIANGLE_PLANES invocations, and each keeps the one of its points that is nearest.
+// Gives planes to the virtual particles of triangles that a mesh could reach between their corners. Each walks from
+// where the corners' planes are. A triangle's pattern is shared among PARTS invocations, and each keeps the nearest
+// of its points.
 
 // A side of length L whose ends' normals differ by the angle a passes L a / 8 nearer to a round body than they do. The
 // rest is for the middle of the triangle, and for bodies with edges.
-const SAG_SHARE = 0.19;
+const SAG_SHARE = 0.17;
+// Enough for a large triangle on a fine mesh.
+const WALK_STEPS = 48u;
+const PARTS = TRIANGLE_PLANES;
 
 fn item_count() -> u32 {
-    return select(0u, TRIANGLE_PLANES * cloth.topology.triangle_count, is_searching());
+    return select(0u, cloth.topology.triangle_count, is_searching());
 }
 
 // Whether the corners' own planes leave room for that.
-fn is_exposed(corners: vec3u) -> bool {
-    let positions = positions_of(corners);
-    var normals = mat3x3f();
-    var is_smooth = COVERS;
-    var cover = 0.0;
-    // The least gap that a corner may come to.
-    var gap = FAR;
-    for (var k = 0u; k < 3u; k++) {
-        let own_cover = load_candidates(corners[k], vec3f(0.0), 0.0).cover;
-        let moved = expected_move(corners[k]);
-        cover = max(cover, own_cover);
-        is_smooth &= has_plane(particle_plane_at(corners[k], 0u));
-        for (var which = 0u; which < PARTICLE_PLANES && has_plane(particle_plane_at(corners[k], which)); which++) {
-            let plane = load_plane(particle_plane_at(corners[k], which));
-            let approach = max(-dot(plane.normal, moved - plane.motion * search_share()), 0.0);
-            let own = height_above(plane, positions[k], search_time()) - cloth.collision.thickness - SPEED_MARGIN * approach;
-            gap = min(gap, max(own, 0.0));
-            normals[k] = select(normals[k], plane.normal, which == 0u);
-            is_smooth &= which == 0u || own > own_cover;
-        }
+fn sift(triangle: u32) -> bool {
+    let corners = corners_of(triangle);
+    let a = load_outlook(corners.x);
+    let b = load_outlook(corners.y);
+    let c = load_outlook(corners.z);
+    let gap = min(a.gap, min(b.gap, c.gap));
+    if gap >= FAR {
+        return false;
     }
+    let positions = positions_of(corners);
     let sides = positions - mat3x3f(positions[1], positions[2], positions[0]);
-    let turns = normals - mat3x3f(normals[1], normals[2], normals[0]);
-    let sag = SAG_SHARE * max(dot(sides[0], turns[0]), max(dot(sides[1], turns[1]), dot(sides[2], turns[2])));
-    return gap + (1.0 - THICKNESS_BETWEEN) * cloth.collision.thickness < select(cover, sag, is_smooth);
+    let turn = max(dot(sides[0], a.normal - b.normal),
+        max(dot(sides[1], b.normal - c.normal), dot(sides[2], c.normal - a.normal)));
+    let is_smooth = COVERS && a.is_smooth && b.is_smooth && c.is_smooth;
+    let sag = select(enclosing_radius(sides[0], -sides[2]), SAG_SHARE * turn, is_smooth);
+    return gap + (1.0 - THICKNESS_BETWEEN) * cloth.collision.thickness < sag;
 }
 
-fn visit(item: u32) {
-    let triangle = item / TRIANGLE_PLANES;
+// Where the plane is that the point is least above, of the corners' first or second ones; 0 if they have none.
+fn nearest_plane_at(corners: vec3u, which: u32) -> u32 {
+    var least = FAR;
+    var nearest_at = 0u;
+    for (var k = 0u; k < 3u; k++) {
+        let at = particle_plane_at(corners[k], which);
+        if has_plane(particle_plane_at(corners[k], 0u)) && has_plane(at) {
+            let height = height_above(load_plane(at), position_of(corners[k]), search_time());
+            nearest_at = select(nearest_at, at, height < least);
+            least = min(least, height);
+        }
+    }
+    return nearest_at;
+}
+
+fn visit(triangle: u32, part: u32) {
     let corners = corners_of(triangle);
-    let count = select(0u, cloth.inputs.pattern_count, is_exposed(corners));
     var best: ContactPlane;
     var least = FAR;
-    for (var point = item % TRIANGLE_PLANES; point < count; point += TRIANGLE_PLANES) {
-        let weights = pattern_weights(point);
-        let moved = mat3x3f(expected_move(corners.x), expected_move(corners.y), expected_move(corners.z)) * weights;
-        let reach = cloth.collision.thickness + 0.1 * cloth.spacing
-            + SPEED_MARGIN * distance(moved, frame_move(search_share()));
-        let query = MeshQuery(positions_of(corners) * weights, search_time(), reach, search_share(), NO_FLOOR, false);
-        let found = search_meshes(query, least);
-        if found.distance < least {
-            least = found.distance;
-            best = plane_of(found, query);
-            best.triangle = triangle;
-            best.point = point;
+    for (var which = 0u; which < PARTICLE_PLANES; which++) {
+        let at = nearest_plane_at(corners, which);
+        for (var point = part; point < select(0u, cloth.inputs.pattern_count, at != 0u); point += PARTS) {
+            let place = positions_of(corners) * pattern_weights(point);
+            let found = walk_mesh(load_plane(at), place, search_time(), WALK_STEPS).touch;
+            if found.distance < least {
+                least = found.distance;
+                best = plane_of(found, place, search_time());
+                best.triangle = triangle;
+                best.point = point;
+            }
         }
     }
     if least < FAR {

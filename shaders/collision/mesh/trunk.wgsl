@@ -18,7 +18,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         whole = joined(whole, load_node(mesh_node_at(mesh, meshes[mesh + MESH_SHELLS + index], 1u)));
     }
     if lane == 0u {
-        meshes[mesh + MESH_BOUNDS] = bitcast<vec4u>(vec4f(min(whole.low[0], whole.low[1]), whole.travel));
-        meshes[mesh + MESH_BOUNDS + 1u] = bitcast<vec4u>(vec4f(max(whole.high[0], whole.high[1]), 0.0));
+        let box = round_both(whole.start, whole.end);
+        meshes[mesh + MESH_BOUNDS] = bitcast<vec4u>(vec4f(box[0] + box_origin(mesh), whole.travel));
+        meshes[mesh + MESH_BOUNDS + 1u] = bitcast<vec4u>(vec4f(box[1] + box_origin(mesh), 0.0));
     }
 }

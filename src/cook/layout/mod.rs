@@ -8,4 +8,4 @@ mod tiles;
 pub(crate) use cache::Layouts;
 pub(crate) use colour::colour;
 pub(crate) use packing::{COUNT_MASK, Layout, Order, Packing};
-pub(crate) use tiles::{MAX_RESIDENT, TILE_CAPACITY};
+pub(crate) use tiles::{MAX_RESIDENT, TILE_CAPACITY, tile_size};

@@ -11,6 +11,18 @@ pub(crate) const TILE_CAPACITY: usize = 1008;
 /// Particles. Indices inside a tile have 12 bits.
 pub(crate) const MAX_RESIDENT: usize = 4096;
 
+/// A large GPU has about this many processors, and each takes one tile at a time.
+const WANTED_TILES: usize = 128;
+/// Particles. A smaller tile would be mostly seams.
+const LEAST_TILE: usize = TILE_CAPACITY / 4;
+
+/// The most particles in each tile of a mesh that has this many.
+pub(crate) fn tile_size(particles: usize) -> usize {
+    if let Ok(size) = std::env::var("TILE") { return size.parse().unwrap(); } // HACK
+    let mut sizes = [TILE_CAPACITY, TILE_CAPACITY / 2].into_iter();
+    sizes.find(|size| particles >= WANTED_TILES * size).unwrap_or(LEAST_TILE)
+}
+
 const NO_TILE: u32 = u32::MAX;
 
 pub(crate) struct Tile<C> {
@@ -27,18 +39,18 @@ pub(crate) fn single_tile<C: Constraint>(constraints: &[C], particle_count: usiz
 /// Passes of tiles that hold every constraint once. Each later pass is grown over the constraints that were cut.
 pub(crate) fn tile_passes<C: Constraint>(constraints: &[C], positions: &[Vec3]) -> Vec<Vec<Tile<C>>> {
     let mut taken = vec![0; positions.len()];
-    let mut groups = Vec::new();
-    bisect(&mut (0..positions.len() as u32).collect::<Vec<_>>(), positions, &mut groups);
+    let (mut groups, capacity) = (Vec::new(), tile_size(positions.len()));
+    bisect(&mut (0..positions.len() as u32).collect::<Vec<_>>(), positions, capacity, &mut groups);
     let mut passes = Vec::new();
     let mut left = fill_pass(constraints, groups, &mut taken, &mut passes);
     while !left.is_empty() {
-        left = fill_pass(&left, grow(&left, positions.len()), &mut taken, &mut passes);
+        left = fill_pass(&left, grow(&left, positions.len(), capacity), &mut taken, &mut passes);
     }
     passes
 }
 
-fn bisect(particles: &mut [u32], positions: &[Vec3], groups: &mut Vec<Vec<u32>>) {
-    let tiles = particles.len().div_ceil(TILE_CAPACITY);
+fn bisect(particles: &mut [u32], positions: &[Vec3], capacity: usize, groups: &mut Vec<Vec<u32>>) {
+    let tiles = particles.len().div_ceil(capacity);
     if tiles <= 1 {
         return groups.push(particles.to_vec());
     }
@@ -47,12 +59,12 @@ fn bisect(particles: &mut [u32], positions: &[Vec3], groups: &mut Vec<Vec<u32>>)
     let key = |particle: &u32| positions[*particle as usize][axis];
     particles.select_nth_unstable_by(split, |a, b| key(a).total_cmp(&key(b)).then(a.cmp(b)));
     let (before, after) = particles.split_at_mut(split);
-    bisect(before, positions, groups);
-    bisect(after, positions, groups);
+    bisect(before, positions, capacity, groups);
+    bisect(after, positions, capacity, groups);
 }
 
 /// Grows groups breadth first, a whole constraint at a time, so that each pass takes at least one.
-fn grow<C: Constraint>(constraints: &[C], particle_count: usize) -> Vec<Vec<u32>> {
+fn grow<C: Constraint>(constraints: &[C], particle_count: usize, capacity: usize) -> Vec<Vec<u32>> {
     let touching = Buckets::new(particle_count, || {
         constraints
             .iter()
@@ -66,14 +78,14 @@ fn grow<C: Constraint>(constraints: &[C], particle_count: usize) -> Vec<Vec<u32>
             continue;
         }
         // Small leftovers share a tile, but only one that has room to take them whole.
-        if groups.last().is_none_or(|group| group.len() > TILE_CAPACITY / 2) {
+        if groups.last().is_none_or(|group| group.len() > capacity / 2) {
             groups.push(Vec::new());
         }
         let number = groups.len() as u32 - 1;
         let group = &mut groups[number as usize];
         let mut take = |constraint: &C, group: &mut Vec<u32>| {
             let free = constraint.particles().iter().all(|&at| [NO_TILE, number].contains(&group_of[at as usize]));
-            if free && group.len() + constraint.particles().len() <= TILE_CAPACITY {
+            if free && group.len() + constraint.particles().len() <= capacity {
                 for &at in constraint.particles() {
                     if std::mem::replace(&mut group_of[at as usize], number) == NO_TILE {
                         group.push(at);

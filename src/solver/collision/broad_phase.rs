@@ -1,9 +1,9 @@
 //! The searches that find what each particle could meet, and the memory in which they leave it for the substeps.
 //! `shaders/collision/candidates.wgsl` lays that out.
 
-use crate::solver::kernels::{COMMON, CONTACT, EACH, Features, Kernel, Workgroup, features, shaders};
+use crate::solver::kernels::{COMMON, CONTACT, EACH, Features, Kernel, SIFT, Workgroup, features, shaders};
 use crate::solver::records::{
-    EXPOSURE_SIZE, LOCAL_COLLIDER_SIZE, PARTICLE_PLANES, PLANE_SIZE, PUSH_SIZE, TRIANGLE_PLANES,
+    EXPOSURE_SIZE, LOCAL_COLLIDER_SIZE, PARTICLE_PLANES_SIZE, PLANE_SIZE, PUSH_SIZE, TRIANGLE_PLANES,
 };
 use crate::solver::region::{Demand, Region, Store};
 use crate::solver::schedule::Dispatcher;
@@ -15,20 +15,20 @@ static SURVEY: Kernel = Kernel {
     workgroup: Workgroup::CollidingChunk,
 };
 
-const MESH_SEARCH: &[&str] = shaders!["collision/mesh/nearest", "collision/mesh/planes"];
+const MESH_SEARCH: &[&str] = shaders!["collision/mesh/nearest", "collision/mesh/walk", "collision/mesh/planes"];
 
 static SEARCH_PARTICLES: Kernel = Kernel {
     name: "SearchParticles",
-    sources: &[COMMON, CONTACT, MESH_SEARCH, shaders!["collision/mesh/particle_planes"], EACH],
+    sources: &[COMMON, CONTACT, MESH_SEARCH, shaders!["collision/mesh/particle_planes"], SIFT],
     features: features![MESHES, CONTINUOUS, VIRTUAL],
-    workgroup: Workgroup::Items,
+    workgroup: Workgroup::Sifted,
 };
 
 static SEARCH_TRIANGLES: Kernel = Kernel {
     name: "SearchTriangles",
-    sources: &[COMMON, CONTACT, MESH_SEARCH, shaders!["collision/mesh/triangle_planes"], EACH],
+    sources: &[COMMON, CONTACT, MESH_SEARCH, shaders!["collision/mesh/triangle_planes"], SIFT],
     features: features![MESHES, COVERS],
-    workgroup: Workgroup::Items,
+    workgroup: Workgroup::Sifted,
 };
 
 /// The colliders in the cloth's own space, the near ones first.
@@ -47,7 +47,7 @@ pub(crate) static CANDIDATES: Region = Region {
 pub(crate) static PLANES: Region = Region {
     name: "particle_planes",
     store: Store::Scratch,
-    length: |cloth| cloth.per_particle_if(Features::MESHES, PARTICLE_PLANES * PLANE_SIZE),
+    length: |cloth| cloth.per_particle_if(Features::MESHES, PARTICLE_PLANES_SIZE),
 };
 
 pub(crate) static EXPOSED_TRIANGLES: Region = Region {
@@ -91,6 +91,6 @@ pub(crate) fn search_meshes(out: &mut Dispatcher, substep: u32) {
         out.call(&SEARCH_PARTICLES, out.extent.particles, [substep, 0, 0]);
     }
     if out.features.contains(features![VIRTUAL, MESHES]) {
-        out.call(&SEARCH_TRIANGLES, TRIANGLE_PLANES * out.extent.triangles, [substep, 0, 0]);
+        out.call(&SEARCH_TRIANGLES, out.extent.triangles, [substep, 0, 0]);
     }
 }

@@ -61,6 +61,12 @@ bitflags::bitflags! {
         const CANDIDATES = 1 << 38;
         /// Its particles stand in for the virtual ones wherever a collider is thick enough.
         const COVERS = 1 << 39;
+        /// What workgroup memory has room for beside the working values: the colliders, the pins' paths, and the
+        /// particles' positions or else their cells on a grid.
+        const CACHES_COLLIDERS = 1 << 40;
+        const CACHES_PINS = 1 << 41;
+        const CACHES_STARTS = 1 << 42;
+        const CACHES_CELLS = 1 << 43;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }
@@ -96,6 +102,7 @@ impl Features {
         OF_GATHERING
     ];
     pub const OF_GATHERING: Self = features![HASHED, PRESSURE];
+    pub const OF_CACHES: Self = features![CACHES_COLLIDERS, CACHES_PINS, CACHES_STARTS, CACHES_CELLS];
     pub const OF_KINDS: Self = Self::from_bits_retain(!0 << FIRST_KIND);
 
     /// By its place among the kinds.

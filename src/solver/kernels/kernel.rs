@@ -25,6 +25,8 @@ pub(crate) enum Workgroup {
     Tile,
     /// An item for each thread.
     Items,
+    /// A few items, some of which take long.
+    Sifted,
     /// A chunk of items.
     Chunk,
     /// The same, with enough threads for their collisions.
@@ -42,6 +44,8 @@ pub(crate) const COMMON: &[&str] =
     shaders!["shared/common", "shared/maths", "collision/mesh/layout", "constraints/carried", "cloth/bone_particles"];
 /// The entry point of a kernel that only visits items.
 pub(crate) const EACH: &[&str] = shaders!["shared/each"];
+/// Of one that first picks out the few items that need it.
+pub(crate) const SIFT: &[&str] = shaders!["shared/sift"];
 /// What a point needs in order to meet colliders.
 pub(crate) const CONTACT: &[&str] =
     shaders!["collision/shapes", "collision/candidates", "collision/forces", "collision/contact"];

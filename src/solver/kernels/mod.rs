@@ -8,5 +8,5 @@ mod source;
 mod tests;
 
 pub(crate) use features::{Features, features};
-pub(crate) use kernel::{COMMON, CONSTRAINTS, CONTACT, EACH, EVERY_KIND, Kernel, PARTICLES, Workgroup, shaders};
+pub(crate) use kernel::{COMMON, CONSTRAINTS, CONTACT, EACH, EVERY_KIND, Kernel, PARTICLES, SIFT, Workgroup, shaders};
 pub(crate) use pipelines::Pipelines;

@@ -3,19 +3,12 @@
 use super::conditions::Conditions;
 use crate::desc::SelfCollision;
 use crate::gpu::record;
-use crate::solver::kernels::Features;
 
 /// Cloth keeps at least this share of its spacing from other cloth, or rounding could carry it through.
 const MIN_GAP_SHARE: f32 = 0.02;
 
-/// Hz. Meshes are searched at least this often, and under twice as often. A plane then stands for about a centimetre
-/// of a running limb.
-const SEARCH_RATE: f32 = 240.0;
-
-/// In substeps. Powers of two let the cloths of a batch share their searches, whatever their frequencies.
-fn search_period(frequency: f32) -> u32 {
-    1 << ((frequency / SEARCH_RATE) as u32).max(1).ilog2()
-}
+/// Hz. Meshes are searched at least this often. A plane then stands for a centimetre or two of a running limb.
+const SEARCH_RATE: f32 = 200.0;
 
 record! {
     struct CollisionRecord as "ColliderContact" {
@@ -35,11 +28,7 @@ impl CollisionRecord {
             thickness: params.thickness + bones.map_or(0.0, |jointed| jointed.largest_radius * now.scale),
             friction: params.friction.unwrap_or(-1.0),
             mass_scale: params.collision_mass_scale,
-            search_period: if now.features.contains(Features::MESHES) {
-                search_period(now.full_substep_dt.recip())
-            } else {
-                u32::MAX
-            },
+            search_period: ((SEARCH_RATE * now.full_substep_dt).recip() as u32).max(1),
         }
     }
 }

@@ -50,10 +50,15 @@ shared_constants! {
     WIND_SIZE: u32 = 4;
     /// Elements of `scratch` in a collider that has been brought into a cloth's space.
     LOCAL_COLLIDER_SIZE: u32 = 8;
-    /// And in a plane that stands for a mesh. Each particle and each triangle has room for this many.
+    /// The most colliders and pins that a workgroup copies to its own memory.
+    CACHED_COLLIDERS: u32 = 32;
+    CACHED_PINS: u32 = 128;
+    /// Elements of `scratch` in a plane that stands for a mesh, and how many each particle and triangle has room for.
     PLANE_SIZE: u32 = 2;
     PARTICLE_PLANES: u32 = 2;
     TRIANGLE_PLANES: u32 = 2;
+    /// A particle's planes follow an element that sums them up.
+    PARTICLE_PLANES_SIZE: u32 = 1 + PARTICLE_PLANES * PLANE_SIZE;
     /// Words of `counters` for a cloth whose triangles meet colliders, and then for each of its particles.
     EXPOSURE_SIZE: u32 = 3;
     PUSH_SIZE: u32 = 6;

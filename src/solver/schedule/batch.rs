@@ -2,13 +2,15 @@
 
 use super::dispatch::{Call, Dispatcher, Extent};
 use super::plan::{Plan, Planned, Tuning};
-use crate::cook::TILE_CAPACITY;
 use crate::desc::Key;
 use crate::solver::cloth::{dispatch_attachments, dispatch_inference, dispatch_prepare};
 use crate::solver::collision::{ROUND, RoundStage, dispatch_round_stage, open_rounds, search_meshes, survey_shapes};
 use crate::solver::kernels::{Features, Kernel, Pipelines, Workgroup};
 use crate::solver::output::dispatch_output;
 use crate::solver::records::{ClothRecord, Flags};
+
+/// In a workgroup. More would gather the slow ones into fewer warps, but also onto fewer processors.
+const SIFTED_ITEMS: u32 = 128;
 
 /// All batches go through one phase before any goes on to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,10 +56,13 @@ fn solve_round(plan: &Plan, out: &mut Dispatcher) {
     if out.round == 0 {
         survey_shapes(out);
     }
-    let (substeps, period) = (out.extent.substeps, out.extent.search_period.unwrap_or(u32::MAX));
-    for first in (0..substeps).step_by(period as usize) {
+    let (extent, mut first) = (out.extent, 0);
+    while first < extent.substeps {
+        let searches = extent.search_periods.iter().map(|&period| (first + 1).next_multiple_of(period));
+        let next = searches.fold(extent.substeps, u32::min);
         search_meshes(out, first);
-        (plan.route.spec().solve)(out, first..first.saturating_add(period).min(substeps));
+        (plan.route.spec().solve)(out, first..next);
+        first = next;
     }
 }
 
@@ -100,8 +105,9 @@ impl Batch {
                 Workgroup::Fixed(threads) => (threads, 0, 1),
                 Workgroup::Cloth => (plan.prepare_threads, 0, 1),
                 Workgroup::Resident => (tuning.resident_threads(plan, self.members.len()), plan.size_class, 1),
-                Workgroup::Tile => (plan.solve_threads, TILE_CAPACITY as u32, 1),
+                Workgroup::Tile => (plan.solve_threads, plan.tile_size, 1),
                 Workgroup::Items => (tuning.threads, tuning.threads, tuning.threads),
+                Workgroup::Sifted => (tuning.threads.min(SIFTED_ITEMS), SIFTED_ITEMS, SIFTED_ITEMS),
                 Workgroup::Chunk => (tuning.threads, tuning.chunk, tuning.chunk),
                 Workgroup::CollidingChunk => (plan.solve_threads, tuning.chunk, tuning.chunk),
             };
@@ -145,7 +151,9 @@ impl Extent {
         self.sweeps = self.sweeps.max(record.sweeps);
         self.particles = self.particles.max(record.particle_count);
         self.triangles = self.triangles.max(record.topology.triangle_count);
-        self.search_period = Some(self.search_period.unwrap_or(u32::MAX).min(record.collision.search_period));
+        if planned.plan.features.contains(Features::MESHES) {
+            self.search_periods.insert(record.collision.search_period);
+        }
         self.vertices = self.vertices.max(record.topology.vertex_count);
         self.trees = self.trees.max(planned.trees);
         self.burst = Some(self.burst.map_or(planned.burst, |burst| burst.min(planned.burst)));

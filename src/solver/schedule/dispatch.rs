@@ -1,5 +1,7 @@
 //! What the code beside a kernel needs in order to dispatch it for a batch.
 
+use std::collections::BTreeSet;
+
 use crate::solver::kernels::{Features, Kernel};
 
 /// The largest of everything among the cloths of a batch that take part in this step.
@@ -21,8 +23,8 @@ pub(crate) struct Extent {
     pub infers: bool,
     /// Substeps in one resident dispatch; the smallest, for once.
     pub burst: Option<u32>,
-    /// And from one search of collider meshes to the next.
-    pub search_period: Option<u32>,
+    /// Substeps from one search of collider meshes to the next, as the cloths have them.
+    pub search_periods: BTreeSet<u32>,
     /// Tiles or constraints in each pass.
     pub link_passes: Vec<u32>,
 }
@@ -44,7 +46,7 @@ impl Extent {
             infers: true,
             burst: Some(1),
             link_passes: vec![1],
-            search_period: Some(1),
+            search_periods: BTreeSet::new(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Decides how a step is cut into dispatches.
 
 mod batch;
+mod caches;
 mod dispatch;
 mod plan;
 mod routes;
@@ -8,6 +9,7 @@ mod scratch;
 mod substeps;
 
 pub(crate) use batch::{Batch, Phase};
+pub(crate) use caches::{SCALAR_BYTES, VECTOR_BYTES};
 pub(crate) use dispatch::{Dispatcher, Extent, Launch};
 pub use plan::Schedule;
 pub(crate) use plan::{Planned, Tuning};

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::caches::{Room, SCALAR_BYTES, VECTOR_BYTES};
 use super::routes::{Memory, Route};
-use crate::cook::{ClothShape, KINDS, Kind, Layout, MAX_RESIDENT, Order, TILE_CAPACITY, kind_of};
+use crate::cook::{ClothShape, KINDS, Kind, Layout, MAX_RESIDENT, Order, TILE_CAPACITY, kind_of, tile_size};
 use crate::desc::{ClothParams, MAX_PATTERN, Method};
 use crate::error::{Result, check_limit};
 use crate::solver::Solver;
@@ -38,6 +39,8 @@ pub(crate) struct Plan {
     pub route: Route,
     /// The most particles. A dispatch is as wide as its largest cloth, so sizes within a batch stay alike.
     pub size_class: u32,
+    /// The most particles in a tile.
+    pub tile_size: u32,
     /// The fewest threads that keep a workgroup's loops within the budget.
     pub solve_threads: u32,
     pub prepare_threads: u32,
@@ -57,6 +60,8 @@ pub(crate) struct Planned {
 pub(crate) struct Tuning {
     schedule: Schedule,
     is_software: bool,
+    /// Bytes.
+    workgroup_memory: usize,
     resident_capacity: usize,
     max_threads: u32,
     /// Threads of an ordinary workgroup.
@@ -74,11 +79,12 @@ impl Tuning {
         let max_threads =
             limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x).min(1024);
         let (threads, chunk, loop_budget) = if is_software { (32, 512, 50_000) } else { (256, 256, 1_000_000) };
-        let resident_capacity =
-            ((limits.max_compute_workgroup_storage_size as usize).saturating_sub(256) / 16).min(MAX_RESIDENT);
+        let workgroup_memory = limits.max_compute_workgroup_storage_size as usize;
+        let resident_capacity = (workgroup_memory.saturating_sub(SCALAR_BYTES) / VECTOR_BYTES).min(MAX_RESIDENT);
         Self {
             schedule,
             is_software,
+            workgroup_memory,
             resident_capacity,
             max_threads,
             threads: threads.min(max_threads),
@@ -189,7 +195,13 @@ impl Tuning {
             class.map_or(1 << count.ilog2().next_multiple_of(2), |class| class.min(self.resident_capacity)) as u32;
         let burst =
             (self.loop_budget / turns(solve_threads as usize).max(1)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
-        let plan = Plan { features, route, size_class, solve_threads, prepare_threads };
+        let tile_size = if route == Route::Tiled { tile_size(count) } else { 0 };
+        features |= match route {
+            Route::Resident => Room::new(self.workgroup_memory, size_class as usize).for_cloth(shape, features, colliders, frequency),
+            Route::Tiled => Room::new(self.workgroup_memory, tile_size).for_tile(),
+            _ => Features::empty(),
+        };
+        let plan = Plan { features, route, size_class, tile_size: tile_size as u32, solve_threads, prepare_threads };
         Ok(Planned { plan, kind, links, burst, trees: geometry.jointed().map_or(0, |jointed| jointed.tree_count) })
     }
 }

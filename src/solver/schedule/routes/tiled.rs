@@ -3,7 +3,7 @@
 use super::staged::dispatch_substeps;
 use super::{Memory, RouteSpec};
 use crate::cook::{Kind, Order, Packing};
-use crate::solver::kernels::{COMMON, CONSTRAINTS, EVERY_KIND, Features, Kernel, Workgroup, shaders};
+use crate::solver::kernels::{COMMON, CONSTRAINTS, EVERY_KIND, Kernel, Workgroup, features, shaders};
 
 pub(super) static ROUTE: RouteSpec = RouteSpec {
     order: Order::Tiled,
@@ -17,6 +17,6 @@ pub(super) static ROUTE: RouteSpec = RouteSpec {
 static LINK_TILES: Kernel = Kernel {
     name: "LinkTiles",
     sources: &[COMMON, CONSTRAINTS, EVERY_KIND, shaders!["schedule/tile", "schedule/tiled"]],
-    features: Features::OF_CONSTRAINTS,
+    features: features![OF_CONSTRAINTS, CACHES_STARTS],
     workgroup: Workgroup::Tile,
 };

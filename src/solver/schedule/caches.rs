@@ -1,0 +1,50 @@
+//! Shares out the workgroup memory that working values leave. What is copied there is read in every substep.
+
+use crate::cook::ClothShape;
+use crate::solver::kernels::Features;
+use crate::solver::records::{CACHED_COLLIDERS, CACHED_PINS, LOCAL_COLLIDER_SIZE};
+
+/// Bytes in a vector, and for a kernel's few scalars.
+pub(crate) const VECTOR_BYTES: usize = 16;
+pub(crate) const SCALAR_BYTES: usize = 256;
+const CELL_BYTES: usize = 4;
+/// Squared hertz times metres of size. Past this, a move that is measured from a cell would be rounded by over a
+/// thousandth of what gravity adds to it in a substep.
+const MOST_FOR_CELLS: f32 = 5e7;
+
+/// Of a workgroup with `memory` bytes that holds `particles`.
+pub(super) struct Room {
+    bytes: usize,
+    particles: usize,
+}
+
+impl Room {
+    pub fn new(memory: usize, particles: usize) -> Self {
+        Self { bytes: memory.saturating_sub(SCALAR_BYTES + VECTOR_BYTES * particles), particles }
+    }
+
+    fn take(&mut self, feature: Features, is_wanted: bool, bytes: usize) -> Features {
+        let left = self.bytes.checked_sub(bytes).filter(|_| is_wanted);
+        self.bytes = left.unwrap_or(self.bytes);
+        left.map_or(Features::empty(), |_| feature)
+    }
+
+    pub fn for_tile(mut self) -> Features {
+        self.take(Features::CACHES_STARTS, true, VECTOR_BYTES * self.particles)
+    }
+
+    pub fn for_cloth(mut self, shape: &ClothShape, features: Features, colliders: usize, frequency: f32) -> Features {
+        let few_colliders = features.contains(Features::COLLIDERS) && colliders <= CACHED_COLLIDERS as usize;
+        let few_pins =
+            features.contains(Features::TETHERS) && shape.anchors.pinned_particles.len() <= CACHED_PINS as usize;
+        let collider_bytes = VECTOR_BYTES * (CACHED_COLLIDERS * LOCAL_COLLIDER_SIZE) as usize;
+        let others = self.take(Features::CACHES_COLLIDERS, few_colliders, collider_bytes)
+            | self.take(Features::CACHES_PINS, few_pins, 2 * VECTOR_BYTES * CACHED_PINS as usize);
+        let starts = self.take(Features::CACHES_STARTS, true, VECTOR_BYTES * self.particles);
+        // Viscosity needs the moves by themselves.
+        let wants_cells = starts.is_empty()
+            && !features.contains(Features::VISCOUS)
+            && frequency * frequency * shape.geometry.size <= MOST_FOR_CELLS;
+        others | starts | self.take(Features::CACHES_CELLS, wants_cells, CELL_BYTES * self.particles)
+    }
+}
