@@ -46,6 +46,10 @@ fn tighten(at: u32, slots: vec2u, terms: vec3f) {
     let impulse = shorten(span, allowed) * select(0.0, -1.0 / max(total, TINY), total > 0.0);
     let tension = mix(bitcast<f32>(thread.w), length(impulse) / (seconds * seconds), min(seconds / TENSION_TIME, 1.0));
     state[at] = vec4u(thread.xy, bitcast<vec2u>(vec2f(allowed, select(tension, -1.0, tension > terms.z))));
+    // A thread that is still closing keeps its cloths awake, however slowly it does so.
+    if allowed > terms.x && terms.y > 0.0 {
+        state[cloth.regions.status_at].w = 0u;
+    }
     pull_particle(slots.x, ends.x, impulse * inverse_masses.x, seconds);
     pull_particle(slots.y, ends.y, -impulse * inverse_masses.y, seconds);
 }
@@ -60,7 +64,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         let tail = inputs[cloths[slot].inputs.attachments_at + 2u * index + 1u];
         for (var colour = 0u; colour < select(0u, tail.w & 0xffu, (tail.w >> 8u) == pass_number.value); colour++) {
             for (var at = head.z + lane; at < head.z + head.w; at += THREADS) {
-                if (state[at].x >> 24u) == colour && bitcast<f32>(state[at].w) >= 0.0 {
+                if !is_asleep() && (state[at].x >> 24u) == colour && bitcast<f32>(state[at].w) >= 0.0 {
                     tighten(at, head.xy, vector_in(tail));
                 }
             }

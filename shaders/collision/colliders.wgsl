@@ -49,10 +49,6 @@ fn box_round(shape: Shape) -> Shape {
         vec4f((mesh_point(at + 1u) - mesh_point(at)) / 2.0 * abs(shape.a.w), 0.0), shape.rotation);
 }
 
-fn collider_count() -> u32 {
-    return cloth.inputs.collider_counts.x + cloth.inputs.collider_counts.y + cloth.inputs.collider_counts.z;
-}
-
 fn place_collider(index: u32) {
     let counts = cloth.inputs.collider_counts;
     var at = cloth.inputs.colliders_at.x + COLLIDER_SIZE * index;

@@ -22,6 +22,18 @@ fn open_force_sum(collider: u32, pivot: vec3f) {
     }
 }
 
+// A sleeping cloth keeps its last sums.
+fn open_force_sums() {
+    if FORCES && !is_asleep() && (cloth.substeps > 0u || has(RESET | WAKE)) {
+        for (var collider = 0u; collider < collider_count(); collider++) {
+            open_force_sum(collider, vec3f(0.0));
+        }
+        for (var index = 0u; index < status.near_count; index++) {
+            open_force_sum(number_of(index), collider_part(index, 2u).xyz);
+        }
+    }
+}
+
 // Notes that a collider moved a particle at `point` by `push` in this substep.
 fn add_force(collider: u32, point: vec3f, push: vec3f, inverse_mass: f32) {
     if FORCES && inverse_mass > 0.0 && any(push != vec3f(0.0)) {

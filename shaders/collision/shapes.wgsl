@@ -11,6 +11,11 @@ struct Touch {
     radius: f32,
 }
 
+// Near or not.
+fn collider_count() -> u32 {
+    return cloth.inputs.collider_counts.x + cloth.inputs.collider_counts.y + cloth.inputs.collider_counts.z;
+}
+
 // A collider's elements in `scratch`: `a` and `b` at the start and at the end; its spin with its kind and number; its
 // friction, its gap to the cloth's bounds and its travel; and its rotation at the start and at the end.
 fn local_collider_at(collider: u32) -> u32 {

@@ -60,7 +60,7 @@ fn enter(slot: u32) {
     let third = state[cloth.regions.status_at + 2u];
     let health = state[cloth.regions.status_at + 3u];
     status = Status(vector_in(first), bitcast<f32>(first.w), vector_in(second), second.w, vector_in(third),
-        bitcast<f32>(third.w), health.x, health.y);
+        bitcast<f32>(third.w), health.x, health.y, bitcast<f32>(health.z), bitcast<f32>(health.w));
 }
 
 // Asks the next step to start the cloth again, unless the vector is finite. Every invocation that does so writes the

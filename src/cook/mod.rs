@@ -17,7 +17,7 @@ mod shape;
 mod solid;
 mod vertices;
 
-pub(crate) use aabb_tree::{AabbTree, TREE_LEAF};
+pub(crate) use aabb_tree::{AabbTree, CLUSTER_SIZE, MOST_MATES, TREE_LEAF};
 pub(crate) use anchors::{FLEXIBILITY_MASK, LEFT_OUT};
 pub(crate) use block::Block;
 #[cfg(all(test, feature = "train"))]

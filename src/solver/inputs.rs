@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::Solver;
 use super::arena::Arena;
-use super::cloth::{Cloth, SKINNED, pack_attachments};
+use super::cloth::{Cloth, SKINNED, pack_attachments, pack_islands};
 use super::collision::pack_partners;
 use super::kernels::Features;
 use super::records::{ClothRecord, Flags};
@@ -127,7 +127,7 @@ impl Solver {
         let winds_at = packed.inputs.len() as u32;
         packed.inputs.extend(self.area_winds.iter().flat_map(AreaWind::record));
         let area_speed: f32 = self.area_winds.iter().map(AreaWind::top_speed).sum();
-        let (mut meeting, mut attached) = (Vec::new(), Vec::new());
+        let (mut meeting, mut attached, mut tied) = (Vec::new(), Vec::new(), Vec::new());
         for (number, batch) in page.batches.iter_mut().enumerate() {
             packed.inputs[number] = bytemuck::cast([packed.records.len() as u32; 4]);
             batch.extent = Extent::default();
@@ -161,12 +161,14 @@ impl Solver {
                 batch.extent.include(&record, &cloth.allocation.planned);
                 meeting.extend(cloth.setup.meets_cloth().then_some((key, packed.records.len() as u32)));
                 attached.extend((cloth.setup.attachments > 0).then_some((key, packed.records.len() as u32)));
+                tied.extend(batch.plan.features.contains(Features::TIED).then_some((key, packed.records.len() as u32)));
                 packed.records.push(record);
             }
         }
         page.attachment_passes =
             pack_attachments(&self.attachments, &attached, &mut packed.records, &mut packed.inputs);
         pack_partners(&self.cloths, &meeting, &mut packed.records, &mut packed.inputs)?;
+        pack_islands(&mut self.cloths, &self.attachments, &tied, &mut packed.records, &mut packed.inputs)?;
         packed.place_poses();
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Every region. Those of a store lie one after another in this order, and a snapshot has those of state so too.
 
 use super::cloth::{
-    ANIMATED_POSE, FORCES, INFERENCE, JOINTS, PIN_PATHS, POSITIONS, SKINNED, STATUS, SUPPORTS, VELOCITIES,
+    ANIMATED_POSE, FORCES, INFERENCE, JOINTS, PIN_PATHS, POSITIONS, SKINNED, SLICE_SUMS, STATUS, SUPPORTS, VELOCITIES,
 };
 use super::collision::{
     CANDIDATES, CONTACT_SUMS, EXPOSED_POINTS, EXPOSED_TRIANGLES, FORCE_SUMS, HASH, LOCAL_COLLIDERS, PLANES, ROUNDS,
@@ -28,6 +28,7 @@ pub(super) static REGIONS: [&Region; REGION_COUNT] = [
     &MULTIPLIERS,
     &FRAMES,
     &SKINNED,
+    &SLICE_SUMS,
     &ROUNDS,
     &PUSHES,
     &TRIANGLE_PUSHES,

@@ -4,8 +4,21 @@
 const OPEN = 0u;
 const ADD_PUSHES = 1u;
 
+// Whether anything could have pushed or held one of its particles in this round.
+fn is_touched() -> bool {
+    return cloth.contact.partner_count > 1u || round_total(HAS_LISTS) != 0.0;
+}
+
 fn item_count() -> u32 {
-    return select(0u, cloth.particle_count, is_in_contact() || pass_number.value == OPEN);
+    let has_work = pass_number.value == OPEN || (is_in_contact() && (pass_number.value != ADD_PUSHES || is_touched()));
+    return select(0u, cloth.particle_count, has_work);
+}
+
+fn clear_sums(index: u32) {
+    for (var k = 0u; k < SUM_SIZE; k++) {
+        atomicStore(&counters[sum_at(cloth.regions.contact_sums_at, index) + k],
+            select(0, bitcast<i32>(FAR), k == SHARE || k == BOUND));
+    }
 }
 
 fn sum_of(index: u32, part: u32) -> i32 {
@@ -13,7 +26,7 @@ fn sum_of(index: u32, part: u32) -> i32 {
 }
 
 fn add_pushes(index: u32, moved: vec4f, unpushed: vec3f) {
-    let limit = push_limit(own_slot());
+    let limit = own_push_limit();
     let sum = vec3f(vec3i(sum_of(index, 0u), sum_of(index, 1u), sum_of(index, 2u)));
     let total = (moved.xyz - unpushed) + sum * (limit / max(f32(sum_of(index, WEIGHT)), 0.5 * FIXED_ONE));
     if moved.w > 0.0 && sum_of(index, WEIGHT) != 0 {
@@ -25,34 +38,56 @@ fn add_pushes(index: u32, moved: vec4f, unpushed: vec3f) {
     }
 }
 
+// Makes as much of the move as the guard allows. Returns the change to where the substeps left the particle.
+fn make_move(index: u32, moved: vec3f, unpushed: vec3f) -> vec3f {
+    var particle = load_particle(index);
+    let allowed = moved * min(bitcast<f32>(sum_of(index, SHARE)), 1.0);
+    let change = (allowed - unpushed) + shorten(allowed, bitcast<f32>(sum_of(index, BOUND)));
+    particle.position += change;
+    // Untangling stops a particle going deeper, but gives it no speed, or it would gain some in every round.
+    let kick = change / (cloth.substep_dt * f32(cloth.round_substeps));
+    let braking = saturate(-dot(particle.velocity, kick) / max(dot(kick, kick), TINY));
+    particle.velocity += kick * select(braking, 1.0, sum_of(index, TANGLED) == 0);
+    particle.clearance = select(max(particle.clearance - length(change), 0.0), particle.clearance,
+        particle.clearance < 0.0);
+    store_particle(index, particle);
+    return change;
+}
+
+fn open_totals(round: u32, margin: f32) {
+    for (var which = 0u; which <= HAS_LISTS; which++) {
+        atomicStore(&counters[round_total_at(round, which)], select(0, bitcast<i32>(margin), which == LAST_MARGIN));
+    }
+}
+
 fn visit(index: u32) {
     let at = safe_at(cloth.regions.rounds_at, index);
-    var particle = load_particle(index);
-    let moved = bitcast<vec4f>(scratch[at + 1u]);
-    let unpushed = (particle.position - vector_in(scratch[at])) - vector_in(scratch[cloth.regions.rounds_at]);
-    if pass_number.value == ADD_PUSHES {
-        add_pushes(index, moved, unpushed);
-        return;
-    }
-    var tangled = 0;
+    let position = position_of(index);
     if pass_number.value == OPEN {
         if index == 0u {
             atomicStore(&counters[cloth.regions.contact_sums_at], 0);
+            open_totals(0u, 0.0);
         }
-    } else {
-        let allowed = moved.xyz * min(bitcast<f32>(sum_of(index, SHARE)), 1.0);
-        let change = (allowed - unpushed) + shorten(allowed, bitcast<f32>(sum_of(index, BOUND)));
-        particle.position += change;
-        let strayed = select(vector_in(scratch[at + 2u]), vec3f(0.0), scratch[cloth.regions.rounds_at + 1u].x != 0u);
-        scratch[at + 2u] = words_of(strayed + unpushed + change, 0u);
-        tangled = sum_of(index, TANGLED);
-        // Untangling stops a particle going deeper, but gives it no speed, or it would gain some in every round.
-        let kick = change / (cloth.substep_dt * f32(cloth.round_substeps));
-        let braking = saturate(-dot(particle.velocity, kick) / max(dot(kick, kick), TINY));
-        particle.velocity += kick * select(braking, 1.0, tangled == 0);
-        particle.clearance = select(max(particle.clearance - length(change), 0.0), particle.clearance,
-            particle.clearance < 0.0);
-        store_particle(index, particle);
+        clear_sums(index);
+        scratch[at] = words_of(position, 0u);
+        return;
     }
-    scratch[at] = words_of(particle.position, u32(tangled));
+    let unpushed = (position - vector_in(scratch[at])) - vector_in(scratch[cloth.regions.rounds_at]);
+    if pass_number.value == ADD_PUSHES {
+        add_pushes(index, bitcast<vec4f>(scratch[at + 1u]), unpushed);
+        return;
+    }
+    var change = vec3f(0.0);
+    var tangled = 0;
+    if is_touched() {
+        change = make_move(index, vector_in(scratch[at + 1u]), unpushed);
+        tangled = sum_of(index, TANGLED);
+        clear_sums(index);
+    }
+    let plan = plan_lists();
+    scratch[at] = words_of(position + change, u32(tangled));
+    scratch[at + 2u] = words_of(select(vector_in(scratch[at + 2u]), vec3f(0.0), plan.is_renewed) + unpushed + change, 0u);
+    if index == 0u {
+        open_totals(round_number.value + 1u, plan.margin);
+    }
 }

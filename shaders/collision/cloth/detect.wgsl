@@ -1,14 +1,15 @@
-// Lists what each particle and edge could meet in this round, one invocation an item. Each writes only its own list.
+// Lists what each particle and edge could meet in this round. Each writes only its own list.
 
 // A search that has looked at this many triangles gives up, and holds its item still for the round.
 const MOST_TRIANGLES = 1500u;
+// The same for all the items of one invocation, which keeps it within a software driver's limit on loops.
+const MOST_IN_INVOCATION = 4000u;
 // With no room in the list, each side of a pair may move this share of the gap.
 const SAFE_SHARE = 0.4;
 
 struct Search {
-    item: u32,
+    list_at: u32,
     ours: vec4u,
-    is_edge: bool,
     found: u32,
     looked: u32,
     // Metres beyond the gap within which pairs are listed too.
@@ -16,25 +17,28 @@ struct Search {
     untangles: bool,
 }
 
-fn item_count() -> u32 {
-    return list_count();
-}
+var<private> looked_before: u32;
+// For each cluster of the workgroup: whether its lists of earlier rounds hold, and what its items have after this one.
+var<workgroup> holds: array<u32, CHUNK>;
+var<workgroup> has_now: array<atomic<u32>, CHUNK>;
+const A_LIST = 1u;
+const A_FLEETING_LIST = 2u;
 
 fn note_pair(search: ptr<function, Search>, other: Party, partner: u32, index: u32, triangle: vec4u, part: u32) {
-    let pair = pair_of((*search).ours, (*search).is_edge, other, triangle, part);
+    let pair = pair_of((*search).ours, is_an_edge((*search).ours), other, triangle, part);
     let sides = sides_of(pair);
     let closest = sides.fronts.x + sides.fronts.y - sides.advances.x - sides.advances.y;
     let guarded = part < FIRST_CORNER;
-    if closest - (*search).margin
-        >= max(wanted_gap(pair, other), select(0.0, push_limit(own_slot()) + push_limit(other.slot), guarded)) {
+    if closest - (*search).margin >= other.gap || closest - (*search).margin
+        >= max(wanted_gap(pair, other), select(0.0, own_push_limit() + other.push_limit, guarded)) {
         return;
     }
     (*search).found++;
     if (*search).found < 4u * cloth.contact.list_size {
-        scratch[list_at((*search).item) + (*search).found / 4u][(*search).found % 4u] =
+        scratch[(*search).list_at + (*search).found / 4u][(*search).found % 4u] =
             (partner << 27u) | (part << 24u) | index;
     } else if guarded && (*search).margin == 0.0 {
-        let bound = SAFE_SHARE * max(sides.fronts.x + sides.fronts.y - 0.1 * pair_gap(other), 0.0);
+        let bound = SAFE_SHARE * max(sides.fronts.x + sides.fronts.y - 0.1 * other.gap, 0.0);
         for (var k = 0u; k < 4u; k++) {
             atomicMin(&counters[pair_sum_at(pair, other, k) + BOUND], bitcast<i32>(bound));
         }
@@ -71,12 +75,12 @@ fn untangle(ours: vec4u, other: Party, triangle: vec4u) {
     let layers = cloth.contact.layer - cloths[other.slot].contact.layer;
     gradient = select(gradient, normal * sign(cloths[other.slot].motion.scale), layers > 0);
     gradient = select(gradient, -own_normal * sign(cloth.motion.scale), layers < 0);
-    let push = direction_or(gradient, vec3f(0.0)) * push_limit(own_slot()) * 0.5;
+    let push = direction_or(gradient, vec3f(0.0)) * own_push_limit() * 0.5;
     for (var k = 0u; k < 5u; k++) {
         let theirs = k >= 2u;
         let at = sum_at(select(cloth.regions.contact_sums_at, other.sums_at, theirs),
             select(ours[k % 2u], triangle[(k + 1u) % 3u], theirs));
-        add_push(at, select(own_slot(), other.slot, theirs), select(push, -push, theirs), 1.0);
+        add_push(at, select(own_push_limit(), other.push_limit, theirs), select(push, -push, theirs), 1.0);
         atomicMax(&counters[at + TANGLED], 1);
     }
 }
@@ -89,7 +93,7 @@ fn try_tree_triangle(search: ptr<function, Search>, other: Party, partner: u32, 
     // A bit for each part of the triangle to try.
     var parts = select((triangle.w & 7u & ~dot(vec3u(shares), vec3u(1u, 2u, 4u))) << FIRST_CORNER,
         u32(!any(shares)) << FACE, surfaces);
-    if (*search).is_edge {
+    if is_an_edge((*search).ours) {
         // Two edges find each other, so only one of them lists the pair.
         let lists = select(vec3((other.flags & PAIRS_EDGES) != 0u),
             min(triangle.xyz, triangle.yzx) > vec3u(min(ours.x, ours.y)), other.is_own);
@@ -106,78 +110,115 @@ fn try_tree_triangle(search: ptr<function, Search>, other: Party, partner: u32, 
     }
 }
 
-fn search_party(search: ptr<function, Search>, partner: u32) {
-    let other = party(partner);
-    let ours = (*search).ours;
-    let surfaces = (other.flags & PAIRS_SURFACES) != 0u;
-    let wanted = surfaces || ((other.flags & PAIRS_PARTICLES) != 0u && !(*search).is_edge
-        && takes_part(own_slot(), ours.x));
-    let starts = mat2x3f(column(other, false, ours.x, 0u), column(other, false, ours.y, 0u));
-    let ends = starts + mat2x3f(column(other, false, ours.x, 1u), column(other, false, ours.y, 1u));
-    let reach = pair_gap(other) + (*search).margin;
-    let low = min(min(starts[0], starts[1]), min(ends[0], ends[1])) - other.offset - reach;
-    let high = max(max(starts[0], starts[1]), max(ends[0], ends[1])) - other.offset + reach;
-    let leaves = cloths[other.slot].contact.leaf_count;
-    var node = u32(wanted);
-    while node != 0u && (*search).looked < MOST_TRIANGLES {
-        // Walking to the next leaf in a loop of its own keeps neighbouring invocations in step.
-        loop {
-            let at = node_at(other, node);
-            let overlaps = all(vector_in(scratch[at]) <= high) && all(vector_in(scratch[at + 1u]) >= low);
-            if overlaps && node >= leaves {
-                break;
-            }
-            node = select(next_node(node), 2u * node, overlaps);
-            if node == 0u {
-                return;
-            }
-        }
-        let first = TREE_LEAF * (node - leaves);
-        for (var index = first; index < min(first + TREE_LEAF, cloths[other.slot].contact.triangle_count); index++) {
-            try_tree_triangle(search, other, partner, index);
-        }
-        (*search).looked += TREE_LEAF;
-        node = next_node(node);
-    }
-}
-
-// The next node that is not under this one; 0 after the last.
-fn next_node(node: u32) -> u32 {
-    let next = (node + 1u) >> countTrailingZeros(node + 1u);
-    return select(next, 0u, next == 1u);
+fn has_given_up(search: Search) -> bool {
+    return search.looked >= MOST_TRIANGLES || looked_before + search.looked >= MOST_IN_INVOCATION;
 }
 
 fn is_full(search: Search) -> bool {
-    return search.looked >= MOST_TRIANGLES || search.found >= 4u * cloth.contact.list_size;
+    return has_given_up(search) || search.found >= 4u * cloth.contact.list_size;
 }
 
-fn visit(item: u32) {
-    let ours = item_particles(item);
-    let renewed = scratch[cloth.regions.rounds_at + 1u].x != 0u;
-    let rounds_at = cloth.regions.rounds_at;
-    let tangled = (scratch[safe_at(rounds_at, ours.x)].w | scratch[safe_at(rounds_at, ours.y)].w) != 0u;
-    if !renewed && !tangled && (scratch[list_at(item)].x & FLEETING) == 0u {
-        return;
-    }
-    let margin = select(0.0, bitcast<f32>(scratch[cloth.regions.rounds_at].w), renewed);
-    var search = Search(item, ours, SURFACES && item >= cloth.particle_count, 0u, 0u, margin, true);
-    loop {
-        for (var partner = 0u; partner < cloth.contact.partner_count; partner++) {
-            search_party(&search, partner);
+// Under the cluster's near ones; or if it has too many, under every branch of every party.
+fn search_near(search: ptr<function, Search>, place: u32) {
+    let ours = (*search).ours;
+    let own = party(0u);
+    let starts = mat2x3f(column(own, false, ours.x, 0u), column(own, false, ours.y, 0u));
+    let ends = starts + mat2x3f(column(own, false, ours.x, 1u), column(own, false, ours.y, 1u));
+    let own_box = mat2x3f(min(min(starts[0], starts[1]), min(ends[0], ends[1])),
+        max(max(starts[0], starts[1]), max(ends[0], ends[1])));
+    let meets_particles = !is_an_edge(ours) && takes_part(own.slot, ours.x);
+    let near_count = near_clusters[near_at(place, 0u)];
+    let is_crowded = near_count > MOST_NEAR;
+    var next = 1u;
+    for (var partner = 0u; partner < cloth.contact.partner_count; partner++) {
+        let other = party(partner);
+        let box = box_for(other, own_box);
+        let room = other.gap + (*search).margin;
+        let branches = branches_of(other);
+        let is_wanted = (other.flags & PAIRS_SURFACES) != 0u || ((other.flags & PAIRS_PARTICLES) != 0u && meets_particles);
+        let leaf_depth = CLUSTER_LEVELS + select(0u, branches.z, is_crowded);
+        var cursor = Cursor(branches.x, 0u);
+        var end = select(0u, branches.y, is_crowded);
+        while !has_given_up(*search) {
+            // Walking to the next leaf in a loop of its own keeps neighbouring invocations in step.
+            var leaf = 0u;
+            while leaf == 0u {
+                if cursor.depth == 0u && cursor.node >= end {
+                    let near = near_clusters[near_at(place, min(next, MOST_NEAR))];
+                    if is_crowded || next > near_count || (near >> 27u) != partner {
+                        break;
+                    }
+                    cursor.node = near & 0x7ffffffu;
+                    end = cursor.node + 1u;
+                    next++;
+                }
+                let meets = is_wanted && are_within(box, node_box(other, cursor.node), room);
+                leaf = select(0u, cursor.node, meets && cursor.depth == leaf_depth);
+                cursor = next_node(cursor, meets && cursor.depth < leaf_depth);
+            }
+            if leaf == 0u {
+                break;
+            }
+            let first = TREE_LEAF * (leaf - cloths[other.slot].contact.leaf_count);
+            for (var index = first; index < min(first + TREE_LEAF, cloths[other.slot].contact.triangle_count); index++) {
+                try_tree_triangle(search, other, partner, index);
+            }
+            (*search).looked += TREE_LEAF;
         }
+    }
+}
+
+fn sift(cluster: u32, place: u32) -> bool {
+    let plan = plan_lists();
+    let was = scratch[cluster_state_at(cluster)].xyz != vec3u(0u);
+    let has_lists = was.x && !plan.is_renewed;
+    holds[place] = u32(has_lists);
+    let searches = plan.is_renewed || was.y || was.z;
+    atomicStore(&has_now[place], u32(has_lists && !searches) * A_LIST);
+    return searches && (find_near_clusters(cluster, place, select(0.0, plan.margin, plan.is_renewed)) > 0u || has_lists);
+}
+
+fn close(cluster: u32, place: u32) {
+    let kept = atomicLoad(&has_now[place]);
+    scratch[cluster_state_at(cluster)] = vec4u(kept & A_LIST, kept & A_FLEETING_LIST, 0u, 0u);
+    if kept != 0u {
+        atomicStore(&counters[round_total_at(round_number.value, HAS_LISTS)], bitcast<i32>(1.0f));
+    }
+}
+
+// Returns the first word of the list.
+fn make_list(at: u32, ours: vec4u, place: u32, margin: f32, untangles: bool) -> u32 {
+    var search = Search(at, ours, 0u, 0u, margin, untangles);
+    loop {
+        search_near(&search, place);
         if search.margin == 0.0 || !is_full(search) {
             break;
         }
-        search = Search(item, ours, search.is_edge, 0u, 0u, 0.0, false);
+        looked_before += search.looked;
+        search = Search(at, ours, 0u, 0u, 0.0, false);
     }
-    let gave_up = search.looked >= MOST_TRIANGLES;
-    if gave_up && SURFACES {
-        atomicMin(&counters[sum_at(cloth.regions.contact_sums_at, search.ours.x) + BOUND], 0);
-        atomicMin(&counters[sum_at(cloth.regions.contact_sums_at, search.ours.y) + BOUND], 0);
+    if has_given_up(search) && SURFACES {
+        atomicMin(&counters[sum_at(cloth.regions.contact_sums_at, ours.x) + BOUND], 0);
+        atomicMin(&counters[sum_at(cloth.regions.contact_sums_at, ours.y) + BOUND], 0);
     }
     if is_full(search) {
         atomicAdd(&counters[cloth.regions.contact_sums_at], 1);
     }
-    scratch[list_at(item)].x =
-        min(search.found, 4u * cloth.contact.list_size - 1u) | select(0u, FLEETING, search.margin == 0.0);
+    looked_before += search.looked;
+    return min(search.found, 4u * cloth.contact.list_size - 1u) | select(0u, FLEETING, search.margin == 0.0);
+}
+
+fn visit(item: u32, place: u32) {
+    let ours = item_particles(item);
+    let at = list_at(item, ours);
+    let plan = plan_lists();
+    let rounds_at = cloth.regions.rounds_at;
+    let tangled = (scratch[safe_at(rounds_at, ours.x)].w | scratch[safe_at(rounds_at, ours.y)].w) != 0u;
+    var head = select(FLEETING, scratch[at].x, holds[place] != 0u);
+    if tangled || (head & FLEETING) != 0u {
+        // The guard lets nothing new cross, except in a tangle.
+        head = make_list(at, ours, place, select(0.0, plan.margin, plan.is_renewed), tangled || round_number.value == 0u);
+        scratch[at].x = head;
+    }
+    atomicOr(&has_now[place], A_LIST | select(0u, A_FLEETING_LIST, (head & FLEETING) != 0u));
 }

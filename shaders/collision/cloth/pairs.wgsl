@@ -1,8 +1,4 @@
-// Pairs of features, on one cloth or two, that may meet in a round of contact. Host side:
-// src/solver/collision/inter_collision.rs.
-//
-// A round starts from `safe` positions, at which nothing crosses. Each particle's `move` in the round is measured from
-// there, less a motion that the whole island shares, so that cloth in free flight has none to limit.
+// Pairs of features, on one cloth or two, that may meet in a round of contact.
 
 // A list entry is a partner (0 for the cloth itself), a part of a triangle, and that triangle.
 const FACE = 3u;
@@ -17,19 +13,6 @@ const FIXED_ONE = 262144.0;
 // In the first word of a list, beside its length: it holds for this round only.
 const FLEETING = 0x10000u;
 
-struct Party {
-    slot: u32,
-    particle_count: u32,
-    rounds_at: u32,
-    sums_at: u32,
-    triangles_at: u32,
-    // From its cloth space to ours.
-    offset: vec3f,
-    // PAIRS_SURFACES, PAIRS_PARTICLES and PAIRS_EDGES.
-    flags: u32,
-    is_own: bool,
-}
-
 struct Pair {
     particles: vec4u,
     theirs: vec4<bool>,
@@ -41,68 +24,6 @@ struct Pair {
     // From theirs to ours.
     normal: vec3f,
     distance: f32,
-}
-
-fn is_in_contact() -> bool {
-    return !is_asleep() && cloth.substeps > 0u;
-}
-
-fn own_slot() -> u32 {
-    return inputs[cloth.contact.partners_at].x;
-}
-
-fn party(partner: u32) -> Party {
-    let entry = inputs[cloth.contact.partners_at + partner];
-    let other = &cloths[entry.x];
-    let offset =
-        ((*other).motion.origin - cloth.motion.origin) + (vector_in(state[(*other).regions.status_at]) - status.drift);
-    return Party(entry.x, (*other).particle_count, (*other).regions.rounds_at, (*other).regions.contact_sums_at,
-        (*other).contact.tree_at, offset, entry.y, partner == 0u);
-}
-
-// A cloth's scratch starts with the shared motion and the lists' margin, then whether this round makes new lists. Each
-// particle has its safe position and whether it was in a tangle, its move and inverse mass, and how far it has strayed
-// since the lists were made. The tree and the lists follow.
-fn safe_at(rounds_at: u32, particle: u32) -> u32 {
-    return rounds_at + 2u + 3u * particle;
-}
-
-fn node_at(owner: Party, node: u32) -> u32 {
-    return safe_at(owner.rounds_at, owner.particle_count) + 2u * node;
-}
-
-fn list_at(item: u32) -> u32 {
-    let lists_at = safe_at(cloth.regions.rounds_at, cloth.particle_count) + 4u * cloth.contact.leaf_count;
-    return lists_at + item * cloth.contact.list_size;
-}
-
-fn sum_at(sums_at: u32, particle: u32) -> u32 {
-    return sums_at + 1u + SUM_SIZE * particle;
-}
-
-// Three particles, and bits for the corners and then the sides that this triangle answers for.
-fn tree_triangle(owner: Party, triangle: u32) -> vec4u {
-    return two_pairs(owner.triangles_at + 2u * triangle);
-}
-
-// Particles come first, then edges: their two ends and the corners opposite.
-fn item_particles(item: u32) -> vec4u {
-    let edge = two_pairs(cloth.contact.tree_at + 2u
-        * (cloth.contact.triangle_count + max(item, cloth.particle_count) - cloth.particle_count));
-    return select(edge, vec4u(item), item < cloth.particle_count);
-}
-
-fn list_count() -> u32 {
-    return select(0u, cloth.particle_count + select(0u, cloth.contact.edge_count, SURFACES), is_in_contact());
-}
-
-// Metres. The most that a round's pushes move a particle; pairs farther apart than two of these need no list.
-fn push_limit(slot: u32) -> f32 {
-    return 0.5 * min(cloths[slot].contact.gap, 0.4 * cloths[slot].spacing);
-}
-
-fn pair_gap(other: Party) -> f32 {
-    return max(cloth.contact.gap, cloths[other.slot].contact.gap);
 }
 
 fn takes_part(slot: u32, particle: u32) -> bool {
@@ -151,12 +72,14 @@ fn pair_of(ours: vec4u, is_edge: bool, other: Party, triangle: vec4u, part: u32)
 
 // How far apart the pair should stay, m.
 fn wanted_gap(pair: Pair, other: Party) -> f32 {
-    let at = cloth.topology.rest_at + 2u * select(vec4u(0u), pair.particles, other.is_own);
+    if !other.is_own {
+        return other.gap;
+    }
+    let at = cloth.topology.rest_at + 2u * pair.particles;
     let base = vector_in(two_pairs(at.x));
     let rest = mat3x3f(vector_in(two_pairs(at.y)) - base, vector_in(two_pairs(at.z)) - base,
         vector_in(two_pairs(at.w)) - base);
-    return min(pair_gap(other), select(FAR, REST_SHARE * length(rest * pair.weights.yzw) * abs(cloth.motion.scale),
-        other.is_own));
+    return min(other.gap, REST_SHARE * length(rest * pair.weights.yzw) * abs(cloth.motion.scale));
 }
 
 fn least(values: vec4f) -> f32 {
@@ -188,8 +111,8 @@ fn pair_sum_at(pair: Pair, other: Party, k: u32) -> u32 {
     return sum_at(select(cloth.regions.contact_sums_at, other.sums_at, pair.theirs[k]), pair.particles[k]);
 }
 
-fn add_push(at: u32, slot: u32, push: vec3f, weight: f32) {
-    let scaled = push / push_limit(slot);
+fn add_push(at: u32, limit: f32, push: vec3f, weight: f32) {
+    let scaled = push / limit;
     let fixed = vec4i(round(vec4f(scaled + shorten(scaled, 2.0), 1.0) * weight * FIXED_ONE));
     for (var k = 0u; k < 4u; k++) {
         atomicAdd(&counters[at + k], fixed[k]);

@@ -1,11 +1,7 @@
-// Opens a round of contact, one workgroup a cloth: measures each particle's move, and fits the tree of boxes round its
-// triangles' paths. Node n has the children 2n and 2n + 1. Each particle and node belongs to one invocation.
+// Opens a round of contact: measures each particle's move, and fits boxes round the triangles' paths. A workgroup takes
+// one branch of the tree, and a like share of the particles.
 
-const DEEPEST_LEVEL = 22;
 const MOTION_SAMPLES = 16u;
-
-// The longest move, and the farthest that a particle strays. The bits of a length sort as it does.
-var<workgroup> longest: array<atomic<u32>, 2>;
 
 // The least of some moves of the island's first cloth: its flight if it is free, and none if part of it rests.
 fn shared_motion() -> vec3f {
@@ -27,82 +23,103 @@ const BACKED_MASS = 100.0;
 fn open_particle(index: u32, motion: vec3f) -> vec2f {
     let particle = load_particle(index);
     let at = safe_at(cloth.regions.rounds_at, index);
-    var inverse_mass = bitcast<f32>(topology[cloth.topology.anchors_at + index * (1u + cloth.topology.tether_count)].x)
-        * cloth.material.inverse_density;
+    var inverse_mass = bitcast<f32>(topology[anchors_of(index)].x) * cloth.material.inverse_density;
     if MAPPED {
         inverse_mass *= maps_of(index).z;
     }
     inverse_mass /= select(1.0, BACKED_MASS, particle.clearance < 0.0);
     let moved = (particle.position - vector_in(scratch[at])) - motion;
     scratch[at + 1u] = words_of(moved, bitcast<u32>(inverse_mass));
-    for (var k = 0u; k < SUM_SIZE; k++) {
-        atomicStore(&counters[sum_at(cloth.regions.contact_sums_at, index) + k],
-            select(0, bitcast<i32>(FAR), k == SHARE || k == BOUND));
-    }
     let strayed = vector_in(scratch[at + 2u]);
     return vec2f(length(moved), max(length(strayed), length(strayed + moved)));
 }
 
-// Lists are made with a margin, and serve until two particles could have used it up. A cloth that would use it up at
-// once gets none, and nor does one with partners.
-fn plan_lists(motion: vec3f) {
-    let lengths = 2.0 * bitcast<vec2f>(vec2u(atomicLoad(&longest[0]), atomicLoad(&longest[1])));
-    var margin = bitcast<f32>(scratch[cloth.regions.rounds_at].w);
-    let renewed = round_number.value == 0u || lengths.y >= margin;
-    if renewed {
-        let widest = clamp(0.6 * cloth.spacing - cloth.contact.gap, 0.05 * cloth.spacing, 0.25 * cloth.spacing);
-        margin = select(0.0, min(12.0 * lengths.x + 0.1 * widest, widest),
-            2.0 * lengths.x < widest && cloth.contact.partner_count == 1u);
-    }
-    scratch[cloth.regions.rounds_at] = words_of(motion, bitcast<u32>(margin));
-    scratch[cloth.regions.rounds_at + 1u] = vec4u(u32(renewed));
+const NO_BOX = mat2x3f(vec3f(FAR), vec3f(-FAR));
+
+fn round_both(a: mat2x3f, b: mat2x3f) -> mat2x3f {
+    return mat2x3f(min(a[0], b[0]), max(a[1], b[1]));
 }
 
-fn fit_node(own: Party, node: u32) {
-    var low = vec3f(FAR);
-    var high = vec3f(-FAR);
-    if node < cloth.contact.leaf_count {
-        let children = node_at(own, 2u * node);
-        low = min(vector_in(scratch[children]), vector_in(scratch[children + 2u]));
-        high = max(vector_in(scratch[children + 1u]), vector_in(scratch[children + 3u]));
-    } else {
-        let first = TREE_LEAF * (node - cloth.contact.leaf_count);
-        for (var corner = 3u * first; corner < 3u * min(first + TREE_LEAF, cloth.contact.triangle_count); corner++) {
-            let at = safe_at(cloth.regions.rounds_at, tree_triangle(own, corner / 3u)[corner % 3u]);
-            let start = vector_in(scratch[at]);
-            low = min(low, start + min(vector_in(scratch[at + 1u]), vec3f(0.0)));
-            high = max(high, start + max(vector_in(scratch[at + 1u]), vec3f(0.0)));
+fn round_corners(corners: mat3x3f) -> mat2x3f {
+    return mat2x3f(min(corners[0], min(corners[1], corners[2])), max(corners[0], max(corners[1], corners[2])));
+}
+
+fn round_normal(corners: mat3x3f) -> mat2x3f {
+    let normal = direction_or(cross(corners[1] - corners[0], corners[2] - corners[0]), vec3f(0.0));
+    return mat2x3f(normal, normal);
+}
+
+fn store_node(own: Party, node: u32, box: mat2x3f, extra: vec2u) {
+    scratch[node_at(own, node)] = words_of(box[0], extra.x);
+    scratch[node_at(own, node) + 1u] = words_of(box[1], extra.y);
+}
+
+// With the leaves and the nodes under it.
+fn fit_cluster(own: Party, cluster: u32, motion: vec3f) {
+    let node = cloth.contact.leaf_count / CLUSTER_LEAVES + cluster;
+    var whole = NO_BOX;
+    var last = NO_BOX;
+    var normals = NO_BOX;
+    var tangled = 0u;
+    for (var leaf = 0u; leaf < CLUSTER_LEAVES; leaf++) {
+        let first = CLUSTER_SIZE * cluster + TREE_LEAF * leaf;
+        var box = NO_BOX;
+        for (var index = first; index < min(first + TREE_LEAF, cloth.contact.triangle_count); index++) {
+            let corners = tree_triangle(own, index);
+            let a = scratch[safe_at(own.rounds_at, corners.x)];
+            let b = scratch[safe_at(own.rounds_at, corners.y)];
+            let c = scratch[safe_at(own.rounds_at, corners.z)];
+            let start = mat3x3f(vector_in(a), vector_in(b), vector_in(c));
+            let end = mat3x3f(position_of(corners.x) - motion, position_of(corners.y) - motion,
+                position_of(corners.z) - motion);
+            box = round_both(box, round_both(round_corners(start), round_corners(end)));
+            normals = round_both(normals, round_both(round_normal(start), round_normal(end)));
+            tangled |= a.w | b.w | c.w;
         }
+        store_node(own, CLUSTER_LEAVES * node + leaf, box, vec2u(0u));
+        whole = round_both(whole, box);
+        if leaf % 2u == 1u {
+            store_node(own, 2u * node + leaf / 2u, round_both(last, box), vec2u(0u));
+        }
+        last = box;
     }
-    scratch[node_at(own, node)] = words_of(low, 0u);
-    scratch[node_at(own, node) + 1u] = words_of(high, 0u);
+    // The ball round the normals' box, as it is seen from the origin.
+    let middle = (normals[0] + normals[1]) / 2.0;
+    let spread = asin(min(distance(normals[0], normals[1]) / max(2.0 * length(middle), 1e-6), 1.0));
+    store_node(own, node, whole, vec2u(pack_direction(direction_or(middle, vec3f(0.0, 1.0, 0.0))), bitcast<u32>(spread)));
+    if cluster < cluster_count() {
+        scratch[cluster_state_at(cluster)].z = tangled;
+    }
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     enter(slot_of(group));
     let motion = shared_motion();
-    if lane < 2u {
-        atomicStore(&longest[lane], 0u);
+    let own = party(0u);
+    let branch_count = (cluster_count() + BRANCH_CLUSTERS - 1u) / BRANCH_CLUSTERS;
+    let is_wanted = group.x < branch_count;
+    if group.x + lane == 0u {
+        scratch[cloth.regions.rounds_at] = words_of(motion, 0u);
     }
-    workgroupBarrier();
     var lengths = vec2f(0.0);
-    for (var index = lane; index < select(0u, cloth.particle_count, is_in_contact()); index += THREADS) {
+    for (var index = group.x * THREADS + lane; is_wanted && index < cloth.particle_count; index += branch_count * THREADS) {
         lengths = max(lengths, open_particle(index, motion));
     }
-    atomicMax(&longest[0], bitcast<u32>(lengths.x));
-    atomicMax(&longest[1], bitcast<u32>(lengths.y));
-    workgroupBarrier();
-    if lane == 0u {
-        plan_lists(motion);
+    // The bits of a length sort as it does.
+    atomicMax(&counters[round_total_at(round_number.value, LONGEST_MOVE)], bitcast<i32>(lengths.x));
+    atomicMax(&counters[round_total_at(round_number.value, FARTHEST_STRAY)], bitcast<i32>(lengths.y));
+
+    let all_clusters = cloth.contact.leaf_count / CLUSTER_LEAVES;
+    let clusters = select(0u, min(all_clusters, BRANCH_CLUSTERS), is_wanted);
+    for (var cluster = lane; cluster < clusters; cluster += THREADS) {
+        fit_cluster(own, group.x * BRANCH_CLUSTERS + cluster, motion);
     }
-    let own = party(0u);
-    for (var level = DEEPEST_LEVEL; level >= 0; level--) {
+    let root = max(all_clusters / BRANCH_CLUSTERS, 1u) + group.x;
+    for (var width = BRANCH_CLUSTERS / 2u; width > 0u; width /= 2u) {
         storageBarrier();
-        let first = 1u << u32(level);
-        for (var node = first + lane; node < select(0u, 2u * min(first, cloth.contact.leaf_count), is_in_contact());
-            node += THREADS) {
-            fit_node(own, node);
+        for (var node = root * width + lane; node < select(0u, (root + 1u) * width, width < clusters); node += THREADS) {
+            store_node(own, node, round_both(node_box(own, 2u * node), node_box(own, 2u * node + 1u)), vec2u(0u));
         }
     }
 }

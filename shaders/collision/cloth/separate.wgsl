@@ -1,4 +1,4 @@
-// Goes through each item's list, one invocation an item: to push pairs apart, or in pass 1 to guard against crossing.
+// Goes through each item's list: to push pairs apart, or in pass 1 to guard against crossing.
 // All results are summed, or least values kept, in integers, so that the order does not matter.
 
 // Parts that start a round closer than their gap make up this share of the difference in it. That gives them speed,
@@ -9,15 +9,33 @@ const MOST_URGENCY = 25.0;
 // The guard never lets a pair come closer than this share of its gap.
 const LAST_GAP = 0.1;
 
-fn item_count() -> u32 {
-    return list_count();
+fn sift(cluster: u32, place: u32) -> bool {
+    return scratch[cluster_state_at(cluster)].x != 0u;
+}
+
+fn close(cluster: u32, place: u32) {}
+
+// Whether both sides are part of a tangle, and so must be free to pass each other.
+fn is_tangled(pair: Pair, other: Party) -> bool {
+    var tangled: vec4<bool>;
+    for (var k = 0u; k < 4u; k++) {
+        tangled[k] = atomicLoad(&counters[pair_sum_at(pair, other, k) + TANGLED]) != 0;
+    }
+    return SURFACES && any(tangled & pair.theirs) && any(tangled & !pair.theirs);
+}
+
+fn depth_of(pair: Pair, relative: vec3f, gap: f32) -> f32 {
+    let overlap = gap - pair.distance;
+    return min(overlap, EASE_SHARE * overlap) - dot(pair.normal, relative);
 }
 
 fn repel(pair: Pair, other: Party) {
     let relative = pair.moves * pair.weights;
+    if depth_of(pair, relative, other.gap) <= 0.0 || is_tangled(pair, other) {
+        return;
+    }
     let wanted = wanted_gap(pair, other);
-    let overlap = wanted - pair.distance;
-    let depth = min(overlap, EASE_SHARE * overlap) - dot(pair.normal, relative);
+    let depth = depth_of(pair, relative, wanted);
     if depth <= 0.0 {
         return;
     }
@@ -35,8 +53,8 @@ fn repel(pair: Pair, other: Party) {
     let share = ours / max(dot(abs(pair.weights), inverse_masses), TINY);
     for (var k = 0u; k < 4u; k++) {
         if pair.weights[k] != 0.0 {
-            let slot = select(own_slot(), other.slot, pair.theirs[k]);
-            add_push(pair_sum_at(pair, other, k), slot, push * (share - f32(pair.theirs[k])),
+            let limit = select(own_push_limit(), other.push_limit, pair.theirs[k]);
+            add_push(pair_sum_at(pair, other, k), limit, push * (share - f32(pair.theirs[k])),
                 abs(pair.weights[k]) * urgency);
         }
     }
@@ -46,8 +64,12 @@ fn repel(pair: Pair, other: Party) {
 // shorter still, as another pair may, cannot bring it across.
 fn guard(pair: Pair, other: Party) {
     let sides = sides_of(pair);
-    let room = max(sides.fronts.x + sides.fronts.y - LAST_GAP * wanted_gap(pair, other) - 1e-3 * pair_gap(other), 0.0);
+    let apart = sides.fronts.x + sides.fronts.y - 1e-3 * other.gap;
     let advance = sides.advances.x + sides.advances.y;
+    if advance <= apart - LAST_GAP * other.gap || is_tangled(pair, other) {
+        return;
+    }
+    let room = max(apart - LAST_GAP * wanted_gap(pair, other), 0.0);
     if advance <= room {
         return;
     }
@@ -61,26 +83,24 @@ fn guard(pair: Pair, other: Party) {
     }
 }
 
-// Whether both sides are part of a tangle, and so must be free to pass each other.
-fn is_tangled(pair: Pair, other: Party) -> bool {
-    var tangled: vec4<bool>;
-    for (var k = 0u; k < 4u; k++) {
-        tangled[k] = atomicLoad(&counters[pair_sum_at(pair, other, k) + TANGLED]) != 0;
-    }
-    return any(tangled & pair.theirs) && any(tangled & !pair.theirs);
-}
-
-fn visit(item: u32) {
+fn visit(item: u32, place: u32) {
     let ours = item_particles(item);
-    for (var k = 1u; k <= (scratch[list_at(item)].x & ~FLEETING); k++) {
-        let entry = scratch[list_at(item) + k / 4u][k % 4u];
-        let other = party(entry >> 27u);
-        let part = (entry >> 24u) & 7u;
-        let pair = pair_of(ours, SURFACES && item >= cloth.particle_count, other,
-            tree_triangle(other, entry & 0xffffffu), part);
-        if SURFACES && is_tangled(pair, other) {
-            continue;
+    let at = list_at(item, ours);
+    var entries = scratch[at];
+    let count = entries.x & ~FLEETING;
+    var other: Party;
+    var partner = 0xffffffffu;
+    for (var k = 1u; k <= count; k++) {
+        entries = entries.yzwx;
+        if k % 4u == 0u {
+            entries = scratch[at + k / 4u];
         }
+        if partner != entries.x >> 27u {
+            partner = entries.x >> 27u;
+            other = party(partner);
+        }
+        let part = (entries.x >> 24u) & 7u;
+        let pair = pair_of(ours, is_an_edge(ours), other, tree_triangle(other, entries.x & 0xffffffu), part);
         if pass_number.value == 0u {
             repel(pair, other);
         } else if part < FIRST_CORNER {

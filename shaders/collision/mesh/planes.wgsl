@@ -1,4 +1,4 @@
-// What the searches of collider meshes share. They run before every `search_period` substeps of a round, and leave
+// What the searches of collider meshes share. They run before every `search_period` substeps, and leave
 // planes that stand for the meshes until the next.
 
 // A point is expected to go no farther than this many times what its speed would take it.
@@ -6,7 +6,7 @@ const SPEED_MARGIN = 1.5;
 
 fn is_searching() -> bool {
     return !is_asleep() && substep_number.value < cloth.round_substeps
-        && substep_number.value % cloth.collision.search_period == 0u;
+        && current_substep() % cloth.collision.search_period == 0u;
 }
 
 fn search_time() -> f32 {
@@ -15,7 +15,7 @@ fn search_time() -> f32 {
 
 // The share of the step until the next search.
 fn search_share() -> f32 {
-    return f32(min(cloth.collision.search_period, cloth.round_substeps - substep_number.value)) / f32(cloth.substeps);
+    return f32(min(cloth.collision.search_period, cloth.substeps - current_substep())) / f32(cloth.substeps);
 }
 
 // Where its speed and gravity would take a particle by then.

@@ -18,7 +18,9 @@ const LEAST_TILE: usize = TILE_CAPACITY / 4;
 
 /// The most particles in each tile of a mesh that has this many.
 pub(crate) fn tile_size(particles: usize) -> usize {
-    if let Ok(size) = std::env::var("TILE") { return size.parse().unwrap(); } // HACK
+    if let Ok(size) = std::env::var("TILE") {
+        return size.parse().unwrap();
+    } // HACK
     let mut sizes = [TILE_CAPACITY, TILE_CAPACITY / 2].into_iter();
     sizes.find(|size| particles >= WANTED_TILES * size).unwrap_or(LEAST_TILE)
 }

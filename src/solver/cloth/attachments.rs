@@ -33,7 +33,7 @@ pub(crate) fn dispatch_attachments(out: &mut Dispatcher, pass: u32) {
 }
 
 pub(crate) struct AttachmentLinks {
-    cloths: [ClothId; 2],
+    pub cloths: [ClothId; 2],
     pub page: usize,
     /// In the page's state.
     pub span: Span,
@@ -93,7 +93,7 @@ impl Solver {
         attachment.vertices.iter().map(&mut spin).collect()
     }
 
-    /// Joins two cloths. They do not sleep while they are joined.
+    /// Joins two cloths. They then sleep and wake together.
     pub fn add_attachment(&mut self, attachment: &Attachment) -> Result<AttachmentId> {
         check_range("the attachment's length", attachment.length, 0.0..=MAX_MAGNITUDE)?;
         check_range("closing_speed", attachment.closing_speed, 0.0..=1e3)?;

@@ -69,7 +69,6 @@ impl Cloth {
             whirl: self.motion.spin * params.world_velocity_scale.angular,
             seconds: simulated,
             features: self.allocation.planned.plan.features,
-            is_tied: !self.setup.partners.is_empty() || self.setup.attachments > 0,
         };
         record.fill(self.allocation.planned.kind, &now);
         self.time = (self.time + simulated) % NOISE_PERIOD;

@@ -37,8 +37,8 @@ impl<'a> Footprint<'a> {
         ];
         let mut lengths = [0; Store::ALL.len()];
         REGIONS.iter().zip(self.lengths).for_each(|(region, length)| lengths[region.store as usize] += length);
-        // The two are for the entry of a batch that this cloth may be alone in, and for itself as a partner.
-        let inputs = 2
+        // The three are for the entry of a batch that it may be alone in, and for itself as a partner and in an island.
+        let inputs = 3
             + 2 * setup.attachments
             + setup.partners.len()
             + setup.params.virtual_pattern.len().min(MAX_PATTERN)
@@ -102,7 +102,7 @@ impl<'a> Footprint<'a> {
         (contact.list_size, contact.bucket_count) = (setup.list_size, setup.bucket_count());
         if let Some(tree) = setup.tree() {
             (contact.tree_at, contact.leaf_count) = (block_at(&tree.block), tree.leaf_count);
-            (contact.triangle_count, contact.edge_count) = (tree.triangle_count, tree.edge_count);
+            (contact.triangle_count, contact.item_count) = (tree.triangle_count, tree.item_count);
         }
         record
     }

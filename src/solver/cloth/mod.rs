@@ -7,6 +7,7 @@ mod edit;
 mod fill_record;
 mod footprint;
 mod inference;
+mod islands;
 mod joints;
 mod motion;
 mod prepare;
@@ -18,8 +19,11 @@ pub(crate) use carried::{CarriedOrder, FORCES, SUPPORTS, carries};
 pub(crate) use fill_record::MIN_STEP;
 pub(crate) use footprint::Footprint;
 pub(crate) use inference::{INFERENCE, dispatch_inference};
+pub(crate) use islands::{dispatch_islands, islands_of, pack_islands, partner_ties};
 pub(crate) use joints::JOINTS;
 pub(crate) use motion::Motion;
-pub(crate) use prepare::{ANIMATED_POSE, PIN_PATHS, POSITIONS, SKINNED, STATUS, VELOCITIES, dispatch_prepare};
+pub(crate) use prepare::{
+    ANIMATED_POSE, PIN_PATHS, POSITIONS, SKINNED, SLICE_SUMS, STATUS, VELOCITIES, dispatch_prepare,
+};
 pub(crate) use setup::{Fade, Setup, Surroundings};
 pub(crate) use state::Cloth;

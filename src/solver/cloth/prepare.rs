@@ -1,7 +1,7 @@
 //! The kernel that opens a step, and the memory for a cloth's particles and pose.
 
-use crate::solver::kernels::{COMMON, Features, Kernel, Workgroup, features, shaders};
-use crate::solver::records::STATUS_SIZE;
+use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, features, shaders};
+use crate::solver::records::{SLICE, SLICE_SUMS_SIZE, STATUS_SIZE};
 use crate::solver::region::{Demand, Region, Store};
 use crate::solver::schedule::Dispatcher;
 
@@ -15,9 +15,11 @@ static PREPARE: Kernel = Kernel {
             "collision/candidates",
             "collision/forces",
             "collision/colliders",
-            "cloth/flight",
-            "cloth/carry_over",
-            "cloth/prepare"
+            "cloth/prepare/slices",
+            "cloth/prepare/damping",
+            "cloth/prepare/flight",
+            "cloth/prepare/carry_over",
+            "cloth/prepare/step"
         ],
     ],
     features: features![
@@ -30,9 +32,18 @@ static PREPARE: Kernel = Kernel {
         NEURAL,
         LIMITED_NEURAL,
         CARRIED,
-        FLIES
+        FLIES,
+        SLICED,
+        TIED
     ],
     workgroup: Workgroup::Cloth,
+};
+
+static DAMP: Kernel = Kernel {
+    name: "Damp",
+    sources: &[COMMON, shaders!["cloth/prepare/damping", "cloth/prepare/damp_each"], EACH],
+    features: Features::empty(),
+    workgroup: Workgroup::Chunk,
 };
 
 pub(crate) static STATUS: Region = Region { name: "status", store: Store::State, length: |_| STATUS_SIZE };
@@ -64,6 +75,19 @@ pub(crate) static SKINNED: Region = Region {
     length: |Demand { setup, .. }| setup.skin.copied_bytes(setup.shape.geometry.input_count).div_ceil(16) as u32,
 };
 
+/// What each slice of a large cloth has found.
+pub(crate) static SLICE_SUMS: Region = Region {
+    name: "slice_sums",
+    store: Store::Scratch,
+    length: |cloth| SLICE_SUMS_SIZE * cloth.per_particle_if(Features::SLICED, 1).div_ceil(SLICE),
+};
+
 pub(crate) fn dispatch_prepare(out: &mut Dispatcher) {
+    if out.has(Features::SLICED) {
+        out.call(&PREPARE, out.extent.particles.div_ceil(SLICE) - 1, [0, 1, 0]);
+    }
     out.call(&PREPARE, 1, [0; 3]);
+    if out.features.contains(features![SLICED, FLIES]) {
+        out.call(&DAMP, out.extent.particles, [0; 3]);
+    }
 }

@@ -90,6 +90,7 @@ impl Setup {
             (Features::FLIES, self.flies()),
             (Features::PRESSURE, params.pressure != 0.0),
             (Features::ATTACHED, self.attachments > 0),
+            (Features::TIED, self.attachments > 0 || !self.partners.is_empty()),
             (Features::ITERATED, params.iterations > 1),
             (Features::MAPPED, anchors.maps.varies_fabric()),
             (Features::ANIMATED, limits || preskinned || self.fade.is_partial()),

@@ -8,7 +8,7 @@ use crate::desc::{ClothId, Key, SelfCollision};
 use crate::error::{Result, check_limit, invalid};
 use crate::solver::Solver;
 use crate::solver::arena::Arena;
-use crate::solver::cloth::{Cloth, Setup};
+use crate::solver::cloth::{Cloth, Setup, islands_of, partner_ties};
 use crate::solver::records::{ClothRecord, Pairing};
 
 /// A list entry has five bits for the partner, and the first is the cloth itself.
@@ -33,7 +33,12 @@ pub(crate) fn pack_partners(
 ) -> Result<()> {
     let slots: HashMap<Key, u32> =
         packed.iter().copied().filter(|(_, slot)| records[*slot as usize].substeps > 0).collect();
-    let mut leaders = HashMap::new();
+    // The cloth whose motion an island shares is the first of it that moves.
+    let (island_of, mut leaders) = (islands_of(packed, &partner_ties(cloths, packed)?), HashMap::new());
+    for (key, &slot) in &slots {
+        let leader = leaders.entry(island_of[key.slot as usize]).or_insert((key.slot, slot));
+        *leader = (key.slot, slot).min(*leader);
+    }
     for &(key, slot) in packed {
         let (setup, record) = (&cloths.get(key)?.setup, &mut records[slot as usize]);
         let own = if setup.params.self_collision == SelfCollision::Surfaces {
@@ -49,27 +54,9 @@ pub(crate) fn pack_partners(
             inputs.push(bytemuck::cast([other, pairing.bits(), 0, 0]));
         }
         record.contact.partner_count = inputs.len() as u32 - record.contact.partners_at;
-        if !leaders.contains_key(&key) {
-            let members = island(cloths, key)?;
-            let leader = members.iter().find_map(|member| slots.get(member).copied());
-            leaders.extend(members.into_iter().map(|member| (member, leader)));
-        }
-        record.contact.leader = leaders[&key].unwrap_or(slot);
+        record.contact.leader = leaders.get(&island_of[key.slot as usize]).map_or(slot, |leader| leader.1);
     }
     Ok(())
-}
-
-/// The cloths that this one is joined to through partners, itself among them, in a fixed order.
-fn island(cloths: &Arena<Cloth>, key: Key) -> Result<Vec<Key>> {
-    let (mut members, mut next) = (vec![key], 0);
-    while let Some(&member) = members.get(next) {
-        let new: Vec<Key> =
-            cloths.get(member)?.setup.partners.iter().copied().filter(|partner| !members.contains(partner)).collect();
-        members.extend(new);
-        next += 1;
-    }
-    members.sort_by_key(|member| member.slot);
-    Ok(members)
 }
 
 impl Solver {
@@ -82,7 +69,7 @@ impl Solver {
     }
 
     /// Makes two cloths collide with each other, or stop doing so. They meet as surfaces, unless one has
-    /// [`SelfCollision::Particles`]. A cloth can have 31 partners, and does not sleep while it has any.
+    /// [`SelfCollision::Particles`]. A cloth can have 31 partners, and sleeps and wakes with them.
     pub fn set_collides(&mut self, a: ClothId, b: ClothId, collides: bool) -> Result<()> {
         let [first, second] = [self.cloths.get(a.0)?, self.cloths.get(b.0)?];
         if a == b {

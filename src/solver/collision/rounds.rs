@@ -1,59 +1,68 @@
 //! The kernels and memory of contact between cloths. A step of such cloths is cut into rounds, between which they all meet.
 
+use crate::cook::CLUSTER_SIZE;
 use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
-use crate::solver::records::SUM_SIZE;
+use crate::solver::records::{ROUND_TOTALS_SIZE, SUM_SIZE};
 use crate::solver::region::{Region, Store};
 use crate::solver::schedule::Dispatcher;
 
 /// Rounds of contact a second.
 const ROUND_RATE: f32 = 600.0;
 
+const PAIRS: &[&str] = shaders!["collision/cloth/tree", "collision/cloth/pairs"];
+
 static REFIT: Kernel = Kernel {
     name: "Refit",
-    sources: &[COMMON, shaders!["collision/cloth/pairs", "collision/cloth/refit"]],
+    sources: &[COMMON, PAIRS, shaders!["collision/cloth/refit"]],
     features: Features::MAPPED,
-    workgroup: Workgroup::Cloth,
+    workgroup: Workgroup::Branch,
 };
 
 static DETECT: Kernel = Kernel {
     name: "Detect",
-    sources: &[COMMON, shaders!["collision/cloth/pairs", "collision/cloth/detect"], EACH],
+    sources: &[
+        COMMON,
+        PAIRS,
+        shaders!["collision/cloth/clusters", "collision/cloth/broad_phase", "collision/cloth/detect"],
+    ],
     features: Features::SURFACES,
-    workgroup: Workgroup::Items,
+    workgroup: Workgroup::Clusters,
 };
 
 static SEPARATE: Kernel = Kernel {
     name: "Separate",
-    sources: &[COMMON, shaders!["collision/cloth/pairs", "collision/cloth/separate"], EACH],
+    sources: &[COMMON, PAIRS, shaders!["collision/cloth/clusters", "collision/cloth/separate"]],
     features: Features::SURFACES,
-    workgroup: Workgroup::Items,
+    workgroup: Workgroup::Clusters,
 };
 
 static COMMIT: Kernel = Kernel {
     name: "Commit",
-    sources: &[COMMON, shaders!["collision/cloth/pairs", "collision/cloth/commit"], EACH],
+    sources: &[COMMON, PAIRS, shaders!["collision/cloth/commit"], EACH],
     features: Features::empty(),
     workgroup: Workgroup::Chunk,
 };
 
-/// As `shaders/collision/cloth/pairs.wgsl` lays it out.
+/// As `shaders/collision/cloth/tree.wgsl` lays it out.
 pub(crate) static ROUNDS: Region = Region {
     name: "rounds",
     store: Store::Scratch,
     length: |cloth| {
         let (setup, particles) = (cloth.setup, cloth.particles());
         let Some(tree) = setup.tree() else { return 0 };
-        let lists = particles + if setup.meets_surfaces() { tree.edge_count } else { 0 };
-        lists.saturating_mul(setup.list_size).min(1 << 30) + 2 + 3 * particles + 4 * tree.leaf_count
+        let lists = if setup.meets_surfaces() { tree.item_count } else { particles };
+        let clusters = tree.triangle_count.div_ceil(CLUSTER_SIZE as u32);
+        lists.saturating_mul(setup.list_size).min(1 << 30) + 1 + 3 * particles + 4 * tree.leaf_count + clusters
     },
 };
 
-/// The count of full lists, and then each particle's sums in a round.
+/// The count of full lists and the other totals, and then each particle's sums in a round.
 pub(crate) static CONTACT_SUMS: Region = Region {
     name: "contact_sums",
     store: Store::Counters,
-    length: |cloth| {
-        if cloth.setup.meets_cloth() { 1 + SUM_SIZE * cloth.particles() } else { cloth.setup.bucket_count().min(1) }
+    length: |cloth| match cloth.setup.meets_cloth() {
+        true => ROUND_TOTALS_SIZE + SUM_SIZE * cloth.particles(),
+        false => cloth.setup.bucket_count().min(1),
     },
 };
 
@@ -98,15 +107,15 @@ pub(crate) fn open_rounds(out: &mut Dispatcher) {
 }
 
 pub(crate) fn dispatch_round_stage(out: &mut Dispatcher, stage: RoundStage) {
-    let (lists, particles) = (out.extent.lists, out.extent.particles);
+    let (clusters, particles) = (out.extent.clusters, out.extent.particles);
     let (kernel, items, pass) = match stage {
         _ if !out.has(Features::ROUNDS) => return,
-        RoundStage::Refit => (&REFIT, 1, 0),
-        RoundStage::Detect => (&DETECT, lists, 0),
-        RoundStage::Push => (&SEPARATE, lists, 0),
+        RoundStage::Refit => (&REFIT, clusters, 0),
+        RoundStage::Detect => (&DETECT, clusters, 0),
+        RoundStage::Push => (&SEPARATE, clusters, 0),
         RoundStage::AddPushes => (&COMMIT, particles, 1),
         RoundStage::Guard if !out.has(Features::SURFACES) => return,
-        RoundStage::Guard => (&SEPARATE, lists, 1),
+        RoundStage::Guard => (&SEPARATE, clusters, 1),
         RoundStage::End => (&COMMIT, particles, 2),
     };
     out.call(kernel, items, [0, pass, 0]);

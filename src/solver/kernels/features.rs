@@ -67,6 +67,10 @@ bitflags::bitflags! {
         const CACHES_PINS = 1 << 41;
         const CACHES_STARTS = 1 << 42;
         const CACHES_CELLS = 1 << 43;
+        /// It is too large for one workgroup to prepare.
+        const SLICED = 1 << 44;
+        /// It has partners or attachments, and sleeps with them.
+        const TIED = 1 << 45;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }

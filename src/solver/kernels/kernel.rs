@@ -27,6 +27,10 @@ pub(crate) enum Workgroup {
     Items,
     /// A few items, some of which take long.
     Sifted,
+    /// A branch of a cloth's tree.
+    Branch,
+    /// Some of its clusters, with their particles and edges.
+    Clusters,
     /// A chunk of items.
     Chunk,
     /// The same, with enough threads for their collisions.

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use super::features::Features;
 use super::kernel::{COMMON, Kernel};
 use crate::cook::{
-    BRANCH_LEAVES, COUNT_MASK, DESCRIPTOR_SIZE, FLEXIBILITY_MASK, Form, KINDS, Kind, LAYER_TABLE, LEFT_OUT, LIMP,
-    MAX_WIDTH, MOST_PULL, STRETCH_FLOOR, TREE_LEAF,
+    BRANCH_LEAVES, CLUSTER_SIZE, COUNT_MASK, DESCRIPTOR_SIZE, FLEXIBILITY_MASK, Form, KINDS, Kind, LAYER_TABLE,
+    LEFT_OUT, LIMP, MAX_WIDTH, MOST_MATES, MOST_PULL, STRETCH_FLOOR, TREE_LEAF,
 };
 use crate::gpu::{Twin, Wgsl};
 use crate::solver::collision::SHAPE_KINDS;
@@ -41,6 +41,8 @@ static PRELUDE: LazyLock<String> = LazyLock::new(|| {
         ("COUNT_MASK", COUNT_MASK),
         ("TREE_LEAF", TREE_LEAF as u32),
         ("BRANCH_LEAVES", BRANCH_LEAVES as u32),
+        ("CLUSTER_SIZE", CLUSTER_SIZE as u32),
+        ("MOST_MATES", MOST_MATES as u32),
         ("LEFT_OUT", LEFT_OUT),
         ("FLEXIBILITY_MASK", FLEXIBILITY_MASK),
         ("MAX_WIDTH", MAX_WIDTH as u32),

@@ -20,7 +20,15 @@ fn feature_sets() -> Vec<Features> {
 /// All that some plan dispatches.
 fn every_kernel() -> BTreeMap<&'static str, &'static Kernel> {
     let plans = feature_sets().into_iter().flat_map(|features| {
-        Route::ALL.map(|route| Plan { features, route, size_class: 0, tile_size: 0, solve_threads: 0, prepare_threads: 0 })
+        Route::ALL.map(|route| Plan {
+            features,
+            route,
+            size_class: 0,
+            tile_size: 0,
+            group_clusters: 0,
+            solve_threads: 0,
+            prepare_threads: 0,
+        })
     });
     let mut by_name = BTreeMap::new();
     for kernel in plans.flat_map(|plan| kernels_of(&plan)).chain(&MESH_KERNELS) {

@@ -106,7 +106,7 @@ impl ClothRecord {
         self.motion.fill(now);
         self.forces = ForcesRecord::new(now);
         self.air = AirRecord::new(now, &self.motion);
-        self.collision = CollisionRecord::new(now);
+        self.collision = CollisionRecord::new(now, Some(self.round_substeps).filter(|&each| each < self.substeps));
         self.contact.fill(now);
     }
 }

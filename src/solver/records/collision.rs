@@ -9,6 +9,8 @@ const MIN_GAP_SHARE: f32 = 0.02;
 
 /// Hz. Meshes are searched at least this often. A plane then stands for a centimetre or two of a running limb.
 const SEARCH_RATE: f32 = 200.0;
+/// The same, for a cloth whose step is cut into rounds.
+pub(crate) const ROUNDS_A_SEARCH: u32 = 3;
 
 record! {
     struct CollisionRecord as "ColliderContact" {
@@ -22,13 +24,14 @@ record! {
 }
 
 impl CollisionRecord {
-    pub(super) fn new(now: &Conditions) -> Self {
+    /// `round_substeps` is for a step of several rounds.
+    pub(super) fn new(now: &Conditions, round_substeps: Option<u32>) -> Self {
         let (params, bones) = (now.params, now.shape.geometry.jointed());
         Self {
             thickness: params.thickness + bones.map_or(0.0, |jointed| jointed.largest_radius * now.scale),
             friction: params.friction.unwrap_or(-1.0),
             mass_scale: params.collision_mass_scale,
-            search_period: ((SEARCH_RATE * now.full_substep_dt).recip() as u32).max(1),
+            search_period: round_substeps.map_or((SEARCH_RATE * now.full_substep_dt).recip() as u32, |each| each * ROUNDS_A_SEARCH).max(1),
         }
     }
 }
@@ -44,13 +47,16 @@ record! {
         /// In `topology`.
         tree_at: u32,
         triangle_count: u32,
-        edge_count: u32,
+        item_count: u32,
         leaf_count: u32,
         list_size: u32,
         /// In `inputs`.
         partners_at: u32,
         partner_count: u32,
         leader: u32,
+        /// Where the cloths that it sleeps with are listed, itself among them.
+        island_at: u32,
+        island_count: u32,
         /// Of the hash through which its own particles meet.
         bucket_count: u32,
     }

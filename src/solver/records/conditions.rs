@@ -22,8 +22,6 @@ pub(crate) struct Conditions<'a> {
     /// The whole step's.
     pub seconds: f32,
     pub features: Features,
-    /// Whether it has partners or attachments.
-    pub is_tied: bool,
 }
 
 impl Conditions<'_> {

@@ -65,6 +65,14 @@ shared_constants! {
     /// Words of `counters` for each particle in a round of contact, and for each collider that reports its force.
     SUM_SIZE: u32 = 7;
     FORCE_SUM_SIZE: u32 = (size_of::<ForceSum>() / 4) as u32;
+    /// And for the whole cloth in those rounds.
+    ROUND_TOTALS_SIZE: u32 = 9;
+    /// Clusters whose boxes one workgroup fits.
+    BRANCH_CLUSTERS: u32 = 128;
+    /// Particles that one workgroup prepares, in a cloth that is too large for one; and the elements of `scratch` in
+    /// which it sums them up.
+    SLICE: u32 = 1024;
+    SLICE_SUMS_SIZE: u32 = 7;
 
     /// What a collider's coordinates are relative to.
     IN_WORLD: u32 = 0;

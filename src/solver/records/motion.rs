@@ -35,8 +35,7 @@ record! {
 impl MotionRecord {
     pub(super) fn fill(&mut self, now: &Conditions) {
         let (params, geometry) = (now.params, &now.shape.geometry);
-        // A sleeping cloth could not be pushed by its partners.
-        self.sleep_speed = params.sleep_speed.filter(|_| !now.is_tied).unwrap_or(-1.0);
+        self.sleep_speed = params.sleep_speed.unwrap_or(-1.0);
         self.distance_scale = if params.scale_distances || geometry.jointed().is_some() { now.scale } else { 1.0 };
         self.loss_within = -(-params.damping * now.seconds).exp_m1();
     }

@@ -19,6 +19,9 @@ record! {
         /// Whether the last step ended in a number that is not finite; and how often it has been reset for that.
         is_broken: u32,
         recoveries: u32,
-        padding: [u32; 2],
+        /// Seconds: the longest substep that the last step's frequency allowed, or 0 if there has been none; and what
+        /// `calm` would be without the cloths that it is tied to.
+        full_substep_dt: f32,
+        own_calm: f32,
     }
 }

@@ -2,12 +2,13 @@
 
 use super::dispatch::{Call, Dispatcher, Extent};
 use super::plan::{Plan, Planned, Tuning};
+use crate::cook::CLUSTER_SIZE;
 use crate::desc::Key;
-use crate::solver::cloth::{dispatch_attachments, dispatch_inference, dispatch_prepare};
+use crate::solver::cloth::{dispatch_attachments, dispatch_inference, dispatch_islands, dispatch_prepare};
 use crate::solver::collision::{ROUND, RoundStage, dispatch_round_stage, open_rounds, search_meshes, survey_shapes};
 use crate::solver::kernels::{Features, Kernel, Pipelines, Workgroup};
 use crate::solver::output::dispatch_output;
-use crate::solver::records::{ClothRecord, Flags};
+use crate::solver::records::{BRANCH_CLUSTERS, ClothRecord, Flags, ROUNDS_A_SEARCH};
 
 /// In a workgroup. More would gather the slow ones into fewer warps, but also onto fewer processors.
 const SIFTED_ITEMS: u32 = 128;
@@ -16,7 +17,7 @@ const SIFTED_ITEMS: u32 = 128;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     Prepare,
-    /// Takes the start of the step as free of crossings.
+    /// Wakes whole islands, and takes the start of the step as free of crossings.
     OpenRounds,
     /// The substeps of one round.
     Solve,
@@ -41,7 +42,10 @@ impl Phase {
                 dispatch_inference(out);
                 dispatch_prepare(out);
             }
-            Self::OpenRounds => open_rounds(out),
+            Self::OpenRounds => {
+                dispatch_islands(out);
+                open_rounds(out);
+            }
             // VRM's rule runs where the joints are posed, and needs no substeps.
             Self::Solve if extent.substeps == 0 || out.has(Features::JOINTED) && !out.has(Features::BONES) => {}
             Self::Solve => solve_round(plan, out),
@@ -60,7 +64,9 @@ fn solve_round(plan: &Plan, out: &mut Dispatcher) {
     while first < extent.substeps {
         let searches = extent.search_periods.iter().map(|&period| (first + 1).next_multiple_of(period));
         let next = searches.fold(extent.substeps, u32::min);
-        search_meshes(out, first);
+        if out.round % ROUNDS_A_SEARCH == 0 {
+            search_meshes(out, first);
+        }
         (plan.route.spec().solve)(out, first..next);
         first = next;
     }
@@ -108,6 +114,8 @@ impl Batch {
                 Workgroup::Tile => (plan.solve_threads, plan.tile_size, 1),
                 Workgroup::Items => (tuning.threads, tuning.threads, tuning.threads),
                 Workgroup::Sifted => (tuning.threads.min(SIFTED_ITEMS), SIFTED_ITEMS, SIFTED_ITEMS),
+                Workgroup::Branch => (tuning.threads.min(BRANCH_CLUSTERS), 0, BRANCH_CLUSTERS),
+                Workgroup::Clusters => (tuning.threads.min(16 * plan.group_clusters), plan.group_clusters, plan.group_clusters),
                 Workgroup::Chunk => (tuning.threads, tuning.chunk, tuning.chunk),
                 Workgroup::CollidingChunk => (plan.solve_threads, tuning.chunk, tuning.chunk),
             };
@@ -145,13 +153,12 @@ impl Extent {
         self.infers |= record.flags & Flags::INFERS.bits() != 0;
         self.substeps = self.substeps.max(record.round_substeps);
         self.rounds = self.rounds.max(record.substeps / record.round_substeps.max(1));
-        let edges = if planned.plan.features.contains(Features::SURFACES) { record.contact.edge_count } else { 0 };
-        self.lists = self.lists.max(record.particle_count + edges);
+        self.clusters = self.clusters.max(record.contact.triangle_count.div_ceil(CLUSTER_SIZE as u32));
         self.iterations = self.iterations.max(record.iterations);
         self.sweeps = self.sweeps.max(record.sweeps);
         self.particles = self.particles.max(record.particle_count);
         self.triangles = self.triangles.max(record.topology.triangle_count);
-        if planned.plan.features.contains(Features::MESHES) {
+        if planned.plan.features.contains(Features::MESHES) && record.substeps == record.round_substeps {
             self.search_periods.insert(record.collision.search_period);
         }
         self.vertices = self.vertices.max(record.topology.vertex_count);

@@ -11,8 +11,8 @@ pub(crate) struct Extent {
     /// In one round.
     pub substeps: u32,
     pub rounds: u32,
-    /// Particles and edges that have contact lists.
-    pub lists: u32,
+    /// Of triangles that meet cloth.
+    pub clusters: u32,
     pub iterations: u32,
     pub sweeps: u32,
     pub particles: u32,
@@ -36,7 +36,7 @@ impl Extent {
             cloths: 1,
             substeps: 1,
             rounds: 1,
-            lists: 1,
+            clusters: 1,
             iterations: 1,
             sweeps: 1,
             particles: 1,

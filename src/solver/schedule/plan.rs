@@ -9,7 +9,7 @@ use crate::desc::{ClothParams, MAX_PATTERN, Method};
 use crate::error::{Result, check_limit};
 use crate::solver::Solver;
 use crate::solver::kernels::Features;
-use crate::solver::records::{NUMBER_COUNT, TICK_RATE};
+use crate::solver::records::{NUMBER_COUNT, SLICE, TICK_RATE};
 use crate::solver::wind::MAX_WINDS;
 
 /// Particles. Workgroup memory that a cloth does not fill would keep other cloths off its processor.
@@ -17,6 +17,8 @@ const RESIDENT_CLASSES: [usize; 5] = [512, TILE_CAPACITY, 2032, 3056, MAX_RESIDE
 
 /// Loop turns in a long search of a mesh collider.
 const MESH_SEARCH_TURNS: usize = 800;
+/// Clusters times elements in each list: what one workgroup of a software driver can go through.
+const MOST_LISTED: u32 = 384;
 /// The most loop turns for a particle in `shaders/collision/cloth/hash.wgsl`.
 const HASH_TURNS: usize = 112;
 
@@ -44,6 +46,8 @@ pub(crate) struct Plan {
     /// The fewest threads that keep a workgroup's loops within the budget.
     pub solve_threads: u32,
     pub prepare_threads: u32,
+    /// In one workgroup of a round of contact.
+    pub group_clusters: u32,
 }
 
 pub(crate) struct Planned {
@@ -117,6 +121,7 @@ impl Tuning {
         mut features: Features,
         colliders: usize,
         frequency: f32,
+        list_size: u32,
     ) -> Result<Planned> {
         let (geometry, count) = (&shape.geometry, shape.particle_count());
         let fits = count <= self.resident_capacity;
@@ -171,23 +176,26 @@ impl Tuning {
         while resident && splits(solve_threads) && solve_threads < self.max_threads.min(256) {
             solve_threads *= 2;
         }
-        let posed =
-            if features.contains(Features::ANIMATED) { count } else { 0 } + shape.anchors.pinned_particles.len();
+        let posed = if features.contains(Features::ANIMATED) { count } else { 0 };
         let skinning =
             2 + geometry.influence_count as usize + if features.contains(Features::PRESKINNED) { 8 } else { 0 };
-        let meets = features.contains(Features::ROUNDS);
-        let refitting = if meets { 24 * count } else { 0 };
-        if meets {
+        if features.contains(Features::ROUNDS) {
+            let fix = "use a proxy";
             check_limit(
                 "particles in a cloth that collides with cloth",
                 count,
                 65_535 * self.threads as usize / 5,
-                "use a proxy",
+                fix,
             )?;
         }
+        features.set(Features::SLICED, !fits);
+        let slices = if fits { 1 } else { count.div_ceil(SLICE as usize) };
         let carried = links.cooked_numbers.len() * kind.carried_pairs as usize;
         let prepare_threads = self.threads_for(|threads| {
-            (7 * count + carried + (count + 2 * posed) * skinning).max(refitting) / threads + 12 * colliders
+            let pins = shape.anchors.pinned_particles.len();
+            ((7 * count + carried + (count + 2 * posed) * skinning) / slices + 2 * pins * skinning + 2 * slices)
+                / threads
+                + 12 * colliders
         })?;
 
         let class = RESIDENT_CLASSES.into_iter().find(|&class| count <= class).filter(|_| resident);
@@ -197,11 +205,24 @@ impl Tuning {
             (self.loop_budget / turns(solve_threads as usize).max(1)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
         let tile_size = if route == Route::Tiled { tile_size(count) } else { 0 };
         features |= match route {
-            Route::Resident => Room::new(self.workgroup_memory, size_class as usize).for_cloth(shape, features, colliders, frequency),
+            Route::Resident => {
+                Room::new(self.workgroup_memory, size_class as usize).for_cloth(shape, features, colliders, frequency)
+            }
             Route::Tiled => Room::new(self.workgroup_memory, tile_size).for_tile(),
             _ => Features::empty(),
         };
-        let plan = Plan { features, route, size_class, tile_size: tile_size as u32, solve_threads, prepare_threads };
+        // A cluster has about 16 items. On a GPU each gets a thread; a software driver pays for every workgroup, even an
+        // idle one, so it takes as many as its limit on loops allows.
+        let group_clusters = if self.is_software { (MOST_LISTED / list_size).clamp(2, 32) } else { std::env::var("CL").map_or(8, |v| v.parse().unwrap()) };
+        let plan = Plan {
+            features,
+            route,
+            group_clusters,
+            size_class,
+            tile_size: tile_size as u32,
+            solve_threads,
+            prepare_threads,
+        };
         Ok(Planned { plan, kind, links, burst, trees: geometry.jointed().map_or(0, |jointed| jointed.tree_count) })
     }
 }

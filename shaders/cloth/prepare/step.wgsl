@@ -1,5 +1,5 @@
-// Opens a step, one workgroup a cloth: resets or shifts its particles, skins its pins and animated pose, finds its
-// bounds and colliders, and decides whether it sleeps. Each particle, pin and collider belongs to one invocation.
+// Opens a step, one workgroup a cloth or a slice: resets or shifts its particles, skins its pins and animated pose, finds
+// its bounds and colliders, and decides whether it sleeps. Each particle, pin and collider belongs to one invocation.
 
 // Maxima, as ordered integers: the bounds (the low corner negated), the speed, and the pose's travel.
 var<workgroup> extremes: array<atomic<u32>, 8>;
@@ -18,7 +18,7 @@ fn extreme(slot: u32) -> f32 {
 // size. Returns what to add to every shifted position.
 fn follow_cloth() -> vec3f {
     if has(RESET) {
-        status = Status(vec3f(0.0), 0.0, vec3f(0.0), 0u, vec3f(0.0), 0.0, 0u, status.recoveries);
+        status = Status(vec3f(0.0), 0.0, vec3f(0.0), 0u, vec3f(0.0), 0.0, 0u, status.recoveries, status.full_substep_dt, 0.0);
         let first = pose(0u, true).position;
         status.drift = select(vec3f(0.0), first, length(first) > cloth.size);
         return vec3f(0.0);
@@ -48,13 +48,13 @@ fn update_animated_pose(particle: u32, recentring: vec3f) -> f32 {
     return distance(vector_in(start), vector_in(end));
 }
 
-fn update_particles(lane: u32, count: u32, recentring: vec3f) {
+fn update_particles(lane: u32, span: vec2u, recentring: vec3f) {
     let moved = has(SHIFTED) || any(recentring != vec3f(0.0));
     var low = vec3f(FAR);
     var high = vec3f(-FAR);
     var speed = 0.0;
     var travel = 0.0;
-    for (var index = lane; index < count; index += THREADS) {
+    for (var index = span.x + lane; index < span.y; index += THREADS) {
         var particle = load_particle(index);
         if has(RESET) {
             let posed = pose(index, true);
@@ -79,11 +79,18 @@ fn update_particles(lane: u32, count: u32, recentring: vec3f) {
         high = max(high, particle.position);
         speed = max(speed, dot(particle.velocity, particle.velocity));
     }
+    speed = sqrt(speed);
+    for (var other = 1u + lane; other < slices_to_add(); other += THREADS) {
+        low = min(low, slice_sum(other, 0u).xyz);
+        high = max(high, slice_sum(other, 1u).xyz);
+        speed = max(speed, slice_sum(other, 0u).w);
+        travel = max(travel, slice_sum(other, 1u).w);
+    }
     for (var axis = 0u; axis < 3u; axis++) {
         raise(axis, -low[axis]);
         raise(3u + axis, high[axis]);
     }
-    raise(6u, sqrt(speed));
+    raise(6u, speed);
     raise(7u, travel);
 }
 
@@ -120,13 +127,10 @@ fn close_status(dormant: bool) {
         stirred = keep_near_colliders(reach) || stirred;
     }
     status.calm = select(min(status.calm + dt, SLEEP_DELAY), 0.0, stirred);
-    if FORCES && !is_asleep() && (cloth.substeps > 0u || has(RESET | WAKE)) {
-        for (var collider = 0u; collider < collider_count(); collider++) {
-            open_force_sum(collider, vec3f(0.0));
-        }
-        for (var index = 0u; index < status.near_count; index++) {
-            open_force_sum(number_of(index), collider_part(index, 2u).xyz);
-        }
+    // A cloth that stands still in this step keeps no other awake, unless it was disturbed.
+    status.own_calm = select(status.calm, SLEEP_DELAY, cloth.substeps == 0u && !has(RESET | WAKE));
+    if !TIED {
+        open_force_sums();
     }
     if TRIANGLES {
         open_triangle_lists();
@@ -134,12 +138,15 @@ fn close_status(dormant: bool) {
     state[cloth.regions.status_at] = words_of(status.drift, bitcast<u32>(status.calm));
     state[cloth.regions.status_at + 1u] = words_of(status.low, status.near_count);
     state[cloth.regions.status_at + 2u] = words_of(status.high, bitcast<u32>(status.collider_travel));
-    state[cloth.regions.status_at + 3u] = vec4u(0u, status.recoveries, bitcast<u32>(cloth.bounds.full_substep_dt), 0u);
+    state[cloth.regions.status_at + 3u] =
+        vec4u(0u, status.recoveries, bitcast<vec2u>(vec2f(cloth.bounds.full_substep_dt, status.own_calm)));
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     enter(slot_of(group));
+    let is_first = !SLICED || pass_number.value == 0u;
+    slice = select(group.x + 1u, 0u, is_first);
     if has(RESET) {
         status.recoveries = 0u;
     } else if status.is_broken != 0u {
@@ -160,27 +167,29 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     storageBarrier();
     workgroupBarrier();
-    update_particles(lane, select(0u, cloth.particle_count, surveyed && !dormant), recentring);
-    if CARRIED {
-        update_carried(lane);
+    update_particles(lane, slice_span(surveyed && !dormant), recentring);
+    if CARRIED && slice < slice_count() {
+        update_carried(slice * THREADS + lane, slice_count() * THREADS);
     }
     if FLIES {
-        damp_within_body(lane, select(0u, cloth.particle_count, cloth.substeps > 0u && !dormant));
+        damp_within_body(lane, cloth.substeps > 0u && !dormant);
     }
     storageBarrier();
-    update_pins(lane, cloth.topology.pin_count);
+    update_pins(lane, select(0u, cloth.topology.pin_count, is_first));
     workgroupBarrier();
     if surveyed && !dormant {
         status.low = -vec3f(extreme(0u), extreme(1u), extreme(2u));
         status.high = vec3f(extreme(3u), extreme(4u), extreme(5u));
     }
+    leave_slice_sum(lane, 0u, vec4f(status.low, extreme(6u)));
+    leave_slice_sum(lane, 1u, vec4f(status.high, extreme(7u)));
     if COLLIDERS {
-        for (var index = lane; index < collider_count(); index += THREADS) {
+        for (var index = lane; index < select(0u, collider_count(), is_first); index += THREADS) {
             place_collider(index);
         }
     }
     storageBarrier();
-    if lane == 0u {
+    if lane == 0u && is_first {
         close_status(dormant);
     }
 }

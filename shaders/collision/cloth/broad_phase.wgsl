@@ -1,0 +1,64 @@
+// Finds the clusters that a cluster could meet in this round, so that its items search only those.
+
+const MOST_NEAR = 63u;
+// Radians from its axis. Mates whose normals fit in a cone of this cannot touch; a right angle would do, but pushes and
+// lists that last let them turn some more.
+const FLAT_CONE = 0.95;
+
+// For each cluster of the workgroup: how many it has found, and then each as a partner and a node. A count past
+// MOST_NEAR means that its items must search whole trees.
+var<workgroup> near_clusters: array<u32, (1u + MOST_NEAR) * CHUNK>;
+
+fn near_at(place: u32, index: u32) -> u32 {
+    return index * CHUNK + place;
+}
+
+// The roots of a cloth's branches: the first, the one after the last, and the levels from them down to the clusters.
+fn branches_of(owner: Party) -> vec3u {
+    let contact = &cloths[owner.slot].contact;
+    let clusters = min((*contact).leaf_count / CLUSTER_LEAVES, BRANCH_CLUSTERS);
+    let first = (*contact).leaf_count / (CLUSTER_LEAVES * clusters);
+    let size = CLUSTER_SIZE * clusters;
+    return vec3u(first, first + ((*contact).triangle_count + size - 1u) / size, firstLeadingBit(clusters));
+}
+
+fn cone_of(own: Party, node: u32) -> vec4f {
+    return vec4f(unpack_direction(scratch[node_at(own, node)].w), bitcast<f32>(scratch[node_at(own, node) + 1u].w));
+}
+
+fn are_flat(a: vec4f, b: vec4f) -> bool {
+    return max(a.w, b.w) < FLAT_CONE && dot(a.xyz, b.xyz) > cos(2.0 * FLAT_CONE - a.w - b.w);
+}
+
+// Returns how many.
+fn find_near_clusters(cluster: u32, place: u32, margin: f32) -> u32 {
+    let own = party(0u);
+    let first_cluster = cloth.contact.leaf_count / CLUSTER_LEAVES;
+    let own_box = node_box(own, first_cluster + cluster);
+    let cone = cone_of(own, first_cluster + cluster);
+    let mates_at = cluster_at(cluster) + 1u;
+    let mates = array(two_pairs(mates_at), two_pairs(mates_at + 2u), two_pairs(mates_at + 4u));
+    var count = 0u;
+    for (var partner = 0u; partner < cloth.contact.partner_count; partner++) {
+        let other = party(partner);
+        let box = box_for(other, own_box);
+        let room = other.gap + margin;
+        let branches = branches_of(other);
+        let end = select(0u, branches.y, (other.flags & (PAIRS_SURFACES | PAIRS_PARTICLES)) != 0u);
+        var cursor = Cursor(branches.x, 0u);
+        while (cursor.depth > 0u || cursor.node < end) && count <= MOST_NEAR {
+            let meets = are_within(box, node_box(other, cursor.node), room);
+            if meets && cursor.depth == branches.z {
+                let number = vec4u(cursor.node - first_cluster);
+                let is_mate = other.is_own && any((mates[0] == number) | (mates[1] == number) | (mates[2] == number));
+                if !(is_mate && are_flat(cone, cone_of(own, cursor.node))) {
+                    count++;
+                    near_clusters[near_at(place, count % (1u + MOST_NEAR))] = (partner << 27u) | cursor.node;
+                }
+            }
+            cursor = next_node(cursor, meets && cursor.depth < branches.z);
+        }
+    }
+    near_clusters[near_at(place, 0u)] = count;
+    return count;
+}
