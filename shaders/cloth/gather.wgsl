@@ -1,5 +1,5 @@
 // What a particle gets from the particles round it, in passes with a barrier or a new dispatch between them. Each pass
-// writes only the particle's own entries. The schedule supplies `load_work` and `store_work`.
+// writes only the particle's own entries. The schedule supplies `load_work`, `store_work` and `move_of`.
 
 const CLEAR = 0u;
 const ENTER = 1u;
@@ -10,7 +10,7 @@ const APPLY = 3u;
 const MOST_SWELLING = 3.0;
 
 fn predicted(particle: u32) -> vec3f {
-    return start_in(particle) + load_work(particle).xyz;
+    return position_of(particle) + move_of(particle);
 }
 
 // Pressure times the gradient of the enclosed volume, which over a closed cloth sums to no force.

@@ -87,10 +87,10 @@ fn tick_bone(bone: Bone, above: Change, tick: u32) -> Change {
     for (var index = 0u; COLLIDERS && index < status.near_count; index++) {
         // The file's colliders stand for the body, so those of the skeleton are passed over.
         let of_body = number_of(index) - cloth.inputs.collider_counts.x < cloth.inputs.collider_counts.y;
-        var near = touch(index, time, head + next);
+        var near = touch(index, shape_at(index, time), head + next);
         if is_mesh(index) {
             var found = nothing_within(hit_radius);
-            search_mesh(&found, index, MeshQuery(head + next, time, hit_radius, 0.0, NO_FLOOR, true));
+            search_mesh(&found, index, MeshQuery(head + next, time, hit_radius, 0.0, NO_FLOOR, vec2u(0u), true));
             near = Touch(found.normal, found.distance, 0.0, 0.0);
         }
         let push = near.normal * max(hit_radius - near.distance, 0.0) * f32(!of_body);

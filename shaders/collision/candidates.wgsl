@@ -118,7 +118,11 @@ fn exposed_point_at(index: u32) -> u32 {
     return cloth.regions.exposed_points_at + PLANE_SIZE * index;
 }
 
-// What its triangles push a particle by in a substep: the farthest along each axis, and then against each.
+// What its triangles push a particle by in a substep: the farthest along each axis, and then against each. Two
+// more words say whether there is any push, and which colliders its triangles are exposed to.
+const IS_PUSHED = 6u;
+const EXPOSED_TO = 7u;
+
 fn triangle_push_at(particle: u32) -> u32 {
     return exposure_at(EXPOSURE_SIZE) + PUSH_SIZE * particle;
 }

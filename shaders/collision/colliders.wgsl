@@ -77,8 +77,8 @@ fn place_collider(index: u32) {
     }
     let friction = select(collider.friction, vec2f(cloth.collision.friction), cloth.collision.friction >= 0.0);
     let to = local_collider_at(index);
-    scratch[to] = bitcast<vec4u>(start.a);
-    scratch[to + 1u] = bitcast<vec4u>(start.b);
+    scratch[to] = bitcast<vec4u>(start.a - end.a);
+    scratch[to + 1u] = bitcast<vec4u>(start.b - end.b);
     scratch[to + 2u] = bitcast<vec4u>(end.a);
     scratch[to + 3u] = bitcast<vec4u>(end.b);
     scratch[to + 4u] = words_of(direction_or(turn.xyz, vec3f(0.0)) * angle, kind | (index << 8u));

@@ -38,11 +38,11 @@ fn standoff(radius: f32, cover: f32) -> f32 {
 }
 
 fn contact_at(collider: u32, path: Path, cover: f32, substep: u32, within: f32) -> Contact {
-    let time = time_in(substep, within);
+    let shape = shape_at(collider, time_in(substep, within));
     let point = path.start + path.moved * within;
-    let near = touch(collider, time, point);
+    let near = touch(collider, shape, point);
     return Contact(near.normal, near.distance - standoff(near.radius, cover),
-        path.moved - surface_motion(collider, time, near.along, point) * (1.0 / f32(cloth.substeps)));
+        path.moved - surface_motion(collider, shape, near.along, point) * (1.0 / f32(cloth.substeps)));
 }
 
 // With a shape. It looks at the end of the substep. A fast point then goes back and advances conservatively, since a
@@ -56,13 +56,16 @@ fn find_contact(collider: u32, path: Path, cover: f32, substep: u32) -> Contact 
     var found: Contact;
     loop {
         found = contact_at(collider, path, cover, substep, within);
-        let width = half_width(collider);
         let travel = length(found.relative);
+        if within == 1.0 && found.gap >= travel {
+            break;
+        }
+        let width = half_width(collider);
         let approach = -dot(found.normal, found.relative);
         let gap = found.gap;
         found.gap -= approach * (1.0 - within);
         let hits = approach > 0.0 && found.gap < 0.0;
-        let is_fast = looks == 0u && travel > SWEEP_SHARE * width && gap < travel;
+        let is_fast = looks == 0u && travel > SWEEP_SHARE * width;
         if select(hits && gap < SWEEP_TOLERANCE * width, !is_fast, within == 1.0) {
             break;
         }

@@ -50,8 +50,11 @@ fn collide(particle: u32, free: Path, inverse_mass: f32, substep: u32) -> Collis
     for (var round = 0u; round < CONTACT_ROUNDS && result.again; round++) {
         result.again = false;
         result.clearance = near.leeway;
-        for (var k = 0u; MESHES && k < PARTICLE_PLANES && has_plane(particle_plane_at(particle, k)); k++) {
+        for (var k = 0u; MESHES && k < PARTICLE_PLANES; k++) {
             let plane = load_plane(particle_plane_at(particle, k));
+            if all(plane.normal == vec3f(0.0)) {
+                break;
+            }
             let contact = plane_contact(plane, Path(free.start, result.moved), cloth.collision.thickness, substep);
             resolve(&result, contact, free.start, inverse_mass, plane.collider, MAX_COLLIDERS + k);
         }
@@ -74,7 +77,11 @@ fn collide(particle: u32, free: Path, inverse_mass: f32, substep: u32) -> Collis
 // Takes what triangles.wgsl has left for the particle, and clears it for the next substep.
 fn take_triangle_push(particle: u32, position: vec3f, inverse_mass: f32) -> vec3f {
     var sum = vec3f(0.0);
-    for (var k = 0u; k < PUSH_SIZE; k++) {
+    if atomicLoad(&counters[triangle_push_at(particle) + IS_PUSHED]) == 0 {
+        return sum;
+    }
+    atomicStore(&counters[triangle_push_at(particle) + IS_PUSHED], 0);
+    for (var k = 0u; k < IS_PUSHED; k++) {
         let bits = atomicLoad(&counters[triangle_push_at(particle) + k]);
         if bits != 0 {
             atomicStore(&counters[triangle_push_at(particle) + k], 0);

@@ -16,8 +16,9 @@ fn collider_count() -> u32 {
     return cloth.inputs.collider_counts.x + cloth.inputs.collider_counts.y + cloth.inputs.collider_counts.z;
 }
 
-// A collider's elements in `scratch`: `a` and `b` at the start and at the end; its spin with its kind and number; its
-// friction, its gap to the cloth's bounds and its travel; and its rotation at the start and at the end.
+// A collider's elements in `scratch`: from its `a` and `b` at the end of the step back to those at the start, and then
+// those at the end; its spin with its kind and number; its friction, its gap to the cloth's bounds and its travel; and
+// its rotation at the start and at the end.
 fn local_collider_at(collider: u32) -> u32 {
     return cloth.regions.local_colliders_at + LOCAL_COLLIDER_SIZE * collider;
 }
@@ -64,8 +65,8 @@ fn frame_move(time: f32) -> vec3f {
 }
 
 fn shape_at(collider: u32, time: f32) -> Shape {
-    return Shape(between(collider_part(collider, 0u), collider_part(collider, 2u), time),
-        between(collider_part(collider, 1u), collider_part(collider, 3u), time),
+    return Shape(collider_part(collider, 2u) + collider_part(collider, 0u) * (1.0 - time),
+        collider_part(collider, 3u) + collider_part(collider, 1u) * (1.0 - time),
         between(collider_part(collider, 6u), collider_part(collider, 7u), time));
 }
 
@@ -104,8 +105,7 @@ fn touch_box(shape: Shape, point: vec3f) -> Touch {
     return Touch(rotate(rotation, normal), length(outside) + min(deepest, 0.0), 0.0, 0.0);
 }
 
-fn touch(collider: u32, time: f32, point: vec3f) -> Touch {
-    let shape = shape_at(collider, time);
+fn touch(collider: u32, shape: Shape, point: vec3f) -> Touch {
     if is_capsule(collider) {
         return touch_capsule(shape, point);
     }
@@ -117,14 +117,12 @@ fn touch(collider: u32, time: f32, point: vec3f) -> Touch {
 }
 
 // How far the collider carries `point` in the whole step. `along` is that of the nearest part of a capsule.
-fn surface_motion(collider: u32, time: f32, along: f32, point: vec3f) -> vec3f {
-    let end = mix(collider_part(collider, 2u).xyz, collider_part(collider, 3u).xyz, along);
-    let slide = mix(collider_part(collider, 2u).xyz - collider_part(collider, 0u).xyz,
-        collider_part(collider, 3u).xyz - collider_part(collider, 1u).xyz, along);
+fn surface_motion(collider: u32, shape: Shape, along: f32, point: vec3f) -> vec3f {
+    let slide = -mix(collider_part(collider, 0u).xyz, collider_part(collider, 1u).xyz, along);
     if !(NON_CAPSULE || MESHES || FRICTION) {
         return slide;
     }
-    return slide + cross(collider_part(collider, 4u).xyz, point - (end - slide * (1.0 - time)));
+    return slide + cross(collider_part(collider, 4u).xyz, point - mix(shape.a.xyz, shape.b.xyz, along));
 }
 
 // How deep something can go before the nearest way out is on another side, m.

@@ -28,59 +28,54 @@ fn own_travel(particle: u32) -> f32 {
         + 0.5 * length(cloth.forces.acceleration) * seconds * seconds;
 }
 
+// Whether a candidate could pass between the particle and its neighbours. Nothing flat can.
+fn can_slip_by(collider: u32, cover: f32, own: f32) -> bool {
+    let width = half_width(collider);
+    let is_covered = COVERS && is_capsule(collider) && width >= COVERED_WIDTH * cover
+        && lift_to_cover(width - cloth.collision.thickness, cover) <= MOST_LIFT * cloth.collision.thickness;
+    let is_fast = travel_of(collider) + own > SWEEP_SHARE * width * f32(cloth.substeps);
+    return kind_of(collider) != PLANE && (is_fast || ((VIRTUAL || BONES) && !is_covered));
+}
+
 fn survey_particle(particle: u32) {
     let position = position_of(particle);
+    let own = own_travel(particle);
     var found = Candidates(0u, FAR, cover_of(particle, position));
-    let reach = 1.5 * found.cover + SPEED_MARGIN * own_travel(particle);
+    var exposed_to = 0u;
     for (var collider = 0u; SHAPES && collider < status.near_count; collider++) {
-        let travel = travel_of(collider);
-        let gap = touch(collider, 0.5, position + frame_move(0.5)).distance - 0.5 * travel - cloth.collision.thickness;
         if is_mesh(collider) {
             continue;
         }
+        let travel = travel_of(collider);
+        let halfway = touch(collider, shape_at(collider, 0.5), position + frame_move(0.5));
+        let gap = halfway.distance - 0.5 * travel - cloth.collision.thickness;
         // A collider drags the cloth beside it along.
-        if gap < reach + 0.5 * travel {
-            found.mask |= 1u << (collider % 32u);
-        } else {
+        if gap >= 1.5 * found.cover + SPEED_MARGIN * own + 0.5 * travel {
             found.leeway = min(found.leeway, gap - MOST_LIFT * cloth.collision.thickness);
+            continue;
         }
-    }
-    store_candidates(particle, position, found);
-    for (var k = 0u; k < select(0u, PUSH_SIZE, TRIANGLES); k++) {
-        atomicStore(&counters[triangle_push_at(particle) + k], 0);
-    }
-}
-
-fn survey_triangle(corners: vec3u) {
-    var mask = 0u;
-    var cover = 0.0;
-    var own = 0.0;
-    for (var k = 0u; k < 3u; k++) {
-        let found = load_candidates(corners[k], vec3f(0.0), 0.0);
-        mask |= found.mask;
-        cover = max(cover, found.cover);
-        own = max(own, own_travel(corners[k]));
-    }
-    var exposed_to = 0u;
-    for (var collider = next_candidate(mask, 0u); collider < status.near_count;
-        collider = next_candidate(mask, collider + 1u)) {
-        let width = half_width(collider);
-        let travel = travel_of(collider) / f32(cloth.substeps);
-        let is_covered = COVERS && is_capsule(collider) && width >= COVERED_WIDTH * cover
-            && lift_to_cover(width - cloth.collision.thickness, cover) <= MOST_LIFT * cloth.collision.thickness;
-        let is_thin = (VIRTUAL || BONES) && !is_covered;
-        let is_fast = travel + own / f32(cloth.substeps) > SWEEP_SHARE * width;
-        // Nothing flat can pass between the corners of a triangle.
-        if (is_thin || is_fast) && !is_mesh(collider) && kind_of(collider) != PLANE {
+        found.mask |= 1u << (collider % 32u);
+        if TRIANGLES && can_slip_by(collider, found.cover, own) {
             exposed_to |= 1u << (collider % 32u);
-            if CONTINUOUS && travel > 0.5 * max(cloth.spacing, width) {
+            if CONTINUOUS && travel > 0.5 * max(cloth.spacing, half_width(collider)) * f32(cloth.substeps) {
                 atomicStore(&counters[exposure_at(STRUCK)], 1);
             }
         }
     }
-    if exposed_to != 0u {
-        scratch[exposed_triangle_at(u32(atomicAdd(&counters[exposure_at(EXPOSED_TRIANGLES)], 1)))] =
-            vec4u(corners, exposed_to);
+    store_candidates(particle, position, found);
+    for (var k = 0u; TRIANGLES && k < PUSH_SIZE; k++) {
+        atomicStore(&counters[triangle_push_at(particle) + k], select(0, bitcast<i32>(exposed_to), k == EXPOSED_TO));
+    }
+}
+
+fn exposure_of(particle: u32) -> u32 {
+    return bitcast<u32>(atomicLoad(&counters[triangle_push_at(particle) + EXPOSED_TO]));
+}
+
+fn survey_triangle(corners: vec3u) {
+    let mask = exposure_of(corners.x) | exposure_of(corners.y) | exposure_of(corners.z);
+    if mask != 0u {
+        scratch[exposed_triangle_at(u32(atomicAdd(&counters[exposure_at(EXPOSED_TRIANGLES)], 1)))] = vec4u(corners, mask);
     }
 }
 

@@ -1,6 +1,6 @@
 // Keeps colliders from passing between particles: virtual particles on the exposed triangles, and sweeps of their sides
 // against fast capsules. All are solved at once, and each particle keeps the farthest push that it gets in each
-// direction, so their order does not matter. The schedule supplies `load_work`.
+// direction, so their order does not matter. The schedule supplies `load_work` and `move_of`.
 
 // m/s. An overlap that a virtual particle starts with is undone no faster than this.
 const RELIEF_SPEED = 0.5;
@@ -9,10 +9,6 @@ const CORNER_REACH = 0.58;
 const MOST_SLICES = 16.0;
 // A bone cloth's triangles are as wide as a limb, so this many points that are nearest to a capsule collide too.
 const NEAREST_POINTS = 5u * u32(BONES);
-
-fn move_of(particle: u32) -> vec3f {
-    return (load_work(particle) - residue(position_of(particle))).xyz;
-}
 
 fn moves_of(corners: vec3u) -> mat3x3f {
     return mat3x3f(move_of(corners.x), move_of(corners.y), move_of(corners.z));
@@ -32,6 +28,7 @@ fn push_particle(particle: u32, push: vec3f, collider: u32) {
     atomicMax(&counters[at.x], i32(bits.x));
     atomicMax(&counters[at.y], i32(bits.y));
     atomicMax(&counters[at.z], i32(bits.z));
+    atomicStore(&counters[triangle_push_at(particle) + IS_PUSHED], 1);
 }
 
 // Of a push on the point at `weights`. A pinned corner counts as free here, or it would lever the others far out.

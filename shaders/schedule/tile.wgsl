@@ -24,6 +24,8 @@ fn particle_in(local: u32) -> u32 {
     return word(tile_particles_at, local);
 }
 
+const CELL_UNITS = vec3u(1u << 20u, 1u << 10u, 1u);
+
 // A power of two, so that the grid's points are exact. It has 1,024 each way, which reach past the cloth's size.
 fn cell_size() -> f32 {
     return bitcast<f32>(bitcast<u32>(cloth.size) & 0x7f800000u) * (1.0 / 256.0);
@@ -37,22 +39,25 @@ fn residue(position: vec3f) -> vec4f {
     return select(vec4f(0.0), vec4f(position - cell_of(position) * cell_size(), 0.0), CACHES_CELLS);
 }
 
+fn move_of(particle: u32) -> vec3f {
+    return (load_work(particle) - residue(position_of(particle))).xyz;
+}
+
 fn keep_start(local: u32, position: vec3f) {
     if CACHES_STARTS {
         tile_starts[local] = position;
     } else if CACHES_CELLS {
-        let cell = bitcast<vec3u>(vec3i(cell_of(position))) & vec3u(0x3ffu);
-        tile_cells[local] = (cell.x << 22u) | (cell.y << 12u) | (cell.z << 2u);
+        tile_cells[local] = dot(vec3u(cell_of(position) + 512.0), CELL_UNITS);
     }
 }
 
-// The point that the working value is measured from.
+// The point that the working value is measured from, but for an offset that all particles share.
 fn start_in(local: u32) -> vec3f {
     if CACHES_STARTS {
         return tile_starts[local];
     }
     if CACHES_CELLS {
-        return vec3f(bitcast<vec3i>(vec3u(tile_cells[local]) << vec3u(0u, 10u, 20u)) >> vec3u(22u)) * cell_size();
+        return vec3f(vec3u(tile_cells[local]) & (CELL_UNITS * 1023u)) * (cell_size() * (1.0 / vec3f(CELL_UNITS)));
     }
     return position_of(particle_in(local));
 }
@@ -76,21 +81,32 @@ fn constraint_at(number: u32) -> u32 {
     return cloth.topology.links_at + cloth.topology.link_passes + number * (1u + ELEMENT_DATA);
 }
 
-// Solves each constraint; or in a recall, adds its carried force to the prediction.
+// Or in a recall, adds its carried force to the prediction.
+fn solve_constraint(number: u32, family: u32, iteration: u32, is_recall: bool) {
+    let entry = topology[constraint_at(number)];
+    if is_recall && ELEMENTS {
+        recall_element(corners_in(entry), family, number);
+    } else if is_recall {
+        recall_link(ends_in(entry), number);
+    } else if ELEMENTS {
+        solve_element(corners_in(entry), family, constraint_at(number) + 1u, number, iteration);
+    } else {
+        solve_link(ends_in(entry), family, entry.x >> 24u, entry.y, number);
+    }
+}
+
 fn solve_colours(layout_at: u32, colours: vec2u, lane: u32, iteration: u32, is_recall: bool) {
     for (var k = 0u; k < colours.y; k++) {
         let colour = topology[layout_at + colours.x + k];
-        let family = colour.y >> 30u;
-        for (var number = colour.x + lane; number < colour.x + (colour.y & COUNT_MASK); number += THREADS) {
-            let entry = topology[constraint_at(number)];
-            if is_recall && ELEMENTS {
-                recall_element(corners_in(entry), family, number);
-            } else if is_recall {
-                recall_link(ends_in(entry), number);
-            } else if ELEMENTS {
-                solve_element(corners_in(entry), family, constraint_at(number) + 1u, number, iteration);
-            } else {
-                solve_link(ends_in(entry), family, entry.x >> 24u, entry.y, number);
+        let count = colour.y & COUNT_MASK;
+        // Each constraint of a colour has two particles or more to itself.
+        if 2u * THREADS >= CAPACITY {
+            if lane < count {
+                solve_constraint(colour.x + lane, colour.y >> 30u, iteration, is_recall);
+            }
+        } else {
+            for (var index = lane; index < count; index += THREADS) {
+                solve_constraint(colour.x + index, colour.y >> 30u, iteration, is_recall);
             }
         }
         workgroupBarrier();

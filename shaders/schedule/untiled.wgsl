@@ -21,4 +21,8 @@ fn residue(position: vec3f) -> vec4f {
     return vec4f(0.0);
 }
 
+fn move_of(particle: u32) -> vec3f {
+    return load_work(particle).xyz;
+}
+
 fn keep_start(particle: u32, position: vec3f) {}

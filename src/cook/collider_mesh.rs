@@ -7,10 +7,10 @@ use glam::Vec3;
 use crate::error::{Result, check_limit, invalid};
 use crate::mesh::{Mesh, Surface, bounds, doubled_area};
 
-const LEAF_SIZE: usize = 4;
+pub(crate) const LEAF_SIZE: usize = 2;
 /// In a subtree that one workgroup fits.
 pub(crate) const BRANCH_LEAVES: usize = 128;
-const MAX_TRIANGLES: usize = LEAF_SIZE << 18;
+const MAX_TRIANGLES: usize = 1 << 20;
 /// Every query looks at every shell's box, so the smallest pieces past this many share one shell.
 const MAX_SHELLS: usize = 96;
 /// Elements before the shells.
@@ -29,7 +29,8 @@ pub(crate) struct ColliderMesh {
 }
 
 impl ColliderMesh {
-    pub fn cook(mesh: &Mesh) -> Result<Self> {
+    /// `keeps_shape` is for a mesh that nothing but its own skin weights deforms.
+    pub fn cook(mesh: &Mesh, keeps_shape: bool) -> Result<Self> {
         mesh.check()?;
         check_limit("vertices in a collider", mesh.positions.len(), MAX_TRIANGLES, "use a coarser mesh")?;
         let surface = Surface::weld(mesh);
@@ -64,7 +65,15 @@ impl ColliderMesh {
             elements[HEADER_SIZE + index] = [nodes_at, leaves, triangles_at, shell.len()].map(|value| value as u32);
             elements.resize(triangles_at, [0; 4]);
             elements[nodes_at][0] = corners.iter().any(|&triangle| rims.bits(triangle) != 0).into();
-            for ((&[a, b, c], &welded), across) in shell.iter().zip(&corners).zip(neighbours(&corners)) {
+            let across = neighbours(&corners);
+            let weights = |&corner: &u32| mesh.influences.get(corner as usize);
+            let is_rigid = keeps_shape && shell.iter().flatten().all(|corner| weights(corner) == weights(&shell[0][0]));
+            let is_whole = elements[nodes_at][0] == 0
+                && corners
+                    .iter()
+                    .all(|own| surface.piece_of[own[0] as usize] == surface.piece_of[corners[0][0] as usize]);
+            elements[nodes_at][1] = (is_rigid && is_whole && is_convex(&corners, &across, &surface.positions)).into();
+            for ((&[a, b, c], &welded), across) in shell.iter().zip(&corners).zip(across) {
                 let [x, y, z] = across.map(|neighbour| (triangles_at + 2 * neighbour) as u32);
                 elements.extend([[a, b, c, rims.bits(welded)], [x, y, z, 0]]);
             }
@@ -105,6 +114,15 @@ fn neighbours(triangles: &[Triangle]) -> Vec<[usize; 3]> {
         (across[own][corner], across[other][its_corner]) = (other, own);
     }
     across
+}
+
+/// Of a closed shell: whether no triangle rises above the plane of its neighbour, but for rounding.
+fn is_convex(triangles: &[Triangle], across: &[[usize; 3]], positions: &[Vec3]) -> bool {
+    triangles.iter().zip(across).all(|(&own, across)| {
+        let (normal, base) = (doubled_area(own, positions).normalize_or_zero(), positions[own[0] as usize]);
+        let mut offsets = across.iter().flat_map(|&other| triangles[other]).map(|at| positions[at as usize] - base);
+        offsets.all(|offset| offset.dot(normal) <= 1e-3 * offset.length())
+    })
 }
 
 impl Rims {
@@ -163,10 +181,21 @@ pub(super) fn order(triangles: &mut [Triangle], capacity: usize, leaf: usize, po
         return;
     }
     if triangles.len() > half {
-        let centre = |triangle: &Triangle| triangle.iter().map(|&corner| positions[corner as usize]).sum::<Vec3>();
-        let (low, high) = bounds(triangles.iter().map(centre));
-        let axis = (high - low).max_position();
-        triangles.select_nth_unstable_by(half, |a, b| centre(a)[axis].total_cmp(&centre(b)[axis]));
+        // Along an axis, or long triangles apart from short ones: whichever gives the smaller boxes.
+        let split = |triangles: &mut [Triangle], way: usize| {
+            let key = |triangle: &Triangle| {
+                let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
+                if way < 3 { (a + b + c)[way] } else { (a.max(b).max(c) - a.min(b).min(c)).length_squared() }
+            };
+            triangles.select_nth_unstable_by(half, |a, b| key(a).total_cmp(&key(b)));
+            let cost = |part: &[Triangle]| {
+                let (low, high) = bounds(part.iter().flatten().map(|&corner| positions[corner as usize]));
+                (high - low).length_squared() * part.len() as f32
+            };
+            cost(&triangles[..half]) + cost(&triangles[half..])
+        };
+        let costs = [0, 1, 2, 3].map(|way| split(triangles, way));
+        split(triangles, (0..costs.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0));
         order(&mut triangles[half..], half, leaf, positions);
     }
     let left = half.min(triangles.len());

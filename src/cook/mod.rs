@@ -23,7 +23,7 @@ pub(crate) use block::Block;
 #[cfg(all(test, feature = "train"))]
 pub(crate) use body::WeaveOptions;
 pub(crate) use body::{Body, Jointed};
-pub(crate) use collider_mesh::{BRANCH_LEAVES, ColliderMesh};
+pub(crate) use collider_mesh::{BRANCH_LEAVES, ColliderMesh, LEAF_SIZE};
 pub(crate) use constraints::{
     COMPLIANCE_FLOOR, Form, KINDS, Kind, LIMP, Limits, MATERIAL_NUMBERS, MOST_PULL, Material, STRETCH_FLOOR, kind_of,
 };

@@ -155,3 +155,32 @@ fn cloths_spill_onto_more_pages_and_one_too_large_is_refused() {
     cloths.into_iter().for_each(|cloth| rig.solver.remove_cloth(cloth).unwrap());
     assert_eq!(rig.solver.gpu_bytes(), 0);
 }
+
+#[test]
+fn what_workgroup_memory_has_room_for_changes_no_result() {
+    /// Room for the colliders, the pins and each particle's cell; and for their exact positions.
+    static GPUS: LazyLock<[Gpu; 2]> = LazyLock::new(|| {
+        [28_672, 32_768]
+            .map(|bytes| open(|_| wgpu::Limits { max_compute_workgroup_storage_size: bytes, ..Default::default() }))
+    });
+    for (gpu, side, limit) in [(&GPUS[0], 31, 1e-5), (&GPUS[1], 22, 1e-6)] {
+        let [cached, plain] = [Schedule::Tuned, Schedule::Replay].map(|schedule| swing(gpu, schedule, side, 600.0).0);
+        under("difference, m", farthest(&cached, &plain), limit);
+    }
+}
+
+#[test]
+fn a_cloth_that_is_prepared_in_slices_flies_and_jumps_as_one_that_is_not() {
+    static ROOMY_GPU: LazyLock<Gpu> = LazyLock::new(|| open(Solver::limits));
+    let results = [&*ROOMY_GPU, &*MODEST_GPU].map(|gpu| {
+        let mut rig = Rig::on(gpu, Schedule::PerColour).with(|world| world.air_density = 0.0);
+        let cloth = rig.add(&loose(1.0, 44), |desc| {
+            (desc.params.initial_velocity, desc.params.damping) = (Vec3::X * 30.0, 5.0);
+        });
+        rig.run(4);
+        rig.solver.teleport(cloth, Transform::new(Vec3::Y, Quat::from_rotation_z(1.0), 1.0)).unwrap();
+        rig.run(4);
+        rig.positions(cloth)
+    });
+    under("difference, m", farthest(&results[0], &results[1]), 1e-5);
+}

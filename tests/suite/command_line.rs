@@ -112,3 +112,30 @@ fn bench_prints_a_row_for_each_schedule() {
         );
     }
 }
+
+#[test]
+fn bench_measures_depth_and_times_each_kernel() {
+    let folder = Folder::new();
+    let rows = json(&folder, "bench crowd --cloths 1 --frames 30 --schedule tuned --json");
+    under("depth, m", rows[0]["depth_max"].as_f64().unwrap() as f32, 2e-3);
+    let rows = json(&folder, "bench crowd --cloths 1 --frames 2 --schedule tuned --kernels --json");
+    let rows = rows.as_array().unwrap();
+    assert_eq!(rows[0]["kernel"], "Prepare");
+    assert!(rows.len() >= 3 && rows.iter().all(|row| row["gpu_ms"].as_f64().unwrap() > 0.0));
+}
+
+#[test]
+fn bench_writes_a_report_but_not_over_another_page() {
+    let folder = Folder::new();
+    folder.write("notes.md", "# Mine");
+    for (name, words) in [("notes.md", "is not a report"), ("table.txt", "end it in .md")] {
+        let output = folder.run(&format!("bench --report {name}"));
+        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains(words), "{output:?}");
+    }
+    assert_eq!(folder.read("notes.md"), b"# Mine");
+    if sized(false, true) {
+        folder.succeed("bench --report table.md --frames 1 --schedule tuned");
+        let table = String::from_utf8(folder.read("table.md")).unwrap();
+        assert!(table.contains(&GPU.name()) && table.contains("| `outfit --cloths 1` | tuned | 15040 |"), "{table}");
+    }
+}

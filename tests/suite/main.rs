@@ -10,6 +10,7 @@ mod characters;
 mod command_line;
 mod conservation;
 mod contact;
+mod dressed;
 mod editing;
 mod fabric;
 mod fog;

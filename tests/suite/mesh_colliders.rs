@@ -6,7 +6,7 @@ use drapery::formats::MeshFile;
 
 use crate::rig::*;
 
-fn globe(center: Vec3, radius: f32, side: u32) -> Mesh {
+pub fn globe(center: Vec3, radius: f32, side: u32) -> Mesh {
     Mesh::patch([2 * side + 1, side + 1], |uv| {
         center
             + Quat::from_rotation_y(uv.x.fract() * TAU)
@@ -15,7 +15,7 @@ fn globe(center: Vec3, radius: f32, side: u32) -> Mesh {
     })
 }
 
-fn add_mesh(rig: &mut Rig, mesh: &Mesh, skin: &Skin, friction: f32) -> ColliderId {
+pub fn add_mesh(rig: &mut Rig, mesh: &Mesh, skin: &Skin, friction: f32) -> ColliderId {
     let mesh = rig.solver.add_mesh(mesh, skin).unwrap();
     rig.collider(Shape::Mesh(mesh), friction)
 }

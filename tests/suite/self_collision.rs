@@ -376,3 +376,21 @@ fn a_dress_that_starts_tangled_gets_no_worse() {
     under("crossings, as a share of the first", crossings(&mut rig, &cloths) as f32 / before as f32, 1.0);
     under("speed, m/s", motion(&mut rig, &cloths) / FRAME, sized(1.0, 0.1));
 }
+
+#[test]
+fn the_lips_of_a_slit_do_not_pass_through_each_other_while_they_lie_flat() {
+    // Two flaps that are joined along their far edge. The second lies just over the first, and sags onto it.
+    let flap = |side: f32, lift: f32| {
+        Mesh::patch([2, 3], |uv| vec3(side * (0.1 * uv.x - 0.03 * uv.y * (1.0 - uv.x)), lift * uv.y, 0.2 * uv.y))
+    };
+    let (mut mesh, mut under_flap) = (flap(1.0, 0.01), flap(-1.0, 0.0));
+    under_flap.faces.iter_mut().for_each(|face| {
+        let [a, b, c, d] = face.corners().try_into().unwrap();
+        *face = Face::Quad([d, c, b, a]);
+    });
+    mesh.append(&under_flap);
+    let mut rig = Rig::new();
+    let cloth = rig.add(&cook(&mesh, [0, 1].into_iter().chain(6..12)), solid);
+    run_apart(&mut rig, &[cloth], 30);
+    over("height of the upper lip, m", rig.positions(cloth)[4].y, 0.0);
+}

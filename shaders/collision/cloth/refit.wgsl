@@ -3,15 +3,17 @@
 
 const MOTION_SAMPLES = 16u;
 
-// The least of some moves of the island's first cloth: its flight if it is free, and none if part of it rests.
+// Of some moves of the island's first cloth, the nearest to its transform's: its flight if it is free, none if part of
+// it rests, and its wearer's if it is worn.
 fn shared_motion() -> vec3f {
     let leader = &cloths[cloth.contact.leader];
+    let carried = (*leader).motion.start_offset * (-f32((*leader).round_substeps) / f32(max((*leader).substeps, 1u)));
     var motion = vec3f(FAR);
     for (var k = 0u; k <= MOTION_SAMPLES; k++) {
         let particle = ((*leader).particle_count - 1u) * k / MOTION_SAMPLES;
         let moved = vector_in(state[(*leader).regions.positions_at + particle])
             - vector_in(scratch[safe_at((*leader).regions.rounds_at, particle)]);
-        motion = select(motion, moved, dot(moved, moved) < dot(motion, motion));
+        motion = select(motion, moved, distance(moved, carried) < distance(motion, carried));
     }
     return motion;
 }

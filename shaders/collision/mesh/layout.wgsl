@@ -1,7 +1,7 @@
 // A collider mesh in `meshes`. Offsets count from the mesh's own start. Host side: src/cook/collider_mesh.rs.
 //
 // Each shell has a complete binary tree of boxes: node n has the children 2n and 2n + 1, and leaf k holds the triangles
-// from LEAF_SIZE * k on. In place of node 0 it says whether it is open.
+// from LEAF_SIZE * k on. In place of node 0 it says whether it is open, and whether it is convex in every pose.
 
 // Shell count, vertex count, where the vertices are, and how many elements each takes.
 const MESH_HEADER = 0u;
@@ -10,7 +10,6 @@ const MESH_BOUNDS = 1u;
 // For each shell: where its nodes are, its number of leaves, where its triangles are, and their number. After the
 // shells, for each branch: its shell and its node.
 const MESH_SHELLS = 3u;
-const LEAF_SIZE = 4u;
 
 // A vertex is its place at the start of the step, at the end, at rest, and then its influences, two to an element.
 fn mesh_vertex_at(mesh: u32, header: vec4u, vertex: u32) -> u32 {

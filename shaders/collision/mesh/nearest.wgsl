@@ -18,6 +18,8 @@ struct MeshQuery {
     share: f32,
     // A normal and the point's height. If there is one, only what rises above it and faces the point counts.
     floor: vec4f,
+    // The triangle that the floor touches, and its collider.
+    floor_on: vec2u,
     // Whether the point may be deeper inside than the reach.
     is_lost: bool,
 }
@@ -165,7 +167,8 @@ fn into_mesh(shape: Shape, query: MeshQuery) -> MeshQuery {
     let back = conjugate(normalize(shape.rotation));
     let scale = shape.a.w;
     return MeshQuery(rotate(back, query.point - shape.a.xyz) / scale, query.time, query.reach / abs(scale), query.share,
-        vec4f(rotate(back, query.floor.xyz) * sign(scale), query.floor.w / abs(scale)), query.is_lost);
+        vec4f(rotate(back, query.floor.xyz) * sign(scale), query.floor.w / abs(scale)), query.floor_on,
+        query.is_lost);
 }
 
 fn out_of_mesh(collider: u32, found: MeshTouch, asked: MeshQuery) -> MeshTouch {
@@ -173,7 +176,7 @@ fn out_of_mesh(collider: u32, found: MeshTouch, asked: MeshQuery) -> MeshTouch {
     let rotation = normalize(shape.rotation);
     let normal = rotate(rotation, found.normal * sign(shape.a.w));
     let distance = found.distance * abs(shape.a.w);
-    let motion = surface_motion(collider, asked.time, 0.0, asked.point - normal * distance)
+    let motion = surface_motion(collider, shape, 0.0, asked.point - normal * distance)
         + rotate(rotation, found.motion * shape.a.w);
     return MeshTouch(normal, distance, motion, collider, found.triangle_at, 0.0);
 }
@@ -197,6 +200,9 @@ fn search_mesh(best: ptr<function, MeshTouch>, collider: u32, asked: MeshQuery) 
         let may_be_inside = sqrt(gap) * size <= OPEN_SHELL_DEPTH * f32(meshes[mesh + shell.x].x) && !has_floor(query);
         let travel = rigid_travel + mesh_travel(mesh_node_at(mesh, shell, 1u));
         var within = query.reach + travel * query.share;
+        // Nothing of a convex shell rises above its own tangent plane.
+        let is_floor = query.floor_on.y == collider && query.floor_on.x - mesh_triangle_at(mesh, shell, 0u) < 2u * shell.w;
+        within = select(within, 0.0, is_floor && meshes[mesh + shell.x].y != 0u);
         most_travel = max(most_travel, select(0.0, travel * size, gap < within * within));
         within = select(clamp(least, 0.0, within), select(within, FAR, query.is_lost), may_be_inside);
         if gap < within * within {

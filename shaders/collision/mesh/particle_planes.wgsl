@@ -30,8 +30,7 @@ fn safe_share(found: MeshTouch, moved: vec3f) -> f32 {
 
 fn keep_plane(outlook: ptr<function, Outlook>, particle: u32, which: u32, plane: ContactPlane, path: Path, cover: f32) {
     store_plane(particle_plane_at(particle, which), plane);
-    let approach = max(-dot(plane.normal, path.moved - plane.motion * search_share()), 0.0);
-    let gap = height_above(plane, path.start, search_time()) - cloth.collision.thickness - SPEED_MARGIN * approach;
+    let gap = least_height(plane, path) - cloth.collision.thickness;
     (*outlook).gap = min((*outlook).gap, max(gap, 0.0));
     (*outlook).is_smooth = which == 0u || gap > cover;
     (*outlook).normal = select((*outlook).normal, plane.normal, which == 0u);
@@ -67,7 +66,7 @@ fn visit(particle: u32, part: u32) {
     let travel = SPEED_MARGIN * own * rest / search_share() + 0.25 * cloth.spacing;
     // Once a step has begun, planes keep a particle from going deep.
     var query = MeshQuery(path.start, search_time(), cloth.collision.thickness + max(cover, 0.25 * cloth.spacing) + travel,
-        rest, NO_FLOOR, current_substep() == 0u);
+        rest, NO_FLOOR, vec2u(0u), current_substep() == 0u);
     var outlook = Outlook(vec3f(0.0), false, FAR, travel - own, 0.0);
     var start_gap = 0.0;
     var within = 0.0;
@@ -94,6 +93,7 @@ fn visit(particle: u32, part: u32) {
         keep_plane(&outlook, particle, planes, plane, path, cover);
         planes++;
         query.floor = vec4f(found.normal, found.distance);
+        query.floor_on = vec2u(found.triangle_at, found.collider);
         if planes == PARTICLE_PLANES {
             // A third surface could be just behind the second.
             outlook.closing = found.travel;

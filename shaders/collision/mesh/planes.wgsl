@@ -62,3 +62,9 @@ fn load_outlook(particle: u32) -> Outlook {
     let numbers = bitcast<vec3f>(words.yzw);
     return Outlook(unpack_direction(words.x), (words.x & 1u) != 0u, numbers.x, numbers.y, numbers.z);
 }
+
+// That a point may come to before the next search.
+fn least_height(plane: ContactPlane, path: Path) -> f32 {
+    let approach = max(-dot(plane.normal, path.moved - plane.motion * search_share()), 0.0);
+    return height_above(plane, path.start, search_time()) - SPEED_MARGIN * approach;
+}

@@ -49,16 +49,23 @@ fn nearest_plane_at(corners: vec3u, which: u32) -> u32 {
 
 fn visit(triangle: u32, part: u32) {
     let corners = corners_of(triangle);
+    let positions = positions_of(corners);
+    let moves = mat3x3f(expected_move(corners.x), expected_move(corners.y), expected_move(corners.z));
     var best: ContactPlane;
     var least = FAR;
     for (var which = 0u; which < PARTICLE_PLANES; which++) {
         let at = nearest_plane_at(corners, which);
+        let seed = load_plane(at);
         for (var point = part; point < select(0u, cloth.inputs.pattern_count, at != 0u); point += PARTS) {
-            let place = positions_of(corners) * pattern_weights(point);
-            let found = walk_mesh(load_plane(at), place, search_time(), WALK_STEPS).touch;
+            let path = Path(positions * pattern_weights(point), moves * pattern_weights(point));
+            // A point that stays above a corner's plane is clear of what that stands for.
+            if least_height(seed, path) > THICKNESS_BETWEEN * cloth.collision.thickness {
+                continue;
+            }
+            let found = walk_mesh(seed, path.start, search_time(), WALK_STEPS).touch;
             if found.distance < least {
                 least = found.distance;
-                best = plane_of(found, place, search_time());
+                best = plane_of(found, path.start, search_time());
                 best.triangle = triangle;
                 best.point = point;
             }

@@ -15,7 +15,7 @@ struct Walked {
 fn walk_mesh(plane: ContactPlane, point: vec3f, time: f32, most_steps: u32) -> Walked {
     let mesh = mesh_of(plane.collider);
     let header = meshes[mesh + MESH_HEADER];
-    let asked = MeshQuery(point, time, 0.0, 0.0, vec4f(plane.normal, 0.0), false);
+    let asked = MeshQuery(point, time, 0.0, 0.0, vec4f(plane.normal, 0.0), vec2u(0u), false);
     let query = into_mesh(shape_at(plane.collider, time), asked);
     var at = plane.triangle;
     var last_at = at;

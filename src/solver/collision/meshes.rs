@@ -147,7 +147,7 @@ impl Solver {
     /// closed. Cloth is kept on the side from which the faces run counter-clockwise; a closed piece that is inside out
     /// is turned.
     pub fn add_mesh(&mut self, mesh: &Mesh, skin: &Skin) -> Result<MeshId> {
-        let cooked = ColliderMesh::cook(mesh)?;
+        let cooked = ColliderMesh::cook(mesh, !matches!(skin, Skin::Positions { .. }))?;
         self.check_skin(skin, mesh.positions.len(), cooked.joint_count)?;
         let joints =
             skin.skeleton().map(|key| self.skeletons.get(key)).transpose()?.map_or(0, |skeleton| skeleton.joints.len());

@@ -31,7 +31,9 @@ impl CollisionRecord {
             thickness: params.thickness + bones.map_or(0.0, |jointed| jointed.largest_radius * now.scale),
             friction: params.friction.unwrap_or(-1.0),
             mass_scale: params.collision_mass_scale,
-            search_period: round_substeps.map_or((SEARCH_RATE * now.full_substep_dt).recip() as u32, |each| each * ROUNDS_A_SEARCH).max(1),
+            search_period: round_substeps
+                .map_or((SEARCH_RATE * now.full_substep_dt).recip() as u32, |each| each * ROUNDS_A_SEARCH)
+                .max(1),
         }
     }
 }

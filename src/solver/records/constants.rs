@@ -61,7 +61,7 @@ shared_constants! {
     PARTICLE_PLANES_SIZE: u32 = 1 + PARTICLE_PLANES * PLANE_SIZE;
     /// Words of `counters` for a cloth whose triangles meet colliders, and then for each of its particles.
     EXPOSURE_SIZE: u32 = 3;
-    PUSH_SIZE: u32 = 6;
+    PUSH_SIZE: u32 = 8;
     /// Words of `counters` for each particle in a round of contact, and for each collider that reports its force.
     SUM_SIZE: u32 = 7;
     FORCE_SUM_SIZE: u32 = (size_of::<ForceSum>() / 4) as u32;

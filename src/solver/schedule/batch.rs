@@ -115,7 +115,9 @@ impl Batch {
                 Workgroup::Items => (tuning.threads, tuning.threads, tuning.threads),
                 Workgroup::Sifted => (tuning.threads.min(SIFTED_ITEMS), SIFTED_ITEMS, SIFTED_ITEMS),
                 Workgroup::Branch => (tuning.threads.min(BRANCH_CLUSTERS), 0, BRANCH_CLUSTERS),
-                Workgroup::Clusters => (tuning.threads.min(16 * plan.group_clusters), plan.group_clusters, plan.group_clusters),
+                Workgroup::Clusters => {
+                    (tuning.threads.min(16 * plan.group_clusters), plan.group_clusters, plan.group_clusters)
+                }
                 Workgroup::Chunk => (tuning.threads, tuning.chunk, tuning.chunk),
                 Workgroup::CollidingChunk => (plan.solve_threads, tuning.chunk, tuning.chunk),
             };

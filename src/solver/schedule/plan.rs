@@ -213,7 +213,11 @@ impl Tuning {
         };
         // A cluster has about 16 items. On a GPU each gets a thread; a software driver pays for every workgroup, even an
         // idle one, so it takes as many as its limit on loops allows.
-        let group_clusters = if self.is_software { (MOST_LISTED / list_size).clamp(2, 32) } else { std::env::var("CL").map_or(8, |v| v.parse().unwrap()) };
+        let group_clusters = if self.is_software {
+            (MOST_LISTED / list_size).clamp(2, 32)
+        } else {
+            std::env::var("CL").map_or(8, |v| v.parse().unwrap())
+        };
         let plan = Plan {
             features,
             route,
