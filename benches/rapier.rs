@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use drapery::scene::{Case, Gpu, Scene, Workload};
-use drapery::{Schedule, TetMesh};
+use drapery::{ClothDesc, Schedule, TetMesh};
 use rapier3d::prelude::*;
 
 const CLOTHS: u32 = 12;
@@ -12,7 +12,7 @@ const FRAMES: u32 = 120;
 const SOLID_FRAMES: u32 = 5;
 
 /// The median milliseconds of a frame, on one thread with 5 substeps and springs of 10 kHz.
-fn time_cloth() -> f64 {
+fn time_cloth(has_colliders: bool) -> f64 {
     let mut world = PhysicsWorld::default();
     world.integration_parameters.num_solver_iterations = 5;
     let spacing = 1.0 / (SIDE - 1) as f32;
@@ -27,7 +27,7 @@ fn time_cloth() -> f64 {
                 .can_sleep(false)
                 .pinned_particles(0..SIDE as u32),
         );
-        for x in [-0.3, -0.1, 0.1, 0.3] {
+        for x in [-0.3, -0.1, 0.1, 0.3].into_iter().filter(|_| has_colliders) {
             // rapier has no tapered capsule, so these have the mean radius.
             let capsule = ColliderBuilder::capsule_from_endpoints(
                 centre + Vector::new(x, -0.3, 0.1),
@@ -78,11 +78,24 @@ fn median_ms(mut world: PhysicsWorld, frames: u32) -> f64 {
 fn main() -> drapery::Result<()> {
     let gpu = Gpu::open(&Gpu::instance(), None, None)?;
     println!("{}", gpu.name());
-    for (case, frames, theirs) in
-        [(Case::Crowd(CLOTHS), FRAMES, time_cloth()), (Case::Solids(1), SOLID_FRAMES, time_solid()?)]
-    {
-        let ours = Workload::new(case, &gpu.device, Schedule::Tuned)?.time(&gpu, frames, || {})?.wall_ms;
-        println!("{case:?}: drapery {ours:.2} ms a frame, rapier {theirs:.2} ms, {:.1} times as long", theirs / ours);
+    let start = |case| Workload::new(case, &gpu.device, Schedule::Tuned);
+    let crowd = start(Case::Crowd(CLOTHS))?;
+    // The same cloths, on a solver that has no colliders.
+    let mut bare = start(Case::Crowd(CLOTHS))?;
+    for cloth in &mut bare.cloths {
+        let (shape, mut desc) = (bare.solver.shape(*cloth)?.clone(), ClothDesc::default());
+        desc.params = bare.solver.params(*cloth)?.clone();
+        bare.solver.remove_cloth(*cloth)?;
+        *cloth = bare.solver.add_cloth(&shape, &desc)?;
+    }
+    let cases = [
+        ("crowd", crowd, FRAMES, time_cloth(true)),
+        ("crowd with no colliders", bare, FRAMES, time_cloth(false)),
+        ("solids", start(Case::Solids(1))?, SOLID_FRAMES, time_solid()?),
+    ];
+    for (name, mut workload, frames, theirs) in cases {
+        let ours = workload.time(&gpu, frames, || {})?.wall_ms;
+        println!("{name}: drapery {ours:.2} ms a frame, rapier {theirs:.2} ms, {:.1} times as long", theirs / ours);
     }
     Ok(())
 }

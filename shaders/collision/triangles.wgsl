@@ -63,15 +63,8 @@ fn closest_on_side(start: vec3f, side: vec3f, shape: Shape) -> f32 {
 }
 
 // A side turns as it moves, so no one tangent plane can stand for the bar. It is walked through the substep in
-// slices, each too short to cross the axis, and pushed out in each.
-fn sweep_side(ends: vec2u, collider: u32, substep: u32) {
-    let middle = contact_at(collider, path_of(ends.xyy, vec3f(0.5, 0.5, 0.0)), 0.0, substep, 1.0);
-    let travel = length(middle.relative) + distance(move_of(ends.x), move_of(ends.y)) / 2.0;
-    let width = half_width(collider);
-    let is_bar = is_capsule(collider) && any(collider_part(collider, 2u).xyz != collider_part(collider, 3u).xyz);
-    let is_near = middle.gap < 2.0 * travel + distance(position_of(ends.x), position_of(ends.y)) / 2.0;
-    let slices = select(0.0, min(ceil(2.0 * travel / max(width, 1e-9)), MOST_SLICES),
-        is_bar && is_near && travel > SWEEP_SHARE * width);
+// `slices`, each too short to cross the axis, and pushed out in each.
+fn sweep_side(ends: vec2u, collider: u32, substep: u32, slices: f32) {
     var pushes = mat2x3f();
     for (var slice = 1.0; slice <= slices; slice += 1.0) {
         let first = position_of(ends.x) + move_of(ends.x) * (slice / slices) + pushes[0];
@@ -118,42 +111,52 @@ fn may_touch(corners: vec3u) -> bool {
     return any(bitcast<vec3f>(clearances) < vec3f(reach));
 }
 
-fn pattern_count() -> u32 {
-    return select(0u, cloth.inputs.pattern_count, VIRTUAL);
-}
-
-// `point` counts the pattern's, then the nearest ones.
-fn meet_at_point(corners: vec3u, point: u32, collider: u32, substep: u32) {
-    var weights = pattern_weights(point);
-    if BONES && point >= pattern_count() {
-        weights = nearest_to_capsule(positions_of(corners) + moves_of(corners),
-            shape_at(collider, time_in(substep, 1.0)), point - pattern_count());
+// Against one shape: the pattern's points, then the nearest ones, then the sides.
+fn meet_shape(corners: vec3u, collider: u32, substep: u32) {
+    let third = vec3f(1.0 / 3.0);
+    let moves = moves_of(corners);
+    let ends = positions_of(corners) + moves;
+    let centre = contact_at(collider, path_of(corners, third), 0.0, substep, 1.0);
+    let travel = longest_column(offsets(moves, moves * third - centre.relative));
+    let is_fast = CONTINUOUS && travel > SWEEP_SHARE * half_width(collider);
+    // The shape is convex, so a triangle wholly above the tangent plane under its centre is clear of it.
+    let heights = centre.normal * offsets(ends, ends * third) + centre.gap;
+    if min(heights.x, min(heights.y, heights.z)) >= select(0.0, travel, is_fast) {
+        return;
     }
-    if point < pattern_count() || is_capsule(collider) {
+    let pattern_count = select(0u, cloth.inputs.pattern_count, VIRTUAL);
+    for (var point = 0u; point < pattern_count + select(0u, NEAREST_POINTS, is_capsule(collider)); point++) {
+        var weights = pattern_weights(point);
+        if BONES && point >= pattern_count {
+            weights = nearest_to_capsule(positions_of(corners) + moves_of(corners),
+                shape_at(collider, time_in(substep, 1.0)), point - pattern_count);
+        }
         push_virtual_particle(corners, weights, collider, find_contact(collider, path_of(corners, weights), 0.0, substep));
     }
+    if CONTINUOUS {
+        let is_bar = is_capsule(collider) && any(collider_part(collider, 2u).xyz != collider_part(collider, 3u).xyz);
+        let slices = min(ceil(2.0 * travel / max(half_width(collider), 1e-9)), MOST_SLICES);
+        var side = corners;
+        for (var k = 0u; k < select(0u, 3u, is_fast && is_bar); k++) {
+            sweep_side(side.xy, collider, substep, slices);
+            side = side.yzx;
+        }
+    }
 }
 
-// `part` is one of its points, or after those one of its sides.
-fn meet_shapes(triangle: vec4u, part: u32, substep: u32) {
+// The triangle is its corners and the mask of its colliders.
+fn meet_shapes(triangle: vec4u, substep: u32) {
     let corners = triangle.xyz;
     let thickest = cloth.collision.thickness;
     if BONES {
         let radii = bone_particle_of(corners.x).radius + bone_particle_of(corners.y).radius;
         cloth.collision.thickness += (radii + bone_particle_of(corners.z).radius) * abs(cloth.motion.scale) / 3.0;
     }
-    let points = pattern_count() + NEAREST_POINTS;
     let mask = select(0u, triangle.w, may_touch(corners));
     for (var collider = next_candidate(mask, 0u); collider < status.near_count;
         collider = next_candidate(mask, collider + 1u)) {
-        if is_mesh(collider) {
-            continue;
-        }
-        if part < points {
-            meet_at_point(corners, part, collider, substep);
-        } else if CONTINUOUS {
-            sweep_side(select(select(corners.xy, corners.yz, part == points + 1u), corners.zx, part == points + 2u),
-                collider, substep);
+        if !is_mesh(collider) && kind_of(collider) != PLANE {
+            meet_shape(corners, collider, substep);
         }
     }
     cloth.collision.thickness = thickest;
@@ -166,12 +169,11 @@ fn meet_plane(plane: ContactPlane, substep: u32) {
     push_virtual_particle(corners, weights, plane.collider, contact);
 }
 
-// The share of one of `stride` invocations. Neighbours take the same part of different triangles, to keep in step.
+// The share of one of `stride` invocations.
 fn push_triangles(first: u32, stride: u32, substep: u32) {
     if SHAPES {
-        let parts = pattern_count() + NEAREST_POINTS + 3u * u32(CONTINUOUS);
-        for (var item = first; item < parts * exposed.triangles; item += stride) {
-            meet_shapes(scratch[exposed_triangle_at(item % exposed.triangles)], item / exposed.triangles, substep);
+        for (var item = first; item < exposed.triangles; item += stride) {
+            meet_shapes(scratch[exposed_triangle_at(item)], substep);
         }
     }
     if MESHES && VIRTUAL {

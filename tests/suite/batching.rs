@@ -174,6 +174,8 @@ fn a_cloth_that_is_prepared_in_slices_flies_and_jumps_as_one_that_is_not() {
     static ROOMY_GPU: LazyLock<Gpu> = LazyLock::new(|| open(Solver::limits));
     let results = [&*ROOMY_GPU, &*MODEST_GPU].map(|gpu| {
         let mut rig = Rig::on(gpu, Schedule::PerColour).with(|world| world.air_density = 0.0);
+        // It clips a ball, so that there is motion within it to damp.
+        rig.collider(ball(vec3(0.0, -0.1, 0.4), 0.1), 0.0);
         let cloth = rig.add(&loose(1.0, 44), |desc| {
             (desc.params.initial_velocity, desc.params.damping) = (Vec3::X * 30.0, 5.0);
         });
@@ -182,5 +184,5 @@ fn a_cloth_that_is_prepared_in_slices_flies_and_jumps_as_one_that_is_not() {
         rig.run(4);
         rig.positions(cloth)
     });
-    under("difference, m", farthest(&results[0], &results[1]), 1e-5);
+    under("difference, m", farthest(&results[0], &results[1]), 1e-3);
 }

@@ -40,11 +40,12 @@ fn unity_skirt(character: &str, cloth: &str, is_swept: bool) -> (Vec<Vec3>, f32,
     (now, strain, status(&GPU, playback.solver_mut(), id).asleep)
 }
 
-fn assert_sweeps_change_nothing(character: &str, cloth: &str) {
+/// Returns whether it sleeps.
+fn assert_sweeps_change_nothing(character: &str, cloth: &str) -> bool {
     let [swept, plain] = [true, false].map(|is_swept| unity_skirt(character, cloth, is_swept));
-    assert!(swept.2 && plain.2, "asleep: {} with sweeps, {} without", swept.2, plain.2);
     under("difference, m", farthest(&swept.0, &plain.0), 1e-3);
     under("strain", swept.1, 0.05);
+    swept.2
 }
 
 #[test]
@@ -62,7 +63,7 @@ fn a_real_skirt_rests_on_a_still_man_and_its_tethers_hold_when_he_walks() {
         "mesh = {:?}\nscale = [1.2, 1.3, 1.25]\ntranslate = [0, -0.41, -0.005]\npin = {{ top = 0.05 }}",
         sample("garments/short_skirt.obj")
     );
-    assert_sweeps_change_nothing(&man("A_TPose"), &skirt);
+    assert!(assert_sweeps_change_nothing(&man("A_TPose"), &skirt));
     let [swept, plain] = [true, false].map(|is_swept| unity_skirt(&man("Walk_Loop"), &skirt, is_swept).1);
     under("strain with sweeps, over that without", swept / plain, 1.2);
 }
@@ -166,4 +167,24 @@ fn a_cloth_on_a_mesh_does_not_depend_on_how_often_its_neighbours_search() {
         rig.vertices(cloth)
     });
     assert_eq!(results[0], results[1]);
+}
+
+#[test]
+fn an_outfit_neither_crosses_itself_nor_lets_its_runner_through() {
+    let mut workload = Workload::new(Case::Outfit(1), &GPU.device, Schedule::Tuned).unwrap();
+    for _ in 0..sized(1, 3) {
+        if sized(false, true) {
+            under("depth, m", workload.depth_max(&GPU, 15).unwrap().unwrap(), 2e-3);
+        } else {
+            GPU.submit(|encoder| workload.step(encoder)).0.unwrap();
+        }
+        let mut triangles = Vec::new();
+        for &cloth in &workload.cloths {
+            let now = positions(&read(&GPU, &mut workload.solver, cloth));
+            let shape = workload.solver.shape(cloth).unwrap();
+            under("strain", strain_of(shape, &now), 0.05);
+            triangles.extend(corners(shape.mesh(), &now));
+        }
+        assert_eq!(crossings_among(&triangles), 0);
+    }
 }

@@ -394,3 +394,17 @@ fn the_lips_of_a_slit_do_not_pass_through_each_other_while_they_lie_flat() {
     run_apart(&mut rig, &[cloth], 30);
     over("height of the upper lip, m", rig.positions(cloth)[4].y, 0.0);
 }
+
+#[test]
+fn layers_that_are_carried_fast_are_not_held_back_by_a_part_that_lags() {
+    let (mut rig, speed) = (Rig::weightless(), 6.0);
+    // Two pinned layers, and before them a scrap that is left behind.
+    let mut mesh = Mesh::patch([3; 2], |uv| (0.1 * uv).extend(-1.0));
+    [0.0, 0.004].into_iter().for_each(|z| mesh.append(&Mesh::patch([3; 2], |uv| (0.1 * uv).extend(z))));
+    let cloth = rig.add(&cook(&mesh, 9..27), solid);
+    for frame in 1..=10 {
+        rig.solver.set_transform(cloth, at(0.0, 0.0, speed * FRAME * frame as f32)).unwrap();
+        rig.step(FRAME);
+    }
+    under("lag, m", farthest(&rig.positions(cloth)[9..], &placed(&mesh.positions[9..], at(0.0, 0.0, 1.0))), 1e-4);
+}

@@ -18,9 +18,6 @@ const LEAST_TILE: usize = TILE_CAPACITY / 4;
 
 /// The most particles in each tile of a mesh that has this many.
 pub(crate) fn tile_size(particles: usize) -> usize {
-    if let Ok(size) = std::env::var("TILE") {
-        return size.parse().unwrap();
-    } // HACK
     let mut sizes = [TILE_CAPACITY, TILE_CAPACITY / 2].into_iter();
     sizes.find(|size| particles >= WANTED_TILES * size).unwrap_or(LEAST_TILE)
 }
@@ -45,8 +42,10 @@ pub(crate) fn tile_passes<C: Constraint>(constraints: &[C], positions: &[Vec3]) 
     bisect(&mut (0..positions.len() as u32).collect::<Vec<_>>(), positions, capacity, &mut groups);
     let mut passes = Vec::new();
     let mut left = fill_pass(constraints, groups, &mut taken, &mut passes);
+    // Seams hold few particles, so it takes smaller tiles to have as many.
+    let seam_capacity = (capacity / 2).max(LEAST_TILE);
     while !left.is_empty() {
-        left = fill_pass(&left, grow(&left, positions.len(), capacity), &mut taken, &mut passes);
+        left = fill_pass(&left, grow(&left, positions.len(), seam_capacity), &mut taken, &mut passes);
     }
     passes
 }

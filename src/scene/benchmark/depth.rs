@@ -11,7 +11,7 @@ use crate::mesh::{Mesh, Nearest, Surface, bounds};
 use crate::scene::gpu::Gpu;
 
 /// A garment may start inside its wearer, so this many frames are left out.
-const SETTLING_FRAMES: u32 = 10;
+const SETTLING_FRAMES: usize = 10;
 /// Figures or cloths. The first this many figures are spread over a whole stride, and other cloths are all alike.
 const MOST_MEASURED: usize = 12;
 
@@ -60,21 +60,23 @@ impl Workload {
         own.chain(shared).chain(in_body).fold(0.0, f32::max)
     }
 
-    /// Runs `frames` frames, and gives the farthest that a free vertex is inside a collider in any after the tenth, in
+    /// Runs `frames` frames, and gives the farthest that a free vertex is inside a collider in any after the case's tenth, in
     /// metres. `None` if there is no such frame or no vertex.
     pub fn depth_max(&mut self, gpu: &Gpu, frames: u32) -> Result<Option<f32>> {
         let measured: Vec<_> = self.cloths.iter().copied().take(MOST_MEASURED * self.each).collect();
-        if frames <= SETTLING_FRAMES || self.solver.shape(measured[0])?.mesh().positions.is_empty() {
+        if self.frame + frames as usize <= SETTLING_FRAMES
+            || self.solver.shape(measured[0])?.mesh().positions.is_empty()
+        {
             return Ok(None);
         }
         let (shells, mut deepest) = (self.obstacles.body.as_ref().map_or(Vec::new(), shells_of), 0f32);
-        for frame in 1..=frames {
+        for _ in 0..frames {
             let (read, _) =
                 gpu.submit(|encoder| self.step(encoder).and_then(|_| self.solver.read_vertices(encoder, &measured)));
             let poses = read?.wait()?;
             for (figure, (cloths, poses)) in measured.chunks(self.each).zip(poses.chunks(self.each)).enumerate() {
                 let mut free = Vec::new();
-                for (&cloth, pose) in cloths.iter().zip(poses).filter(|_| frame > SETTLING_FRAMES) {
+                for (&cloth, pose) in cloths.iter().zip(poses).filter(|_| self.frame > SETTLING_FRAMES) {
                     let pins = self.solver.shape(cloth)?.pins();
                     let unpinned = pose.iter().zip(0..).filter(|(_, vertex)| !pins.contains(vertex));
                     free.extend(unpinned.map(|(vertex, _)| vertex.position));

@@ -8,7 +8,7 @@ use crate::gpu::record;
 const MIN_GAP_SHARE: f32 = 0.02;
 
 /// Hz. Meshes are searched at least this often. A plane then stands for a centimetre or two of a running limb.
-const SEARCH_RATE: f32 = 200.0;
+const SEARCH_RATE: f32 = 180.0;
 /// The same, for a cloth whose step is cut into rounds.
 pub(crate) const ROUNDS_A_SEARCH: u32 = 3;
 
@@ -32,7 +32,7 @@ impl CollisionRecord {
             friction: params.friction.unwrap_or(-1.0),
             mass_scale: params.collision_mass_scale,
             search_period: round_substeps
-                .map_or((SEARCH_RATE * now.full_substep_dt).recip() as u32, |each| each * ROUNDS_A_SEARCH)
+                .map_or((1.001 / (SEARCH_RATE * now.full_substep_dt)) as u32, |each| each * ROUNDS_A_SEARCH)
                 .max(1),
         }
     }

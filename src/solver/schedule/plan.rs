@@ -17,6 +17,8 @@ const RESIDENT_CLASSES: [usize; 5] = [512, TILE_CAPACITY, 2032, 3056, MAX_RESIDE
 
 /// Loop turns in a long search of a mesh collider.
 const MESH_SEARCH_TURNS: usize = 800;
+/// In a workgroup of a GPU. Contact gathers in a few places, and more would leave those to a few processors.
+const GROUP_CLUSTERS: u32 = 8;
 /// Clusters times elements in each list: what one workgroup of a software driver can go through.
 const MOST_LISTED: u32 = 384;
 /// The most loop turns for a particle in `shaders/collision/cloth/hash.wgsl`.
@@ -97,10 +99,16 @@ impl Tuning {
         }
     }
 
-    /// Few cloths cannot fill a GPU, so each gets as many threads as a colour has links.
+    /// Few cloths cannot fill a GPU, so each gets as many threads as a colour has links. Among many, threads that a
+    /// small one leaves idle would keep others off its processor.
     pub fn resident_threads(&self, plan: &Plan, cloth_count: usize) -> u32 {
         let wide = (plan.size_class / 2).next_power_of_two().min(self.max_threads);
-        if self.is_software || cloth_count > 256 { plan.solve_threads } else { wide.max(plan.solve_threads) }
+        match cloth_count {
+            _ if self.is_software => plan.solve_threads,
+            ..=256 => wide.max(plan.solve_threads),
+            _ if plan.solve_threads == self.threads => self.threads.min(wide / 2),
+            _ => plan.solve_threads,
+        }
     }
 
     /// The fewest threads for which `turns` stays within the budget.
@@ -166,8 +174,8 @@ impl Tuning {
         let turns = |threads: usize| {
             let own = if resident { count } else { self.chunk as usize };
             let particles = own.div_ceil(threads) * (24 + 8 * colliders + 8 * touching + extra);
-            let triangles =
-                (exposed * parts * own).div_ceil(count.max(1) * threads) * (2 + colliders / 2 + 4 * touching);
+            let each_triangle = 2 + 2 * colliders + 3 * touching * parts;
+            let triangles = (exposed * own).div_ceil(count.max(1) * threads) * each_triangle;
             particles + (iterations * kind.loop_turns + 1) * rounds(&links, threads) + triangles
         };
         let mut solve_threads = self.threads_for(turns)?;
@@ -213,11 +221,7 @@ impl Tuning {
         };
         // A cluster has about 16 items. On a GPU each gets a thread; a software driver pays for every workgroup, even an
         // idle one, so it takes as many as its limit on loops allows.
-        let group_clusters = if self.is_software {
-            (MOST_LISTED / list_size).clamp(2, 32)
-        } else {
-            std::env::var("CL").map_or(8, |v| v.parse().unwrap())
-        };
+        let group_clusters = if self.is_software { (MOST_LISTED / list_size).clamp(2, 32) } else { GROUP_CLUSTERS };
         let plan = Plan {
             features,
             route,
