@@ -4,6 +4,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use glam::Vec3;
+
 use super::block::Block;
 use super::collider_mesh::order;
 use crate::mesh::{Buckets, Surface, components};
@@ -11,7 +13,8 @@ use crate::mesh::{Buckets, Surface, components};
 /// Triangles in a leaf, and in a cluster.
 pub(crate) const TREE_LEAF: usize = 2;
 pub(crate) const CLUSTER_SIZE: usize = 8;
-/// The most clusters, itself among them, that one may pass over while they are flat together.
+/// The most clusters that one may pass over while they are flat together: of those that touch it, itself among them,
+/// and again of those just beyond.
 pub(crate) const MOST_MATES: usize = 12;
 /// Two points of a patch that are nearer than this share of the way between them lie across a slit or a gap.
 const LEAST_DIRECTNESS: f32 = 0.5;
@@ -65,9 +68,9 @@ fn is_direct(triangles: &[Triangle], surface: &Surface) -> bool {
     pairs().all(|(a, b)| a == b || apart(a, b) >= LEAST_DIRECTNESS * ways[a * count + b])
 }
 
-/// For each cluster, those that it forms one whole patch with. While such a patch is nearly flat, no part of it can
-/// touch another (Volino and Magnenat-Thalmann 1994).
-fn find_mates(clusters: &[&[Triangle]], surface: &Surface) -> Vec<Vec<u32>> {
+/// For each cluster, those that it forms one whole patch with; and then the nearest of their mates. While such a patch
+/// is nearly flat, no part of it can touch another (Volino and Magnenat-Thalmann 1994).
+fn find_mates(clusters: &[&[Triangle]], surface: &Surface) -> Vec<[Vec<u32>; 2]> {
     let rims: HashSet<_> = surface.edges.iter().filter(|edge| edge.face_count != 2).map(|edge| edge.ends).collect();
     let on_rim: Vec<bool> =
         clusters.iter().map(|own| own.iter().flat_map(sides).any(|side| rims.contains(&side))).collect();
@@ -90,7 +93,22 @@ fn find_mates(clusters: &[&[Triangle]], surface: &Surface) -> Vec<Vec<u32>> {
             }
         }
     }
-    mates
+    let centre =
+        |own: &&[Triangle]| own.iter().flatten().map(|&at| surface.position(at)).sum::<Vec3>() / (3 * own.len()) as f32;
+    let centres: Vec<Vec3> = clusters.iter().map(centre).collect();
+    let beyond = |own: usize| {
+        let through = |&mate: &u32| mates[mate as usize].iter().map(move |&other| (other as usize, mate as usize));
+        let mut ways: Vec<_> =
+            mates[own].iter().flat_map(through).filter(|way| !mates[own].contains(&(way.0 as u32))).collect();
+        let apart = |other: usize| centres[own].distance_squared(centres[other]);
+        ways.sort_by(|a, b| apart(a.0).total_cmp(&apart(b.0)).then(a.cmp(b)));
+        ways.dedup_by_key(|way| way.0);
+        let is_patch = |&(other, mate): &(usize, usize)| {
+            !(on_rim[own] && on_rim[other]) || is_direct(&[own, mate, other].map(|k| clusters[k]).concat(), surface)
+        };
+        ways.into_iter().take(MOST_MATES).filter(is_patch).map(|way| way.0 as u32).collect()
+    };
+    (0..clusters.len()).map(|own| [mates[own].clone(), beyond(own)]).collect()
 }
 
 impl AabbTree {
@@ -127,10 +145,12 @@ impl AabbTree {
             spans.push([first, particle_count | (items.len() - first) << 16].map(|word| word as u32));
         }
         block.extend(items.iter().flat_map(|&[a, b, c, d]| [[a, b], [c, d]]));
-        for (span, mut mates) in spans.into_iter().zip(find_mates(&clusters, surface)) {
-            mates.resize(MOST_MATES, u32::MAX);
+        for (span, rings) in spans.into_iter().zip(find_mates(&clusters, surface)) {
             block.extend([span]);
-            block.extend_words(&mates);
+            for mut ring in rings {
+                ring.resize(MOST_MATES, u32::MAX);
+                block.extend_words(&ring);
+            }
         }
         Self {
             block,

@@ -17,6 +17,9 @@ const MAX_SHELLS: usize = 96;
 const HEADER_SIZE: usize = 3;
 const NODE_SIZE: usize = 2;
 
+/// A little off the axes, so that a row of a grid is cut in one place instead of by rounding.
+const SPLIT_AXES: [Vec3; 3] = [Vec3::new(1.0, 3e-4, 7e-4), Vec3::new(7e-4, 1.0, 3e-4), Vec3::new(3e-4, 7e-4, 1.0)];
+
 type Triangle = [u32; 3];
 
 pub(crate) struct ColliderMesh {
@@ -184,8 +187,12 @@ pub(super) fn order(triangles: &mut [Triangle], capacity: usize, leaf: usize, po
         // Along an axis, or long triangles apart from short ones: whichever gives the smaller boxes.
         let split = |triangles: &mut [Triangle], way: usize| {
             let key = |triangle: &Triangle| {
+                // The middle of the longest side keeps the halves of a quad together.
                 let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
-                if way < 3 { (a + b + c)[way] } else { (a.max(b).max(c) - a.min(b).min(c)).length_squared() }
+                let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (from.distance_squared(to), from + to));
+                let (size, place) =
+                    sides.into_iter().fold(sides[0], |best, side| if side.0 > best.0 { side } else { best });
+                SPLIT_AXES.get(way).map_or(size, |axis| place.dot(*axis))
             };
             triangles.select_nth_unstable_by(half, |a, b| key(a).total_cmp(&key(b)));
             let cost = |part: &[Triangle]| {

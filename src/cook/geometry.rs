@@ -8,7 +8,7 @@ use super::aabb_tree::AabbTree;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
 use super::body::{Body, Jointed, Volume, WeaveOptions};
 use super::constraints::{Link, find_links};
-use super::layout::{Layout, Layouts, Order, Packing};
+use super::layout::{Layout, Layouts, Order, Packing, tile_size};
 use super::proxy::Simulated;
 use super::vertices::{direct_vertices, proxy_vertices};
 use crate::desc::Proxy;
@@ -226,6 +226,10 @@ impl Geometry {
             block.extend(self.surface.triangles().into_iter().flat_map(|[a, b, c]| [[a, b], [c, 0]]));
             block
         })
+    }
+
+    pub fn tile_size(&self) -> usize {
+        tile_size(self.samples.len(), self.volume().is_some())
     }
 
     pub fn triangle_count(&self) -> u32 {

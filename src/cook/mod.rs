@@ -30,7 +30,7 @@ pub(crate) use constraints::{
 #[cfg(feature = "train")]
 pub(crate) use constraints::{Element, weave};
 pub(crate) use geometry::Geometry;
-pub(crate) use layout::{COUNT_MASK, Layout, MAX_RESIDENT, Order, Packing, TILE_CAPACITY, tile_size};
+pub(crate) use layout::{COUNT_MASK, Layout, MAX_RESIDENT, Order, Packing, TILE_CAPACITY};
 pub use neural::Network;
 #[cfg(feature = "formats")]
 pub(crate) use neural::Tensors;

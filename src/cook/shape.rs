@@ -54,7 +54,7 @@ impl ClothShape {
         // The likely layout is packed now, so that adding the cloth is quick.
         LINKS.layout(
             &geometry,
-            if geometry.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled },
+            if geometry.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled(geometry.tile_size()) },
             Packing::Tiles,
         );
         let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone())?;

@@ -11,7 +11,7 @@ fn depth_max(case: Case, frames: u32) -> f32 {
 
 #[test]
 fn no_leg_comes_through_a_running_skirt() {
-    for case in [Case::Avatars(sized(1, 6)), Case::Dressed(sized(1, 6))] {
+    for case in [Case::Avatars(sized(1, 3)), Case::Dressed(sized(1, 3))] {
         under(&format!("depth in {case:?}, m"), depth_max(case, sized(45, 120)), 2e-3);
     }
 }

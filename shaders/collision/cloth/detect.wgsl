@@ -23,6 +23,8 @@ var<workgroup> holds: array<u32, CHUNK>;
 var<workgroup> has_now: array<atomic<u32>, CHUNK>;
 const A_LIST = 1u;
 const A_FLEETING_LIST = 2u;
+// Whether the item in hand has pushed or held any particle by itself.
+var<private> has_acted: bool;
 
 fn note_pair(search: ptr<function, Search>, other: Party, partner: u32, index: u32, triangle: vec4u, part: u32) {
     let pair = pair_of((*search).ours, is_an_edge((*search).ours), other, triangle, part);
@@ -75,6 +77,7 @@ fn untangle(ours: vec4u, other: Party, triangle: vec4u) {
     let layers = cloth.contact.layer - cloths[other.slot].contact.layer;
     gradient = select(gradient, normal * sign(cloths[other.slot].motion.scale), layers > 0);
     gradient = select(gradient, -own_normal * sign(cloth.motion.scale), layers < 0);
+    has_acted = true;
     let push = direction_or(gradient, vec3f(0.0)) * own_push_limit() * 0.5;
     for (var k = 0u; k < 5u; k++) {
         let theirs = k >= 2u;
@@ -148,7 +151,7 @@ fn search_near(search: ptr<function, Search>, place: u32) {
                     if is_crowded || next > near_count || (near >> 27u) != partner {
                         break;
                     }
-                    cursor.node = near & 0x7ffffffu;
+                    cursor.node = near & (OUTER_MATE - 1u);
                     end = cursor.node + 1u;
                     next++;
                 }
@@ -181,7 +184,7 @@ fn sift(cluster: u32, place: u32) -> bool {
 fn close(cluster: u32, place: u32) {
     let kept = atomicLoad(&has_now[place]);
     scratch[cluster_state_at(cluster)] = vec4u(kept & A_LIST, kept & A_FLEETING_LIST, 0u, 0u);
-    if kept != 0u {
+    if (kept & A_LIST) != 0u {
         atomicStore(&counters[round_total_at(round_number.value, HAS_LISTS)], bitcast<i32>(1.0f));
     }
 }
@@ -202,6 +205,7 @@ fn make_list(at: u32, ours: vec4u, place: u32, margin: f32, untangles: bool) -> 
         atomicMin(&counters[sum_at(cloth.regions.contact_sums_at, ours.y) + BOUND], 0);
     }
     if is_full(search) {
+        has_acted = true;
         atomicAdd(&counters[cloth.regions.contact_sums_at], 1);
     }
     looked_before += search.looked;
@@ -214,11 +218,13 @@ fn visit(item: u32, place: u32) {
     let plan = plan_lists();
     let rounds_at = cloth.regions.rounds_at;
     let tangled = (scratch[safe_at(rounds_at, ours.x)].w | scratch[safe_at(rounds_at, ours.y)].w) != 0u;
+    has_acted = false;
     var head = select(FLEETING, scratch[at].x, holds[place] != 0u);
     if tangled || (head & FLEETING) != 0u {
         // The guard lets nothing new cross, except in a tangle.
         head = make_list(at, ours, place, select(0.0, plan.margin, plan.is_renewed), tangled || round_number.value == 0u);
         scratch[at].x = head;
     }
-    atomicOr(&has_now[place], A_LIST | select(0u, A_FLEETING_LIST, (head & FLEETING) != 0u));
+    let is_listed = has_acted || (head & ~FLEETING) != 0u;
+    atomicOr(&has_now[place], select(0u, A_LIST, is_listed) | select(0u, A_FLEETING_LIST, (head & FLEETING) != 0u));
 }

@@ -88,10 +88,10 @@ fn is_an_edge(ours: vec4u) -> bool {
     return SURFACES && ours.x != ours.y;
 }
 
-// Its first item, with the number of its particles and above that of all its items; and then its mates.
+// Its first item, with the number of its particles and above that of all its items; and then its two rings of mates.
 fn cluster_at(cluster: u32) -> u32 {
     return cloth.contact.tree_at + 2u * (cloth.contact.triangle_count + cloth.contact.item_count)
-        + (1u + MOST_MATES / 2u) * cluster;
+        + (1u + MOST_MATES) * cluster;
 }
 
 // The first word of a cloth's `counters` counts its full lists. Then come these, for the even rounds and for the odd:

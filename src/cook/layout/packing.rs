@@ -11,7 +11,8 @@ use crate::mesh::Buckets;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Order {
     Whole,
-    Tiled,
+    /// In tiles of up to this many particles.
+    Tiled(usize),
 }
 
 /// How that order is laid out.
@@ -68,7 +69,7 @@ impl Layout {
         let constraints = &numbered.collect::<Vec<_>>();
         let passes = match order {
             Order::Whole => single_tile(constraints, positions.len()),
-            Order::Tiled => tile_passes(constraints, positions),
+            Order::Tiled(capacity) => tile_passes(constraints, positions, capacity),
         };
         match packing {
             Packing::Tiles => Self::tiles(&passes, positions.len()),

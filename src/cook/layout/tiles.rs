@@ -16,10 +16,10 @@ const WANTED_TILES: usize = 128;
 /// Particles. A smaller tile would be mostly seams.
 const LEAST_TILE: usize = TILE_CAPACITY / 4;
 
-/// The most particles in each tile of a mesh that has this many.
-pub(crate) fn tile_size(particles: usize) -> usize {
-    let mut sizes = [TILE_CAPACITY, TILE_CAPACITY / 2].into_iter();
-    sizes.find(|size| particles >= WANTED_TILES * size).unwrap_or(LEAST_TILE)
+/// The most particles in each tile of a mesh that has this many. A solid's seams are thicker, so its tiles are larger.
+pub(crate) fn tile_size(particles: usize, is_solid: bool) -> usize {
+    let least = if is_solid { 2 * LEAST_TILE } else { LEAST_TILE };
+    [TILE_CAPACITY, TILE_CAPACITY / 2].into_iter().find(|size| particles >= WANTED_TILES * size).unwrap_or(least)
 }
 
 const NO_TILE: u32 = u32::MAX;
@@ -36,14 +36,14 @@ pub(crate) fn single_tile<C: Constraint>(constraints: &[C], particle_count: usiz
 }
 
 /// Passes of tiles that hold every constraint once. Each later pass is grown over the constraints that were cut.
-pub(crate) fn tile_passes<C: Constraint>(constraints: &[C], positions: &[Vec3]) -> Vec<Vec<Tile<C>>> {
+pub(crate) fn tile_passes<C: Constraint>(constraints: &[C], positions: &[Vec3], capacity: usize) -> Vec<Vec<Tile<C>>> {
     let mut taken = vec![0; positions.len()];
-    let (mut groups, capacity) = (Vec::new(), tile_size(positions.len()));
+    let mut groups = Vec::new();
     bisect(&mut (0..positions.len() as u32).collect::<Vec<_>>(), positions, capacity, &mut groups);
     let mut passes = Vec::new();
     let mut left = fill_pass(constraints, groups, &mut taken, &mut passes);
-    // Seams hold few particles, so it takes smaller tiles to have as many.
-    let seam_capacity = (capacity / 2).max(LEAST_TILE);
+    // Seams hold few particles, so where there are tiles enough, it takes smaller ones to have as many of those.
+    let seam_capacity = if positions.len() >= WANTED_TILES * capacity { capacity / 2 } else { capacity };
     while !left.is_empty() {
         left = fill_pass(&left, grow(&left, positions.len(), seam_capacity), &mut taken, &mut passes);
     }

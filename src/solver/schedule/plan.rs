@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::caches::{Room, SCALAR_BYTES, VECTOR_BYTES};
 use super::routes::{Memory, Route};
-use crate::cook::{ClothShape, KINDS, Kind, Layout, MAX_RESIDENT, Order, TILE_CAPACITY, kind_of, tile_size};
+use crate::cook::{ClothShape, KINDS, Kind, Layout, MAX_RESIDENT, Order, TILE_CAPACITY, kind_of};
 use crate::desc::{ClothParams, MAX_PATTERN, Method};
 use crate::error::{Result, check_limit};
 use crate::solver::Solver;
@@ -141,7 +141,8 @@ impl Tuning {
             _ => Route::PerColour,
         };
         let (resident, spec, packing) = (route == Route::Resident, route.spec(), route.spec().packing);
-        let order = if self.schedule == Schedule::Replay && !fits { Order::Tiled } else { spec.order };
+        let is_tiled = route == Route::Tiled || self.schedule == Schedule::Replay && !fits;
+        let order = if is_tiled { Order::Tiled(geometry.tile_size()) } else { Order::Whole };
         let place = kind_of(&geometry.body, params);
         let kind = &KINDS[place];
         features |= Features::of_kind(place);
@@ -211,7 +212,7 @@ impl Tuning {
             class.map_or(1 << count.ilog2().next_multiple_of(2), |class| class.min(self.resident_capacity)) as u32;
         let burst =
             (self.loop_budget / turns(solve_threads as usize).max(1)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
-        let tile_size = if route == Route::Tiled { tile_size(count) } else { 0 };
+        let tile_size = if route == Route::Tiled { geometry.tile_size() } else { 0 };
         features |= match route {
             Route::Resident => {
                 Room::new(self.workgroup_memory, size_class as usize).for_cloth(shape, features, colliders, frequency)

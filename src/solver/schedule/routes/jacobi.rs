@@ -2,11 +2,10 @@
 
 use super::staged::dispatch_substeps;
 use super::{Memory, RouteSpec};
-use crate::cook::{Order, Packing};
+use crate::cook::Packing;
 use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
 
 pub(super) static ROUTE: RouteSpec = RouteSpec {
-    order: Order::Tiled,
     packing: Packing::Tiles,
     layout: |_, geometry, _, _| geometry.gathered_layout(),
     work_copies: 2,

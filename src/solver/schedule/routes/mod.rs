@@ -33,8 +33,6 @@ pub(crate) enum Memory {
 }
 
 pub(crate) struct RouteSpec {
-    /// Of its constraints.
-    pub order: Order,
     pub packing: Packing,
     pub layout: fn(&Kind, &Geometry, Order, Packing) -> Arc<Layout>,
     /// Elements of scratch for each particle.

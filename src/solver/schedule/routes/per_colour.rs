@@ -2,11 +2,10 @@
 
 use super::staged::dispatch_substeps;
 use super::{Memory, RouteSpec};
-use crate::cook::{Kind, Order, Packing};
+use crate::cook::{Kind, Packing};
 use crate::solver::kernels::{COMMON, CONSTRAINTS, EACH, EVERY_KIND, Features, Kernel, Workgroup, shaders};
 
 pub(super) static ROUTE: RouteSpec = RouteSpec {
-    order: Order::Whole,
     packing: Packing::Colours,
     layout: Kind::layout,
     work_copies: 1,

@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use super::{Memory, RouteSpec};
-use crate::cook::{Kind, Order, Packing};
+use crate::cook::{Kind, Packing};
 use crate::solver::kernels::{
     COMMON, CONSTRAINTS, CONTACT, EVERY_KIND, Kernel, PARTICLES, Workgroup, features, shaders,
 };
 use crate::solver::schedule::dispatch::Dispatcher;
 
 pub(super) static ROUTE: RouteSpec = RouteSpec {
-    order: Order::Whole,
     packing: Packing::Tiles,
     layout: Kind::layout,
     // For each particle's carry, between the dispatches of a step.

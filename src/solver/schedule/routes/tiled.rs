@@ -2,11 +2,10 @@
 
 use super::staged::dispatch_substeps;
 use super::{Memory, RouteSpec};
-use crate::cook::{Kind, Order, Packing};
+use crate::cook::{Kind, Packing};
 use crate::solver::kernels::{COMMON, CONSTRAINTS, EVERY_KIND, Kernel, Workgroup, features, shaders};
 
 pub(super) static ROUTE: RouteSpec = RouteSpec {
-    order: Order::Tiled,
     packing: Packing::Tiles,
     layout: Kind::layout,
     work_copies: 1,
