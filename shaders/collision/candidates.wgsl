@@ -15,15 +15,15 @@ const EVERY_COLLIDER = 0xffffffffu;
 // The particle's place at the start of the step and its leeway there are four halves, in units of the cloth's size.
 fn store_candidates(particle: u32, position: vec3f, found: Candidates) {
     let place = clamp(position / cloth.size, vec3f(-1e4), vec3f(1e4));
-    let leeway = clamp(0.99 * found.leeway / cloth.size - 2e-3 * length(place), 0.0, 1e4);
-    scratch[cloth.regions.candidates_at + particle] = vec4u(pack2x16float(place.xy),
-        pack2x16float(vec2f(place.z, leeway)), bitcast<u32>(found.cover), found.mask);
+    let leeway = clamp(0.99 * found.leeway / cloth.size - 2e-3 * length(place) - 1e-4, 0.0, 1e4);
+    scratch[cloth.regions.candidates_at + particle] = vec4u(pack_halves(place.xy),
+        pack_halves(vec2f(place.z, leeway)), bitcast<u32>(found.cover), found.mask);
 }
 
 // As they were found, with the leeway that is left at `position`.
 fn load_candidates(particle: u32, position: vec3f, time: f32) -> Candidates {
     let words = scratch[cloth.regions.candidates_at + particle];
-    let found = vec4f(unpack2x16float(words.x), unpack2x16float(words.y)) * cloth.size;
+    let found = vec4f(unpack_halves(words.x), unpack_halves(words.y)) * cloth.size;
     return Candidates(words.w, found.w - distance(position - frame_move(time), found.xyz), bitcast<f32>(words.z));
 }
 

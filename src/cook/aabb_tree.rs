@@ -69,7 +69,7 @@ fn is_direct(triangles: &[Triangle], surface: &Surface) -> bool {
 }
 
 /// For each cluster, those that it forms one whole patch with; and then the nearest of their mates. While such a patch
-/// is nearly flat, no part of it can touch another (Volino and Magnenat-Thalmann 1994).
+/// is nearly flat, no part of it can touch another.
 fn find_mates(clusters: &[&[Triangle]], surface: &Surface) -> Vec<[Vec<u32>; 2]> {
     let rims: HashSet<_> = surface.edges.iter().filter(|edge| edge.face_count != 2).map(|edge| edge.ends).collect();
     let on_rim: Vec<bool> =

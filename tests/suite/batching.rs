@@ -175,14 +175,14 @@ fn a_cloth_that_is_prepared_in_slices_flies_and_jumps_as_one_that_is_not() {
     let results = [&*ROOMY_GPU, &*MODEST_GPU].map(|gpu| {
         let mut rig = Rig::on(gpu, Schedule::PerColour).with(|world| world.air_density = 0.0);
         // It clips a ball, so that there is motion within it to damp.
-        rig.collider(ball(vec3(0.0, -0.1, 0.4), 0.1), 0.0);
+        rig.collider(ball(vec3(0.0, -0.13, 0.4), 0.1), 0.0);
         let cloth = rig.add(&loose(1.0, 44), |desc| {
-            (desc.params.initial_velocity, desc.params.damping) = (Vec3::X * 30.0, 5.0);
+            (desc.params.initial_velocity, desc.params.damping) = (Vec3::NEG_Y * 0.3, 5.0);
         });
         rig.run(4);
         rig.solver.teleport(cloth, Transform::new(Vec3::Y, Quat::from_rotation_z(1.0), 1.0)).unwrap();
         rig.run(4);
         rig.positions(cloth)
     });
-    under("difference, m", farthest(&results[0], &results[1]), 1e-3);
+    under("difference, m", farthest(&results[0], &results[1]), 1e-4);
 }

@@ -36,12 +36,10 @@ fn box_origin(mesh: u32) -> vec3f {
     return mesh_point(mesh_vertex_at(mesh, meshes[mesh + MESH_HEADER], 0u));
 }
 
-const LARGEST_HALF = 65504.0;
-
 // The low corner and the high.
 fn mesh_box(at: u32) -> mat2x3f {
     let words = meshes[at];
-    let spans = mat3x2f(unpack2x16float(words.x), unpack2x16float(words.y), unpack2x16float(words.z));
+    let spans = mat3x2f(unpack_halves(words.x), unpack_halves(words.y), unpack_halves(words.z));
     return transpose(spans);
 }
 

@@ -25,7 +25,7 @@ fn joined(a: Node, b: Node) -> Node {
 
 fn packed_box(box: mat2x3f) -> vec3u {
     let spans = transpose(box);
-    return vec3u(pack2x16float(spans[0]), pack2x16float(spans[1]), pack2x16float(spans[2]));
+    return vec3u(pack_halves(spans[0]), pack_halves(spans[1]), pack_halves(spans[2]));
 }
 
 fn store_node(at: u32, node: Node) {

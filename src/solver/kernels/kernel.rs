@@ -44,8 +44,14 @@ macro_rules! shaders {
 pub(crate) use shaders;
 
 /// What every kernel that works on a cloth starts with.
-pub(crate) const COMMON: &[&str] =
-    shaders!["shared/common", "shared/maths", "collision/mesh/layout", "constraints/carried", "cloth/bone_particles"];
+pub(crate) const COMMON: &[&str] = shaders![
+    "shared/common",
+    "shared/maths",
+    "shared/halves",
+    "collision/mesh/layout",
+    "constraints/carried",
+    "cloth/bone_particles"
+];
 /// The entry point of a kernel that only visits items.
 pub(crate) const EACH: &[&str] = shaders!["shared/each"];
 /// Of one that first picks out the few items that need it.

@@ -1,7 +1,7 @@
 //! Cloths that share a plan, and the dispatches that step them.
 
 use super::dispatch::{Call, Dispatcher, Extent};
-use super::plan::{Plan, Planned, Tuning};
+use super::plan::{Plan, Planned, SIFTED_ITEMS, Tuning};
 use crate::cook::CLUSTER_SIZE;
 use crate::desc::Key;
 use crate::solver::cloth::{dispatch_attachments, dispatch_inference, dispatch_islands, dispatch_prepare};
@@ -9,9 +9,6 @@ use crate::solver::collision::{ROUND, RoundStage, dispatch_round_stage, open_rou
 use crate::solver::kernels::{Features, Kernel, Pipelines, Workgroup};
 use crate::solver::output::dispatch_output;
 use crate::solver::records::{BRANCH_CLUSTERS, ClothRecord, Flags, ROUNDS_A_SEARCH};
-
-/// In a workgroup. More would gather the slow ones into fewer warps, but also onto fewer processors.
-const SIFTED_ITEMS: u32 = 128;
 
 /// All batches go through one phase before any goes on to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,6 +19,10 @@ const RESIDENT_CLASSES: [usize; 5] = [512, TILE_CAPACITY, 2032, 3056, MAX_RESIDE
 const MESH_SEARCH_TURNS: usize = 800;
 /// In a workgroup of a GPU. Contact gathers in a few places, and more would leave those to a few processors.
 const GROUP_CLUSTERS: u32 = 8;
+/// In a row of a dispatch, as WebGPU guarantees.
+const MOST_GROUPS: usize = 65_535;
+/// In a workgroup. More would gather the slow ones into fewer warps, but also onto fewer processors.
+pub(super) const SIFTED_ITEMS: u32 = 128;
 /// Clusters times elements in each list: what one workgroup of a software driver can go through.
 const MOST_LISTED: u32 = 384;
 /// The most loop turns for a particle in `shaders/collision/cloth/hash.wgsl`.
@@ -193,9 +197,13 @@ impl Tuning {
             check_limit(
                 "particles in a cloth that collides with cloth",
                 count,
-                65_535 * self.threads as usize / 5,
+                MOST_GROUPS * self.threads as usize / 5,
                 fix,
             )?;
+        }
+        if features.contains(Features::MESHES) {
+            let what = "triangles in a cloth that meets a collider mesh";
+            check_limit(what, exposed.max(count), MOST_GROUPS * SIFTED_ITEMS as usize, "use a proxy")?;
         }
         features.set(Features::SLICED, !fits);
         let slices = if fits { 1 } else { count.div_ceil(SLICE as usize) };
@@ -222,7 +230,11 @@ impl Tuning {
         };
         // A cluster has about 16 items. On a GPU each gets a thread; a software driver pays for every workgroup, even an
         // idle one, so it takes as many as its limit on loops allows.
-        let group_clusters = if self.is_software { (MOST_LISTED / list_size).clamp(2, 32) } else { GROUP_CLUSTERS };
+        let group_clusters = if self.is_software {
+            (MOST_LISTED / list_size).clamp(2, 32)
+        } else {
+            GROUP_CLUSTERS << u32::from(count > MOST_GROUPS * GROUP_CLUSTERS as usize * 2)
+        };
         let plan = Plan {
             features,
             route,
