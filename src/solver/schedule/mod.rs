@@ -7,6 +7,7 @@ mod plan;
 mod routes;
 mod scratch;
 mod substeps;
+mod turns;
 
 pub(crate) use batch::{Batch, Phase};
 pub(crate) use caches::{SCALAR_BYTES, VECTOR_BYTES};

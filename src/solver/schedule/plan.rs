@@ -4,19 +4,16 @@ use std::sync::Arc;
 
 use super::caches::{Room, SCALAR_BYTES, VECTOR_BYTES};
 use super::routes::{Memory, Route};
+use super::turns::Turns;
 use crate::cook::{ClothShape, KINDS, Kind, Layout, MAX_RESIDENT, Order, TILE_CAPACITY, kind_of};
-use crate::desc::{ClothParams, MAX_PATTERN, Method};
+use crate::desc::{ClothParams, Method};
 use crate::error::{Result, check_limit};
-use crate::solver::Solver;
 use crate::solver::kernels::Features;
-use crate::solver::records::{NUMBER_COUNT, SLICE, TICK_RATE};
-use crate::solver::wind::MAX_WINDS;
+use crate::solver::records::NUMBER_COUNT;
 
 /// Particles. Workgroup memory that a cloth does not fill would keep other cloths off its processor.
 const RESIDENT_CLASSES: [usize; 5] = [512, TILE_CAPACITY, 2032, 3056, MAX_RESIDENT];
 
-/// Loop turns in a long search of a mesh collider.
-const MESH_SEARCH_TURNS: usize = 800;
 /// In a workgroup of a GPU. Contact gathers in a few places, and more would leave those to a few processors.
 const GROUP_CLUSTERS: u32 = 8;
 /// In a row of a dispatch, as WebGPU guarantees.
@@ -25,8 +22,6 @@ const MOST_GROUPS: usize = 65_535;
 pub(super) const SIFTED_ITEMS: u32 = 128;
 /// Clusters times elements in each list: what one workgroup of a software driver can go through.
 const MOST_LISTED: u32 = 384;
-/// The most loop turns for a particle in `shaders/collision/cloth/hash.wgsl`.
-const HASH_TURNS: usize = 112;
 
 /// How a solver orders its work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -126,6 +121,32 @@ impl Tuning {
         Ok(threads)
     }
 
+    /// A cluster has about 16 items. On a GPU each gets a thread; a software driver pays for every workgroup, even an
+    /// idle one, so it takes as many as its limit on loops allows.
+    fn group_clusters(&self, particles: usize, list_size: u32) -> u32 {
+        if self.is_software {
+            return (MOST_LISTED / list_size).clamp(2, 32);
+        }
+        // A sheet has a cluster for every four particles.
+        let is_too_wide = particles > 2 * MOST_GROUPS * GROUP_CLUSTERS as usize;
+        if is_too_wide { 2 * GROUP_CLUSTERS } else { GROUP_CLUSTERS }
+    }
+
+    /// Refuses a cloth whose searches would need more workgroups than a dispatch has.
+    fn check_widths(&self, shape: &ClothShape, features: Features) -> Result<()> {
+        let (count, fix) = (shape.particle_count(), "use a proxy");
+        if features.contains(Features::ROUNDS) {
+            let most = MOST_GROUPS * self.threads as usize / 5;
+            check_limit("particles in a cloth that collides with cloth", count, most, fix)?;
+        }
+        if features.contains(Features::MESHES) {
+            let (items, most) =
+                (count.max(shape.geometry.triangle_count() as usize), MOST_GROUPS * SIFTED_ITEMS as usize);
+            check_limit("triangles in a cloth that meets a collider mesh", items, most, fix)?;
+        }
+        Ok(())
+    }
+
     pub fn plan(
         &self,
         shape: &ClothShape,
@@ -151,6 +172,7 @@ impl Tuning {
         let kind = &KINDS[place];
         features |= Features::of_kind(place);
         features.set(Features::RESIDENT, resident);
+        features.set(Features::SLICED, !fits);
         features.set(Features::CARRIED, spec.memory == Memory::Forces && kind.carried_pairs > 0);
         if !features.contains(Features::CARRIED) || kind.data_pairs == 0 {
             features -= Features::VISCOUS;
@@ -163,63 +185,25 @@ impl Tuning {
             "remesh the vertices where thousands of edges meet",
         )?;
 
-        // A loop that no lane enters still turns once on the software driver. Few colliders touch one place at once.
-        let (touching, iterations) = (colliders.min(4), if resident { params.iterations as usize } else { 1 });
-        let search = if features.contains(Features::MESHES) { MESH_SEARCH_TURNS } else { 0 };
-        let extras = [(Features::HASHED, HASH_TURNS), (Features::PRESSURE, 16), (Features::AREA_WINDS, MAX_WINDS + 1)];
-        let extra: usize = extras.iter().filter(|extra| features.contains(extra.0)).map(|extra| extra.1).sum();
-        let pattern = params.virtual_pattern.len().clamp(4, MAX_PATTERN);
-        let rounds = |layout: &Layout, threads: usize| layout.tile_constraints / threads + 2 * layout.tile_colours;
-        if let Some(jointed) = geometry.jointed().filter(|jointed| jointed.has_vrm) {
-            let ticks = (TICK_RATE * Solver::MAX_STEP) as usize + 1;
-            self.threads_for(|_| ticks * (jointed.walk_turns + jointed.longest_tree * (colliders + search)))?;
-        }
-        let exposed = if features.contains(Features::TRIANGLES) { geometry.triangle_count() as usize } else { 0 };
-        let parts = pattern + if features.contains(Features::BONES) { 8 } else { 3 };
-        let turns = |threads: usize| {
-            let own = if resident { count } else { self.chunk as usize };
-            let particles = own.div_ceil(threads) * (24 + 8 * colliders + 8 * touching + extra);
-            let each_triangle = 2 + 2 * colliders + 3 * touching * parts;
-            let triangles = (exposed * own).div_ceil(count.max(1) * threads) * each_triangle;
-            particles + (iterations * kind.loop_turns + 1) * rounds(&links, threads) + triangles
-        };
-        let mut solve_threads = self.threads_for(turns)?;
+        self.check_widths(shape, features)?;
+
+        let own = if resident { count } else { self.chunk as usize };
+        let turns = Turns { shape, params, kind, links: &links, features, colliders, own };
+        self.threads_for(|_| turns.in_vrm_rule())?;
+        let prepare_threads = self.threads_for(|threads| turns.in_prepare(threads))?;
+        let mut solve_threads = self.threads_for(|threads| turns.in_substep(threads))?;
         // More threads let one dispatch hold more substeps: up to a point, enough for a third of a 60 Hz frame.
-        let splits = |threads: u32| turns(threads as usize) * (frequency / 180.0).ceil() as usize > self.loop_budget;
+        let splits =
+            |threads: u32| turns.in_substep(threads as usize) * (frequency / 180.0).ceil() as usize > self.loop_budget;
         while resident && splits(solve_threads) && solve_threads < self.max_threads.min(256) {
             solve_threads *= 2;
         }
-        let posed = if features.contains(Features::ANIMATED) { count } else { 0 };
-        let skinning =
-            2 + geometry.influence_count as usize + if features.contains(Features::PRESKINNED) { 8 } else { 0 };
-        if features.contains(Features::ROUNDS) {
-            let fix = "use a proxy";
-            check_limit(
-                "particles in a cloth that collides with cloth",
-                count,
-                MOST_GROUPS * self.threads as usize / 5,
-                fix,
-            )?;
-        }
-        if features.contains(Features::MESHES) {
-            let what = "triangles in a cloth that meets a collider mesh";
-            check_limit(what, exposed.max(count), MOST_GROUPS * SIFTED_ITEMS as usize, "use a proxy")?;
-        }
-        features.set(Features::SLICED, !fits);
-        let slices = if fits { 1 } else { count.div_ceil(SLICE as usize) };
-        let carried = links.cooked_numbers.len() * kind.carried_pairs as usize;
-        let prepare_threads = self.threads_for(|threads| {
-            let pins = shape.anchors.pinned_particles.len();
-            ((7 * count + carried + (count + 2 * posed) * skinning) / slices + 2 * pins * skinning + 2 * slices)
-                / threads
-                + 12 * colliders
-        })?;
 
         let class = RESIDENT_CLASSES.into_iter().find(|&class| count <= class).filter(|_| resident);
         let size_class =
             class.map_or(1 << count.ilog2().next_multiple_of(2), |class| class.min(self.resident_capacity)) as u32;
         let burst =
-            (self.loop_budget / turns(solve_threads as usize).max(1)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
+            (self.loop_budget / turns.in_substep(solve_threads as usize)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
         let tile_size = if route == Route::Tiled { geometry.tile_size() } else { 0 };
         features |= match route {
             Route::Resident => {
@@ -228,17 +212,10 @@ impl Tuning {
             Route::Tiled => Room::new(self.workgroup_memory, tile_size).for_tile(),
             _ => Features::empty(),
         };
-        // A cluster has about 16 items. On a GPU each gets a thread; a software driver pays for every workgroup, even an
-        // idle one, so it takes as many as its limit on loops allows.
-        let group_clusters = if self.is_software {
-            (MOST_LISTED / list_size).clamp(2, 32)
-        } else {
-            GROUP_CLUSTERS << u32::from(count > MOST_GROUPS * GROUP_CLUSTERS as usize * 2)
-        };
         let plan = Plan {
             features,
             route,
-            group_clusters,
+            group_clusters: self.group_clusters(count, list_size),
             size_class,
             tile_size: tile_size as u32,
             solve_threads,
