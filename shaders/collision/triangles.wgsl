@@ -96,10 +96,6 @@ fn nearest_to_capsule(corners: mat3x3f, shape: Shape, which: u32) -> vec3f {
     return nearest_weights(offsets(corners, select(shape.a.xyz, shape.b.xyz, which == 4u)), normal);
 }
 
-fn longest_column(columns: mat3x3f) -> f32 {
-    return sqrt(max(dot(columns[0], columns[0]), max(dot(columns[1], columns[1]), dot(columns[2], columns[2]))));
-}
-
 // Whether the corners' clearances leave room for any part of the triangle to touch in this substep.
 fn may_touch(corners: vec3u) -> bool {
     let start = positions_of(corners);

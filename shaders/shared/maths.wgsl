@@ -126,3 +126,7 @@ fn enclosing_radius(first: vec3f, second: vec3f) -> f32 {
     let through_corners = longest * (squares.x / max(longest, TINY)) * (squares.y * squares.z / max(dot(area, area), TINY));
     return 0.5 * sqrt(select(longest, min(through_corners, longest * (4.0 / 3.0)), is_acute));
 }
+
+fn longest_column(columns: mat3x3f) -> f32 {
+    return sqrt(max(dot(columns[0], columns[0]), max(dot(columns[1], columns[1]), dot(columns[2], columns[2]))));
+}

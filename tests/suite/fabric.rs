@@ -238,3 +238,20 @@ fn stiffening_a_cloth_at_rest_does_not_jerk_it() {
         under(&format!("speed of {model:?}, m/s"), fastest, 0.1);
     }
 }
+
+#[test]
+fn a_woven_skirt_stays_calm_when_its_pinned_waist_is_stretched_past_the_strain_limit() {
+    let mesh = Mesh::patch([41, 6], |uv| {
+        Quat::from_rotation_y(std::f32::consts::TAU * uv.x.fract()) * vec3(0.05 + 0.02 * uv.y, -0.1 * uv.y, 0.0)
+    });
+    let mut rig = Rig::new();
+    let cloth =
+        rig.add(&cook(&mesh, 0..41), |desc| (desc.params.model, desc.params.frequency) = (Model::Woven, Some(2400.0)));
+    for pin in 0..41 {
+        rig.solver.set_pin_target(cloth, pin, Some(mesh.positions[pin as usize] * 1.25)).unwrap();
+    }
+    for _ in 0..10 {
+        rig.step(FRAME);
+        under("strain", largest(strains(&mesh, &mesh.positions, &rig.positions(cloth))), 0.3);
+    }
+}

@@ -5,7 +5,7 @@ const MOST_NEAR = 63u;
 const OUTER_MATE = 1u << 26u;
 // Radians from its axis. Mates whose normals fit in a cone of this cannot touch; a right angle would do, but pushes and
 // lists that last let them turn some more.
-const FLAT_CONE = 0.95;
+const FLAT_CONE = 1.1;
 
 // For each cluster of the workgroup: how many it has found, and then each as a partner and a node. A count past
 // MOST_NEAR means that its items must search whole trees.

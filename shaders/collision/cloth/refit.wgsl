@@ -51,6 +51,13 @@ fn round_normal(corners: mat3x3f) -> mat2x3f {
     return mat2x3f(normal, normal);
 }
 
+// About how many radians a triangle may turn by if the guard holds back some of its corners and not others.
+fn most_tilt(corners: mat3x3f, moves: mat3x3f) -> f32 {
+    let sides = corners - mat3x3f(corners[1], corners[2], corners[0]);
+    let doubled_area = length(cross(sides[0], sides[1]));
+    return longest_column(moves) * longest_column(sides) / max(doubled_area, 1e-20);
+}
+
 fn store_node(own: Party, node: u32, box: mat2x3f, extra: vec2u) {
     scratch[node_at(own, node)] = words_of(box[0], extra.x);
     scratch[node_at(own, node) + 1u] = words_of(box[1], extra.y);
@@ -62,6 +69,7 @@ fn fit_cluster(own: Party, cluster: u32, motion: vec3f) {
     var whole = NO_BOX;
     var last = NO_BOX;
     var normals = NO_BOX;
+    var tilt = 0.0;
     var tangled = 0u;
     for (var leaf = 0u; leaf < CLUSTER_LEAVES; leaf++) {
         let first = CLUSTER_SIZE * cluster + TREE_LEAF * leaf;
@@ -76,6 +84,7 @@ fn fit_cluster(own: Party, cluster: u32, motion: vec3f) {
                 position_of(corners.z) - motion);
             box = round_both(box, round_both(round_corners(start), round_corners(end)));
             normals = round_both(normals, round_both(round_normal(start), round_normal(end)));
+            tilt = max(tilt, most_tilt(start, end - start));
             tangled |= a.w | b.w | c.w;
         }
         store_node(own, CLUSTER_LEAVES * node + leaf, box, vec2u(0u));
@@ -87,7 +96,7 @@ fn fit_cluster(own: Party, cluster: u32, motion: vec3f) {
     }
     // The ball round the normals' box, as it is seen from the origin.
     let middle = (normals[0] + normals[1]) / 2.0;
-    let spread = asin(min(distance(normals[0], normals[1]) / max(2.0 * length(middle), 1e-6), 1.0));
+    let spread = tilt + asin(min(distance(normals[0], normals[1]) / max(2.0 * length(middle), 1e-6), 1.0));
     store_node(own, node, whole, vec2u(pack_direction(direction_or(middle, vec3f(0.0, 1.0, 0.0))), bitcast<u32>(spread)));
     if cluster < cluster_count() {
         scratch[cluster_state_at(cluster)].z = tangled;

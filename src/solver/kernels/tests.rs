@@ -41,7 +41,7 @@ fn every_kernel() -> BTreeMap<&'static str, &'static Kernel> {
 fn every_shader_translates_to_spirv_msl_and_hlsl() {
     for (name, kernel) in every_kernel() {
         let variants: HashSet<_> =
-            feature_sets().into_iter().map(|features| kernel.variant(features, 256, 1008)).collect();
+            feature_sets().into_iter().map(|features| kernel.variant(features, 256, 32)).collect();
         for variant in variants {
             assert_translates(&format!("{name}-{:x}", variant.features.bits()), &kernel.source(variant));
         }
