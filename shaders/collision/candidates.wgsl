@@ -11,6 +11,8 @@ struct Candidates {
 }
 
 const EVERY_COLLIDER = 0xffffffffu;
+// A point is expected to go no farther than this many times what its speed would take it.
+const SPEED_MARGIN = 1.5;
 
 // The particle's place at the start of the step and its leeway there are four halves, in units of the cloth's size.
 fn store_candidates(particle: u32, position: vec3f, found: Candidates) {
@@ -30,7 +32,8 @@ fn load_candidates(particle: u32, position: vec3f, time: f32) -> Candidates {
 // The first collider from `collider` on whose bit is set; one past them all if there is none.
 fn next_candidate(mask: u32, collider: u32) -> u32 {
     let ahead = mask >> (collider % 32u);
-    let next = select((collider | 31u) + 1u + countTrailingZeros(mask), collider + countTrailingZeros(ahead), ahead != 0u);
+    let next =
+        select((collider | 31u) + 1u + countTrailingZeros(mask), collider + countTrailingZeros(ahead), ahead != 0u);
     return select(MAX_COLLIDERS, next, mask != 0u);
 }
 

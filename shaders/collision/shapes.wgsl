@@ -23,7 +23,8 @@ fn local_collider_at(collider: u32) -> u32 {
     return cloth.regions.local_colliders_at + LOCAL_COLLIDER_SIZE * collider;
 }
 
-var<workgroup> cached_colliders: array<vec4u, 1u + u32(CACHES_COLLIDERS) * (LOCAL_COLLIDER_SIZE * CACHED_COLLIDERS - 1u)>;
+var<workgroup> cached_colliders: array<vec4u,
+    1u + u32(CACHES_COLLIDERS) * (LOCAL_COLLIDER_SIZE * CACHED_COLLIDERS - 1u)>;
 
 fn collider_words(collider: u32, element: u32) -> vec4u {
     if CACHES_COLLIDERS {

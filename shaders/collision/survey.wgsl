@@ -1,8 +1,6 @@
 // Once a step: lists the shapes that each particle could meet, one invocation a particle. In pass 1, lists the
 // triangles whose corners cannot keep those out alone, one invocation a triangle.
 
-// A particle is expected to go no farther than this many times what its speed would take it.
-const SPEED_MARGIN = 1.5;
 // A capsule could slip between particles unless its half width is this many times their cover.
 const COVERED_WIDTH = 1.6;
 
@@ -75,7 +73,8 @@ fn exposure_of(particle: u32) -> u32 {
 fn survey_triangle(corners: vec3u) {
     let mask = exposure_of(corners.x) | exposure_of(corners.y) | exposure_of(corners.z);
     if mask != 0u {
-        scratch[exposed_triangle_at(u32(atomicAdd(&counters[exposure_at(EXPOSED_TRIANGLES)], 1)))] = vec4u(corners, mask);
+        scratch[exposed_triangle_at(u32(atomicAdd(&counters[exposure_at(EXPOSED_TRIANGLES)], 1)))] =
+            vec4u(corners, mask);
     }
 }
 

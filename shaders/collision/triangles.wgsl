@@ -127,7 +127,8 @@ fn meet_shape(corners: vec3u, collider: u32, substep: u32) {
             weights = nearest_to_capsule(positions_of(corners) + moves_of(corners),
                 shape_at(collider, time_in(substep, 1.0)), point - pattern_count);
         }
-        push_virtual_particle(corners, weights, collider, find_contact(collider, path_of(corners, weights), 0.0, substep));
+        push_virtual_particle(corners, weights, collider,
+            find_contact(collider, path_of(corners, weights), 0.0, substep));
     }
     if CONTINUOUS {
         let is_bar = is_capsule(collider) && any(collider_part(collider, 2u).xyz != collider_part(collider, 3u).xyz);
@@ -161,7 +162,8 @@ fn meet_shapes(triangle: vec4u, substep: u32) {
 fn meet_plane(plane: ContactPlane, substep: u32) {
     let corners = corners_of(plane.triangle);
     let weights = pattern_weights(plane.point);
-    let contact = plane_contact(plane, path_of(corners, weights), THICKNESS_BETWEEN * cloth.collision.thickness, substep);
+    let contact =
+        plane_contact(plane, path_of(corners, weights), THICKNESS_BETWEEN * cloth.collision.thickness, substep);
     push_virtual_particle(corners, weights, plane.collider, contact);
 }
 

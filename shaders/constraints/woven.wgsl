@@ -59,7 +59,7 @@ fn stretch_yarn(element: ptr<function, Element>, number: u32, shares: vec2f, com
         MOST_PULL * length(now));
     let last = (*element).multipliers[number];
     let soft = next_multiplier(*element, row, last);
-    // Pinned corners count as free here. A yarn between two of them has almost no lever on the third, and would throw it.
+    // Pinned corners count as free. A yarn between two of them has almost no lever on the third, and would throw it.
     let masses = (*element).inverse_masses.xyz;
     let assumed = select(masses, vec3f(max(masses.x, max(masses.y, masses.z))), masses == vec3f(0.0));
     let levers = vec3f(shares.x + shares.y, shares);

@@ -1,5 +1,5 @@
-// Two numbers in a word, as IEEE halves that are rounded towards zero and never less than 2^-15 in size. Some drivers lack
-// WGSL's own functions for this.
+// Two numbers in a word, as IEEE halves that are rounded towards zero and never less than 2^-15 in size. Some drivers
+// lack WGSL's own functions for this.
 
 const LARGEST_HALF = 65504.0;
 // The bits of the least.

@@ -123,10 +123,15 @@ fn enclosing_radius(first: vec3f, second: vec3f) -> f32 {
     let longest = max(squares.x, max(squares.y, squares.z));
     let area = cross(first, second);
     let is_acute = 2.0 * longest < squares.x + squares.y + squares.z;
-    let through_corners = longest * (squares.x / max(longest, TINY)) * (squares.y * squares.z / max(dot(area, area), TINY));
+    let through_corners = squares.x * (squares.y * squares.z / max(dot(area, area), TINY));
     return 0.5 * sqrt(select(longest, min(through_corners, longest * (4.0 / 3.0)), is_acute));
 }
 
 fn longest_column(columns: mat3x3f) -> f32 {
     return sqrt(max(dot(columns[0], columns[0]), max(dot(columns[1], columns[1]), dot(columns[2], columns[2]))));
+}
+
+// The box round two boxes, each a low corner and a high.
+fn round_both(a: mat2x3f, b: mat2x3f) -> mat2x3f {
+    return mat2x3f(min(a[0], b[0]), max(a[1], b[1]));
 }

@@ -20,7 +20,6 @@ pub(crate) use refine::refine;
 pub use skin::Influences;
 pub use surface::MeshReport;
 pub(crate) use surface::Surface;
-#[cfg(feature = "formats")]
 pub(crate) use surface::components;
 pub use tetrahedra::TetMesh;
 pub use vertex::Vertex;

@@ -1,5 +1,6 @@
 //! Colliders, friction, sweeps and virtual particles.
 
+use crate::mesh_colliders::{add_mesh, globe};
 use crate::rig::*;
 
 /// Metres that a patch slides down a slope of `steepness` times its friction.
@@ -100,11 +101,15 @@ fn a_thrown_sheet_is_stopped_by_a_thin_wall_only_with_sweeps() {
 #[test]
 fn a_ball_between_the_vertices_is_caught_only_by_virtual_particles() {
     let corner_pattern = vec![vec3(0.98, 0.01, 0.01)];
-    for (enabled, pattern, caught) in
-        [(true, Vec::new(), true), (false, Vec::new(), false), (true, corner_pattern, false)]
+    let cases = [(true, Vec::new(), true), (false, Vec::new(), false), (true, corner_pattern, false)];
+    for ((enabled, pattern, caught), is_mesh) in
+        cases.iter().flat_map(|case| [(case.clone(), false), (case.clone(), true)])
     {
         let mut rig = Rig::weightless();
-        let falling = rig.collider(ball(Vec3::Y * 0.2, 0.1), 0.4);
+        let falling = match is_mesh {
+            true => add_mesh(&mut rig, &globe(Vec3::Y * 0.2, 0.1, 12), &Skin::None, 0.4),
+            false => rig.collider(ball(Vec3::Y * 0.2, 0.1), 0.4),
+        };
         let cloth = rig.add(&loose(1.0, 4), |desc| {
             (desc.params.virtual_particles, desc.params.virtual_pattern) = (enabled, pattern)
         });

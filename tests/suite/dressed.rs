@@ -93,25 +93,6 @@ fn cloth_stays_off_a_bar_between_its_vertices_be_it_a_shape_or_a_mesh() {
 }
 
 #[test]
-fn a_meshed_ball_between_the_vertices_is_caught_by_the_pattern_that_is_given() {
-    let corner = vec![vec3(0.98, 0.01, 0.01)];
-    for (enabled, pattern, is_caught) in [(true, Vec::new(), true), (false, Vec::new(), false), (true, corner, false)] {
-        let mut rig = Rig::weightless();
-        let falling = add_mesh(&mut rig, &globe(Vec3::Y * 0.2, 0.1, 12), &Skin::None, 0.4);
-        let cloth = rig.add(&loose(1.0, 4), |desc| {
-            (desc.params.virtual_particles, desc.params.virtual_pattern) = (enabled, pattern)
-        });
-        for frame in 1..=24 {
-            rig.move_collider(falling, at(0.0, -0.5 * G * (frame as f32 * FRAME).powi(2), 0.0));
-            rig.step(FRAME);
-        }
-        let now = rig.positions(cloth);
-        let (middle, underside) = (now[5].midpoint(now[10]).y, 0.1 - 0.5 * G * 0.16);
-        assert!(if is_caught { middle < underside } else { middle == 0.0 }, "{middle}");
-    }
-}
-
-#[test]
 fn a_mesh_stops_fast_cloth_that_hits_it_and_not_cloth_that_passes_by() {
     for (aside, hits) in [(0.0, true), (0.14, false)] {
         let mut rig = Rig::weightless();

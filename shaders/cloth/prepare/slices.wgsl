@@ -1,5 +1,5 @@
-// A large cloth is prepared in slices, one workgroup each. All but the first run together in pass 1, and leave their sums
-// for the first, which follows alone. Until then the status and the first particle are as the last step left them.
+// A large cloth is prepared in slices, one workgroup each. All but the first run together in pass 1, and leave their
+// sums for the first, which follows alone. Until then the status and the first particle are as the last step left them.
 
 var<private> slice: u32;
 

@@ -1,5 +1,6 @@
-// Opens a step, one workgroup a cloth or a slice: resets or shifts its particles, skins its pins and animated pose, finds
-// its bounds and colliders, and decides whether it sleeps. Each particle, pin and collider belongs to one invocation.
+// Opens a step, one workgroup a cloth or a slice: resets or shifts its particles, skins its pins and animated pose,
+// finds its bounds and colliders, and decides whether it sleeps. Each particle, pin and collider belongs to one
+// invocation.
 
 // Maxima, as ordered integers: the bounds (the low corner negated), the speed, and the pose's travel.
 var<workgroup> extremes: array<atomic<u32>, 8>;
@@ -18,7 +19,8 @@ fn extreme(slot: u32) -> f32 {
 // size. Returns what to add to every shifted position.
 fn follow_cloth() -> vec3f {
     if has(RESET) {
-        status = Status(vec3f(0.0), 0.0, vec3f(0.0), 0u, vec3f(0.0), 0.0, 0u, status.recoveries, status.full_substep_dt, 0.0);
+        status = Status(vec3f(0.0), 0.0, vec3f(0.0), 0u, vec3f(0.0), 0.0, 0u, status.recoveries,
+            status.full_substep_dt, 0.0);
         let first = pose(0u, true).position;
         status.drift = select(vec3f(0.0), first, length(first) > cloth.size);
         return vec3f(0.0);

@@ -94,7 +94,8 @@ fn visit(index: u32) {
     }
     let plan = plan_lists();
     scratch[at] = words_of(position + change, u32(tangled));
-    scratch[at + 2u] = words_of(select(vector_in(scratch[at + 2u]), vec3f(0.0), plan.is_renewed) + unpushed + change, 0u);
+    scratch[at + 2u] = words_of(select(vector_in(scratch[at + 2u]), vec3f(0.0), plan.is_renewed) + unpushed + change,
+        0u);
     if index == 0u {
         open_totals(round_number.value + 1u, plan.margin);
     }

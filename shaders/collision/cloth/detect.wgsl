@@ -138,7 +138,8 @@ fn search_near(search: ptr<function, Search>, place: u32) {
         let box = box_for(other, own_box);
         let room = other.gap + (*search).margin;
         let branches = branches_of(other);
-        let is_wanted = (other.flags & PAIRS_SURFACES) != 0u || ((other.flags & PAIRS_PARTICLES) != 0u && meets_particles);
+        let is_wanted =
+            (other.flags & PAIRS_SURFACES) != 0u || ((other.flags & PAIRS_PARTICLES) != 0u && meets_particles);
         let leaf_depth = CLUSTER_LEVELS + select(0u, branches.z, is_crowded);
         var cursor = Cursor(branches.x, 0u);
         var end = select(0u, branches.y, is_crowded);
@@ -163,7 +164,8 @@ fn search_near(search: ptr<function, Search>, place: u32) {
                 break;
             }
             let first = TREE_LEAF * (leaf - cloths[other.slot].contact.leaf_count);
-            for (var index = first; index < min(first + TREE_LEAF, cloths[other.slot].contact.triangle_count); index++) {
+            for (var index = first; index < min(first + TREE_LEAF, cloths[other.slot].contact.triangle_count);
+                index++) {
                 try_tree_triangle(search, other, partner, index);
             }
             (*search).looked += TREE_LEAF;
@@ -178,7 +180,8 @@ fn sift(cluster: u32, place: u32) -> bool {
     holds[place] = u32(has_lists);
     let searches = plan.is_renewed || was.y || was.z;
     atomicStore(&has_now[place], u32(has_lists && !searches) * A_LIST);
-    return searches && (find_near_clusters(cluster, place, select(0.0, plan.margin, plan.is_renewed)) > 0u || has_lists);
+    return searches && (find_near_clusters(cluster, place, select(0.0, plan.margin, plan.is_renewed)) > 0u
+        || has_lists);
 }
 
 fn close(cluster: u32, place: u32) {
@@ -222,7 +225,8 @@ fn visit(item: u32, place: u32) {
     var head = select(FLEETING, scratch[at].x, holds[place] != 0u);
     if tangled || (head & FLEETING) != 0u {
         // The guard lets nothing new cross, except in a tangle.
-        head = make_list(at, ours, place, select(0.0, plan.margin, plan.is_renewed), tangled || round_number.value == 0u);
+        head =
+            make_list(at, ours, place, select(0.0, plan.margin, plan.is_renewed), tangled || round_number.value == 0u);
         scratch[at].x = head;
     }
     let is_listed = has_acted || (head & ~FLEETING) != 0u;

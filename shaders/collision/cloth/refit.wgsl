@@ -38,10 +38,6 @@ fn open_particle(index: u32, motion: vec3f) -> vec2f {
 
 const NO_BOX = mat2x3f(vec3f(FAR), vec3f(-FAR));
 
-fn round_both(a: mat2x3f, b: mat2x3f) -> mat2x3f {
-    return mat2x3f(min(a[0], b[0]), max(a[1], b[1]));
-}
-
 fn round_corners(corners: mat3x3f) -> mat2x3f {
     return mat2x3f(min(corners[0], min(corners[1], corners[2])), max(corners[0], max(corners[1], corners[2])));
 }
@@ -97,7 +93,8 @@ fn fit_cluster(own: Party, cluster: u32, motion: vec3f) {
     // The ball round the normals' box, as it is seen from the origin.
     let middle = (normals[0] + normals[1]) / 2.0;
     let spread = tilt + asin(min(distance(normals[0], normals[1]) / max(2.0 * length(middle), 1e-6), 1.0));
-    store_node(own, node, whole, vec2u(pack_direction(direction_or(middle, vec3f(0.0, 1.0, 0.0))), bitcast<u32>(spread)));
+    store_node(own, node, whole, vec2u(pack_direction(direction_or(middle, vec3f(0.0, 1.0, 0.0))),
+        bitcast<u32>(spread)));
     if cluster < cluster_count() {
         scratch[cluster_state_at(cluster)].z = tangled;
     }
@@ -114,7 +111,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         scratch[cloth.regions.rounds_at] = words_of(motion, 0u);
     }
     var lengths = vec2f(0.0);
-    for (var index = group.x * THREADS + lane; is_wanted && index < cloth.particle_count; index += branch_count * THREADS) {
+    for (var index = group.x * THREADS + lane; is_wanted && index < cloth.particle_count;
+        index += branch_count * THREADS) {
         lengths = max(lengths, open_particle(index, motion));
     }
     // The bits of a length sort as it does.
@@ -129,7 +127,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let root = max(all_clusters / BRANCH_CLUSTERS, 1u) + group.x;
     for (var width = BRANCH_CLUSTERS / 2u; width > 0u; width /= 2u) {
         storageBarrier();
-        for (var node = root * width + lane; node < select(0u, (root + 1u) * width, width < clusters); node += THREADS) {
+        for (var node = root * width + lane; node < select(0u, (root + 1u) * width, width < clusters);
+            node += THREADS) {
             store_node(own, node, round_both(node_box(own, 2u * node), node_box(own, 2u * node + 1u)), vec2u(0u));
         }
     }

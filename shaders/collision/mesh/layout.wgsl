@@ -16,8 +16,8 @@ fn mesh_vertex_at(mesh: u32, header: vec4u, vertex: u32) -> u32 {
     return mesh + header.z + header.w * vertex;
 }
 
-// A triangle is its three vertices, with bits for those of its corners, then of the sides facing them, that are on a rim;
-// and then where the triangles across those sides are.
+// A triangle is its three vertices, with bits for those of its corners, then of the sides facing them, that are on a
+// rim; and then where the triangles across those sides are.
 fn mesh_triangle_at(mesh: u32, shell: vec4u, index: u32) -> u32 {
     return mesh + shell.z + 2u * index;
 }

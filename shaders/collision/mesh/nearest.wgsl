@@ -201,7 +201,8 @@ fn search_mesh(best: ptr<function, MeshTouch>, collider: u32, asked: MeshQuery) 
         let travel = rigid_travel + mesh_travel(mesh_node_at(mesh, shell, 1u));
         var within = query.reach + travel * query.share;
         // Nothing of a convex shell rises above its own tangent plane.
-        let is_floor = query.floor_on.y == collider && query.floor_on.x - mesh_triangle_at(mesh, shell, 0u) < 2u * shell.w;
+        let is_floor =
+            query.floor_on.y == collider && query.floor_on.x - mesh_triangle_at(mesh, shell, 0u) < 2u * shell.w;
         within = select(within, 0.0, is_floor && meshes[mesh + shell.x].y != 0u);
         most_travel = max(most_travel, select(0.0, travel * size, gap < within * within));
         within = select(clamp(least, 0.0, within), select(within, FAR, query.is_lost), may_be_inside);

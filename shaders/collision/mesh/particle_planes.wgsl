@@ -52,7 +52,8 @@ fn sift(particle: u32) -> bool {
     for (var which = 0u; is_sure && which < PARTICLE_PLANES && has_plane(particle_plane_at(particle, which)); which++) {
         let walked = walk_mesh(load_plane(particle_plane_at(particle, which)), path.start, search_time(), WALK_STEPS);
         is_sure = walked.is_over_face && safe_share(walked.touch, path.moved) == 1.0;
-        keep_plane(&outlook, particle, which, plane_of(walked.touch, path.start, search_time()), path, cover_of(particle));
+        keep_plane(&outlook, particle, which, plane_of(walked.touch, path.start, search_time()), path,
+            cover_of(particle));
     }
     store_outlook(particle, outlook);
     return !is_sure;
@@ -65,7 +66,8 @@ fn visit(particle: u32, part: u32) {
     let own = distance(path.moved, frame_move(search_share()));
     let travel = SPEED_MARGIN * own * rest / search_share() + 0.25 * cloth.spacing;
     // Once a step has begun, planes keep a particle from going deep.
-    var query = MeshQuery(path.start, search_time(), cloth.collision.thickness + max(cover, 0.25 * cloth.spacing) + travel,
+    var query =
+        MeshQuery(path.start, search_time(), cloth.collision.thickness + max(cover, 0.25 * cloth.spacing) + travel,
         rest, NO_FLOOR, vec2u(0u), current_substep() == 0u);
     var outlook = Outlook(vec3f(0.0), false, FAR, travel - own, 0.0);
     var start_gap = 0.0;

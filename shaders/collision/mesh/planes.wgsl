@@ -1,9 +1,6 @@
 // What the searches of collider meshes share. They run before every `search_period` substeps, and leave
 // planes that stand for the meshes until the next.
 
-// A point is expected to go no farther than this many times what its speed would take it.
-const SPEED_MARGIN = 1.5;
-
 fn is_searching() -> bool {
     return !is_asleep() && substep_number.value < cloth.round_substeps
         && current_substep() % cloth.collision.search_period == 0u;

@@ -15,10 +15,6 @@ fn load_node(at: u32) -> Node {
     return Node(mesh_box(at), mesh_box(at + 1u), mesh_travel(at));
 }
 
-fn round_both(a: mat2x3f, b: mat2x3f) -> mat2x3f {
-    return mat2x3f(min(a[0], b[0]), max(a[1], b[1]));
-}
-
 fn joined(a: Node, b: Node) -> Node {
     return Node(round_both(a.start, b.start), round_both(a.end, b.end), max(a.travel, b.travel));
 }

@@ -39,7 +39,8 @@ fn walk_mesh(plane: ContactPlane, point: vec3f, time: f32, most_steps: u32) -> W
         if cost_of(offset, height) < 0.9999 * least {
             least = cost_of(offset, height);
             stalls = 0u;
-            let outward = select(direction_or(offset, normal), normal * select(1.0, -1.0, side < -0.5), margins.x > 0.0);
+            let outward =
+                select(direction_or(offset, normal), normal * select(1.0, -1.0, side < -0.5), margins.x > 0.0);
             best = Walked(MeshTouch(outward, dot(offset, outward), motion * weights, 0u, at, 0.0),
                 margins.x > 0.0 && abs(side) > 0.5);
         }

@@ -11,7 +11,7 @@ const THREADS: u32 = BRANCH_LEAVES as u32;
 /// give them all its width.
 const MOST_GROUPS: u32 = 8192;
 
-const JOBS: &[&str] = shaders!["shared/halves", "collision/mesh/layout", "collision/mesh/jobs"];
+const JOBS: &[&str] = shaders!["shared/maths", "shared/halves", "collision/mesh/layout", "collision/mesh/jobs"];
 
 const fn kernel(name: &'static str, sources: &'static [&'static [&'static str]]) -> Kernel {
     Kernel { name, sources, features: Features::empty(), workgroup: Workgroup::Fixed(THREADS) }

@@ -61,7 +61,7 @@ fn solve_round(plan: &Plan, out: &mut Dispatcher) {
     while first < extent.substeps {
         let searches = extent.search_periods.iter().map(|&period| (first + 1).next_multiple_of(period));
         let next = searches.fold(extent.substeps, u32::min);
-        if out.round % ROUNDS_A_SEARCH == 0 {
+        if out.round.is_multiple_of(ROUNDS_A_SEARCH) {
             search_meshes(out, first);
         }
         (plan.route.spec().solve)(out, first..next);

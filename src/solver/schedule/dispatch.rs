@@ -79,6 +79,7 @@ impl Dispatcher<'_> {
 
 /// A dispatch with all that it binds.
 pub(crate) struct Launch<'a> {
+    #[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "only the benchmark names kernels"))]
     pub kernel: &'static Kernel,
     pub pipeline: &'a wgpu::ComputePipeline,
     pub pools: Option<&'a wgpu::BindGroup>,
