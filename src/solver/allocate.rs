@@ -59,7 +59,7 @@ impl Solver {
             features,
             around.capacity,
             setup.frequency(scale, around.capacity > 0, &self.environment).taken,
-            setup.list_size,
+            setup.list_room(),
         )?;
         let demand = Demand { setup, planned: &planned, around: &around };
         let footprint = Footprint::new(&demand);

@@ -119,7 +119,7 @@ fn a_ball_between_the_vertices_is_caught_only_by_virtual_particles() {
         }
         let now = rig.positions(cloth);
         let (middle, underside) = (now[5].midpoint(now[10]).y, 0.1 - 0.5 * G * 0.16);
-        assert!(if caught { middle < underside } else { middle == 0.0 }, "{middle}");
+        assert!(if caught { middle < underside } else { middle == 0.0 }, "{middle}: {caught}, mesh {is_mesh}");
     }
 }
 

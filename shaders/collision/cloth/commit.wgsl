@@ -38,24 +38,16 @@ fn add_pushes(index: u32, moved: vec4f, unpushed: vec3f) {
     }
 }
 
-// As much of a kick as slows the particle.
-fn braking(velocity: vec3f, kick: vec3f) -> vec3f {
-    return kick * saturate(-dot(velocity, kick) / max(dot(kick, kick), TINY));
-}
-
 // Makes as much of the move as the guard allows. Returns the change to where the substeps left the particle.
 fn make_move(index: u32, moved: vec3f, unpushed: vec3f) -> vec3f {
     var particle = load_particle(index);
     let allowed = moved * min(bitcast<f32>(sum_of(index, SHARE)), 1.0);
-    let cut = (allowed - moved) + shorten(allowed, bitcast<f32>(sum_of(index, BOUND)));
-    let change = (moved - unpushed) + cut;
+    let change = (allowed - unpushed) + shorten(allowed, bitcast<f32>(sum_of(index, BOUND)));
     particle.position += change;
-    // Untangling and the guard stop a particle going on, but give it no speed, or it could gain some in every round.
-    let seconds = cloth.substep_dt * f32(cloth.round_substeps);
-    let shared_velocity = vector_in(scratch[cloth.regions.rounds_at]) / seconds;
-    let push = (moved - unpushed) / seconds;
-    particle.velocity += select(braking(particle.velocity - shared_velocity, push), push, sum_of(index, TANGLED) == 0);
-    particle.velocity += braking(particle.velocity - shared_velocity, cut / seconds);
+    // Untangling stops a particle going deeper, but gives it no speed, or it would gain some in every round.
+    let kick = change / (cloth.substep_dt * f32(cloth.round_substeps));
+    let braking = saturate(-dot(particle.velocity, kick) / max(dot(kick, kick), TINY));
+    particle.velocity += kick * select(braking, 1.0, sum_of(index, TANGLED) == 0);
     particle.clearance = select(max(particle.clearance - length(change), 0.0), particle.clearance,
         particle.clearance < 0.0);
     store_particle(index, particle);

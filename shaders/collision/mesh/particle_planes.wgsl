@@ -5,7 +5,9 @@
 const MOST_ADVANCES = 4u;
 // Of the spacing: a plane serves a point that reaches it within this far of where it was found.
 const PLANE_REACH = 0.5;
+// A walk that needs more gives way to a search.
 const WALK_STEPS = 6u;
+const WALK_STALLS = 2u;
 const PARTS = 1u;
 
 fn item_count() -> u32 {
@@ -50,7 +52,8 @@ fn sift(particle: u32) -> bool {
     var outlook = Outlook(vec3f(0.0), false, FAR, leeway, was.closing);
     var is_sure = leeway >= 0.0;
     for (var which = 0u; is_sure && which < PARTICLE_PLANES && has_plane(particle_plane_at(particle, which)); which++) {
-        let walked = walk_mesh(load_plane(particle_plane_at(particle, which)), path.start, search_time(), WALK_STEPS);
+        let walked = walk_mesh(load_plane(particle_plane_at(particle, which)), path.start, search_time(), WALK_STEPS,
+            WALK_STALLS);
         is_sure = walked.is_over_face && safe_share(walked.touch, path.moved) == 1.0;
         keep_plane(&outlook, particle, which, plane_of(walked.touch, path.start, search_time()), path,
             cover_of(particle));

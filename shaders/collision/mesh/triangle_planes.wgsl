@@ -5,8 +5,9 @@
 // A side of length L whose ends' normals differ by the angle a passes L a / 8 nearer to a round body than they do. The
 // rest is for the middle of the triangle, and for bodies with edges.
 const SAG_SHARE = 0.17;
-// Enough for a large triangle on a fine mesh.
+// Enough for a large triangle on a fine mesh, and to go round a vertex.
 const WALK_STEPS = 48u;
+const WALK_STALLS = 6u;
 const PARTS = TRIANGLE_PLANES;
 
 fn item_count() -> u32 {
@@ -62,8 +63,9 @@ fn visit(triangle: u32, part: u32) {
             if least_height(seed, path) > THICKNESS_BETWEEN * cloth.collision.thickness {
                 continue;
             }
-            let found = walk_mesh(seed, path.start, search_time(), WALK_STEPS).touch;
-            if found.distance < least {
+            let found = walk_mesh(seed, path.start, search_time(), WALK_STEPS, WALK_STALLS).touch;
+            // Planes keep a point from going deep, so a walk that says it has is stuck beyond something thin.
+            if found.distance < least && found.distance > -cloth.collision.thickness - 0.05 * cloth.spacing {
                 least = found.distance;
                 best = plane_of(found, path.start, search_time());
                 best.triangle = triangle;

@@ -1,8 +1,6 @@
 // Follows the nearest point of a collider mesh as a point slides over it, which costs far less than a search.
 
-// A walk ends at this many triangles in a row that are no nearer, as those round a vertex are.
-const MOST_STALLS = 2u;
-// And where the point's offset is this square to a face, as a cosine.
+// A walk ends where the point's offset is this square to a face, as a cosine.
 const SQUARELY = 0.99;
 
 struct Walked {
@@ -11,8 +9,9 @@ struct Walked {
     is_over_face: bool,
 }
 
-// Goes from the plane's triangle to its neighbours, while they bring the point nearer.
-fn walk_mesh(plane: ContactPlane, point: vec3f, time: f32, most_steps: u32) -> Walked {
+// Goes from the plane's triangle to its neighbours, while they bring the point nearer. Those round a vertex may not,
+// and count as stalls.
+fn walk_mesh(plane: ContactPlane, point: vec3f, time: f32, most_steps: u32, most_stalls: u32) -> Walked {
     let mesh = mesh_of(plane.collider);
     let header = meshes[mesh + MESH_HEADER];
     let asked = MeshQuery(point, time, 0.0, 0.0, vec4f(plane.normal, 0.0), vec2u(0u), false);
@@ -44,7 +43,7 @@ fn walk_mesh(plane: ContactPlane, point: vec3f, time: f32, most_steps: u32) -> W
             best = Walked(MeshTouch(outward, dot(offset, outward), motion * weights, 0u, at, 0.0),
                 margins.x > 0.0 && abs(side) > 0.5);
         }
-        if margins.y > 0.0 || stalls == MOST_STALLS {
+        if margins.y > 0.0 || stalls == most_stalls {
             break;
         }
         let across = meshes[at + 1u].xyz + mesh;

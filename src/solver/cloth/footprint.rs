@@ -99,7 +99,7 @@ impl<'a> Footprint<'a> {
         };
         record.network.weights_at = setup.network().map_or(0, |network| block_at(&network.block));
         let contact = &mut record.contact;
-        (contact.list_size, contact.bucket_count) = (setup.list_size, setup.bucket_count());
+        (contact.list_size, contact.bucket_count) = (setup.list_room(), setup.bucket_count());
         if let Some(tree) = setup.tree() {
             (contact.tree_at, contact.leaf_count) = (block_at(&tree.block), tree.leaf_count);
             (contact.triangle_count, contact.item_count) = (tree.triangle_count, tree.item_count);

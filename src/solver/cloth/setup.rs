@@ -38,7 +38,7 @@ pub(crate) struct Setup {
     pub partners: Vec<Key>,
     /// How many attachments hold it.
     pub attachments: usize,
-    /// Elements in each contact list.
+    /// Elements in each contact list, if it had no partners.
     pub list_size: u32,
     /// Fibres that are keyed back to nothing keep their pipeline.
     pub had_fibers: bool,

@@ -18,6 +18,11 @@ pub(crate) const FIRST_LIST_SIZE: u32 = 6;
 const MAX_LIST_SIZE: u32 = 96;
 
 impl Setup {
+    /// Elements in each contact list. Layers have contacts on both sides, so they start with twice the room.
+    pub fn list_room(&self) -> u32 {
+        (self.list_size << u32::from(!self.partners.is_empty())).min(MAX_LIST_SIZE)
+    }
+
     fn pairing(&self, other: &Self) -> Pairing {
         let cheap = [self, other].iter().any(|setup| setup.params.self_collision == SelfCollision::Particles);
         if cheap { Pairing::PAIRS_PARTICLES } else { Pairing::PAIRS_SURFACES }
@@ -97,7 +102,7 @@ impl Solver {
         set(b, a, collides).or_else(|error| set(a, b, !collides).and(Err(error)))
     }
 
-    /// Doubles the room in a cloth's contact lists, up to 16 times what it starts with. Call it when
+    /// Doubles the room in a cloth's contact lists, up to 383 pairs. Call it when
     /// [`ClothStatus::full_contact_lists`](crate::ClothStatus::full_contact_lists) says that they overflow.
     pub fn grow_contact_lists(&mut self, id: ClothId) -> Result<()> {
         self.edit(id, |setup| setup.list_size = (2 * setup.list_size).min(MAX_LIST_SIZE))

@@ -52,7 +52,7 @@ pub(crate) static ROUNDS: Region = Region {
         let Some(tree) = setup.tree() else { return 0 };
         let lists = if setup.meets_surfaces() { tree.item_count } else { particles };
         let clusters = tree.triangle_count.div_ceil(CLUSTER_SIZE as u32);
-        lists.saturating_mul(setup.list_size).min(1 << 30) + 1 + 3 * particles + 4 * tree.leaf_count + clusters
+        lists.saturating_mul(setup.list_room()).min(1 << 30) + 1 + 3 * particles + 4 * tree.leaf_count + clusters
     },
 };
 

@@ -9,8 +9,8 @@ pub(crate) const VECTOR_BYTES: usize = 16;
 pub(crate) const SCALAR_BYTES: usize = 256;
 const CELL_BYTES: usize = 4;
 /// Squared hertz times metres of size. Past this, a move that is measured from a cell would be rounded by over a
-/// thousandth of what gravity adds to it in a substep.
-const MOST_FOR_CELLS: f32 = 5e7;
+/// ten-thousandth of what gravity adds to it in a substep.
+const MOST_FOR_CELLS: f32 = 1e7;
 
 /// Of a workgroup with `memory` bytes that holds `particles`.
 pub(super) struct Room {
