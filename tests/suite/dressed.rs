@@ -151,10 +151,10 @@ fn a_cloth_on_a_mesh_does_not_depend_on_how_often_its_neighbours_search() {
 }
 
 #[test]
-fn an_outfit_on_a_runner_neither_crosses_itself_nor_stretches() {
+fn an_outfit_on_a_runner_keeps_out_of_him_and_neither_crosses_itself_nor_stretches() {
     let mut workload = Workload::new(Case::Outfit(1), &GPU.device, Schedule::Tuned).unwrap();
-    for _ in 0..sized(1, 9) {
-        (0..sized(1, 5)).for_each(|_| _ = GPU.submit(|encoder| workload.step(encoder)).0.unwrap());
+    for _ in 0..sized(1, 10) {
+        under("depth, m", workload.depth_max(&GPU, 12).unwrap().unwrap(), 2e-3);
         let mut triangles = Vec::new();
         for &cloth in &workload.cloths {
             let now = positions(&read(&GPU, &mut workload.solver, cloth));

@@ -408,3 +408,23 @@ fn layers_that_are_carried_fast_are_not_held_back_by_a_part_that_lags() {
     }
     under("lag, m", farthest(&rig.positions(cloth)[9..], &placed(&mesh.positions[9..], at(0.0, 0.0, 1.0))), 1e-4);
 }
+
+#[test]
+fn a_fast_ball_drives_two_close_layers_before_it() {
+    let (mut rig, radius, speed) = (Rig::weightless(), 0.1, 4.0);
+    let knee = rig.collider(ball(Vec3::ZERO, radius), 0.0);
+    let cloths = [0.11, 0.112].map(|height| {
+        rig.add(&loose(0.8, 21), |desc| {
+            solid(desc);
+            (desc.transform, desc.params.thickness) = (at(0.0, height, 0.0), 0.001);
+        })
+    });
+    pair_all(&mut rig, &cloths);
+    let centre_at = |frame: u8| Vec3::Y * speed * FRAME * f32::from(frame);
+    for frame in 1..=3 {
+        rig.move_collider(knee, Transform::from_translation(centre_at(frame)));
+        run_apart(&mut rig, &cloths, 1);
+    }
+    let nearest = smallest(rig.positions(cloths[0]).iter().map(|at| at.distance(centre_at(3))));
+    over("distance from the ball's centre, m", nearest, radius);
+}

@@ -1,8 +1,10 @@
 // A round's work on one particle, by `pass_number`: to take the step's start as safe, to add the mean of its pushes to
-// its move, or to end the round.
+// its move, to end the round, or to catch up on a move that the guard cut short.
 
 const OPEN = 0u;
 const ADD_PUSHES = 1u;
+const END = 2u;
+const CATCH_UP = 3u;
 
 // Whether anything could have pushed or held one of its particles in this round.
 fn is_touched() -> bool {
@@ -10,7 +12,7 @@ fn is_touched() -> bool {
 }
 
 fn item_count() -> u32 {
-    let has_work = pass_number.value == OPEN || (is_in_contact() && (pass_number.value != ADD_PUSHES || is_touched()));
+    let has_work = pass_number.value == OPEN || (is_in_contact() && (pass_number.value == END || is_touched()));
     return select(0u, cloth.particle_count, has_work);
 }
 
@@ -38,20 +40,44 @@ fn add_pushes(index: u32, moved: vec4f, unpushed: vec3f) {
     }
 }
 
-// Makes as much of the move as the guard allows. Returns the change to where the substeps left the particle.
-fn make_move(index: u32, moved: vec3f, unpushed: vec3f) -> vec3f {
+fn displace(index: u32, change: vec3f, is_tangled: bool) {
     var particle = load_particle(index);
-    let allowed = moved * min(bitcast<f32>(sum_of(index, SHARE)), 1.0);
-    let change = (allowed - unpushed) + shorten(allowed, bitcast<f32>(sum_of(index, BOUND)));
     particle.position += change;
     // Untangling stops a particle going deeper, but gives it no speed, or it would gain some in every round.
     let kick = change / (cloth.substep_dt * f32(cloth.round_substeps));
     let braking = saturate(-dot(particle.velocity, kick) / max(dot(kick, kick), TINY));
-    particle.velocity += kick * select(braking, 1.0, sum_of(index, TANGLED) == 0);
+    particle.velocity += kick * select(1.0, braking, is_tangled);
     particle.clearance = select(max(particle.clearance - length(change), 0.0), particle.clearance,
         particle.clearance < 0.0);
     store_particle(index, particle);
+}
+
+fn allowed_share(index: u32) -> f32 {
+    return min(bitcast<f32>(sum_of(index, SHARE)), 1.0);
+}
+
+// Makes as much of the move as the guard allows, and leaves the rest in its place. Returns the change to where the
+// substeps left the particle.
+fn make_move(index: u32, at: u32, unpushed: vec3f) -> vec3f {
+    let moved = vector_in(scratch[at + 1u]);
+    let allowed = moved * allowed_share(index);
+    let bound = bitcast<f32>(sum_of(index, BOUND));
+    let change = (allowed - unpushed) + shorten(allowed, bound);
+    displace(index, change, sum_of(index, TANGLED) != 0);
+    // A bound stands for pairs that are in no list, so no guard could let it go farther.
+    scratch[at + 1u] = words_of(select(moved - allowed, vec3f(0.0), bound < FAR), 0u);
     return change;
+}
+
+fn catch_up(index: u32, at: u32) {
+    let rest = vector_in(scratch[at + 1u]);
+    if any(rest != vec3f(0.0)) {
+        let change = rest * allowed_share(index);
+        displace(index, change, scratch[at].w != 0u);
+        scratch[at] = words_of(position_of(index), scratch[at].w);
+        scratch[at + 2u] = words_of(vector_in(scratch[at + 2u]) + change, 0u);
+        clear_sums(index);
+    }
 }
 
 fn open_totals(round: u32, margin: f32) {
@@ -62,6 +88,10 @@ fn open_totals(round: u32, margin: f32) {
 
 fn visit(index: u32) {
     let at = safe_at(cloth.regions.rounds_at, index);
+    if pass_number.value == CATCH_UP {
+        catch_up(index, at);
+        return;
+    }
     let position = position_of(index);
     if pass_number.value == OPEN {
         if index == 0u {
@@ -80,7 +110,7 @@ fn visit(index: u32) {
     var change = vec3f(0.0);
     var tangled = 0;
     if is_touched() {
-        change = make_move(index, vector_in(scratch[at + 1u]), unpushed);
+        change = make_move(index, at, unpushed);
         tangled = sum_of(index, TANGLED);
         clear_sums(index);
     }

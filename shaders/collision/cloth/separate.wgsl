@@ -1,6 +1,10 @@
-// Goes through each item's list: to push pairs apart, or in pass 1 to guard against crossing.
+// Goes through each item's list, by `pass_number`: to push pairs apart, to guard against crossing, or to guard the rest
+// of the moves that were cut short.
 // All results are summed, or least values kept, in integers, so that the order does not matter.
 
+const PUSH = 0u;
+const GUARD = 1u;
+const GUARD_REST = 2u;
 // Parts that start a round closer than their gap make up this share of the difference in it. That gives them speed,
 // and twice as much can keep a heap bouncing.
 const EASE_SHARE = 0.05;
@@ -9,17 +13,35 @@ const MOST_URGENCY = 25.0;
 // The guard never lets a pair come closer than this share of its gap.
 const LAST_GAP = 0.1;
 
+// For each cluster of the workgroup.
+var<workgroup> has_cut: array<atomic<u32>, CHUNK>;
+
+// A pair that the guard let pass is safe for any part of its moves.
 fn sift(cluster: u32, place: u32) -> bool {
-    return scratch[cluster_state_at(cluster)].x != 0u;
+    atomicStore(&has_cut[place], 0u);
+    let flags = scratch[cluster_state_at(cluster)];
+    return select(flags.x, flags.w, pass_number.value == GUARD_REST) != 0u;
 }
 
-fn close(cluster: u32, place: u32) {}
+fn close(cluster: u32, place: u32) {
+    if pass_number.value == GUARD && atomicLoad(&has_cut[place]) != 0u {
+        scratch[cluster_state_at(cluster)].w = 1u;
+    }
+}
+
+fn pair_safe_at(pair: Pair, other: Party, k: u32) -> u32 {
+    return safe_at(select(cloth.regions.rounds_at, other.rounds_at, pair.theirs[k]), pair.particles[k]);
+}
 
 // Whether both sides are part of a tangle, and so must be free to pass each other.
 fn is_tangled(pair: Pair, other: Party) -> bool {
     var tangled: vec4<bool>;
     for (var k = 0u; k < 4u; k++) {
-        tangled[k] = atomicLoad(&counters[pair_sum_at(pair, other, k) + TANGLED]) != 0;
+        if pass_number.value == GUARD_REST {
+            tangled[k] = scratch[pair_safe_at(pair, other, k)].w != 0u;
+        } else {
+            tangled[k] = atomicLoad(&counters[pair_sum_at(pair, other, k) + TANGLED]) != 0;
+        }
     }
     return SURFACES && any(tangled & pair.theirs) && any(tangled & !pair.theirs);
 }
@@ -46,8 +68,7 @@ fn repel(pair: Pair, other: Party) {
     let urgency = clamp(wanted * wanted / max(pair.distance * pair.distance, TINY), 1.0, MOST_URGENCY);
     var inverse_masses: vec4f;
     for (var k = 0u; k < 4u; k++) {
-        let rounds_at = select(cloth.regions.rounds_at, other.rounds_at, pair.theirs[k]);
-        inverse_masses[k] = bitcast<f32>(scratch[safe_at(rounds_at, pair.particles[k]) + 1u].w);
+        inverse_masses[k] = bitcast<f32>(scratch[pair_safe_at(pair, other, k) + 1u].w);
     }
     let ours = dot(max(pair.weights, vec4f(0.0)), inverse_masses);
     let share = ours / max(dot(abs(pair.weights), inverse_masses), TINY);
@@ -62,7 +83,7 @@ fn repel(pair: Pair, other: Party) {
 
 // Puts a plane between the two sides, nearer to the slower, and cuts short any move that would pass it. Cutting a move
 // shorter still, as another pair may, cannot bring it across.
-fn guard(pair: Pair, other: Party) {
+fn guard(pair: Pair, other: Party, place: u32) {
     let sides = sides_of(pair);
     let apart = sides.fronts.x + sides.fronts.y - 1e-3 * other.gap;
     let advance = sides.advances.x + sides.advances.y;
@@ -73,6 +94,7 @@ fn guard(pair: Pair, other: Party) {
     if advance <= room {
         return;
     }
+    atomicStore(&has_cut[place], 1u);
     let planes = sides.fronts - sides.advances * (0.9 * room / advance);
     let shares = (sides.heights - select(vec4f(planes.x), vec4f(planes.y), pair.theirs))
         / max(sides.closing, vec4f(1e-20));
@@ -101,10 +123,10 @@ fn visit(item: u32, place: u32) {
         }
         let part = (entries.x >> 24u) & 7u;
         let pair = pair_of(ours, is_an_edge(ours), other, tree_triangle(other, entries.x & 0xffffffu), part);
-        if pass_number.value == 0u {
+        if pass_number.value == PUSH {
             repel(pair, other);
         } else if part < FIRST_CORNER {
-            guard(pair, other);
+            guard(pair, other, place);
         }
     }
 }

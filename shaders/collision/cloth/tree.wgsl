@@ -64,7 +64,8 @@ fn cluster_count() -> u32 {
     return select(0u, (cloth.contact.triangle_count + CLUSTER_SIZE - 1u) / CLUSTER_SIZE, is_in_contact());
 }
 
-// Whether its items have lists, whether any list holds for one round only, and whether it is in a tangle.
+// Whether its items have lists, whether any list holds for one round only, whether it is in a tangle, and whether
+// the guard has cut one of its pairs' moves short.
 fn cluster_state_at(cluster: u32) -> u32 {
     return safe_at(cloth.regions.rounds_at, cloth.particle_count) + 4u * cloth.contact.leaf_count + cluster;
 }

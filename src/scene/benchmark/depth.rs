@@ -60,8 +60,8 @@ impl Workload {
         own.chain(shared).chain(in_body).fold(0.0, f32::max)
     }
 
-    /// Runs `frames` frames, and gives the farthest that a free vertex is inside a collider in any after the case's tenth, in
-    /// metres. `None` if there is no such frame or no vertex.
+    /// Runs `frames` frames, and gives the farthest that a free vertex is inside a collider in any after the case's
+    /// tenth, in metres. If there is no such frame or no vertex, it runs nothing and gives `None`.
     pub fn depth_max(&mut self, gpu: &Gpu, frames: u32) -> Result<Option<f32>> {
         let measured: Vec<_> = self.cloths.iter().copied().take(MOST_MEASURED * self.each).collect();
         if self.frame + frames as usize <= SETTLING_FRAMES

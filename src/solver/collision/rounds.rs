@@ -82,12 +82,15 @@ pub(crate) enum RoundStage {
     /// Against crossing.
     Guard,
     End,
+    /// Of the moves that were cut short. What was in their way may have gone ahead.
+    GuardRest,
+    CatchUp,
 }
 
 /// What follows substeps and attachments in a round.
-pub(crate) const ROUND: [RoundStage; 8] = {
+pub(crate) const ROUND: [RoundStage; 10] = {
     use RoundStage::*;
-    [Refit, Detect, Push, AddPushes, Push, AddPushes, Guard, End]
+    [Refit, Detect, Push, AddPushes, Push, AddPushes, Guard, End, GuardRest, CatchUp]
 };
 
 /// Every cloth takes the same rounds, whatever its frequency, so none depends on another for them.
@@ -114,9 +117,11 @@ pub(crate) fn dispatch_round_stage(out: &mut Dispatcher, stage: RoundStage) {
         RoundStage::Detect => (&DETECT, clusters, 0),
         RoundStage::Push => (&SEPARATE, clusters, 0),
         RoundStage::AddPushes => (&COMMIT, particles, 1),
-        RoundStage::Guard if !out.has(Features::SURFACES) => return,
+        RoundStage::Guard | RoundStage::GuardRest | RoundStage::CatchUp if !out.has(Features::SURFACES) => return,
         RoundStage::Guard => (&SEPARATE, clusters, 1),
         RoundStage::End => (&COMMIT, particles, 2),
+        RoundStage::GuardRest => (&SEPARATE, clusters, 2),
+        RoundStage::CatchUp => (&COMMIT, particles, 3),
     };
     out.call(kernel, items, [0, pass, 0]);
 }
