@@ -26,9 +26,10 @@ fn particle_in(local: u32) -> u32 {
 
 const CELL_UNITS = vec3u(1u << 20u, 1u << 10u, 1u);
 
-// A power of two, so that the grid's points are exact. It has 1,024 each way, which reach past the cloth's size.
+// A power of two, so that the grid's points are exact. It has 1,024 each way, which reach past twice the cloth's size:
+// as far as the first particle may stray from the origin, and the others from that one.
 fn cell_size() -> f32 {
-    return bitcast<f32>(bitcast<u32>(cloth.size) & 0x7f800000u) * (1.0 / 256.0);
+    return bitcast<f32>(bitcast<u32>(cloth.size) & 0x7f800000u) * (1.0 / 128.0);
 }
 
 fn cell_of(position: vec3f) -> vec3f {

@@ -53,14 +53,8 @@ impl Solver {
         setup.check_body()?;
         let around = self.surroundings(setup, own)?;
         let features = setup.features(&self.environment, &around);
-        let planned = self.tuning.plan(
-            &setup.shape,
-            &setup.params,
-            features,
-            around.capacity,
-            setup.frequency(scale, around.capacity > 0, &self.environment).taken,
-            setup.list_room(),
-        )?;
+        let frequency = setup.frequency(scale, around.capacity > 0, &self.environment).taken;
+        let planned = self.tuning.plan(setup, features, around.capacity, frequency, scale)?;
         let demand = Demand { setup, planned: &planned, around: &around };
         let footprint = Footprint::new(&demand);
         let needs = footprint.needs();

@@ -135,6 +135,8 @@ impl Solver {
 
     /// Records a copy of the state that the last step left.
     pub fn snapshot(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<Readback<Snapshot>> {
+        // The first step applies the edits, and the second wakes what is tied to the cloths that had any.
+        self.step(encoder, 0.0)?;
         self.step(encoder, 0.0)?;
         let spans = |cloth: &Cloth| {
             let (pool, lease) = (&self.pages[cloth.allocation.page].state, &cloth.allocation.lease);

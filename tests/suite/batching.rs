@@ -156,14 +156,28 @@ fn cloths_spill_onto_more_pages_and_one_too_large_is_refused() {
     assert_eq!(rig.solver.gpu_bytes(), 0);
 }
 
+/// Room for the colliders, the pins and each particle's cell; and for their exact positions.
+static CACHING_GPUS: LazyLock<[Gpu; 2]> = LazyLock::new(|| {
+    [28_672, 32_768]
+        .map(|bytes| open(|_| wgpu::Limits { max_compute_workgroup_storage_size: bytes, ..Default::default() }))
+});
+
+#[test]
+fn a_piece_that_falls_far_from_the_rest_keeps_its_gravity() {
+    let mut mesh = Mesh::grid(Vec2::splat(0.3), [20; 2]);
+    mesh.append(&Mesh::patch([20; 2], |uv| vec3(0.3 + 0.3 * uv.x, 0.0, 0.3 * uv.y)));
+    let mut rig = Rig::on(&CACHING_GPUS[0], Schedule::Tuned).with(|world| world.air_density = 0.0);
+    let cloth = rig.add(&cook(&mesh, 0..400), |desc| {
+        (desc.params.frequency, desc.params.damping) = (Some(2100.0), 0.0);
+    });
+    rig.run(120);
+    let fallen = rig.positions(cloth)[400..].iter().map(|at| (at.y + 0.5 * G * 4.0).abs()).fold(0.0, f32::max);
+    under("error of the fall, m", fallen, 0.01);
+}
+
 #[test]
 fn what_workgroup_memory_has_room_for_changes_no_result() {
-    /// Room for the colliders, the pins and each particle's cell; and for their exact positions.
-    static GPUS: LazyLock<[Gpu; 2]> = LazyLock::new(|| {
-        [28_672, 32_768]
-            .map(|bytes| open(|_| wgpu::Limits { max_compute_workgroup_storage_size: bytes, ..Default::default() }))
-    });
-    for (gpu, side, limit) in [(&GPUS[0], 31, 1e-5), (&GPUS[1], 22, 1e-6)] {
+    for (gpu, side, limit) in [(&CACHING_GPUS[0], 31, 1e-5), (&CACHING_GPUS[1], 22, 1e-6)] {
         let [cached, plain] = [Schedule::Tuned, Schedule::Replay].map(|schedule| swing(gpu, schedule, side, 600.0).0);
         under("difference, m", farthest(&cached, &plain), limit);
     }

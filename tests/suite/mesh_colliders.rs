@@ -186,3 +186,15 @@ fn a_skirt_stays_outside_a_walking_body_of_many_shells() {
     }
     under("share inside", worst as f32 / free.len() as f32, 0.01);
 }
+
+#[test]
+fn a_floor_holds_however_far_it_is_from_the_first_vertex_of_its_mesh() {
+    let mut mesh = Mesh::grid(Vec2::ONE, [2; 2]);
+    mesh.positions.iter_mut().for_each(|at| at.x += 2e5);
+    mesh.append(&Mesh::grid(Vec2::splat(4.0), [2; 2]));
+    let mut rig = Rig::new();
+    add_mesh(&mut rig, &mesh, &Skin::None, 0.5);
+    let cloth = rig.add(&loose(0.5, 6), |desc| desc.transform = at(0.0, 0.2, 0.0));
+    rig.run(40);
+    under("error of the height, m", (centre(&rig.positions(cloth)).y - 0.004).abs(), 1e-3);
+}

@@ -96,3 +96,18 @@ fn a_thread_that_closes_slowly_keeps_its_cloths_awake_until_it_has() {
     rig.run(100);
     under("gap, m", rig.positions(cloths[0])[5].distance(rig.positions(cloths[1])[3]), 1e-4);
 }
+
+#[test]
+fn a_snapshot_after_an_edit_keeps_the_waking_of_the_whole_island() {
+    let mut rig = Rig::weightless();
+    let cloths = [0.0, 0.3].map(|x| rig.add(&loose(0.2, 3), |desc| desc.transform = at(x, 0.0, 0.0)));
+    rig.solver.set_collides(cloths[0], cloths[1], true).unwrap();
+    let frames_awake = |rig: &mut Rig| (0..60).position(|_| (rig.run(1), rig.status(cloths[1]).asleep).1).unwrap();
+    frames_awake(&mut rig);
+    rig.solver.teleport(cloths[0], at(0.0, 0.1, 0.0)).unwrap();
+    let snapshot = rig.snapshot();
+    let first = frames_awake(&mut rig);
+    rig.solver.restore(&snapshot).unwrap();
+    assert!(first > 10);
+    assert_eq!(frames_awake(&mut rig), first);
+}

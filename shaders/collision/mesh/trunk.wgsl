@@ -1,5 +1,8 @@
 // Fits the trunks of a collider mesh's shells, and its bounds, one workgroup a mesh.
 
+// Past every vertex. It bounds a mesh along an axis on which halves cannot.
+const WHOLE_WORLD = 4e7;
+
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let mesh = jobs[2u * group.y].x;
@@ -19,7 +22,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     if lane == 0u {
         let box = round_both(whole.start, whole.end);
-        meshes[mesh + MESH_BOUNDS] = bitcast<vec4u>(vec4f(box[0] + box_origin(mesh), whole.travel));
-        meshes[mesh + MESH_BOUNDS + 1u] = bitcast<vec4u>(vec4f(box[1] + box_origin(mesh), 0.0));
+        let overflows = max(-box[0], box[1]) >= vec3f(LARGEST_HALF);
+        let low = select(box[0] + box_origin(mesh), vec3f(-WHOLE_WORLD), overflows);
+        let high = select(box[1] + box_origin(mesh), vec3f(WHOLE_WORLD), overflows);
+        meshes[mesh + MESH_BOUNDS] = bitcast<vec4u>(vec4f(low, whole.travel));
+        meshes[mesh + MESH_BOUNDS + 1u] = bitcast<vec4u>(vec4f(high, 0.0));
     }
 }

@@ -1,6 +1,6 @@
 //! Cloths that are tied to each other by partners or attachments, and so sleep and wake together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use glam::Vec4;
 
@@ -65,17 +65,21 @@ pub(crate) fn pack_islands(
         }
         inputs.extend(members.iter().map(|&place| bytemuck::cast::<_, Vec4>([place; 4])));
     }
-    // A step that moves nothing takes only the cloths that were edited, so the others must wake in the next.
+    // A step that moves nothing takes only the cloths that were edited, so the next must wake the whole island.
     islands.retain(|_, members| {
         let own = || members.iter().map(|&place| &records[place as usize]);
         own().all(|record| record.substeps == 0)
             && own().any(|record| record.flags & (Flags::WAKE | Flags::RESET).bits() != 0)
     });
+    let mut disturbed = BTreeMap::<u32, HashSet<Key>>::new();
     for key in ties.into_iter().flatten().filter(|key| islands.contains_key(&island_of[key.slot as usize])) {
-        let cloth = cloths.get_mut(key)?;
-        if !cloth.setup.params.paused && !packed.iter().any(|own| own.0 == key) {
-            cloth.pending |= Flags::WAKE;
+        if !cloths.get(key)?.setup.params.paused {
+            disturbed.entry(island_of[key.slot as usize]).or_default().insert(key);
         }
+    }
+    let taken: HashSet<Key> = packed.iter().map(|own| own.0).collect();
+    for &key in disturbed.values().filter(|members| !members.is_subset(&taken)).flatten() {
+        cloths.get_mut(key)?.pending |= Flags::WAKE;
     }
     Ok(())
 }

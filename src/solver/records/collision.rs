@@ -39,7 +39,7 @@ impl CollisionRecord {
 }
 
 record! {
-    /// `shaders/collision/cloth/pairs.wgsl` explains the tree, the lists and the partners.
+    /// `shaders/collision/cloth/tree.wgsl` explains the tree, the lists and the partners.
     struct ClothContactRecord as "ClothContact" {
         /// Metres.
         gap: f32,

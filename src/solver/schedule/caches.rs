@@ -1,5 +1,7 @@
 //! Shares out the workgroup memory that working values leave. What is copied there is read in every substep.
 
+use std::collections::BTreeSet;
+
 use crate::cook::ClothShape;
 use crate::solver::kernels::Features;
 use crate::solver::records::{CACHED_COLLIDERS, CACHED_PINS, LOCAL_COLLIDER_SIZE};
@@ -10,7 +12,15 @@ pub(crate) const SCALAR_BYTES: usize = 256;
 const CELL_BYTES: usize = 4;
 /// Squared hertz times metres of size. Past this, a move that is measured from a cell would be rounded by over a
 /// ten-thousandth of what gravity adds to it in a substep.
-const MOST_FOR_CELLS: f32 = 1e7;
+const MOST_FOR_CELLS: f32 = 5e6;
+
+/// A piece that falls away from the others would leave the grid of cells.
+fn stays_together(shape: &ClothShape) -> bool {
+    let surface = &shape.geometry.surface;
+    let held: BTreeSet<u32> =
+        shape.anchors.pinned_particles.iter().map(|&pin| surface.piece_of[pin as usize]).collect();
+    surface.report.pieces <= held.len().max(1)
+}
 
 /// Of a workgroup with `memory` bytes that holds `particles`.
 pub(super) struct Room {
@@ -33,7 +43,14 @@ impl Room {
         self.take(Features::CACHES_STARTS, true, VECTOR_BYTES * self.particles)
     }
 
-    pub fn for_cloth(mut self, shape: &ClothShape, features: Features, colliders: usize, frequency: f32) -> Features {
+    pub fn for_cloth(
+        mut self,
+        shape: &ClothShape,
+        features: Features,
+        colliders: usize,
+        frequency: f32,
+        scale: f32,
+    ) -> Features {
         let few_colliders = features.contains(Features::COLLIDERS) && colliders <= CACHED_COLLIDERS as usize;
         let few_pins =
             features.contains(Features::TETHERS) && shape.anchors.pinned_particles.len() <= CACHED_PINS as usize;
@@ -44,7 +61,8 @@ impl Room {
         // Viscosity needs the moves by themselves.
         let wants_cells = starts.is_empty()
             && !features.contains(Features::VISCOUS)
-            && frequency * frequency * shape.geometry.size <= MOST_FOR_CELLS;
+            && frequency * frequency * shape.geometry.size * scale.abs() <= MOST_FOR_CELLS
+            && stays_together(shape);
         others | starts | self.take(Features::CACHES_CELLS, wants_cells, CELL_BYTES * self.particles)
     }
 }

@@ -6,8 +6,9 @@ use super::caches::{Room, SCALAR_BYTES, VECTOR_BYTES};
 use super::routes::{Memory, Route};
 use super::turns::Turns;
 use crate::cook::{ClothShape, KINDS, Kind, Layout, MAX_RESIDENT, Order, TILE_CAPACITY, kind_of};
-use crate::desc::{ClothParams, Method};
+use crate::desc::Method;
 use crate::error::{Result, check_limit};
+use crate::solver::cloth::Setup;
 use crate::solver::kernels::Features;
 use crate::solver::records::NUMBER_COUNT;
 
@@ -149,13 +150,13 @@ impl Tuning {
 
     pub fn plan(
         &self,
-        shape: &ClothShape,
-        params: &ClothParams,
+        setup: &Setup,
         mut features: Features,
         colliders: usize,
         frequency: f32,
-        list_size: u32,
+        scale: f32,
     ) -> Result<Planned> {
+        let (shape, params) = (&setup.shape, &setup.params);
         let (geometry, count) = (&shape.geometry, shape.particle_count());
         let fits = count <= self.resident_capacity;
         let route = match (params.method, self.schedule) {
@@ -206,16 +207,15 @@ impl Tuning {
             (self.loop_budget / turns.in_substep(solve_threads as usize)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
         let tile_size = if route == Route::Tiled { geometry.tile_size() } else { 0 };
         features |= match route {
-            Route::Resident => {
-                Room::new(self.workgroup_memory, size_class as usize).for_cloth(shape, features, colliders, frequency)
-            }
+            Route::Resident => Room::new(self.workgroup_memory, size_class as usize)
+                .for_cloth(shape, features, colliders, frequency, scale),
             Route::Tiled => Room::new(self.workgroup_memory, tile_size).for_tile(),
             _ => Features::empty(),
         };
         let plan = Plan {
             features,
             route,
-            group_clusters: self.group_clusters(count, list_size),
+            group_clusters: self.group_clusters(count, setup.list_room()),
             size_class,
             tile_size: tile_size as u32,
             solve_threads,

@@ -32,7 +32,7 @@ const SIZES: [(Name, &[u32], &[u32]); 13] = [
 ];
 
 pub fn check_replaceable(path: &Path) -> Result<()> {
-    if std::fs::read(path).is_ok_and(|old| !old.is_empty() && !old.starts_with(MARK.as_bytes())) {
+    if path.exists() && !std::fs::read(path).is_ok_and(|old| old.is_empty() || old.starts_with(MARK.as_bytes())) {
         bail!("{} is not a report, and would be replaced; choose another name", path.display());
     }
     Ok(())
