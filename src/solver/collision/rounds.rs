@@ -1,13 +1,16 @@
 //! The kernels and memory of contact between cloths. A step of such cloths is cut into rounds, between which they all meet.
 
 use crate::cook::CLUSTER_SIZE;
-use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
+use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, features, shaders};
 use crate::solver::records::{ROUND_TOTALS_SIZE, SUM_SIZE};
 use crate::solver::region::{Region, Store};
 use crate::solver::schedule::Dispatcher;
 
 /// Rounds of contact a second.
 const ROUND_RATE: f32 = 600.0;
+
+/// Other cloth, or a collider that is not a plane. A cloth with neither is spared the dispatches of catching up.
+const DRIVES_LAYERS: Features = features![TIED, TRIANGLES, MESHES];
 
 const PAIRS: &[&str] = shaders!["collision/cloth/tree", "collision/cloth/pairs"];
 
@@ -120,6 +123,7 @@ pub(crate) fn dispatch_round_stage(out: &mut Dispatcher, stage: RoundStage) {
         RoundStage::Guard | RoundStage::GuardRest | RoundStage::CatchUp if !out.has(Features::SURFACES) => return,
         RoundStage::Guard => (&SEPARATE, clusters, 1),
         RoundStage::End => (&COMMIT, particles, 2),
+        RoundStage::GuardRest | RoundStage::CatchUp if !out.has(DRIVES_LAYERS) => return,
         RoundStage::GuardRest => (&SEPARATE, clusters, 2),
         RoundStage::CatchUp => (&COMMIT, particles, 3),
     };
