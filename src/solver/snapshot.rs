@@ -163,7 +163,7 @@ impl Solver {
     }
 
     /// Goes back to a snapshot. The solver must hold the same objects, added in the same order.
-    /// On one adapter, the run then continues bit for bit.
+    /// On one adapter with the same limits, the run then continues bit for bit.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let (own, keys) = (self.host_sections(), self.cloths.keys());
         let first_cloth = own.len() - SECTIONS_PER_CLOTH * keys.len();

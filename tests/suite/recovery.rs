@@ -121,7 +121,7 @@ fn a_lost_device_is_an_error_from_which_a_snapshot_restores() {
         let cloth = rig.add(&sheet(8), |_| {});
         (rig, cloth)
     };
-    let (mut doomed, cloth) = build(Box::leak(Box::new(open(Solver::limits))));
+    let (mut doomed, cloth) = build(Box::leak(Box::new(open(|_| GPU.device.limits()))));
     doomed.run(10);
     let snapshot = doomed.snapshot();
     doomed.run(5);
