@@ -9,9 +9,6 @@ use crate::solver::schedule::Dispatcher;
 /// Rounds of contact a second.
 const ROUND_RATE: f32 = 600.0;
 
-/// Other cloth, or a collider that is not a plane. A cloth with neither is spared the dispatches of catching up.
-const DRIVES_LAYERS: Features = features![TIED, TRIANGLES, MESHES];
-
 const PAIRS: &[&str] = shaders!["collision/cloth/tree", "collision/cloth/pairs"];
 
 static REFIT: Kernel = Kernel {
@@ -112,6 +109,12 @@ pub(crate) fn open_rounds(out: &mut Dispatcher) {
     }
 }
 
+/// Other cloth can drive layers, and so can a collider that is not a plane. A cloth with neither saves dispatches by
+/// catching up only in the second half of a step, towards the pose that is drawn.
+fn catches_up(out: &Dispatcher) -> bool {
+    out.has(features![TIED, TRIANGLES, MESHES]) || out.round >= out.extent.rounds / 2
+}
+
 pub(crate) fn dispatch_round_stage(out: &mut Dispatcher, stage: RoundStage) {
     let (clusters, particles) = (out.extent.clusters, out.extent.particles);
     let (kernel, items, pass) = match stage {
@@ -123,7 +126,7 @@ pub(crate) fn dispatch_round_stage(out: &mut Dispatcher, stage: RoundStage) {
         RoundStage::Guard | RoundStage::GuardRest | RoundStage::CatchUp if !out.has(Features::SURFACES) => return,
         RoundStage::Guard => (&SEPARATE, clusters, 1),
         RoundStage::End => (&COMMIT, particles, 2),
-        RoundStage::GuardRest | RoundStage::CatchUp if !out.has(DRIVES_LAYERS) => return,
+        RoundStage::GuardRest | RoundStage::CatchUp if !catches_up(out) => return,
         RoundStage::GuardRest => (&SEPARATE, clusters, 2),
         RoundStage::CatchUp => (&COMMIT, particles, 3),
     };
