@@ -171,7 +171,7 @@ fn a_piece_that_falls_far_from_the_rest_keeps_its_gravity() {
         (desc.params.frequency, desc.params.damping) = (Some(2100.0), 0.0);
     });
     rig.run(120);
-    let fallen = rig.positions(cloth)[400..].iter().map(|at| (at.y + 0.5 * G * 4.0).abs()).fold(0.0, f32::max);
+    let fallen = largest(rig.positions(cloth)[400..].iter().map(|at| (at.y + 0.5 * G * 4.0).abs()));
     under("error of the fall, m", fallen, 0.01);
 }
 

@@ -71,6 +71,9 @@ pub(crate) fn pack_islands(
         own().all(|record| record.substeps == 0)
             && own().any(|record| record.flags & (Flags::WAKE | Flags::RESET).bits() != 0)
     });
+    if islands.is_empty() {
+        return Ok(());
+    }
     let mut disturbed = BTreeMap::<u32, HashSet<Key>>::new();
     for key in ties.into_iter().flatten().filter(|key| islands.contains_key(&island_of[key.slot as usize])) {
         if !cloths.get(key)?.setup.params.paused {
