@@ -77,8 +77,9 @@ fn begin_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, c
         (*particle).velocity = (pinned - (*particle).position) / cloth.substep_dt;
         return vec4f(pinned - (*particle).position, 0.0);
     }
-    (*particle).velocity = accelerate(index, *particle, substep);
-    var inverse_mass = bitcast<f32>(anchor.x) * cloth.material.inverse_density;
+    let accelerated = accelerate(index, *particle, substep);
+    (*particle).velocity = select(accelerated, mix((*particle).velocity, accelerated, mass_share(index)), BEARS);
+    var inverse_mass = bitcast<f32>(anchor.x) * cloth.material.inverse_density * mass_share(index);
     if MAPPED {
         inverse_mass *= maps_of(index).z;
     }
@@ -88,7 +89,8 @@ fn begin_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, c
     }
     var moved = (*particle).velocity * cloth.substep_dt + support_of(index);
     if CARRIED && !recalls(substep, round_number.value * cloth.round_substeps) {
-        moved += carry.xyz * select(1.0, inverse_mass / max(carry.w, TINY), COLLIDERS && inverse_mass != carry.w);
+        moved += carry.xyz * select(1.0, inverse_mass / max(carry.w, TINY),
+            (COLLIDERS || BEARS) && inverse_mass != carry.w);
     }
     return vec4f(moved, inverse_mass);
 }

@@ -87,7 +87,7 @@ fn shear_yarns(element: ptr<function, Element>, shares: vec4f, compliance: f32) 
 }
 
 fn weave(element: ptr<function, Element>, data_at: u32) {
-    let shares = element_data(data_at) / abs(cloth.motion.scale);
+    let shares = element_data(data_at) / yarn_scale();
     let per_area = 2.0 * abs(shares.x * shares.w - shares.y * shares.z) / mapped_stiffness(*element);
     shear_yarns(element, shares, shear_compliance() * per_area);
     stretch_yarn(element, 1u, shares.xy, warp_compliance() * per_area);

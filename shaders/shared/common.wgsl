@@ -166,3 +166,16 @@ fn animated_at(particle: u32) -> u32 {
 fn maps_of(particle: u32) -> vec4f {
     return bitcast<vec4f>(two_pairs(cloth.topology.maps_at + 2u * particle));
 }
+
+// The slot of the first cloth of its island in the collision group.
+fn first_of_group() -> u32 {
+    return inputs[cloth.contact.group_at + u32(atomicLoad(&counters[cloth.regions.group_at + GROUP_LABEL]))].x;
+}
+
+// A particle's true mass over the inertia that it has under a load.
+fn mass_share(particle: u32) -> f32 {
+    if BEARS {
+        return 1.0 / (1.0 + bitcast<f32>(state[cloth.regions.burdens_at + particle].x));
+    }
+    return 1.0;
+}

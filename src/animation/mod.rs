@@ -1,11 +1,17 @@
 //! Rigs, clips, retargeting and keyed tracks.
 
 #[cfg(feature = "scene")]
+mod playing;
+#[cfg(feature = "scene")]
 mod retarget;
 mod rig;
 #[cfg(feature = "scene")]
 mod track;
 
+#[cfg(feature = "scene")]
+pub(crate) use playing::Playing;
+#[cfg(feature = "train")]
+pub(crate) use playing::travel;
 #[cfg(feature = "scene")]
 pub(crate) use retarget::retarget;
 pub use rig::Rig;

@@ -7,6 +7,8 @@ use crate::transform::Transform;
 /// Seconds. Frame times are sums, and may miss a key's time by rounding.
 const SLACK: f64 = 1e-9;
 const JOURNEY_SLICES: u32 = 128;
+/// Degrees. The chord of this much is 3% inside its arc.
+const MOST_TURN: f64 = 30.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Keyframe {
@@ -94,6 +96,16 @@ impl Track {
             scale,
             ..NO_KEY
         })
+    }
+
+    /// Where a straight move from the first time must stop short of the second: at a key, or before it turns too far.
+    pub fn straight_until(&self, from: f64, to: f64) -> f64 {
+        let next = self.keys.partition_point(|key| key.time <= from);
+        let Some(key) = self.keys.get(next) else { return to };
+        let (end, before) = (key.time.min(to), self.keys[next.saturating_sub(1)]);
+        let turns = next > 0 && !key.teleport;
+        let rate = if turns { f64::from(key.rotate.distance(before.rotate)) / (key.time - before.time) } else { 0.0 };
+        from + (end - from) / (rate * (end - from) / MOST_TURN).ceil().max(1.0)
     }
 
     /// The motion of the world that the teleports between two times add up to.

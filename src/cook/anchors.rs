@@ -37,6 +37,8 @@ pub(crate) struct Anchors {
     /// Metres along the surface from the pins to the farthest place that they hold.
     pub overhang: f32,
     pub flexibility: Flexibility,
+    /// The area or volume, with each part of it times its factor on the mass.
+    pub extent: f32,
     weights: Vec<Weight>,
     /// For each kind of constraint. They take every particle as free, so that new pins need no new ones.
     mobilities: [OnceLock<Mobilities>; KINDS.len()],
@@ -106,6 +108,7 @@ impl Anchors {
             tether_count: tethers.len() as u32,
             overhang: geometry.volume().and_then(|_| overhang(surface, &pinned_particles)).unwrap_or(drop),
             mobilities: Default::default(),
+            extent: weights.iter().map(|weight| weight.inverse_mass.recip()).sum(),
             pins,
             maps,
             pinned_particles,

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::aabb_tree::AabbTree;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
 use super::body::{Body, Jointed, Volume, WeaveOptions};
-use super::constraints::{Link, find_links};
+use super::constraints::{Link, find_links, is_lattice};
 use super::layout::{Layout, Layouts, Order, Packing, tile_size};
 use super::proxy::Simulated;
 use super::vertices::{direct_vertices, proxy_vertices};
@@ -76,6 +76,7 @@ pub(crate) struct Geometry {
     sources: OnceLock<Block>,
     triangles: OnceLock<Block>,
     tree: OnceLock<AabbTree>,
+    is_lattice: OnceLock<bool>,
 }
 
 fn weld_with_area(mesh: &Mesh, name: &str) -> Result<Surface> {
@@ -162,6 +163,7 @@ impl Geometry {
             sources: OnceLock::new(),
             triangles: OnceLock::new(),
             tree: OnceLock::new(),
+            is_lattice: OnceLock::new(),
             surface,
             body,
             body_at,
@@ -170,6 +172,10 @@ impl Geometry {
             vertices_at,
             influences_at,
         }
+    }
+
+    pub fn is_lattice(&self) -> bool {
+        *self.is_lattice.get_or_init(|| is_lattice(self))
     }
 
     /// The largest rest scale of a sheet's faces.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::anchors::Anchors;
 use super::body::WeaveOptions;
-use super::constraints::{KINDS, LINKS, Limits, Specimen, kind_of};
+use super::constraints::{KINDS, Limits, Specimen, choose_model, kind_of};
 use super::geometry::Geometry;
-use super::layout::{MAX_RESIDENT, Order, Packing, colour};
+use super::layout::colour;
 use super::neural::Network;
-use crate::desc::{ClothParams, CookOptions, Proxy, VertexMaps};
+use crate::desc::{ClothParams, CookOptions, Model, Proxy, VertexMaps};
 use crate::error::{Result, check_range, check_vertex, invalid};
 use crate::mesh::{Mesh, MeshReport};
 
@@ -51,12 +51,6 @@ impl ClothShape {
         let at_zero = options.maps.max_distance.iter().zip(0..).filter(|(distance, _)| **distance == 0.0);
         let held: Vec<u32> = options.pins.iter().copied().chain(at_zero.map(|(_, vertex)| vertex)).collect();
         let geometry = Geometry::new(mesh, &options.proxy, &held, weaving)?;
-        // The likely layout is packed now, so that adding the cloth is quick.
-        LINKS.layout(
-            &geometry,
-            if geometry.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled(geometry.tile_size()) },
-            Packing::Tiles,
-        );
         let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone())?;
         Ok(Self::new(geometry, anchors))
     }
@@ -88,12 +82,23 @@ impl ClothShape {
         substep_dt: f32,
         full_substep_dt: f32,
     ) -> Specimen<'a> {
-        let mobilities = self.anchors.mobilities(&self.geometry, kind_of(&self.geometry.body, params));
+        let mobilities = self.anchors.mobilities(&self.geometry, kind_of(&self.geometry, params));
         Specimen { params, geometry: &self.geometry, mobilities, scale, substep_dt, full_substep_dt }
     }
 
+    pub(crate) fn model(&self, params: &ClothParams) -> Model {
+        choose_model(&self.geometry, params)
+    }
+
+    /// In kilograms, of a sheet or a solid at a scale that has no sign.
+    pub(crate) fn mass(&self, params: &ClothParams, scale: f32) -> f32 {
+        let is_solid = self.geometry.volume().is_some();
+        self.anchors.extent
+            * if is_solid { params.solid.density * scale.powi(3) } else { params.fabric.density * scale * scale }
+    }
+
     pub(crate) fn limits(&self, params: &ClothParams, scale: f32) -> Limits {
-        (KINDS[kind_of(&self.geometry.body, params)].limits)(&self.specimen(params, scale, 1.0, 1.0))
+        (KINDS[kind_of(&self.geometry, params)].limits)(&self.specimen(params, scale, 1.0, 1.0))
     }
 
     /// The mesh whose vertices the solver writes: the input, subdivided if the proxy asked for that.

@@ -32,8 +32,11 @@ impl Choice for Method {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Model {
-    /// Distance links for stretch, shear and bend. This is the fastest.
+    /// The cheapest of the others that gives this fabric's drape on this mesh. [`Solver::model`](crate::Solver::model)
+    /// says which.
     #[default]
+    Auto,
+    /// Distance links for stretch, shear and bend. This is the fastest.
     Links,
     /// Triangles with warp, weft and shear, and hinges. Their stiffness is the fabric's on any mesh.
     Woven,
@@ -43,13 +46,14 @@ pub enum Model {
 
 impl Choice for Model {
     const ALL: &[Self] = &[
+        Self::Auto,
         Self::Links,
         Self::Woven,
         Self::Stretch(Stretch::ScaleInvariant),
         Self::Stretch(Stretch::Linear),
         Self::Stretch(Stretch::Nonlinear),
     ];
-    const NAMES: &[&str] = &["links", "woven", "stretch", "stretch-linear", "stretch-nonlinear"];
+    const NAMES: &[&str] = &["auto", "links", "woven", "stretch", "stretch-linear", "stretch-nonlinear"];
 }
 
 /// How a cloth collides with itself.
@@ -126,7 +130,7 @@ parameters! {
         /// A factor on the motion of a neural garment. At 0 it only drapes.
         motion_scale: f32 = 1.0 => { valid: 0.0..=10.0, slider: 0.0..=3.0, takers: Takers::NEURAL };
         /// The constraints that stand for the fabric.
-        model: Model = Model::Links => { takers: SHEETS };
+        model: Model = Model::Auto => { takers: SHEETS };
 
         /// Substeps a second. `None` chooses them from the material and the mesh.
         frequency: Option<f32> ["Hz"] = None => {
@@ -140,9 +144,9 @@ parameters! {
         /// Passes over the constraints in each substep. A higher frequency is the better buy.
         iterations: u32 = 1 => { valid: 1.0..=1000.0, slider: 1.0..=16.0, takers: OBJECTS.union(Takers::SOLVER) };
 
-        /// How it collides with itself.
+        /// How it collides with itself. A scene starts a cloth with `"surfaces"`.
         self_collision: SelfCollision = SelfCollision::Off => { takers: SHEETS_AND_SOLIDS };
-        /// The ratio of lengths that a solid, or a cloth with a stretch model, grows to.
+        /// The ratio of lengths that it grows to. Links have none.
         rest_scale: f32 = 1.0 => { valid: 0.01..=100.0, slider: 0.5..=2.0, takers: SHEETS_AND_SOLIDS };
         /// Pressure above the air outside, on the back of each face; or on the inside, if the cloth is closed.
         pressure: f32 ["Pa"] = 0.0 => { valid: -1e6..=1e6, slider: 0.0..=200.0, takers: SHEETS };
@@ -151,7 +155,7 @@ parameters! {
         /// Lets damping slow the flight and spin of a body that has no pins, and not only the motion within it.
         /// A scene that gives `damping` starts with it on.
         damping_brakes_flight: bool = false => { takers: SHEETS_AND_SOLIDS };
-        /// The gap kept between the cloth and a collider.
+        /// The gap kept between the cloth and a collider. A scene starts a solid with 0.
         thickness: f32 ["m"] = 0.004 => { valid: 0.0..=100.0, slider: 0.0..=0.05, takers: OBJECTS };
         /// A Coulomb coefficient that replaces every collider's own.
         friction: Option<f32> = None => { valid: 0.0..=100.0, slider: 0.0..=2.0, when_on: 0.4, takers: OBJECTS };
@@ -210,10 +214,12 @@ parameters! {
         /// Accelerates the cloth against the transform's velocity, with or without air.
         frame_drag: f32 ["1/s"] = 0.0 => { valid: 0.0..=1e3, slider: 0.0..=20.0, takers: OBJECTS };
         /// A move of the transform by more than this in one step is a teleport. With `None`, no move is.
+        /// A scene starts with it off.
         teleport_distance: Option<f32> ["m"] = Some(5.0) => {
             valid: 0.0..=f32::INFINITY, slider: 0.1..=50.0, when_on: 5.0, takers: OBJECTS,
         };
         /// A turn by more than this in one step is a teleport. With `None`, no turn is.
+        /// A scene starts with it off.
         teleport_angle: Option<f32> ["degrees"] = Some(135.0) => {
             valid: 0.0..=180.0, slider: 1.0..=180.0, when_on: 135.0, takers: OBJECTS,
         };
@@ -232,6 +238,11 @@ parameters! {
 }
 
 impl ClothParams {
+    /// Whether it asks for what only links have.
+    pub(crate) fn needs_links(&self) -> bool {
+        self.method != Method::GaussSeidel || self.convergence.is_some()
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         self.fabric.check_rows()?;
         self.solid.check_rows()?;
@@ -241,7 +252,7 @@ impl ClothParams {
             check_range("convergence.stretch", rates.stretch, 0.0..=1.0)?;
             check_range("convergence.bending", rates.bending, 0.0..=1.0)?;
         }
-        if self.model != Model::Links && (self.method != Method::GaussSeidel || self.convergence.is_some()) {
+        if !matches!(self.model, Model::Auto | Model::Links) && self.needs_links() {
             return Err(invalid("the model", "must be links for Jacobi, projective steps, or Unity's stiffness"));
         }
         check_limit("virtual particles a triangle", self.virtual_pattern.len(), MAX_PATTERN, "use a finer mesh")?;

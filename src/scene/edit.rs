@@ -129,6 +129,7 @@ impl Scene {
         if let (Section::Cloth(index), "pin" | "max_distance") = (section, key) {
             scene.cloths[index].read_anchors(root.simulated()?[index], &Assets::new(&self.inputs, &self.path))?;
         }
-        scene.check_names(&root).map(|()| scene)
+        scene.check_names(&root)?;
+        scene.check_idle_keys(&root, false).map(|_| scene)
     }
 }

@@ -45,7 +45,7 @@ pub struct Scene {
     cloths: Vec<SceneCloth>,
     characters: Vec<Character>,
     mesh_colliders: Vec<SceneMeshCollider>,
-    /// Cloths that collide with each other.
+    /// Cloths that one of the two names in `collides_with`.
     pairs: Vec<[usize; 2]>,
     attachments: Vec<SceneAttachment>,
     warnings: Vec<String>,
@@ -105,6 +105,7 @@ impl Scene {
         }
         let mesh_colliders = SceneMeshCollider::read_all(root.tables("collider")?, &mut assets)?;
         let pairs = read_pairs(&root.simulated()?, &cloths)?;
+        let is_training = !assets.reads_networks;
         let mut scene = Self {
             path: path.into(),
             text: text.into(),
@@ -119,6 +120,7 @@ impl Scene {
             warnings: assets.warnings,
         };
         scene.check_names(&root)?;
+        scene.warnings.extend(scene.check_idle_keys(&root, is_training)?);
         if scene.cloths.iter().all(|cloth| cloth.unsewn.is_none()) {
             scene.relate(&root)?;
         }

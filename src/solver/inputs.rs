@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use super::Solver;
 use super::arena::Arena;
 use super::cloth::{Cloth, SKINNED, pack_attachments, pack_islands};
-use super::collision::pack_partners;
+use super::collision::{pack_group, pack_partners};
 use super::kernels::Features;
 use super::records::{ClothRecord, Flags};
 use super::schedule::Extent;
@@ -127,7 +127,7 @@ impl Solver {
         let winds_at = packed.inputs.len() as u32;
         packed.inputs.extend(self.area_winds.iter().flat_map(AreaWind::record));
         let area_speed: f32 = self.area_winds.iter().map(AreaWind::top_speed).sum();
-        let (mut meeting, mut attached, mut tied) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut meeting, mut attached, mut tied, mut grouped) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (number, batch) in page.batches.iter_mut().enumerate() {
             packed.inputs[number] = bytemuck::cast([packed.records.len() as u32; 4]);
             batch.extent = Extent::default();
@@ -162,12 +162,14 @@ impl Solver {
                 meeting.extend(cloth.setup.meets_cloth().then_some((key, packed.records.len() as u32)));
                 attached.extend((cloth.setup.attachments > 0).then_some((key, packed.records.len() as u32)));
                 tied.extend(batch.plan.features.contains(Features::TIED).then_some((key, packed.records.len() as u32)));
+                grouped.extend(cloth.setup.group.map(|_| (key, packed.records.len() as u32)));
                 packed.records.push(record);
             }
         }
         page.attachment_passes =
             pack_attachments(&self.attachments, &attached, &mut packed.records, &mut packed.inputs);
         pack_partners(&self.cloths, &meeting, &mut packed.records, &mut packed.inputs)?;
+        pack_group(&mut self.cloths, &grouped, &mut packed.records, &mut packed.inputs)?;
         pack_islands(&mut self.cloths, &self.attachments, &tied, &mut packed.records, &mut packed.inputs)?;
         packed.place_poses();
         Ok(())

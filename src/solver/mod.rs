@@ -9,6 +9,8 @@ mod kernels;
 mod lease;
 mod output;
 mod page;
+#[cfg(feature = "scene")]
+mod preview;
 mod records;
 mod region;
 mod regions;
@@ -20,8 +22,12 @@ mod wind;
 
 pub use collision::ColliderForce;
 #[cfg(feature = "scene")]
+pub(crate) use collision::Membership;
+#[cfg(feature = "scene")]
 pub(crate) use inputs::DEFAULT_PATTERN;
 pub use output::ClothStatus;
+#[cfg(feature = "scene")]
+pub(crate) use preview::Preview;
 pub use schedule::Schedule;
 pub use snapshot::Snapshot;
 pub use step::StepStats;

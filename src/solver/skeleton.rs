@@ -21,6 +21,7 @@ pub(crate) struct Packed {
     pub last_count: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Skeleton {
     pub joints: Vec<JointRows>,
     /// What `joints` held before it was set for this step, if `is_set`. The two swap, which saves a copy.
@@ -60,6 +61,12 @@ fn rows(joint: &Mat4) -> JointRows {
 }
 
 impl Solver {
+    /// Makes the joints that were last set those that the next step starts from.
+    #[cfg(feature = "scene")]
+    pub(crate) fn jump_skeleton(&mut self, id: SkeletonId) -> Result<()> {
+        self.skeletons.get_mut(id.0).map(Skeleton::jump)
+    }
+
     /// Adds a skeleton in the given pose. Each matrix takes a vertex at rest to its posed place, before the cloth's
     /// transform: a joint's matrix times its inverse bind matrix.
     ///

@@ -94,7 +94,11 @@ fn save_colliders(set: &ColliderSet) -> Vec<u8> {
     set.records.iter().flat_map(|record| bytemuck::bytes_of(&record.start)).copied().collect()
 }
 
+/// Those of another count stay where they were last set.
 fn restore_colliders(set: &mut ColliderSet, bytes: &[u8]) {
+    if bytes.len() != set.records.len() * size_of::<ShapeRecord>() {
+        return;
+    }
     for (record, shape) in set.records.iter_mut().zip(bytemuck::pod_collect_to_vec::<u8, ShapeRecord>(bytes)) {
         // A mesh's place in the buffer is this solver's own.
         let shape = if record.kind_and_space & 0xff == MESH { ShapeRecord { b: record.end.b, ..shape } } else { shape };
@@ -176,7 +180,10 @@ impl Solver {
         let (sections, links) = snapshot.sections.split_at_checked(own.len()).ok_or_else(mismatch)?;
         let host_fits = links.iter().map(Vec::len).eq(self.attachments.values().map(|own| 16 * own.span.len()))
             && own.iter().zip(&snapshot.sections).enumerate().all(|(index, (own, saved))| {
-                own.len() == saved.len() || index >= first_cloth && (index - first_cloth) % SECTIONS_PER_CLOTH >= 2
+                let of_cloth = index.checked_sub(first_cloth).map(|place| place % SECTIONS_PER_CLOTH);
+                // When version 1 was written, the same scene gave its characters other colliders.
+                let is_scoped_colliders = of_cloth.map_or(index > 0 && index.is_multiple_of(2), |place| place == 1);
+                own.len() == saved.len() || of_cloth >= Some(2) || is_scoped_colliders && snapshot.carried.is_empty()
             });
         if !host_fits {
             return Err(mismatch());

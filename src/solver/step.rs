@@ -137,7 +137,7 @@ impl Solver {
                 continue;
             }
             // A batch that meets no cloth has one round, and none of the stages between rounds.
-            run(Phase::OpenRounds, 0);
+            Phase::OPENING.into_iter().for_each(|phase| run(phase, 0));
             for round in 0..page.batches.iter().map(|batch| batch.extent.rounds).max().unwrap_or(0) {
                 Phase::round(page.attachment_passes).for_each(|phase| run(phase, round));
             }

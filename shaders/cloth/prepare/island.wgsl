@@ -9,6 +9,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     enter(slot_of(group));
     if lane == 0u {
         atomicStore(&least_calm, bitcast<u32>(status.calm));
+        if GROUPED {
+            atomicMin(&least_calm, u32(atomicLoad(&counters[cloths[first_of_group()].regions.group_at + GROUP_CALM])));
+        }
     }
     workgroupBarrier();
     for (var member = lane; member < cloth.contact.island_count; member += THREADS) {

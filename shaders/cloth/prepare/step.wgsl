@@ -74,6 +74,9 @@ fn update_particles(lane: u32, span: vec2u, recentring: vec3f) {
         if has(RESET) || moved {
             store_particle(index, particle);
         }
+        if BEARS && has(RESET | NEW_ANIMATED_POSE) {
+            state[cloth.regions.burdens_at + index] = vec4u(0u);
+        }
         if ANIMATED {
             travel = max(travel, update_animated_pose(index, recentring));
         }
@@ -114,6 +117,15 @@ fn update_pins(lane: u32, count: u32) {
     raise(7u, travel);
 }
 
+// A collider may shove it farther than it could go by itself.
+fn open_group(reach: f32) {
+    let at = cloth.regions.group_at;
+    atomicStore(&counters[at + GROUP_LABEL], i32(cloth.contact.rank));
+    atomicStore(&counters[at + GROUP_CALM], bitcast<i32>(SLEEP_DELAY));
+    atomicStore(&counters[at + GROUP_REACH], bitcast<i32>(reach + 2.0 * status.collider_travel * f32(cloth.substeps)));
+    atomicStore(&counters[at + GROUP_HAS_COMPANY], 0);
+}
+
 fn close_status(dormant: bool) {
     let dt = cloth.substep_dt * f32(cloth.substeps);
     let speed = extreme(6u);
@@ -133,6 +145,9 @@ fn close_status(dormant: bool) {
     status.own_calm = select(status.calm, SLEEP_DELAY, cloth.substeps == 0u && !has(RESET | WAKE));
     if !TIED {
         open_force_sums();
+    }
+    if GROUPED {
+        open_group(reach);
     }
     if TRIANGLES {
         open_triangle_lists();
@@ -162,7 +177,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     // Only the GPU can see the caller's own skinned positions change.
     let dormant = is_asleep() && !has(WAKE) && !PRESKINNED;
     let surveyed =
-        has(RESET | SHIFTED) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS ||
+        has(RESET | SHIFTED) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS || GROUPED ||
             cloth.motion.sleep_speed >= 0.0;
     for (var slot = lane; slot < 8u; slot += THREADS) {
         atomicStore(&extremes[slot], 0u);

@@ -1,8 +1,8 @@
 // Finds the clusters that a cluster could meet in this round, so that its items search only those.
 
 const MOST_NEAR = 63u;
-// Between the partner and the node of an entry.
-const OUTER_MATE = 1u << 26u;
+// Above the partner and the node of an entry.
+const OUTER_MATE = 1u << 29u;
 // Radians from its axis. Mates whose normals fit in a cone of this cannot touch; a right angle would do, but pushes and
 // lists that last let them turn some more.
 const FLAT_CONE = 1.1;
@@ -13,15 +13,6 @@ var<workgroup> near_clusters: array<u32, (1u + MOST_NEAR) * CHUNK>;
 
 fn near_at(place: u32, index: u32) -> u32 {
     return index * CHUNK + place;
-}
-
-// The roots of a cloth's branches: the first, the one after the last, and the levels from them down to the clusters.
-fn branches_of(owner: Party) -> vec3u {
-    let contact = &cloths[owner.slot].contact;
-    let clusters = min((*contact).leaf_count / CLUSTER_LEAVES, BRANCH_CLUSTERS);
-    let first = (*contact).leaf_count / (CLUSTER_LEAVES * clusters);
-    let size = CLUSTER_SIZE * clusters;
-    return vec3u(first, first + ((*contact).triangle_count + size - 1u) / size, firstLeadingBit(clusters));
 }
 
 fn cone_of(own: Party, node: u32) -> vec4f {
@@ -67,7 +58,7 @@ fn find_near_clusters(cluster: u32, place: u32, margin: f32) -> u32 {
     // An outer mate is only as safe as what lies between.
     var is_bent = false;
     var count = 0u;
-    for (var partner = 0u; partner < cloth.contact.partner_count; partner++) {
+    for (var partner = 0u; partner < cloth.contact.partner_count; partner = partner_after(partner)) {
         let other = party(partner);
         let box = box_for(other, own_box);
         let room = other.gap + margin;
@@ -84,7 +75,7 @@ fn find_near_clusters(cluster: u32, place: u32, margin: f32) -> u32 {
                 if !(is_inner && is_flat) {
                     count++;
                     near_clusters[near_at(place, count % (1u + MOST_NEAR))] =
-                        (partner << 27u) | select(0u, OUTER_MATE, is_flat) | cursor.node;
+                        entry_for(partner, cursor.node) | select(0u, OUTER_MATE, is_flat);
                 }
             }
             cursor = next_node(cursor, meets && cursor.depth < branches.z);

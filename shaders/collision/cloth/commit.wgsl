@@ -5,10 +5,14 @@ const OPEN = 0u;
 const ADD_PUSHES = 1u;
 const END = 2u;
 const CATCH_UP = 3u;
+// A particle gains inertia while a round pushes it by more than this share of the limit, and sheds it under a third of
+// that, by at most these factors in a round.
+const EASY_PUSH = 0.25;
+const INERTIA_STEPS = vec2f(0.97, 2.0);
 
 // Whether anything could have pushed or held one of its particles in this round.
 fn is_touched() -> bool {
-    return cloth.contact.partner_count > 1u || round_total(HAS_LISTS) != 0.0;
+    return has_company() || atomicLoad(&counters[round_total_at(round_number.value, HAS_LISTS)]) != 0;
 }
 
 fn item_count() -> u32 {
@@ -35,9 +39,21 @@ fn add_pushes(index: u32, moved: vec4f, unpushed: vec3f) {
         scratch[safe_at(cloth.regions.rounds_at, index) + 1u] = words_of(unpushed + total + shorten(total, limit),
             bitcast<u32>(moved.w));
     }
+    if BEARS && sum_of(index, WEIGHT) != 0 {
+        state[cloth.regions.burdens_at + index][1u + iteration_number.value] =
+            bitcast<u32>(f32(sum_of(index, WEIGHT)) / FIXED_ONE);
+    }
     for (var k = 0u; k <= WEIGHT; k++) {
         atomicStore(&counters[sum_at(cloth.regions.contact_sums_at, index) + k], 0);
     }
+}
+
+// `push` is all that this round's passes moved it by, m.
+fn adapt_inertia(index: u32, push: f32) {
+    let effort = select(0.0, push / (EASY_PUSH * own_push_limit()), has_company());
+    let factor = clamp(clamp(1.0, effort, 3.0 * effort), INERTIA_STEPS.x, INERTIA_STEPS.y);
+    let inertia = clamp(factor / mass_share(index), 1.0, max(cloth.contact.most_inertia, 1.0));
+    state[cloth.regions.burdens_at + index].x = bitcast<u32>(inertia - 1.0);
 }
 
 fn displace(index: u32, change: vec3f, is_tangled: bool) {
@@ -105,7 +121,13 @@ fn visit(index: u32) {
     let unpushed = (position - vector_in(scratch[at])) - vector_in(scratch[cloth.regions.rounds_at]);
     if pass_number.value == ADD_PUSHES {
         add_pushes(index, bitcast<vec4f>(scratch[at + 1u]), unpushed);
+        if iteration_number.value == 0u {
+            hold_near_stalls(index);
+        }
         return;
+    }
+    if BEARS {
+        adapt_inertia(index, distance(vector_in(scratch[at + 1u]), unpushed));
     }
     var change = vec3f(0.0);
     var tangled = 0;

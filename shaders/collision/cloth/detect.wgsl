@@ -1,9 +1,11 @@
 // Lists what each particle and edge could meet in this round. Each writes only its own list.
 
-// A search that has looked at this many triangles gives up, and holds its item still for the round.
+// A search that has looked at this many triangles stalls, which holds its item and all near it still for the round.
 const MOST_TRIANGLES = 1500u;
 // The same for all the items of one invocation, which keeps it within a software driver's limit on loops.
 const MOST_IN_INVOCATION = 4000u;
+// A search only for tangles may stop at any time. These are its own limits, for an item and an invocation.
+const MOST_GLANCES = vec2u(500u, 2000u);
 // With no room in the list, each side of a pair may move this share of the gap.
 const SAFE_SHARE = 0.4;
 
@@ -18,11 +20,10 @@ struct Search {
 }
 
 var<private> looked_before: u32;
+var<private> glances: vec2u;
 // For each cluster of the workgroup: whether its lists of earlier rounds hold, and what its items have after this one.
 var<workgroup> holds: array<u32, CHUNK>;
 var<workgroup> has_now: array<atomic<u32>, CHUNK>;
-const A_LIST = 1u;
-const A_FLEETING_LIST = 2u;
 // Whether the item in hand has pushed or held any particle by itself.
 var<private> has_acted: bool;
 
@@ -37,8 +38,7 @@ fn note_pair(search: ptr<function, Search>, other: Party, partner: u32, index: u
     }
     (*search).found++;
     if (*search).found < 4u * cloth.contact.list_size {
-        scratch[(*search).list_at + (*search).found / 4u][(*search).found % 4u] =
-            (partner << 27u) | (part << 24u) | index;
+        scratch[(*search).list_at + (*search).found / 4u][(*search).found % 4u] = (part << 29u) | entry_for(partner, index);
     } else if guarded && (*search).margin == 0.0 {
         let bound = SAFE_SHARE * max(sides.fronts.x + sides.fronts.y - 0.1 * other.gap, 0.0);
         for (var k = 0u; k < 4u; k++) {
@@ -133,13 +133,14 @@ fn search_near(search: ptr<function, Search>, place: u32) {
     let near_count = near_clusters[near_at(place, 0u)];
     let is_crowded = near_count > MOST_NEAR;
     var next = 1u;
-    for (var partner = 0u; partner < cloth.contact.partner_count; partner++) {
+    for (var partner = 0u; partner < cloth.contact.partner_count; partner = partner_after(partner)) {
         let other = party(partner);
         let box = box_for(other, own_box);
         let room = other.gap + (*search).margin;
         let branches = branches_of(other);
-        let is_wanted =
-            (other.flags & PAIRS_SURFACES) != 0u || ((other.flags & PAIRS_PARTICLES) != 0u && meets_particles);
+        let lists = !is_an_edge(ours) || other.is_own || (other.flags & PAIRS_EDGES) != 0u;
+        let is_wanted = (lists || (*search).untangles)
+            && ((other.flags & PAIRS_SURFACES) != 0u || ((other.flags & PAIRS_PARTICLES) != 0u && meets_particles));
         let leaf_depth = CLUSTER_LEVELS + select(0u, branches.z, is_crowded);
         var cursor = Cursor(branches.x, 0u);
         var end = select(0u, branches.y, is_crowded);
@@ -149,14 +150,15 @@ fn search_near(search: ptr<function, Search>, place: u32) {
             while leaf == 0u {
                 if cursor.depth == 0u && cursor.node >= end {
                     let near = near_clusters[near_at(place, min(next, MOST_NEAR))];
-                    if is_crowded || next > near_count || (near >> 27u) != partner {
+                    if is_crowded || next > near_count || partner_in(near) != partner {
                         break;
                     }
-                    cursor.node = near & (OUTER_MATE - 1u);
+                    cursor.node = index_in(near);
                     end = cursor.node + 1u;
                     next++;
                 }
-                let meets = is_wanted && are_within(box, node_box(other, cursor.node), room);
+                let meets = is_wanted && (lists || all(glances < MOST_GLANCES))
+                    && are_within(box, node_box(other, cursor.node), room);
                 leaf = select(0u, cursor.node, meets && cursor.depth == leaf_depth);
                 cursor = next_node(cursor, meets && cursor.depth < leaf_depth);
             }
@@ -168,7 +170,8 @@ fn search_near(search: ptr<function, Search>, place: u32) {
                 index++) {
                 try_tree_triangle(search, other, partner, index);
             }
-            (*search).looked += TREE_LEAF;
+            (*search).looked += select(0u, TREE_LEAF, lists);
+            glances += select(TREE_LEAF, 0u, lists);
         }
     }
 }
@@ -186,9 +189,9 @@ fn sift(cluster: u32, place: u32) -> bool {
 
 fn close(cluster: u32, place: u32) {
     let kept = atomicLoad(&has_now[place]);
-    scratch[cluster_state_at(cluster)] = vec4u(kept & A_LIST, kept & A_FLEETING_LIST, 0u, 0u);
+    scratch[cluster_state_at(cluster)] = vec4u(kept & A_LIST, kept & (A_FLEETING_LIST | A_STALL), 0u, 0u);
     if (kept & A_LIST) != 0u {
-        atomicStore(&counters[round_total_at(round_number.value, HAS_LISTS)], bitcast<i32>(1.0f));
+        atomicOr(&counters[round_total_at(round_number.value, HAS_LISTS)], i32(kept & (A_LIST | A_STALL)));
     }
 }
 
@@ -204,8 +207,7 @@ fn make_list(at: u32, ours: vec4u, place: u32, margin: f32, untangles: bool) -> 
         search = Search(at, ours, 0u, 0u, 0.0, false);
     }
     if has_given_up(search) && SURFACES {
-        atomicMin(&counters[sum_at(cloth.regions.contact_sums_at, ours.x) + BOUND], 0);
-        atomicMin(&counters[sum_at(cloth.regions.contact_sums_at, ours.y) + BOUND], 0);
+        atomicOr(&has_now[place], A_STALL);
     }
     if is_full(search) {
         has_acted = true;
@@ -222,6 +224,7 @@ fn visit(item: u32, place: u32) {
     let rounds_at = cloth.regions.rounds_at;
     let tangled = (scratch[safe_at(rounds_at, ours.x)].w | scratch[safe_at(rounds_at, ours.y)].w) != 0u;
     has_acted = false;
+    glances.x = 0u;
     var head = select(FLEETING, scratch[at].x, holds[place] != 0u);
     if tangled || (head & FLEETING) != 0u {
         // The guard lets nothing new cross, except in a tangle.

@@ -1,6 +1,6 @@
 // Pairs of features, on one cloth or two, that may meet in a round of contact.
 
-// A list entry is a partner (0 for the cloth itself), a part of a triangle, and that triangle.
+// A list entry is a part of a triangle, in its top three bits, and then a partner and that triangle.
 const FACE = 3u;
 const FIRST_CORNER = 4u;
 // Words of `counters` for each particle: a push, its weight, the share of its move that is allowed, a bound on that

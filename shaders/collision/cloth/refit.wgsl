@@ -6,7 +6,11 @@ const MOTION_SAMPLES = 16u;
 // Of some moves of the island's first cloth, the nearest to its transform's: its flight if it is free, none if part of
 // it rests, and its wearer's if it is worn.
 fn shared_motion() -> vec3f {
-    let leader = &cloths[cloth.contact.leader];
+    var first = cloth.contact.leader;
+    if GROUPED {
+        first = first_of_group();
+    }
+    let leader = &cloths[first];
     let carried = (*leader).motion.start_offset * (-f32((*leader).round_substeps) / f32(max((*leader).substeps, 1u)));
     var motion = vec3f(FAR);
     for (var k = 0u; k <= MOTION_SAMPLES; k++) {
@@ -25,7 +29,7 @@ const BACKED_MASS = 100.0;
 fn open_particle(index: u32, motion: vec3f) -> vec2f {
     let particle = load_particle(index);
     let at = safe_at(cloth.regions.rounds_at, index);
-    var inverse_mass = bitcast<f32>(topology[anchors_of(index)].x) * cloth.material.inverse_density;
+    var inverse_mass = bitcast<f32>(topology[anchors_of(index)].x) * cloth.material.inverse_density * mass_share(index);
     if MAPPED {
         inverse_mass *= maps_of(index).z;
     }

@@ -51,6 +51,21 @@ fn depth_of(pair: Pair, relative: vec3f, gap: f32) -> f32 {
     return min(overlap, EASE_SHARE * overlap) - dot(pair.normal, relative);
 }
 
+// A particle takes the mean of its pushes, so each pair moves only its own part of the particle's mass (Tonge, Benevolenski
+// and Voroshilov 2012). Sharing a push by those parts gives both sides the same momentum, however unlike their meshes.
+fn share_under_load(pair: Pair, other: Party, inverse_masses: vec4f) -> f32 {
+    var parts: vec4f;
+    for (var k = 0u; k < 4u; k++) {
+        let at = select(cloth.regions.burdens_at, cloths[other.slot].regions.burdens_at, pair.theirs[k]);
+        parts[k] = max(bitcast<f32>(state[at + pair.particles[k]][1u + iteration_number.value]), 0.5);
+    }
+    let free = select(vec4f(0.0), abs(pair.weights), inverse_masses > vec4f(0.0));
+    let masses = free / max(parts * inverse_masses, vec4f(1e-20));
+    let sides = mat2x4f(vec4f(!pair.theirs), vec4f(pair.theirs));
+    let mobilities = (free * sides) * (free * sides) / max(masses * sides, vec2f(1e-20));
+    return mobilities.x / max(mobilities.x + mobilities.y, TINY);
+}
+
 fn repel(pair: Pair, other: Party) {
     let relative = pair.moves * pair.weights;
     if depth_of(pair, relative, other.gap) <= 0.0 || is_tangled(pair, other) {
@@ -71,7 +86,10 @@ fn repel(pair: Pair, other: Party) {
         inverse_masses[k] = bitcast<f32>(scratch[pair_safe_at(pair, other, k) + 1u].w);
     }
     let ours = dot(max(pair.weights, vec4f(0.0)), inverse_masses);
-    let share = ours / max(dot(abs(pair.weights), inverse_masses), TINY);
+    var share = ours / max(dot(abs(pair.weights), inverse_masses), TINY);
+    if BEARS && !other.is_own && min(cloth.contact.most_inertia, cloths[other.slot].contact.most_inertia) > 0.0 {
+        share = share_under_load(pair, other, inverse_masses);
+    }
     for (var k = 0u; k < 4u; k++) {
         if pair.weights[k] != 0.0 {
             let limit = select(own_push_limit(), other.push_limit, pair.theirs[k]);
@@ -117,12 +135,12 @@ fn visit(item: u32, place: u32) {
         if k % 4u == 0u {
             entries = scratch[at + k / 4u];
         }
-        if partner != entries.x >> 27u {
-            partner = entries.x >> 27u;
+        if partner != partner_in(entries.x) {
+            partner = partner_in(entries.x);
             other = party(partner);
         }
-        let part = (entries.x >> 24u) & 7u;
-        let pair = pair_of(ours, is_an_edge(ours), other, tree_triangle(other, entries.x & 0xffffffu), part);
+        let part = entries.x >> 29u;
+        let pair = pair_of(ours, is_an_edge(ours), other, tree_triangle(other, index_in(entries.x)), part);
         if pass_number.value == PUSH {
             repel(pair, other);
         } else if part < FIRST_CORNER {

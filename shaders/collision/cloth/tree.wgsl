@@ -33,14 +33,57 @@ fn own_push_limit() -> f32 {
     return push_limit(cloth.contact.gap, cloth.spacing);
 }
 
+// Of two cloths, the one with much shorter edges lists the pairs of edges, since each of its own meets few.
+fn pairing_with(entry: vec4u) -> u32 {
+    let spacing = cloths[entry.x].spacing;
+    let is_alike = cloth.spacing < 2.0 * spacing && spacing < 2.0 * cloth.spacing;
+    let lists_edges = select(cloth.spacing < spacing, inputs[cloth.contact.partners_at].z < entry.z, is_alike);
+    return select(PAIRS_PARTICLES, entry.y, SURFACES) | select(0u, PAIRS_EDGES, lists_edges);
+}
+
+// Partner 0 is the cloth itself. Those that it names follow, and then the whole collision group.
 fn party(partner: u32) -> Party {
-    let entry = inputs[cloth.contact.partners_at + partner];
+    let named_count = cloth.contact.named_count;
+    let entry =
+        inputs[select(cloth.contact.group_at - named_count, cloth.contact.partners_at, partner < named_count) + partner];
     let other = &cloths[entry.x];
     let offset =
         ((*other).motion.origin - cloth.motion.origin) + (vector_in(state[(*other).regions.status_at]) - status.drift);
     return Party(entry.x, (*other).particle_count, (*other).regions.rounds_at, (*other).regions.contact_sums_at,
-        (*other).contact.tree_at, offset, entry.y, partner == 0u, max(cloth.contact.gap, (*other).contact.gap),
-        push_limit((*other).contact.gap, (*other).spacing));
+        (*other).contact.tree_at, offset, select(pairing_with(entry), entry.y, partner == 0u), partner == 0u,
+        max(cloth.contact.gap, (*other).contact.gap), push_limit((*other).contact.gap, (*other).spacing));
+}
+
+// The next that it could meet in this step, or the count of all.
+fn partner_after(partner: u32) -> u32 {
+    var next = partner + 1u;
+    while next >= cloth.contact.named_count && next < cloth.contact.partner_count {
+        let rank = next - cloth.contact.named_count;
+        let rest = bitcast<u32>(atomicLoad(&counters[cloth.regions.group_at + GROUP_MASK + rank / 32u])) >> (rank % 32u);
+        if rest != 0u {
+            return next + countTrailingZeros(rest);
+        }
+        next += 32u - rank % 32u;
+    }
+    return min(next, cloth.contact.partner_count);
+}
+
+fn has_company() -> bool {
+    return cloth.contact.named_count > 1u || (cloth.contact.partner_count > 1u
+        && atomicLoad(&counters[cloth.regions.group_at + GROUP_HAS_COMPANY]) != 0);
+}
+
+// A partner and one of its triangles or nodes, in 29 bits.
+fn entry_for(partner: u32, index: u32) -> u32 {
+    return (partner << cloth.contact.index_bits) | index;
+}
+
+fn partner_in(entry: u32) -> u32 {
+    return (entry & 0x1fffffffu) >> cloth.contact.index_bits;
+}
+
+fn index_in(entry: u32) -> u32 {
+    return entry & ((1u << cloth.contact.index_bits) - 1u);
 }
 
 // A cloth's scratch starts with the shared motion. Each particle has its safe position and whether it was in a tangle,
@@ -64,10 +107,23 @@ fn cluster_count() -> u32 {
     return select(0u, (cloth.contact.triangle_count + CLUSTER_SIZE - 1u) / CLUSTER_SIZE, is_in_contact());
 }
 
-// Whether its items have lists, whether any list holds for one round only, whether it is in a tangle, and whether
-// the guard has cut one of its pairs' moves short.
+// Whether its items have lists; whether any list holds for one round only, and whether a search has stalled; whether it
+// is in a tangle; and whether the guard has cut one of its pairs' moves short.
 fn cluster_state_at(cluster: u32) -> u32 {
     return safe_at(cloth.regions.rounds_at, cloth.particle_count) + 4u * cloth.contact.leaf_count + cluster;
+}
+
+const A_LIST = 1u;
+const A_FLEETING_LIST = 2u;
+const A_STALL = 4u;
+
+// The roots of a cloth's branches: the first, the one after the last, and the levels from them down to the clusters.
+fn branches_of(owner: Party) -> vec3u {
+    let contact = &cloths[owner.slot].contact;
+    let clusters = min((*contact).leaf_count / CLUSTER_LEAVES, BRANCH_CLUSTERS);
+    let first = (*contact).leaf_count / (CLUSTER_LEAVES * clusters);
+    let size = CLUSTER_SIZE * clusters;
+    return vec3u(first, first + ((*contact).triangle_count + size - 1u) / size, firstLeadingBit(clusters));
 }
 
 // A cloth that does not meet surfaces has lists for its particles alone.
@@ -97,7 +153,7 @@ fn cluster_at(cluster: u32) -> u32 {
 
 // The first word of a cloth's `counters` counts its full lists. Then come these, for the even rounds and for the odd:
 // the longest move, the farthest that a particle strays, the margin that the lists were last made with, and whether
-// there are any lists.
+// there are any lists or stalls.
 const LONGEST_MOVE = 0u;
 const FARTHEST_STRAY = 1u;
 const LAST_MARGIN = 2u;
@@ -122,14 +178,14 @@ struct ListPlan {
 }
 
 // Lists serve until two particles could have used their margin up. A cloth that would do so at once gets none, and nor
-// does one with partners.
+// does one in company.
 fn plan_lists() -> ListPlan {
     if round_number.value > 0u && 2.0 * round_total(FARTHEST_STRAY) < round_total(LAST_MARGIN) {
         return ListPlan(false, round_total(LAST_MARGIN));
     }
     let closing = 2.0 * round_total(LONGEST_MOVE);
     let widest = clamp(0.6 * cloth.spacing - cloth.contact.gap, 0.05 * cloth.spacing, 0.25 * cloth.spacing);
-    let lasts = 2.0 * closing < widest && cloth.contact.partner_count == 1u;
+    let lasts = 2.0 * closing < widest && !has_company();
     return ListPlan(true, select(0.0, min(12.0 * closing + 0.1 * widest, widest), lasts));
 }
 

@@ -6,7 +6,7 @@ use super::limits::{Limits, Mobilities, Weight};
 use crate::cook::body::Body;
 use crate::cook::geometry::Geometry;
 use crate::cook::layout::{Layout, Order, Packing};
-use crate::desc::{ClothParams, Stretch};
+use crate::desc::{ClothParams, Model, Stretch};
 
 /// The compliance that stands for no stiffness, since shaders cannot rely on infinity.
 pub(crate) const LIMP: f32 = 1e25;
@@ -17,7 +17,8 @@ pub(crate) const MATERIAL_NUMBERS: usize = 7;
 pub(crate) struct Kind {
     /// Of the WGSL constant that is true for a cloth of this kind.
     pub name: &'static str,
-    pub serves: fn(&Body, &ClothParams) -> bool,
+    /// The model is never `Auto`.
+    pub serves: fn(&Body, Model) -> bool,
     pub source: &'static str,
     /// Pairs of data that follow an element's corners. Links, which are no elements, have none.
     pub data_pairs: u32,

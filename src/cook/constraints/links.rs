@@ -15,9 +15,9 @@ const BEND_LINK_FACTOR: f32 = 256.0;
 /// N/m. Stiffer than this is rigid.
 const RIGID: f32 = 1e12;
 
-pub(crate) const LINKS: Kind = Kind {
+pub(super) const LINKS: Kind = Kind {
     name: "LINKS",
-    serves: |body, params| body.is_sheet() && params.model == Model::Links,
+    serves: |body, model| body.is_sheet() && model == Model::Links,
     source: include_str!("../../../shaders/constraints/links.wgsl"),
     data_pairs: 0,
     carried_pairs: 1,

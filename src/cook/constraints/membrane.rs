@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::choice::choose_model;
 use super::element::Element;
 use super::kind::{Form, Kind, Material, Specimen};
 use super::limits::{Limits, Mobilities, STRETCH_FLOOR, Weight};
@@ -14,7 +15,7 @@ use crate::mesh::{Mesh, Surface};
 
 pub(super) const MEMBRANE: Kind = Kind {
     name: "MEMBRANE",
-    serves: |body, params| body.is_sheet() && matches!(params.model, Model::Stretch(_)),
+    serves: |body, model| body.is_sheet() && matches!(model, Model::Stretch(_)),
     source: include_str!("../../../shaders/constraints/membrane.wgsl"),
     data_pairs: 3,
     carried_pairs: 4,
@@ -50,7 +51,8 @@ fn material(specimen: &Specimen) -> Material {
     let [bend, stretch] = [params.fabric.bending, params.fabric.stretch()].map(|own| specimen.compliance(own));
     let triangles = geometry.surface.faces.len() as f32 * (1.0 + geometry.quad_share);
     let mean_area = spacing * spacing * geometry.samples.len() as f32 / triangles;
-    let form = if let Model::Stretch(stretch) = params.model { stretch.into() } else { Form::empty() };
+    let form =
+        if let Model::Stretch(stretch) = choose_model(geometry, params) { stretch.into() } else { Form::empty() };
     Material { form, ..specimen.of_fabric([bend, params.rest_scale, stretch, mean_area]) }
 }
 

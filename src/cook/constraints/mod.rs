@@ -1,6 +1,7 @@
 //! The constraints that hold particles together, and the list of their kinds.
 
 mod bones;
+mod choice;
 mod constraint;
 mod contraction;
 mod element;
@@ -12,23 +13,24 @@ mod membrane;
 mod tetrahedra;
 mod woven;
 
+pub(crate) use choice::choose_model;
 pub(crate) use constraint::{Constraint, Numbered};
 pub(crate) use element::Element;
 pub(crate) use kind::{Form, Kind, LIMP, MATERIAL_NUMBERS, Material, Specimen};
 pub(crate) use limits::{COMPLIANCE_FLOOR, Limits, MOST_PULL, Mobilities, STRETCH_FLOOR, Weight};
 pub(crate) use link::{Family, Link, find_links};
-pub(crate) use links::LINKS;
 #[cfg(feature = "train")]
 pub(crate) use woven::weave;
-pub(crate) use woven::yarn_bias;
+pub(crate) use woven::{is_lattice, yarn_bias};
 
-use super::body::Body;
+use super::geometry::Geometry;
 use crate::desc::ClothParams;
 
 pub(crate) const KINDS: &[Kind] =
-    &[LINKS, woven::WOVEN, membrane::MEMBRANE, bones::BONE_CHAINS, tetrahedra::TETRAHEDRA];
+    &[links::LINKS, woven::WOVEN, membrane::MEMBRANE, bones::BONE_CHAINS, tetrahedra::TETRAHEDRA];
 
 /// The place in [`KINDS`] of the one that holds this body together.
-pub(crate) fn kind_of(body: &Body, params: &ClothParams) -> usize {
-    KINDS.iter().position(|kind| (kind.serves)(body, params)).expect("every body and model has its kind")
+pub(crate) fn kind_of(geometry: &Geometry, params: &ClothParams) -> usize {
+    let model = choose_model(geometry, params);
+    KINDS.iter().position(|kind| (kind.serves)(&geometry.body, model)).expect("every body and model has its kind")
 }

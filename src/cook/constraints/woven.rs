@@ -23,10 +23,12 @@ pub(super) const WARP: usize = 2;
 const WEFT: usize = 3;
 /// A triangle whose height is under this share of its longest side has no usable plane.
 const THINNEST: f32 = 1e-4;
+/// How far a lattice may be from square: in radians, and as a share of a side.
+const LATTICE_SLACK: f32 = 0.05;
 
 pub(super) const WOVEN: Kind = Kind {
     name: "WOVEN",
-    serves: |body, params| body.is_sheet() && params.model == Model::Woven,
+    serves: |body, model| body.is_sheet() && model == Model::Woven,
     source: include_str!("../../../shaders/constraints/woven.wgsl"),
     data_pairs: 2,
     carried_pairs: 4,
@@ -34,12 +36,20 @@ pub(super) const WOVEN: Kind = Kind {
     cook: |geometry, order, packing| {
         Layout::new(&woven_elements(geometry), &geometry.surface.positions, order, packing)
     },
-    numbers: &["bend_compliance", "shear_compliance", "warp_compliance", "weft_compliance", "strain_limit"],
+    numbers: &[
+        "bend_compliance",
+        "shear_compliance",
+        "warp_compliance",
+        "weft_compliance",
+        "strain_limit",
+        "yarn_scale",
+    ],
     material: |specimen| {
         let fabric = &specimen.params.fabric;
         let [bend, shear, warp, weft] =
             [fabric.bending, fabric.shear, fabric.warp, fabric.weft].map(|own| specimen.compliance(own));
-        specimen.of_fabric([bend, shear, warp, weft, fabric.strain_limit.min(1e9)])
+        let yarn_scale = specimen.scale * specimen.params.rest_scale;
+        specimen.of_fabric([bend, shear, warp, weft, fabric.strain_limit.min(1e9), yarn_scale])
     },
     mobilities: |geometry, weights| {
         let elements = woven_elements(geometry);
@@ -150,6 +160,19 @@ pub(crate) fn yarn_bias(geometry: &Geometry, distances: &[f32]) -> Vec<f32> {
         [a, b, c].into_iter().for_each(|corner| sums[corner as usize] += share);
     }
     sums.into_iter().map(|sum| sum.x / sum.y.max(1.0)).collect()
+}
+
+/// Whether every face is about square, with its sides along the yarns. Links then lie as the yarns do.
+pub(crate) fn is_lattice(geometry: &Geometry) -> bool {
+    let follows_yarns = |triangle: &Element<4>| {
+        let edges = Mat2::from_cols_slice(&triangle.data).inverse();
+        let mut sides = [edges.x_axis, edges.y_axis, edges.y_axis - edges.x_axis];
+        sides.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        let is_along = |side: &Vec2| side.abs().min_element() <= LATTICE_SLACK * side.length();
+        sides[..2].iter().all(is_along) && sides[1].length() <= (1.0 + LATTICE_SLACK) * sides[0].length()
+    };
+    geometry.quad_share == 1.0
+        && woven_elements(geometry).iter().filter(|element| element.family == TRIANGLE).all(follows_yarns)
 }
 
 /// None for anything but a sheet.

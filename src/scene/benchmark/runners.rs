@@ -122,7 +122,7 @@ impl Workload {
         };
         self.each = worn.len();
         for figure in 0..count {
-            let skeleton = character.add_to(&mut self.solver, self.runners.joints(figure, 0))?;
+            let (skeleton, _) = character.add_to(&mut self.solver, self.runners.joints(figure, 0))?;
             for (shape, params) in worn {
                 let (transform, skin) = (self.runners.place(figure, 0), Skin::Skeleton(skeleton));
                 self.cloths.push(self.solver.add_cloth(shape, &ClothDesc { params: params.clone(), transform, skin })?);

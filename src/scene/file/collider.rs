@@ -13,7 +13,7 @@ const SHAPES: [(&str, &[&str]); 6] = [
     ("plane", &["point", "normal"]),
     ("box", &["center", "size"]),
     ("pair", &["spheres"]),
-    ("mesh", &["mesh", "scale"]),
+    ("mesh", &["mesh", "scale", "animation"]),
 ];
 const PLACING_KEYS: [&str; 6] = ["translate", "rotate", "keys", "cloth", "character", "joint"];
 

@@ -18,6 +18,7 @@ pub(crate) use document::{decimal, document_of, replace, to_toml, with_comments_
 pub(crate) use knob::{ANY, knobs};
 pub use knob::{Knob, Setting};
 pub(crate) use node::{Data, Node, Parsed};
+pub(crate) use params::is_only_inferred;
 #[cfg(feature = "train")]
 pub(crate) use settings::TRAIN_KEYS;
 pub(crate) use settings::{Ground, MAX_FRAMES, Settings};

@@ -28,11 +28,14 @@ pub(crate) struct Node {
     pub key: Arc<str>,
     path: Arc<Path>,
     line: usize,
+    /// Whether its file says `version = 2` or later.
+    is_strict: bool,
 }
 
 struct Converter {
     path: Arc<Path>,
     line_ends: Vec<usize>,
+    is_strict: bool,
 }
 
 impl Converter {
@@ -41,7 +44,7 @@ impl Converter {
     }
 
     fn node(&self, key: &Arc<str>, span: Option<std::ops::Range<usize>>, data: Data) -> Node {
-        Node { data, key: key.clone(), path: self.path.clone(), line: self.line(span) }
+        Node { data, key: key.clone(), path: self.path.clone(), line: self.line(span), is_strict: self.is_strict }
     }
 
     fn table(&self, table: &dyn TableLike) -> Data {
@@ -77,18 +80,21 @@ impl Converter {
 
 impl Node {
     pub fn parse(text: &str, path: &Path) -> Parsed<Self> {
-        let converter =
-            Converter { path: path.into(), line_ends: text.match_indices('\n').map(|(at, _)| at).collect() };
+        let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
+        let mut converter = Converter { path: path.into(), line_ends, is_strict: false };
         let malformed = |error: toml_edit::TomlError| {
             FileError::at(path, converter.line(error.span()), format!("is not valid TOML: {}", error.message()))
         };
         let document = toml_edit::Document::parse(text).map_err(malformed)?;
+        let version =
+            document.get("version").and_then(|own| own.as_float().or(own.as_integer().map(|whole| whole as f64)));
+        converter.is_strict = version >= Some(2.0);
         Ok(converter.node(&"scene".into(), None, converter.table(document.as_table())))
     }
 
     /// A table with no keys, in the same place.
     pub fn emptied(&self) -> Self {
-        Self { data: Data::Table(Vec::new()), key: self.key.clone(), path: self.path.clone(), line: self.line }
+        Self { data: Data::Table(Vec::new()), key: self.key.clone(), path: self.path.clone(), ..*self }
     }
 
     /// Every `[[cloth]]`, and then every `[[solid]]`.
@@ -102,6 +108,15 @@ impl Node {
 
     pub fn error(&self, problem: impl Display) -> FileError {
         FileError::at(&self.path, self.line, problem)
+    }
+
+    /// For what a scene of version 1 could say and still open: a warning there, and an error in any later one.
+    pub fn object_to(&self, problem: impl Display, warnings: &mut Vec<String>) -> Parsed<()> {
+        if self.is_strict {
+            return Err(self.error(problem));
+        }
+        warnings.push(self.error(problem).to_string());
+        Ok(())
     }
 
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {

@@ -2,7 +2,7 @@
 
 use super::knob::{ANY, keys, read_rows};
 use super::node::{Data, Node, Parsed};
-use crate::desc::{ClothParams, Fabric, Method, Model, Takers, UnityCloth};
+use crate::desc::{ClothParams, Fabric, Method, SelfCollision, Takers, UnityCloth};
 
 const CLOTH: Takers = Takers::SHEET.union(Takers::NEURAL);
 
@@ -41,11 +41,16 @@ pub(crate) fn cloth_keys() -> impl Iterator<Item = &'static str> {
     OWN_KEYS.iter().copied().chain(keys::<ClothParams>(CLOTH))
 }
 
+/// Whether a network poses it, with no hand-over to the solver.
+pub(crate) fn is_only_inferred(cloth: &Node) -> bool {
+    cloth.get("neural").is_some() && cloth.get("fade").is_none()
+}
+
 /// Unity's numbers come first, then `[solver]`, then the cloth's own keys.
 pub(crate) fn read_cloth_params(cloth: &Node, solver: Option<&Node>) -> Parsed<ClothParams> {
     let mut params = ClothParams::default();
-    if cloth.get("pattern").or(cloth.get("pattern_scale")).is_some() {
-        params.model = Model::Woven;
+    if !is_only_inferred(cloth) {
+        params.self_collision = SelfCollision::Surfaces;
     }
     if let Some(node) = cloth.get("unity") {
         let mut unity = UnityCloth::default();
@@ -64,17 +69,20 @@ pub(crate) fn read_cloth_params(cloth: &Node, solver: Option<&Node>) -> Parsed<C
 }
 
 fn read_solver(solver: Option<&Node>, params: &mut ClothParams) -> Parsed<()> {
-    // A scene is as a bake has it, wherever it runs.
-    params.real_time = false;
+    // A scene is as a bake has it, wherever it runs; and its keys say where it jumps.
+    (params.real_time, params.teleport_distance, params.teleport_angle) = (false, None, None);
     let Some(solver) = solver else { return Ok(()) };
     solver.allow(keys::<ClothParams>(Takers::SOLVER))?;
     read_rows(Takers::SOLVER, solver, params)?;
-    ClothParams { model: Model::Links, ..params.clone() }.check().map_err(|error| solver.blame(error))
+    params.check().map_err(|error| solver.blame(error))
 }
 
 /// For a solid or bones, which have one method whatever `[solver]` says.
 pub(crate) fn read_common(taker: Takers, node: &Node, solver: Option<&Node>) -> Parsed<ClothParams> {
     let mut params = ClothParams::default();
+    if taker == Takers::SOLID {
+        (params.self_collision, params.thickness) = (SelfCollision::Surfaces, 0.0);
+    }
     read_solver(solver, &mut params)?;
     read_own(taker, node, ClothParams { method: Method::GaussSeidel, ..params })
 }

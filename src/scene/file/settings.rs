@@ -12,7 +12,7 @@ use super::wind::read_winds;
 use crate::desc::{AreaWind, ClothParams, Environment, Table, Takers};
 use crate::render::Camera;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 pub(crate) const MAX_FRAMES: u32 = 10_000_000;
 pub(crate) const TRAIN_KEYS: [&str; 12] = [
     "cloth",
@@ -57,9 +57,9 @@ pub(crate) struct Settings {
 impl Settings {
     pub fn read(root: &Node) -> Parsed<Self> {
         if let Some(version) = root.get("version")
-            && version.count()? != VERSION
+            && !(1..=VERSION).contains(&version.count()?)
         {
-            return version.expected(&format!("{VERSION}; a scene of a later version needs a later drapery"));
+            return version.expected(&format!("from 1 to {VERSION}; a scene of a later version needs a later drapery"));
         }
         let sections = [
             "version",

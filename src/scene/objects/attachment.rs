@@ -9,7 +9,7 @@ use crate::scene::file::{Node, Parsed};
 
 #[derive(Clone, Debug)]
 pub(crate) struct SceneAttachment {
-    cloths: [usize; 2],
+    pub cloths: [usize; 2],
     vertices: Vec<[u32; 2]>,
     length: f32,
     closing_speed: f32,

@@ -6,19 +6,17 @@ use glam::{Mat4, Vec3};
 
 use super::assets::{Assets, Source};
 use super::bones::{read_bones, swinging_joints};
-use crate::animation::{Rig, Track, retarget};
+use crate::animation::{Playing, Rig, Track, retarget};
 use crate::cook::{ClothShape, Network};
 use crate::desc::{Collider, DEFAULT_FRICTION, Scope, Shape, SkeletonId, Skin, Space};
 use crate::dressing::clear_pins;
 use crate::error::{Result, invalid};
 use crate::formats::{MeshFile, extension, suggest};
-use crate::mesh::{Influences, Mesh, Vertex, bounds};
+use crate::mesh::{Influences, Mesh, Vertex};
 use crate::scene::file::{Data, Node, Parsed, placement, read_track};
 use crate::solver::Solver;
 use crate::transform::Transform;
 
-/// A clip that ends farther than this share of the body's size from its start travels, instead of running in place.
-const TRAVEL_SHARE: f32 = 0.2;
 /// Capsules make room for a garment's pins in this many poses of the clip.
 const POSES_CLEARED: u32 = 16;
 
@@ -38,11 +36,7 @@ pub(crate) struct Character {
     /// The friction of the body, if that is itself the collider.
     pub body_friction: Option<f32>,
     pub track: Track,
-    clip: Option<usize>,
-    /// Seconds of clip for each second.
-    speed: f64,
-    /// Metres that one round of the clip goes.
-    travel: Vec3,
+    pub playing: Playing,
     hidden: Vec<String>,
 }
 
@@ -75,18 +69,16 @@ impl Character {
             node.read("hide", Node::texts)?.unwrap_or_default().into_iter().map(String::from).collect();
         file.faces_in(&hidden).map_err(|problem| node.get("hide").unwrap_or(node).error(problem))?;
         let scale = node.read("scale", Node::number)?.unwrap_or(1.0);
-        let travel = clip.map_or(Vec3::ZERO, |clip| travel(&rig, clip, &file.mesh));
         assets.warn_of_placement(node, node.require("file")?.text()?, &file)?;
         let bones = read_bones(node, &file, &mut rig, assets)?;
         let cook = |bones| ClothShape::cook_bones(&file.mesh, bones).map_err(|error| node.blame(error));
         let speed = node.read("speed", |speed| speed.within(0.0, 100.0))?.unwrap_or(1.0);
-        let rounds_a_second = clip.map_or(0.0, |clip| speed as f32 / rig.clips[clip].duration().max(1e-6));
+        let playing = Playing::new(&rig, clip, speed, &file.mesh);
         Ok(Self {
             name: node.read("name", Node::text)?.map_or(format!("character{index}"), String::from),
             track: read_track(node, Transform { scale, ..placement(node)? }, &[])?
-                .with_velocity(travel * rounds_a_second),
-            travel,
-            speed,
+                .with_velocity(playing.travel * playing.rounds(1.0) as f32),
+            playing,
             body: file.clone(),
             capsules: Vec::new(),
             body_friction: None,
@@ -94,7 +86,6 @@ impl Character {
             swings: bones.as_ref().map(swinging_joints).unwrap_or_default(),
             file,
             rig,
-            clip,
             hidden,
         })
     }
@@ -165,23 +156,23 @@ impl Character {
         let friction = node
             .read("friction", |friction| friction.within(0.0, 100.0))?
             .map_or(DEFAULT_FRICTION, |friction| friction as f32);
-        match node.read("colliders", |kind| kind.choice(&["capsules", "mesh", "none"]))?.unwrap_or(0) {
+        match node.read("colliders", |kind| kind.choice(&["capsules", "mesh", "none"]))?.unwrap_or(1) {
             _ if firm.faces.is_empty() => {}
             0 => self.capsules = Collider::fit_capsules(&firm).map_err(|error| node.blame(error))?,
             1 => self.body_friction = Some(friction),
             _ => {}
         }
         self.capsules.iter_mut().for_each(|capsule| capsule.friction = friction);
-        let duration = self.rounds(0.0).1 as f32;
+        let duration = self.playing.duration as f32;
         let poses: Vec<_> = (0..POSES_CLEARED)
-            .map(|pose| self.rig.pose(self.clip, duration * pose as f32 / POSES_CLEARED as f32))
+            .map(|pose| self.rig.pose(self.playing.clip, duration * pose as f32 / POSES_CLEARED as f32))
             .collect();
         clear_pins(&mut self.capsules, &poses, worn);
         Ok(())
     }
 
-    /// Adds the skeleton in a pose, with its colliders.
-    pub fn add_to(&self, solver: &mut Solver, joints: &[Mat4]) -> Result<SkeletonId> {
+    /// Adds the skeleton in a pose, with its colliders. Also returns those.
+    pub fn add_to(&self, solver: &mut Solver, joints: &[Mat4]) -> Result<(SkeletonId, Vec<Collider>)> {
         let skeleton = solver.add_skeleton(joints)?;
         let mut colliders = self.capsules.clone();
         if let Some(friction) = self.body_friction {
@@ -189,20 +180,12 @@ impl Character {
             colliders.push(Collider { space: Space::Cloth, friction, ..Collider::new(body) });
         }
         colliders.iter().try_for_each(|collider| solver.add_collider(Scope::Skeleton(skeleton), collider).map(drop))?;
-        Ok(skeleton)
+        Ok((skeleton, colliders))
     }
 
-    /// Whole and partial rounds of the clip at a time, and the clip's length.
-    fn rounds(&self, time: f64) -> (f64, f64) {
-        let duration = self.clip.map_or(0.0, |clip| f64::from(self.rig.clips[clip].duration()));
-        (if duration > 0.0 { time * self.speed / duration } else { 0.0 }, duration)
-    }
-
-    /// Without the clip's travel, which is in the track, so that the character walks on when the clip starts over.
+    /// Without the clip's travel, which is in the track.
     pub fn joints(&self, time: f64) -> Vec<Mat4> {
-        let (rounds, duration) = self.rounds(time);
-        let in_place = Mat4::from_translation(-self.travel * rounds.fract() as f32);
-        self.rig.pose(self.clip, (rounds.fract() * duration) as f32).into_iter().map(|joint| in_place * joint).collect()
+        self.playing.joints_in_place(&self.rig, time)
     }
 
     /// One of this character's meshes in the world, skinned on the host. `normals` are the mesh's at rest.
@@ -240,14 +223,4 @@ pub(crate) fn choose_clip(node: &Node, rig: &mut Rig, assets: &Assets) -> Parsed
         .clone()
         .position(|other| other == name)
         .ok_or_else(|| node.error(format!("the character has no clip `{name}`; {}", suggest(name, names))))
-}
-
-pub(crate) fn travel(rig: &Rig, clip: usize, mesh: &Mesh) -> Vec3 {
-    let centre = |time: f32| {
-        let globals = rig.globals(Some(clip), time);
-        rig.joints.iter().map(|(node, _)| globals[*node].w_axis.truncate()).sum::<Vec3>() / rig.joints.len() as f32
-    };
-    let (low, high) = bounds(mesh.positions.iter().copied());
-    let travel = (centre(f32::MAX) - centre(0.0)).with_y(0.0);
-    if travel.length() > TRAVEL_SHARE * low.distance(high) { travel } else { Vec3::ZERO }
 }

@@ -12,7 +12,7 @@ use crate::animation::Track;
 use crate::cook::ClothShape;
 use crate::desc::{CookOptions, Proxy};
 use crate::formats::{Cutting, MeshFile, suggest};
-use crate::scene::file::{Data, MaterialKeys, Node, Parsed, placement, read_track};
+use crate::scene::file::{Data, MaterialKeys, Node, Parsed, is_only_inferred, placement, read_track};
 use crate::transform::Transform;
 
 /// A cloth or a solid of a scene.
@@ -26,6 +26,9 @@ pub struct SceneCloth {
     /// That mesh, cooked.
     pub shape: ClothShape,
     pub(crate) character: Option<usize>,
+    /// Whether it meets every other that has no `collides_with` either.
+    pub(crate) meets_all: bool,
+    pub(crate) is_only_inferred: bool,
     pub(crate) unsewn: Option<Arc<Unsewn>>,
     pub(crate) track: Track,
     pub(crate) color: Option<Vec3>,
@@ -184,6 +187,8 @@ impl SceneCloth {
             shape,
             unsewn,
             character,
+            meets_all: node.get("collides_with").is_none() && !is_only_inferred(node),
+            is_only_inferred: is_only_inferred(node),
             track,
             color: node.read("color", color)?,
             material_keys: MaterialKeys::read(node)?,

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use super::assets::Assets;
+use super::character::choose_clip;
+use crate::animation::{Playing, Rig};
 use crate::formats::MeshFile;
-use crate::scene::file::{Node, Parsed};
+use crate::mesh::Vertex;
+use crate::scene::file::{Data, Node, Parsed};
 
 /// The mesh of a collider. Its placement and friction are settings, like any other collider's.
 #[derive(Clone, Debug)]
@@ -16,18 +19,62 @@ pub(crate) struct SceneMeshCollider {
     pub file: Arc<MeshFile>,
     /// Its place among the scene's colliders.
     pub collider: usize,
+    pub playing: Playing,
+    /// The matrix of its `scale`, which the file's joints do not know of.
+    scaling: Mat4,
+}
+
+/// The clip that it names, or else its file's only one.
+fn clip_of(node: &Node, name: &str, rig: &mut Rig, assets: &mut Assets) -> Parsed<Option<usize>> {
+    match node.get("animation") {
+        Some(Node { data: Data::Flag(false), .. }) => Ok(None),
+        Some(animation) => choose_clip(animation, rig, assets).map(Some),
+        None if rig.clips.len() > 1 => {
+            let (count, first) = (rig.clips.len(), &rig.clips[0].name);
+            let question = format!(
+                "{name} has {count} clips, so say which to play, as in `animation = \"{first}\"`; or `animation = false`"
+            );
+            node.object_to(question, &mut assets.warnings).map(|()| None)
+        }
+        None => Ok((rig.clips.len() == 1).then_some(0)),
+    }
 }
 
 impl SceneMeshCollider {
     pub fn read_all(colliders: &[Node], assets: &mut Assets) -> Parsed<Vec<Self>> {
         let read = |(collider, node): (usize, &Node)| {
             let mut file = assets.source(node.require("mesh")?)?.part;
-            file.mesh.transform(Mat4::from_scale(node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE)));
-            file.mesh.influences.clear();
-            file.mesh.check().map_err(|error| node.blame(error))?;
             let name = node.read("name", Node::text)?.map_or(format!("collider{collider}"), String::from);
-            Ok(Self { name, file: Arc::new(file), collider })
+            let clip = clip_of(node, &name, &mut file.rig, assets)?;
+            if clip.is_none() {
+                file.mesh.influences.clear();
+            }
+            let playing = Playing::new(&file.rig, clip, 1.0, &file.mesh);
+            let scaling = Mat4::from_scale(node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE));
+            file.mesh.transform(scaling);
+            file.mesh.check().map_err(|error| node.blame(error))?;
+            Ok(Self { name, file: Arc::new(file), collider, playing, scaling })
         };
         colliders.iter().enumerate().filter(|(_, node)| node.get("mesh").is_some()).map(read).collect()
+    }
+
+    /// `None` if it plays no clip.
+    pub fn joints(&self, time: f64) -> Option<Vec<Mat4>> {
+        self.playing.clip?;
+        let travelled = Mat4::from_translation(self.playing.travel * self.playing.rounds(time) as f32);
+        let (outer, inner) = (self.scaling * travelled, self.scaling.inverse());
+        Some(
+            self.playing.joints_in_place(&self.file.rig, time).into_iter().map(|joint| outer * joint * inner).collect(),
+        )
+    }
+
+    /// Its vertices at a time, placed by `frame`.
+    pub fn posed(&self, frame: Mat4, time: f64) -> Vec<Vertex> {
+        let (mesh, joints) = (&self.file.mesh, self.joints(time));
+        let vertex = |(index, normal): (usize, Vec3)| {
+            let skin = joints.as_ref().map_or(Mat4::IDENTITY, |joints| mesh.influences[index].matrix(joints));
+            Vertex::placed(frame * skin, mesh.positions[index], normal)
+        };
+        mesh.shading_normals().into_iter().enumerate().map(vertex).collect()
     }
 }

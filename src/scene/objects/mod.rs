@@ -5,6 +5,7 @@ mod attachment;
 mod bones;
 mod character;
 mod cloth;
+mod idle_keys;
 mod maps;
 mod mesh_collider;
 mod overlaps;
@@ -14,7 +15,7 @@ pub(crate) use assets::{Assets, BUILTIN, LARGEST_GARMENT};
 pub(crate) use attachment::SceneAttachment;
 pub(crate) use character::Character;
 #[cfg(feature = "train")]
-pub(crate) use character::{choose_clip, travel};
+pub(crate) use character::choose_clip;
 pub use cloth::SceneCloth;
 pub(crate) use cloth::{read_pairs, worn_by};
 pub(crate) use mesh_collider::SceneMeshCollider;

@@ -48,7 +48,9 @@ impl Scene {
         let placed = |cloth: usize| placed[cloth].get_or_init(|| self.placed_surface(cloth));
         let solid = (0..self.cloths.len())
             .filter(|&cloth| self.settings.params[cloth].self_collision == SelfCollision::Surfaces);
-        for [a, b] in solid.map(|cloth| [cloth; 2]).chain(self.pairs.iter().copied()) {
+        let open: Vec<usize> = (0..self.cloths.len()).filter(|&cloth| self.cloths[cloth].meets_all).collect();
+        let unnamed = open.iter().enumerate().flat_map(|(place, &a)| open[..place].iter().map(move |&b| [a, b]));
+        for [a, b] in solid.map(|cloth| [cloth; 2]).chain(self.pairs.iter().copied()).chain(unnamed) {
             let ((first, first_extent), (second, second_extent)) = (placed(a), placed(b));
             if !are_near(*first_extent, *second_extent) {
                 continue;

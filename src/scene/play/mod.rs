@@ -1,6 +1,8 @@
 //! Runs a scene in a solver, and draws it.
 
+mod bystanders;
 mod framing;
+mod members;
 mod overlay;
 mod playback;
 mod sewing;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::{Mat4, Vec3};
 
+use super::bystanders::Bystander;
 use super::timeline::capsule_between;
 use crate::desc::{ClothDesc, ClothId, Collider, ColliderId, MeshId, Scope, Shape, SkeletonId, Skin, Space};
 use crate::error::{Result, check_range, invalid};
@@ -12,7 +13,7 @@ use crate::mesh::Vertex;
 use crate::scene::Scene;
 use crate::scene::edit::Section;
 use crate::scene::file::{Owner, SceneShape, Setting};
-use crate::solver::{Solver, StepStats};
+use crate::solver::{Preview, Solver, StepStats};
 
 /// A scene, a solver that holds its objects, and a clock.
 #[derive(Debug)]
@@ -26,18 +27,41 @@ pub struct Playback {
     /// With each one's place in the scene.
     colliders: Vec<(usize, ColliderId)>,
     meshes: HashMap<usize, MeshId>,
-    /// Seconds.
+    /// Of the mesh colliders that play a clip, with each one's place among those.
+    animated: Vec<(usize, SkeletonId)>,
+    /// For each character.
+    bystanders: Vec<Bystander>,
+    preview: Preview,
+    /// Seconds: of the pose that is shown, and at the end of the last step.
     time: f64,
+    solved: f64,
 }
 
+/// Seconds. Frame times are sums, and may miss a step's end by rounding.
+const SLACK: f64 = 1e-6;
+
 impl Playback {
+    /// Seconds. A scene takes steps of this length, whatever its `fps`, and shorter ones to stop at its keys.
+    pub const STEP: f64 = 1.0 / 60.0;
+
     /// Puts the scene's objects in a new solver, at time 0. Patterns are sewn first, which submits work and waits for it.
     pub fn new(scene: Scene, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, FileError> {
         let path = scene.path.clone();
         let (scene, refuse) = (scene.sewn(device, queue)?, |error| FileError::new(&path, error));
-        let (solver, (cloths, skeletons, colliders, meshes)) =
-            (Solver::new(device).map_err(refuse)?, Default::default());
-        let mut playback = Self { scene, solver, cloths, skeletons, colliders, meshes, bones: Vec::new(), time: 0.0 };
+        let mut playback = Self {
+            scene,
+            solver: Solver::new(device).map_err(refuse)?,
+            cloths: Vec::new(),
+            skeletons: Vec::new(),
+            bones: Vec::new(),
+            colliders: Vec::new(),
+            meshes: HashMap::new(),
+            animated: Vec::new(),
+            bystanders: Vec::new(),
+            preview: Preview::default(),
+            time: 0.0,
+            solved: 0.0,
+        };
         playback.populate().map(|()| playback).map_err(refuse)
     }
 
@@ -46,18 +70,19 @@ impl Playback {
         self.solver.set_environment(self.scene.settings.environment)?;
         self.solver.set_area_winds(&self.scene.settings.area_winds)?;
         for character in &self.scene.characters {
-            self.skeletons.push(character.add_to(&mut self.solver, &character.joints(0.0))?);
+            let (skeleton, colliders) = character.add_to(&mut self.solver, &character.joints(0.0))?;
+            self.skeletons.push(skeleton);
+            self.bystanders.push(Bystander::new(colliders));
         }
-        for mesh_collider in &self.scene.mesh_colliders {
-            self.meshes.insert(mesh_collider.collider, self.solver.add_mesh(&mesh_collider.file.mesh, &Skin::None)?);
+        for (index, mesh_collider) in self.scene.mesh_colliders.iter().enumerate() {
+            let skeleton = mesh_collider.joints(0.0).map(|joints| self.solver.add_skeleton(&joints)).transpose()?;
+            let skin = skeleton.map_or(Skin::None, Skin::Skeleton);
+            self.animated.extend(skeleton.map(|skeleton| (index, skeleton)));
+            self.meshes.insert(mesh_collider.collider, self.solver.add_mesh(&mesh_collider.file.mesh, &skin)?);
         }
         self.add_colliders(false)?;
-        for (index, cloth) in self.scene.cloths.iter().enumerate() {
-            let skin = cloth.character.map_or(Skin::None, |wearer| Skin::Skeleton(self.skeletons[wearer]));
-            let desc =
-                ClothDesc { params: self.scene.params(index, 0.0), transform: self.scene.transform(index, 0.0), skin };
-            self.cloths.push(self.solver.add_cloth(&cloth.shape, &desc)?);
-        }
+        self.cloths = self.scene.add_cloths(&mut self.solver, &self.skeletons)?;
+        self.scene.add_bystanders(&mut self.solver, &self.cloths, &mut self.bystanders)?;
         for ((character, &skeleton), object) in
             self.scene.characters.iter().zip(&self.skeletons).zip(self.cloths.len()..)
         {
@@ -68,10 +93,6 @@ impl Playback {
             };
             self.bones.push(character.bones.as_ref().map(|shape| self.solver.add_cloth(shape, &desc)).transpose()?);
         }
-        self.scene
-            .pairs
-            .iter()
-            .try_for_each(|&[a, b]| self.solver.set_collides(self.cloths[a], self.cloths[b], true))?;
         for attachment in &self.scene.attachments {
             self.solver.add_attachment(&attachment.between(&self.cloths))?;
         }
@@ -91,10 +112,14 @@ impl Playback {
         Ok(())
     }
 
+    pub(super) fn mesh_shape(&self, collider: usize) -> Shape {
+        Shape::Mesh(self.meshes[&collider])
+    }
+
     fn collider(&self, index: usize, time: f64) -> Result<Collider> {
         let shape = match self.scene.settings.colliders[index].shape {
             SceneShape::Primitive(shape) => shape,
-            SceneShape::Mesh => Shape::Mesh(self.meshes[&index]),
+            SceneShape::Mesh => self.mesh_shape(index),
             SceneShape::Pair(spheres) => {
                 let [Some(a), Some(b)] = spheres.map(|sphere| self.colliders.iter().find(|known| known.0 == sphere))
                 else {
@@ -141,7 +166,8 @@ impl Playback {
         self.time
     }
 
-    /// Records the next `dt` seconds, in several steps if one cannot hold them. `queries` time the last.
+    /// Records the next `dt` seconds. The steps do not depend on it: a time between two of them is shown by a shorter
+    /// one that is then taken back. `queries` time the last.
     pub fn advance(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -149,41 +175,73 @@ impl Playback {
         queries: Option<&wgpu::QuerySet>,
     ) -> Result<StepStats> {
         check_range("the step's time", dt as f32, 0.0..=60.0)?;
-        let steps = (dt as f32 / Solver::MAX_STEP).ceil().max(1.0);
         let mut total = StepStats::default();
-        for _ in 0..steps as u32 {
-            let part = dt / f64::from(steps);
-            self.pose(self.time + part)?;
+        let mut step = |solver: &mut Solver, encoder: &mut wgpu::CommandEncoder, seconds: f64| {
             let stats = match queries {
-                Some(queries) => self.solver.step_timed(encoder, part as f32, queries)?,
-                None => self.solver.step(encoder, part as f32)?,
+                Some(queries) => solver.step_timed(encoder, seconds as f32, queries)?,
+                None => solver.step(encoder, seconds as f32)?,
             };
             (total.dispatches, total.substeps) = (total.dispatches + stats.dispatches, total.substeps + stats.substeps);
             total.uploaded_bytes += stats.uploaded_bytes;
+            Ok(())
+        };
+        if dt == 0.0 {
+            self.pose(self.solved)?;
+            return step(&mut self.solver, encoder, 0.0).map(|()| total);
         }
+        self.time += dt;
+        while self.time - self.solved > SLACK {
+            let (start, end) = (self.solved, self.scene.step_end(self.solved));
+            if end > self.time + SLACK {
+                let saved = self.preview.open(&mut self.solver, encoder)?;
+                let shown = self.place(self.time).and_then(|()| step(&mut self.solver, encoder, self.time - start));
+                self.preview.close(&mut self.solver, encoder, saved);
+                return shown.map(|()| total);
+            }
+            self.pose(end)?;
+            step(&mut self.solver, encoder, end - start)?;
+        }
+        self.time = self.solved;
         Ok(total)
     }
 
-    /// Tells the solver where everything is to be at `time`.
+    /// Tells the solver how everything is to be at the end of the next step.
     fn pose(&mut self, time: f64) -> Result<()> {
-        let (scene, before) = (&self.scene, std::mem::replace(&mut self.time, time));
-        for (character, &skeleton) in scene.characters.iter().zip(&self.skeletons) {
-            self.solver.set_joints(skeleton, &character.joints(time))?;
-        }
-        for (index, id) in self.handles() {
-            if let Some(jump) = scene.track(index).jump(before, time) {
-                self.solver.teleport(id, jump * scene.transform(index, before))?;
-            }
-            self.solver.set_transform(id, scene.transform(index, time))?;
-            let Some(cloth) = scene.cloths.get(index) else { continue };
+        self.place(time)?;
+        let before = std::mem::replace(&mut self.solved, time);
+        for (index, (cloth, &id)) in self.scene.cloths.iter().zip(&self.cloths).enumerate() {
             if !cloth.material_keys.is_empty() {
-                self.solver.set_params(id, &scene.params(index, time))?;
+                self.solver.set_params(id, &self.scene.params(index, time))?;
             }
             if let Some(weight) =
                 cloth.weight_at(time).filter(|&weight| before == 0.0 || Some(weight) != cloth.weight_at(before))
             {
                 self.solver.fade(id, weight, 0.0)?;
             }
+        }
+        Ok(())
+    }
+
+    /// The part of that which only moves things.
+    fn place(&mut self, time: f64) -> Result<()> {
+        let (scene, before) = (&self.scene, self.solved);
+        for ((character, &skeleton), bystander) in scene.characters.iter().zip(&self.skeletons).zip(&self.bystanders) {
+            let (joints, track) = (character.joints(time), &character.track);
+            self.solver.set_joints(skeleton, &joints)?;
+            if let Some(jump) = track.jump(before, time) {
+                let (frame, joints) = (jump * track.at(before), character.joints(before));
+                bystander.place(&mut self.solver, frame, &joints, Solver::teleport_collider)?;
+            }
+            bystander.place(&mut self.solver, track.at(time), &joints, Solver::set_collider)?;
+        }
+        for &(index, skeleton) in &self.animated {
+            self.solver.set_joints(skeleton, &scene.mesh_colliders[index].joints(time).unwrap_or_default())?;
+        }
+        for (index, id) in self.handles() {
+            if let Some(jump) = scene.track(index).jump(before, time) {
+                self.solver.teleport(id, jump * scene.transform(index, before))?;
+            }
+            self.solver.set_transform(id, scene.transform(index, time))?;
         }
         for &(index, id) in &self.colliders {
             let (collider, track) = (self.collider(index, time)?, &scene.settings.colliders[index].track);
@@ -197,11 +255,21 @@ impl Playback {
 
     /// Goes back to time 0.
     pub fn restart(&mut self) -> Result<()> {
-        self.time = 0.0;
+        (self.time, self.solved) = (0.0, 0.0);
         self.pose(0.0)?;
         for &(index, id) in &self.colliders {
             self.solver.teleport_collider(id, &self.collider(index, 0.0)?)?;
         }
+        for (character, bystander) in self.scene.characters.iter().zip(&self.bystanders) {
+            bystander.place(
+                &mut self.solver,
+                character.track.at(0.0),
+                &character.joints(0.0),
+                Solver::teleport_collider,
+            )?;
+        }
+        let animated = self.animated.iter().map(|own| own.1);
+        self.skeletons.iter().copied().chain(animated).try_for_each(|skeleton| self.solver.jump_skeleton(skeleton))?;
         self.handles().into_iter().try_for_each(|(_, id)| self.solver.reset(id))
     }
 
@@ -217,7 +285,7 @@ impl Playback {
                 self.solver.set_maps(self.cloths[index], scene.cloths[index].shape.maps())
             }
             Section::Cloth(index) | Section::Fabric(index) | Section::Fiber(index) => {
-                self.solver.set_params(self.cloths[index], &scene.params(index, self.time))
+                self.solver.set_params(self.cloths[index], &scene.params(index, self.solved))
             }
             Section::Dynamics(index) => self.bones[index]
                 .map_or(Ok(()), |id| self.solver.set_params(id, &scene.params(self.cloths.len() + index, self.time))),
@@ -239,14 +307,7 @@ impl Playback {
             return Some(character.skinned(&character.file.mesh, &character.file.mesh.shading_normals(), self.time));
         }
         let mesh_collider = self.scene.mesh_colliders.get(index - self.scene.characters.len())?;
-        let (mesh, matrix) = (&mesh_collider.file.mesh, self.world_colliders()[mesh_collider.collider].1);
-        Some(
-            mesh.positions
-                .iter()
-                .zip(mesh.shading_normals())
-                .map(|(&position, normal)| Vertex::placed(matrix, position, normal))
-                .collect(),
-        )
+        Some(mesh_collider.posed(self.world_colliders()[mesh_collider.collider].1, self.time))
     }
 
     /// Every collider now, as a shape and the matrix that puts it in the world: the scene's in file order, then those
@@ -271,7 +332,7 @@ impl Playback {
             let place = |shape| placed(&scene.collider(index, shape, self.time), wearer);
             all.push(match source.shape {
                 SceneShape::Primitive(shape) => place(shape),
-                SceneShape::Mesh => place(Shape::Mesh(self.meshes[&index])),
+                SceneShape::Mesh => place(self.mesh_shape(index)),
                 SceneShape::Pair(spheres) => capsule_between(spheres.map(|sphere| all[sphere])),
             });
         }

@@ -126,6 +126,11 @@ impl Stage {
             }
         }
         let model_of = |shape: &Shape| self.colliders.iter().find(|(known, _)| known == shape).map(|(_, model)| model);
+        for own in scene.mesh_colliders.iter().filter(|own| own.playing.clip.is_some()) {
+            let posed = own.posed(Mat4::IDENTITY, playback.time());
+            model_of(&playback.mesh_shape(own.collider))
+                .map_or(Ok(()), |model| model.set_vertices(&self.queue, &posed))?;
+        }
         let mut draws: Vec<Draw> =
             colliders.iter().filter_map(|(shape, matrix)| Some(Draw::rigid(model_of(shape)?, *matrix))).collect();
         for ((character, model), object) in scene.characters.iter().zip(&self.characters).zip(scene.cloths.len()..) {

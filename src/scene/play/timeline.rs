@@ -2,12 +2,18 @@
 
 use glam::Mat4;
 
+use super::playback::Playback;
 use crate::animation::Track;
-use crate::desc::{ClothParams, Collider, Shape, Space};
+use crate::desc::{ClothParams, Collider, SelfCollision, Shape, Space};
 use crate::formats::suggest;
 use crate::scene::Scene;
 use crate::scene::file::{Owner, SceneCollider};
 use crate::transform::Transform;
+
+/// Seconds. A key that is this near to a step's start or end gets no step of its own.
+const SHORTEST_STEP: f64 = 2e-4;
+/// Of the particles' spacing. At the default thickness, each particle of a finer mesh would have hundreds of contacts.
+const WIDEST_USUAL_GAP: f32 = 0.7;
 
 impl Scene {
     /// The transform of one of the [`objects`](Self::objects) at a time.
@@ -32,8 +38,28 @@ impl Scene {
             let pace = (track.at(MOMENT).translation - track.at(0.0).translation) / MOMENT as f32;
             params.initial_velocity += pace * params.world_acceleration_scale.linear;
         }
-        self.cloths.get(object).into_iter().for_each(|cloth| cloth.material_keys.apply(&mut params, time));
+        let Some(cloth) = self.cloths.get(object) else { return params };
+        cloth.material_keys.apply(&mut params, time);
+        let widest = WIDEST_USUAL_GAP * cloth.shape.geometry.spacing;
+        let is_usual = params.thickness == ClothParams::default().thickness && params.cloth_distance.is_none();
+        if is_usual && params.self_collision != SelfCollision::Particles && params.thickness > widest {
+            params.cloth_distance = Some(widest.max(1e-5));
+        }
         params
+    }
+
+    /// Where the step that starts at a time ends: on the scene's own clock, or before that at a key.
+    pub(crate) fn step_end(&self, start: f64) -> f64 {
+        let from = start + SHORTEST_STEP;
+        let tick = ((from / Playback::STEP).floor() + 1.0) * Playback::STEP;
+        let tracks = (self.cloths.iter().map(|cloth| &cloth.track))
+            .chain(self.characters.iter().map(|character| &character.track))
+            .chain(self.settings.colliders.iter().map(|collider| &collider.track));
+        let clips = (self.characters.iter().map(|character| (&character.playing, &character.rig)))
+            .chain(self.mesh_colliders.iter().map(|own| (&own.playing, &own.file.rig)));
+        let end = tracks.fold(tick, |end, track| track.straight_until(from, end));
+        let end = clips.fold(end, |end, (playing, rig)| playing.sharp_key(rig, from, end).unwrap_or(end));
+        if tick - end < SHORTEST_STEP { tick } else { end }
     }
 
     pub(crate) fn track(&self, object: usize) -> &Track {

@@ -7,9 +7,9 @@ use glam::{Affine3A, Quat, Vec3};
 use super::garment::Garment;
 use super::settings::Settings;
 use super::tensors::{Frame, RATE};
+use crate::animation::travel;
 use crate::cook::History;
 use crate::scene::Scene;
-use crate::scene::objects::travel;
 
 /// The ticks that are back-propagated at once, and that are played from one start.
 pub(super) const WINDOW: usize = 16;

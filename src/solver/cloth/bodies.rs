@@ -2,7 +2,7 @@
 
 use super::setup::Setup;
 use crate::cook::{Body, Jointed};
-use crate::desc::{Environment, Method, Model, SelfCollision, Skin};
+use crate::desc::{Environment, Model, SelfCollision, Skin};
 use crate::error::{Result, invalid};
 use crate::solver::kernels::Features;
 
@@ -14,19 +14,18 @@ impl Setup {
     /// Refuses settings that mean nothing for this kind of shape.
     pub fn check_body(&self) -> Result<()> {
         let (params, geometry) = (&self.params, &self.shape.geometry);
-        let is_plain = params.method == Method::GaussSeidel
-            && params.model == Model::Links
-            && params.convergence.is_none()
-            && params.pressure == 0.0;
+        let is_plain =
+            !params.needs_links() && matches!(params.model, Model::Auto | Model::Links) && params.pressure == 0.0;
+        let model = self.shape.model(params);
         let meets = params.self_collision != SelfCollision::Off || !self.partners.is_empty() || self.attachments > 0;
         let (what, problem) = match &geometry.body {
             _ if self.shape.network.is_some() && self.skin.skeleton().is_none() => {
                 ("a neural garment", "needs `Skin::Skeleton`")
             }
-            Body::Sheet(_) if params.rest_scale != 1.0 && !matches!(params.model, Model::Stretch(_)) => {
-                ("rest_scale", "needs a solid, or one of the stretch models")
+            Body::Sheet(_) if params.rest_scale != 1.0 && model == Model::Links => {
+                ("rest_scale", "needs a solid, woven cloth or one of the stretch models")
             }
-            Body::Sheet(weaving) if !weaving.elements.is_empty() && !matches!(params.model, Model::Stretch(_)) => {
+            Body::Sheet(weaving) if !weaving.elements.is_empty() && !matches!(model, Model::Stretch(_)) => {
                 ("a map of elements", "needs a solid, or one of the stretch models")
             }
             Body::Sheet(_) => return Ok(()),

@@ -6,16 +6,26 @@ use super::motion::Motion;
 use super::setup::{Fade, Setup};
 use super::state::Cloth;
 use crate::cook::ClothShape;
-use crate::desc::{ClothDesc, ClothId, ClothParams, Skin, VertexMaps};
+use crate::desc::{ClothDesc, ClothId, ClothParams, Model, Skin, VertexMaps};
 use crate::error::{MAX_MAGNITUDE, Result, check_range, check_vector, check_vertex, invalid};
 use crate::solver::Solver;
-use crate::solver::collision::{ColliderSet, FIRST_LIST_SIZE};
+use crate::solver::collision::{ColliderSet, FIRST_LIST_SIZE, Membership};
 use crate::solver::records::Flags;
 use crate::transform::Transform;
 
 impl Solver {
     /// Adds a cloth, in its pose. Pipelines and buffers that it needs are created now, not in the next step.
     pub fn add_cloth(&mut self, shape: &ClothShape, desc: &ClothDesc) -> Result<ClothId> {
+        self.add_member(shape, desc, None)
+    }
+
+    /// The same, perhaps to the collision group. Call [`weigh_all`](Self::weigh_all) once that is complete.
+    pub(crate) fn add_member(
+        &mut self,
+        shape: &ClothShape,
+        desc: &ClothDesc,
+        group: Option<Membership>,
+    ) -> Result<ClothId> {
         desc.params.check()?;
         desc.transform.check()?;
         self.check_skin(&desc.skin, shape.geometry.input_count, shape.geometry.joint_count)?;
@@ -25,6 +35,8 @@ impl Solver {
             skin: desc.skin.clone(),
             fade: if shape.network.is_some() { Fade { weight: 0.0, target: 0.0, rate: 0.0 } } else { Fade::SIMULATED },
             partners: Vec::new(),
+            group,
+            burden: 0.0,
             attachments: 0,
             had_fibers: desc.params.solid.fiber.stiffness > 0.0,
             list_size: FIRST_LIST_SIZE,
@@ -51,6 +63,7 @@ impl Solver {
     pub fn remove_cloth(&mut self, id: ClothId) -> Result<()> {
         for partner in self.cloths.get(id.0)?.setup.partners.clone() {
             self.edit(ClothId(partner), |setup| setup.partners.retain(|&other| other != id.0))?;
+            self.weigh(&[partner])?;
         }
         self.detach(id)?;
         self.leave(id.0)?;
@@ -71,10 +84,16 @@ impl Solver {
         Ok(&self.cloths.get(id.0)?.setup.params)
     }
 
-    /// A cloth's substeps a second: those asked for, or the solver's choice.
+    /// A cloth's model: the one asked for, or the solver's choice. It is `Links` for a solid or bones.
+    pub fn model(&self, id: ClothId) -> Result<Model> {
+        Ok(self.shape(id)?.model(self.params(id)?))
+    }
+
+    /// A cloth's substeps a second: those asked for, or the solver's choice. Contact with cloth and attachments round
+    /// them up to a multiple of 600.
     pub fn frequency(&self, id: ClothId) -> Result<f32> {
         let cloth = self.cloths.get(id.0)?;
-        Ok(cloth.frequency(cloth.motion.target.scale, &self.environment).taken)
+        Ok(cloth.setup.in_rounds(cloth.frequency(cloth.motion.target.scale, &self.environment).taken))
     }
 
     /// The substeps a second at which a cloth is as stiff as its material, wherever that would show. It may be more
@@ -102,7 +121,7 @@ impl Solver {
         if self.params(id)? == params {
             return Ok(());
         }
-        self.edit(id, |setup| {
+        self.edit_load(id, |setup| {
             setup.params = params.clone();
             setup.had_fibers |= params.solid.fiber.stiffness > 0.0;
         })
@@ -129,7 +148,7 @@ impl Solver {
 
     fn set_anchors(&mut self, id: ClothId, shape: ClothShape) -> Result<()> {
         let (old, new) = (self.shape(id)?.anchors.clone(), shape.anchors.clone());
-        self.edit(id, |setup| setup.shape = shape)?;
+        self.edit_load(id, |setup| setup.shape = shape)?;
         let targets = &mut self.cloths.get_mut(id.0)?.pin_targets;
         if !targets.is_empty() {
             let kept = |particle| targets[old.pinned_particles.binary_search(particle).ok()?];

@@ -4,7 +4,7 @@ use super::motion::advance_ticks;
 use super::state::Cloth;
 use crate::desc::Environment;
 use crate::solver::Solver;
-use crate::solver::collision::{frequency_in_rounds, rounds_in};
+use crate::solver::collision::rounds_in;
 use crate::solver::kernels::Features;
 use crate::solver::records::{ClothRecord, Conditions, Flags, NOISE_PERIOD, TICK_RATE};
 
@@ -48,10 +48,8 @@ impl Cloth {
         flags.set(Flags::COLLIDERS_MOVE_PINS, params.colliders_move_pins);
         (record.flags, record.motion.blend) = (flags.bits(), fade.weight);
 
-        let (mut frequency, mut rounds) = (self.frequency(record.motion.scale, environment).taken, 1);
-        if self.setup.meets_cloth() || self.setup.attachments > 0 {
-            (frequency, rounds) = (frequency_in_rounds(frequency), rounds_in(simulated).max(1));
-        }
+        let frequency = self.setup.in_rounds(self.frequency(record.motion.scale, environment).taken);
+        let rounds = if self.setup.has_rounds() { rounds_in(simulated).max(1) } else { 1 };
         // Rounding in the frame time must not add a substep.
         let substeps = (simulated * frequency * 0.9999).ceil();
         record.round_substeps = (substeps as u32).div_ceil(rounds);
@@ -71,6 +69,7 @@ impl Cloth {
             features: self.allocation.planned.plan.features,
         };
         record.fill(self.allocation.planned.kind, &now);
+        record.contact.most_inertia = self.setup.most_inertia(now.scale);
         self.time = (self.time + simulated) % NOISE_PERIOD;
         if self.setup.jointed().is_some() {
             record.ticks = advance_ticks(&mut self.since_tick, simulated, TICK_RATE);

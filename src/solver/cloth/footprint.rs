@@ -41,6 +41,7 @@ impl<'a> Footprint<'a> {
         let inputs = 3
             + 2 * setup.attachments
             + setup.partners.len()
+            + usize::from(setup.group.is_some())
             + setup.params.virtual_pattern.len().min(MAX_PATTERN)
             + anchors.pinned_particles.len()
             + 6 * around.joints

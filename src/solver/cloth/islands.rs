@@ -10,14 +10,14 @@ use crate::desc::Key;
 use crate::error::Result;
 use crate::mesh::components;
 use crate::solver::arena::Arena;
-use crate::solver::kernels::{COMMON, Features, Kernel, Workgroup, shaders};
+use crate::solver::kernels::{COMMON, Features, Kernel, Workgroup, features, shaders};
 use crate::solver::records::{ClothRecord, Flags};
 use crate::solver::schedule::Dispatcher;
 
 static ISLAND: Kernel = Kernel {
     name: "Island",
     sources: &[COMMON, shaders!["collision/shapes", "collision/forces", "cloth/prepare/island"]],
-    features: Features::FORCES,
+    features: features![FORCES, GROUPED],
     workgroup: Workgroup::Fixed(32),
 };
 

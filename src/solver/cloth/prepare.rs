@@ -34,7 +34,9 @@ static PREPARE: Kernel = Kernel {
         CARRIED,
         FLIES,
         SLICED,
-        TIED
+        TIED,
+        GROUPED,
+        BEARS
     ],
     workgroup: Workgroup::Cloth,
 };

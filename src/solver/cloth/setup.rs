@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use crate::cook::{AabbTree, Block, ClothShape, Packed};
 use crate::desc::{ClothParams, Environment, Key, SelfCollision, Skin};
+use crate::solver::collision::{Membership, frequency_in_rounds};
 use crate::solver::kernels::Features;
 use crate::solver::schedule::{Frequency, Load};
 
@@ -36,6 +37,9 @@ pub(crate) struct Setup {
     pub fade: Fade,
     /// The other cloths that it collides with.
     pub partners: Vec<Key>,
+    pub group: Option<Membership>,
+    /// Kilograms of other objects that could come to rest on it.
+    pub burden: f32,
     /// How many attachments hold it.
     pub attachments: usize,
     /// Elements in each contact list, if it had no partners.
@@ -61,6 +65,7 @@ impl Setup {
         let load = Load {
             scale: scale.abs(),
             worn: !matches!(self.skin, Skin::None),
+            burden: self.burden,
             collides: collides || self.attachments > 0,
         };
         self.params.frequency_for(&self.shape, load, environment)
@@ -90,7 +95,9 @@ impl Setup {
             (Features::FLIES, self.flies()),
             (Features::PRESSURE, params.pressure != 0.0),
             (Features::ATTACHED, self.attachments > 0),
-            (Features::TIED, self.attachments > 0 || !self.partners.is_empty()),
+            (Features::TIED, self.attachments > 0 || !self.partners.is_empty() || self.group.is_some()),
+            (Features::GROUPED, self.group.is_some()),
+            (Features::BEARS, self.is_open() || self.bears()),
             (Features::ITERATED, params.iterations > 1),
             (Features::MAPPED, anchors.maps.varies_fabric()),
             (Features::ANIMATED, limits || preskinned || self.fade.is_partial()),
@@ -107,9 +114,12 @@ impl Setup {
 
     /// Whether its damping acts only on the motion within it.
     pub fn flies(&self) -> bool {
-        let (params, anchors) = (&self.params, &self.shape.anchors);
-        let is_held = !anchors.pinned_particles.is_empty() || anchors.maps.limits_motion() || self.jointed().is_some();
-        !is_held && !params.damping_brakes_flight && params.damping > 0.0
+        !self.is_held() && !self.params.damping_brakes_flight && self.params.damping > 0.0
+    }
+
+    pub fn is_held(&self) -> bool {
+        let anchors = &self.shape.anchors;
+        !anchors.pinned_particles.is_empty() || anchors.maps.limits_motion() || self.jointed().is_some()
     }
 
     pub fn network(&self) -> Option<&Packed> {
@@ -121,7 +131,25 @@ impl Setup {
     }
 
     pub fn meets_cloth(&self) -> bool {
-        self.params.self_collision == SelfCollision::Surfaces || !self.partners.is_empty()
+        self.params.self_collision == SelfCollision::Surfaces || self.meets_others()
+    }
+
+    /// Whether it meets every other open member of the collision group.
+    pub fn is_open(&self) -> bool {
+        self.group.is_some_and(|own| own.is_open)
+    }
+
+    pub fn meets_others(&self) -> bool {
+        self.is_open() || !self.partners.is_empty()
+    }
+
+    pub fn has_rounds(&self) -> bool {
+        self.meets_cloth() || self.attachments > 0
+    }
+
+    /// The substeps a second that it takes for at least this many.
+    pub fn in_rounds(&self, frequency: f32) -> f32 {
+        if self.has_rounds() { frequency_in_rounds(frequency) } else { frequency }
     }
 
     /// Buckets in the hash through which its particles meet each other; none if they do not.

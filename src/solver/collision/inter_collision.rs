@@ -4,15 +4,16 @@ use std::collections::HashMap;
 
 use glam::Vec4;
 
+use crate::cook::TREE_LEAF;
 use crate::desc::{ClothId, Key, SelfCollision};
 use crate::error::{Result, check_limit, invalid};
 use crate::solver::Solver;
 use crate::solver::arena::Arena;
 use crate::solver::cloth::{Cloth, Setup, islands_of, partner_ties};
-use crate::solver::records::{ClothRecord, Pairing};
+use crate::solver::records::{ClothContactRecord, ClothRecord, Pairing};
 
-/// A list entry has five bits for the partner, and the first is the cloth itself.
-const MAX_PARTNERS: usize = 31;
+/// Of a list entry, for the partner and its triangle together.
+const ENTRY_BITS: u32 = 29;
 /// Elements of four entries in each particle's and edge's list, less one entry for the count.
 pub(crate) const FIRST_LIST_SIZE: u32 = 6;
 const MAX_LIST_SIZE: u32 = 96;
@@ -20,12 +21,19 @@ const MAX_LIST_SIZE: u32 = 96;
 impl Setup {
     /// Elements in each contact list. Layers have contacts on both sides, so they start with twice the room.
     pub fn list_room(&self) -> u32 {
-        (self.list_size << u32::from(!self.partners.is_empty())).min(MAX_LIST_SIZE)
+        (self.list_size << u32::from(self.meets_others())).min(MAX_LIST_SIZE)
     }
 
-    fn pairing(&self, other: &Self) -> Pairing {
-        let cheap = [self, other].iter().any(|setup| setup.params.self_collision == SelfCollision::Particles);
-        if cheap { Pairing::PAIRS_PARTICLES } else { Pairing::PAIRS_SURFACES }
+    /// How it meets other cloths.
+    pub fn pairing(&self) -> Pairing {
+        if self.meets_surfaces() { Pairing::PAIRS_SURFACES } else { Pairing::PAIRS_PARTICLES }
+    }
+}
+
+impl ClothContactRecord {
+    pub fn check_partners(&self) -> Result<()> {
+        let most = 1 << (ENTRY_BITS - self.index_bits);
+        check_limit("cloths that meet one so large", self.partner_count as usize, most, "give the largest a proxy")
     }
 }
 
@@ -45,21 +53,23 @@ pub(crate) fn pack_partners(
         *leader = (key.slot, slot).min(*leader);
     }
     for &(key, slot) in packed {
-        let (setup, record) = (&cloths.get(key)?.setup, &mut records[slot as usize]);
+        let (setup, partners_at) = (&cloths.get(key)?.setup, inputs.len() as u32);
         let own = if setup.params.self_collision == SelfCollision::Surfaces {
             Pairing::PAIRS_SURFACES
         } else {
             Pairing::empty()
         };
-        record.contact.partners_at = inputs.len() as u32;
-        inputs.push(bytemuck::cast([slot, own.bits(), 0, 0]));
+        inputs.push(bytemuck::cast([slot, own.bits(), key.slot, 0]));
+        let mut leaves = records[slot as usize].contact.leaf_count;
         for (partner, &other) in setup.partners.iter().filter_map(|partner| Some((*partner, slots.get(partner)?))) {
-            let mut pairing = setup.pairing(&cloths.get(partner)?.setup);
-            pairing.set(Pairing::PAIRS_EDGES, key.slot < partner.slot);
-            inputs.push(bytemuck::cast([other, pairing.bits(), 0, 0]));
+            inputs.push(bytemuck::cast([other, cloths.get(partner)?.setup.pairing().bits(), partner.slot, 0]));
+            leaves = leaves.max(records[other as usize].contact.leaf_count);
         }
-        record.contact.partner_count = inputs.len() as u32 - record.contact.partners_at;
-        record.contact.leader = leaders.get(&island_of[key.slot as usize]).map_or(slot, |leader| leader.1);
+        let (contact, count) = (&mut records[slot as usize].contact, inputs.len() as u32 - partners_at);
+        (contact.partners_at, contact.named_count, contact.partner_count) = (partners_at, count, count);
+        contact.index_bits = (leaves * TREE_LEAF as u32).next_power_of_two().ilog2();
+        contact.leader = leaders.get(&island_of[key.slot as usize]).map_or(slot, |leader| leader.1);
+        contact.check_partners()?;
     }
     Ok(())
 }
@@ -74,9 +84,9 @@ impl Solver {
     }
 
     /// Makes two cloths collide with each other, or stop doing so. They meet as surfaces, unless one has
-    /// [`SelfCollision::Particles`]. A cloth can have 31 partners, and sleeps and wakes with them.
+    /// [`SelfCollision::Particles`]. A cloth sleeps and wakes with its partners.
     pub fn set_collides(&mut self, a: ClothId, b: ClothId, collides: bool) -> Result<()> {
-        let [first, second] = [self.cloths.get(a.0)?, self.cloths.get(b.0)?];
+        let [first, _] = [self.cloths.get(a.0)?, self.cloths.get(b.0)?];
         if a == b {
             return Err(invalid("a cloth", "cannot be its own partner; set `self_collision` instead"));
         }
@@ -84,12 +94,6 @@ impl Solver {
             return Ok(());
         }
         if collides {
-            check_limit(
-                "partners of one cloth",
-                1 + first.setup.partners.len().max(second.setup.partners.len()),
-                MAX_PARTNERS,
-                "pair only cloths that can meet",
-            )?;
             self.page_of_both([a, b])?;
         }
         let mut set = |cloth: ClothId, other: ClothId, collides: bool| {
@@ -99,7 +103,8 @@ impl Solver {
             })
         };
         set(a, b, collides)?;
-        set(b, a, collides).or_else(|error| set(a, b, !collides).and(Err(error)))
+        set(b, a, collides).or_else(|error| set(a, b, !collides).and(Err(error)))?;
+        self.weigh(&[a.0, b.0])
     }
 
     /// Doubles the room in a cloth's contact lists, up to 383 pairs. Call it when

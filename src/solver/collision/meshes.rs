@@ -35,7 +35,7 @@ pub(crate) struct StoredMesh {
     /// Nothing of an earlier step is to be used.
     pub fresh: bool,
     /// Its vertices start and end in different places.
-    moving: bool,
+    pub moving: bool,
 }
 
 pub(crate) struct Meshes {

@@ -14,7 +14,7 @@ const PAIRS: &[&str] = shaders!["collision/cloth/tree", "collision/cloth/pairs"]
 static REFIT: Kernel = Kernel {
     name: "Refit",
     sources: &[COMMON, PAIRS, shaders!["collision/cloth/refit"]],
-    features: Features::MAPPED,
+    features: features![MAPPED, BEARS, GROUPED],
     workgroup: Workgroup::Branch,
 };
 
@@ -32,14 +32,14 @@ static DETECT: Kernel = Kernel {
 static SEPARATE: Kernel = Kernel {
     name: "Separate",
     sources: &[COMMON, PAIRS, shaders!["collision/cloth/clusters", "collision/cloth/separate"]],
-    features: Features::SURFACES,
+    features: features![SURFACES, BEARS],
     workgroup: Workgroup::Clusters,
 };
 
 static COMMIT: Kernel = Kernel {
     name: "Commit",
-    sources: &[COMMON, PAIRS, shaders!["collision/cloth/commit"], EACH],
-    features: Features::empty(),
+    sources: &[COMMON, PAIRS, shaders!["collision/cloth/stalls", "collision/cloth/commit"], EACH],
+    features: Features::BEARS,
     workgroup: Workgroup::Chunk,
 };
 
@@ -77,8 +77,9 @@ pub(crate) static HASH: Region = Region {
 pub(crate) enum RoundStage {
     Refit,
     Detect,
-    Push,
-    AddPushes,
+    /// These have the number of their pass.
+    Push(u32),
+    AddPushes(u32),
     /// Against crossing.
     Guard,
     End,
@@ -90,7 +91,7 @@ pub(crate) enum RoundStage {
 /// What follows substeps and attachments in a round.
 pub(crate) const ROUND: [RoundStage; 10] = {
     use RoundStage::*;
-    [Refit, Detect, Push, AddPushes, Push, AddPushes, Guard, End, GuardRest, CatchUp]
+    [Refit, Detect, Push(0), AddPushes(0), Push(1), AddPushes(1), Guard, End, GuardRest, CatchUp]
 };
 
 /// Every cloth takes the same rounds, whatever its frequency, so none depends on another for them.
@@ -121,8 +122,8 @@ pub(crate) fn dispatch_round_stage(out: &mut Dispatcher, stage: RoundStage) {
         _ if !out.has(Features::ROUNDS) => return,
         RoundStage::Refit => (&REFIT, clusters, 0),
         RoundStage::Detect => (&DETECT, clusters, 0),
-        RoundStage::Push => (&SEPARATE, clusters, 0),
-        RoundStage::AddPushes => (&COMMIT, particles, 1),
+        RoundStage::Push(number) => return out.call(&SEPARATE, clusters, [0, 0, number]),
+        RoundStage::AddPushes(number) => return out.call(&COMMIT, particles, [0, 1, number]),
         RoundStage::Guard | RoundStage::GuardRest | RoundStage::CatchUp if !out.has(Features::SURFACES) => return,
         RoundStage::Guard => (&SEPARATE, clusters, 1),
         RoundStage::End => (&COMMIT, particles, 2),

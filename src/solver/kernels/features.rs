@@ -1,6 +1,6 @@
 //! What a cloth uses. Each feature is a WGSL constant, so one that is false compiles to nothing.
 
-const FIRST_KIND: usize = 48;
+const FIRST_KIND: usize = 56;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -71,6 +71,10 @@ bitflags::bitflags! {
         const SLICED = 1 << 44;
         /// It has partners or attachments, and sleeps with them.
         const TIED = 1 << 45;
+        /// It is in the collision group, whose islands the GPU finds anew in each step.
+        const GROUPED = 1 << 52;
+        /// Its particles gain inertia where a load presses on them.
+        const BEARS = 1 << 53;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }
@@ -103,6 +107,7 @@ impl Features {
         LIMITS,
         AREA_WINDS,
         VISCOUS,
+        BEARS,
         OF_GATHERING
     ];
     pub const OF_GATHERING: Self = features![HASHED, PRESSURE];

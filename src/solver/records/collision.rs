@@ -52,10 +52,18 @@ record! {
         item_count: u32,
         leaf_count: u32,
         list_size: u32,
-        /// In `inputs`.
+        /// In `inputs`: itself and its named partners, and the collision group. Partners are numbered through both.
         partners_at: u32,
+        group_at: u32,
+        named_count: u32,
         partner_count: u32,
+        /// The bits that number any partner's triangles.
+        index_bits: u32,
+        /// Its place in the collision group.
+        rank: u32,
         leader: u32,
+        /// The most that a load can multiply a particle's inertia by; 0 if it bears none.
+        most_inertia: f32,
         /// Where the cloths that it sleeps with are listed, itself among them.
         island_at: u32,
         island_count: u32,
@@ -75,7 +83,7 @@ impl ClothContactRecord {
 }
 
 bitflags::bitflags! {
-    /// How a cloth meets one partner.
+    /// How a partner meets cloth; and in shaders, how a cloth meets that partner.
     #[derive(Clone, Copy)]
     pub(crate) struct Pairing: u32 {
         const PAIRS_SURFACES = 1;

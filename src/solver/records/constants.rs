@@ -67,6 +67,13 @@ shared_constants! {
     FORCE_SUM_SIZE: u32 = (size_of::<ForceSum>() / 4) as u32;
     /// And for the whole cloth in those rounds.
     ROUND_TOTALS_SIZE: u32 = 9;
+    /// Words of `counters` for a member of the collision group: its label, its island's calm, its reach, whether any other
+    /// is near, and from there a bit for each that is.
+    GROUP_LABEL: u32 = 0;
+    GROUP_CALM: u32 = 1;
+    GROUP_REACH: u32 = 2;
+    GROUP_HAS_COMPANY: u32 = 3;
+    GROUP_MASK: u32 = 4;
     /// Clusters whose boxes one workgroup fits.
     BRANCH_CLUSTERS: u32 = 128;
     /// Particles that one workgroup prepares, in a cloth that is too large for one; and the elements of `scratch` in

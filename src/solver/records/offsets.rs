@@ -65,7 +65,7 @@ record! {
     }
 }
 
-pub(crate) const REGION_COUNT: usize = 26;
+pub(crate) const REGION_COUNT: usize = 28;
 
 record! {
     /// In the order of `src/solver/regions.rs`, from which its twin is printed.

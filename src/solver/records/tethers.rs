@@ -56,7 +56,7 @@ impl TethersRecord {
             strain_limit: params.fabric.strain_limit.min(1e3),
             steady_pull: (now.acceleration().length() + params.pressure.abs() / params.fabric.density)
                 * now.substep_dt.powi(2),
-            bias_at: 8 * params.bias() as u32,
+            bias_at: 8 * params.bias(shape) as u32,
             over_error: (error * each).max(MOST_COMPLIANCE.recip()).recip(),
         }
     }

@@ -5,7 +5,9 @@ use super::plan::{Plan, Planned, SIFTED_ITEMS, Tuning};
 use crate::cook::CLUSTER_SIZE;
 use crate::desc::Key;
 use crate::solver::cloth::{dispatch_attachments, dispatch_inference, dispatch_islands, dispatch_prepare};
-use crate::solver::collision::{ROUND, RoundStage, dispatch_round_stage, open_rounds, search_meshes, survey_shapes};
+use crate::solver::collision::{
+    ROUND, RoundStage, dispatch_group, dispatch_round_stage, open_rounds, search_meshes, survey_shapes,
+};
 use crate::solver::kernels::{Features, Kernel, Pipelines, Workgroup};
 use crate::solver::output::dispatch_output;
 use crate::solver::records::{BRANCH_CLUSTERS, ClothRecord, Flags, ROUNDS_A_SEARCH};
@@ -14,6 +16,8 @@ use crate::solver::records::{BRANCH_CLUSTERS, ClothRecord, Flags, ROUNDS_A_SEARC
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     Prepare,
+    /// A pass that finds the islands of the collision group.
+    Group(u32),
     /// Wakes whole islands, and takes the start of the step as free of crossings.
     OpenRounds,
     /// The substeps of one round.
@@ -26,6 +30,9 @@ pub(crate) enum Phase {
 }
 
 impl Phase {
+    /// What comes before the first round.
+    pub const OPENING: [Self; 3] = [Self::Group(0), Self::Group(1), Self::OpenRounds];
+
     /// What makes up one round.
     pub fn round(attachment_passes: u32) -> impl Iterator<Item = Self> {
         let between = (0..attachment_passes).map(Self::Attach).chain(ROUND.map(Self::InterCollision));
@@ -39,6 +46,7 @@ impl Phase {
                 dispatch_inference(out);
                 dispatch_prepare(out);
             }
+            Self::Group(pass) => dispatch_group(out, pass),
             Self::OpenRounds => {
                 dispatch_islands(out);
                 open_rounds(out);
@@ -72,7 +80,7 @@ fn solve_round(plan: &Plan, out: &mut Dispatcher) {
 /// Every kernel that a step of this plan can dispatch.
 pub(crate) fn kernels_of(plan: &Plan) -> Vec<&'static Kernel> {
     let (mut kernels, extent) = (Vec::<&Kernel>::new(), Extent::unit());
-    for phase in [Phase::Prepare, Phase::OpenRounds].into_iter().chain(Phase::round(1)).chain([Phase::Output]) {
+    for phase in [Phase::Prepare].into_iter().chain(Phase::OPENING).chain(Phase::round(1)).chain([Phase::Output]) {
         phase.dispatch(plan, &extent, 0, &mut |call| {
             if !kernels.iter().any(|known| std::ptr::eq(*known, call.kernel)) {
                 kernels.push(call.kernel);

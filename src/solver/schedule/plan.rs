@@ -169,7 +169,7 @@ impl Tuning {
         let (resident, spec, packing) = (route == Route::Resident, route.spec(), route.spec().packing);
         let is_tiled = route == Route::Tiled || self.schedule == Schedule::Replay && !fits;
         let order = if is_tiled { Order::Tiled(geometry.tile_size()) } else { Order::Whole };
-        let place = kind_of(&geometry.body, params);
+        let place = kind_of(geometry, params);
         let kind = &KINDS[place];
         features |= Features::of_kind(place);
         features.set(Features::RESIDENT, resident);

@@ -24,6 +24,8 @@ const STEADY_SHARE: f32 = 0.02;
 const FLAPPING_SHARE: f32 = 0.1;
 /// A ball's tension over its pressure and the diagonal of its bounds.
 const PRESSURE_TENSION: f32 = 0.15;
+/// A sling's tension, times the diagonal of its bounds, over the weight in it.
+const SLING_TENSION: f32 = 4.0;
 /// Radians of the longest wave in a cloth that a global step should let through.
 const FOLDS: f32 = 6.0;
 /// Hz. The most that real time allows.
@@ -44,6 +46,8 @@ pub(crate) struct Load {
     pub scale: f32,
     pub worn: bool,
     pub collides: bool,
+    /// Kilograms of other objects that could come to rest on it.
+    pub burden: f32,
 }
 
 /// Substeps a second.
@@ -82,7 +86,10 @@ impl ClothParams {
     pub(crate) fn frequency_for(&self, shape: &ClothShape, load: Load, environment: &Environment) -> Frequency {
         let weight = (environment.gravity * self.gravity_scale + self.acceleration).length();
         let wants = match &shape.geometry.body {
-            Body::Solid(volume) => self.solid_wants(shape, volume.thickness * load.scale, load.scale, weight),
+            Body::Solid(volume) => {
+                let laden = weight * (1.0 + load.burden / shape.mass(self, load.scale));
+                self.solid_wants(shape, volume.thickness * load.scale, load.scale, laden)
+            }
             _ if self.method == Method::Projective => self.projective_wants(shape, load.scale),
             _ => self.sheet_wants(shape, load, environment, weight),
         };
@@ -106,16 +113,16 @@ impl ClothParams {
     /// Of a sheet, m/N: along its softest yarn, and what shear adds on the bias.
     pub(crate) fn compliances(&self, shape: &ClothShape) -> [f32; 2] {
         let (fabric, compliance) = (&self.fabric, |stiffness: f32| stiffness.max(1e-9).recip());
-        match self.model {
-            Model::Links => [compliance(fabric.stretch()), compliance(4.0 * fabric.shear) * shape.geometry.quad_share],
+        match shape.model(self) {
             Model::Woven => [fabric.warp.min(fabric.weft), 4.0 * fabric.shear].map(compliance),
             Model::Stretch(_) => [compliance(fabric.stretch()), 0.0],
+            _ => [compliance(fabric.stretch()), compliance(4.0 * fabric.shear) * shape.geometry.quad_share],
         }
     }
 
     /// Which of a sheet's two shares of bias counts: that of its quads, or that of its yarns.
-    pub(crate) fn bias(&self) -> usize {
-        usize::from(self.model == Model::Woven)
+    pub(crate) fn bias(&self, shape: &ClothShape) -> usize {
+        usize::from(shape.model(self) == Model::Woven)
     }
 
     /// `weight` is for each kilogram.
@@ -130,9 +137,13 @@ impl ClothParams {
         let is_held = anchors.tether_count > 0;
         let pressure = fabric.density * (weight + STEADY_SHARE * blown);
         let load_per_length = if is_held || load.collides { pressure / drop } else { 0.0 };
+        // N/m.
+        let borne = if is_held { SLING_TENSION * load.burden * weight / (geometry.size * load.scale) } else { 0.0 };
         let ([along, on_bias], limits) = (self.compliances(shape), shape.limits(self, load.scale));
-        let strain = |own: f32, compliance: f32| (own * load_per_length).max(inflation) * load.scale * compliance;
-        let (stretch, shear) = (strain(flexibility.along, along), strain(flexibility.on_bias[self.bias()], on_bias));
+        let strain =
+            |own: f32, compliance: f32| ((own * load_per_length).max(inflation) * load.scale + borne) * compliance;
+        let (stretch, shear) =
+            (strain(flexibility.along, along), strain(flexibility.on_bias[self.bias(shape)], on_bias));
         let to_be_true = where_it_shows(stretch, limits.stretch)
             .max(where_it_shows(shear, limits.shear))
             .max(self.bending_limit(&limits));

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::Result;
 use drapery::glam::{Vec2, Vec3};
 use drapery::render::Camera;
-use drapery::scene::{Gpu, Overlay, Scene, Timer};
+use drapery::scene::{Gpu, Overlay, Playback, Scene, Timer};
 use drapery::{Readback, StepStats, wgpu};
 use serde_json::json;
 use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
@@ -35,6 +35,8 @@ pub struct Editor {
     pub document: Document,
     pub paused: bool,
     pub single_step: bool,
+    /// Seconds of the clock that have yet to be played.
+    owed: f64,
     pub brush: Brush,
     pub overlays: Vec<Overlay>,
     pub shows_strain: bool,
@@ -69,6 +71,7 @@ impl Editor {
             document: Document::new(scene, &gpu, format)?,
             paused: false,
             single_step: false,
+            owed: 0.0,
             brush: Brush { tool: Tool::Grab, radius: 0.05, max_distance: 0.05, erase: false },
             overlays: Vec::new(),
             shows_strain: false,
@@ -218,7 +221,11 @@ impl Editor {
         } else if self.paused {
             0.0
         } else {
-            elapsed.min(LONGEST_FRAME)
+            // A time between two steps would cost a step of its own.
+            self.owed = (self.owed + elapsed).min(LONGEST_FRAME);
+            let whole = (self.owed / Playback::STEP).round() * Playback::STEP;
+            self.owed -= whole;
+            whole
         };
         if let Some(times) = self.timing.as_ref().map(Readback::poll).transpose()?.flatten() {
             (self.times, self.timing) = (times, None);

@@ -1,0 +1,117 @@
+//! A clip that plays in a loop.
+
+use std::collections::BTreeMap;
+
+use glam::{Mat4, Vec3};
+
+use super::rig::Rig;
+use crate::mesh::{Mesh, bounds};
+
+/// A clip that ends farther than this share of the body's size from its start travels, instead of running in place.
+const TRAVEL_SHARE: f32 = 0.2;
+/// A key is sharp if a straight move past it would miss the body's true place by this share of its size.
+const SHARP_SHARE: f32 = 0.005;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Playing {
+    /// With none, the rig stands as its file has it.
+    pub clip: Option<usize>,
+    /// Seconds: of the clip, and of it for each second.
+    pub duration: f64,
+    speed: f64,
+    /// Metres that one round of the clip goes.
+    pub travel: Vec3,
+    /// Of all its channels, rising.
+    key_times: Vec<f32>,
+    /// The corners of the bounds of each joint's vertices.
+    probes: Vec<(usize, Vec3)>,
+    /// Metres.
+    tolerance: f32,
+}
+
+fn size_of(mesh: &Mesh) -> f32 {
+    let (low, high) = bounds(mesh.positions.iter().copied());
+    low.distance(high)
+}
+
+pub(crate) fn travel(rig: &Rig, clip: usize, mesh: &Mesh) -> Vec3 {
+    let centre = |time: f32| {
+        let globals = rig.globals(Some(clip), time);
+        rig.joints.iter().map(|(node, _)| globals[*node].w_axis.truncate()).sum::<Vec3>() / rig.joints.len() as f32
+    };
+    let travel = (centre(f32::MAX) - centre(0.0)).with_y(0.0);
+    if travel.length() > TRAVEL_SHARE * size_of(mesh) { travel } else { Vec3::ZERO }
+}
+
+fn probes(mesh: &Mesh) -> Vec<(usize, Vec3)> {
+    let mut boxes = BTreeMap::new();
+    for (influences, &at) in mesh.influences.iter().zip(&mesh.positions) {
+        let Some((joint, _)) = influences.iter().next() else { continue };
+        let [low, high] = boxes.entry(usize::from(joint)).or_insert([at; 2]);
+        (*low, *high) = (at.min(*low), at.max(*high));
+    }
+    // The diagonal alone would not see a turn about itself.
+    let corners = |(joint, [low, high]): (usize, [Vec3; 2])| {
+        [low, high, low.with_x(high.x), low.with_z(high.z)].map(|at| (joint, at))
+    };
+    boxes.into_iter().flat_map(corners).collect()
+}
+
+impl Playing {
+    pub fn new(rig: &Rig, clip: Option<usize>, speed: f64, mesh: &Mesh) -> Self {
+        let Some(index) = clip else { return Self::default() };
+        let own = &rig.clips[index];
+        let mut key_times: Vec<f32> = own.channels.iter().flat_map(|channel| &channel.times).copied().collect();
+        key_times.sort_by(f32::total_cmp);
+        key_times.dedup();
+        Self {
+            clip,
+            duration: own.duration().into(),
+            speed,
+            travel: travel(rig, index, mesh),
+            key_times,
+            probes: probes(mesh),
+            tolerance: SHARP_SHARE * size_of(mesh),
+        }
+    }
+
+    /// Whole and partial rounds of the clip at a time.
+    pub fn rounds(&self, time: f64) -> f64 {
+        if self.duration > 0.0 { time * self.speed / self.duration } else { 0.0 }
+    }
+
+    /// Without the clip's travel, so that whoever adds that goes on when the clip starts over.
+    pub fn joints_in_place(&self, rig: &Rig, time: f64) -> Vec<Mat4> {
+        let share = self.rounds(time).fract();
+        let in_place = Mat4::from_translation(-self.travel * share as f32);
+        rig.pose(self.clip, (share * self.duration) as f32).into_iter().map(|joint| in_place * joint).collect()
+    }
+
+    /// The time of the first key between two times at which the motion turns too sharply for a step to pass over it.
+    pub fn sharp_key(&self, rig: &Rig, from: f64, to: f64) -> Option<f64> {
+        let start = self.rounds(from).fract() * self.duration;
+        let place = |time: f64| {
+            let joints = rig.pose(self.clip, time as f32);
+            self.probes.iter().map(|&(joint, at)| joints[joint].transform_point3(at)).collect::<Vec<_>>()
+        };
+        let (mut end, mut found) = ((start + (to - from) * self.speed).min(self.duration), None);
+        loop {
+            let keys = &self.key_times[self.key_times.partition_point(|&key| f64::from(key) <= start)..];
+            let keys = &keys[..keys.partition_point(|&key| f64::from(key) < end)];
+            let ends = (!keys.is_empty()).then(|| [start, end].map(place));
+            let miss = |[first, last]: &[Vec<Vec3>; 2], key: f64| {
+                let share = ((key - start) / (end - start)) as f32;
+                let misses = place(key).into_iter().zip(first.iter().zip(last));
+                misses.map(|(at, (first, last))| at.distance(first.lerp(*last, share))).fold(0.0, f32::max)
+            };
+            let misses =
+                keys.iter().map(|&key| f64::from(key)).filter_map(|key| Some((key, miss(ends.as_ref()?, key))));
+            match misses.max_by(|a, b| a.1.total_cmp(&b.1)) {
+                Some((key, miss)) if miss > self.tolerance => {
+                    (end, found) = (key, Some(from + (key - start) / self.speed))
+                }
+                _ => return found,
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The model that a sheet gets when it names none. `docs/fabrics.md` gives the rule.
+
+use crate::cook::body::Body;
+use crate::cook::geometry::Geometry;
+use crate::desc::{ClothParams, EARTH_GRAVITY, Fabric, Model, Stretch};
+
+/// A fabric whose bending length is under this share of the particles' spacing folds at every edge.
+const UNSEEN_BENDING: f32 = 0.25;
+
+/// Whether links have all of its figures: they know one stretch, no viscosity or limit, and no small bend.
+fn suits_links(fabric: &Fabric, spacing: f32) -> bool {
+    let bending_length = (fabric.bending / (fabric.density * EARTH_GRAVITY)).cbrt();
+    fabric.warp == fabric.weft
+        && fabric.viscosity == 0.0
+        && fabric.strain_limit.is_infinite()
+        && bending_length < UNSEEN_BENDING * spacing
+}
+
+/// Never `Auto`. What is no sheet counts as links.
+pub(crate) fn choose_model(geometry: &Geometry, params: &ClothParams) -> Model {
+    let Body::Sheet(weaving) = &geometry.body else { return Model::Links };
+    let keeps_its_shape = params.rest_scale == 1.0 && weaving.pattern_scale.is_none();
+    match params.model {
+        Model::Auto if params.needs_links() => Model::Links,
+        Model::Auto if !weaving.elements.is_empty() => Model::Stretch(Stretch::ScaleInvariant),
+        Model::Auto if keeps_its_shape && suits_links(&params.fabric, geometry.spacing) && geometry.is_lattice() => {
+            Model::Links
+        }
+        Model::Auto => Model::Woven,
+        named => named,
+    }
+}

@@ -1,0 +1,142 @@
+//! Finds the keys that an object's model or mode cannot obey.
+
+use crate::desc::{Model, SelfCollision};
+use crate::scene::Scene;
+use crate::scene::file::{Node, Parsed, is_only_inferred};
+
+/// Keys, with dots to those of inner tables; and why they do nothing, with the fix.
+type Rule = (&'static [&'static str], &'static str);
+
+const WITH_LINKS: Rule = (
+    &["grain", "pattern_scale", "fabric.viscosity", "fabric.strain_limit"],
+    "with links, which `model`, `method` or `unity` asks for. `model = \"woven\"` takes it",
+);
+const WITH_ONE_STRETCH: Rule = (
+    &["fabric.warp", "fabric.weft"],
+    "of its own in this `model`, which has one stretch. Give `stretch`, or use `model = \"woven\"`",
+);
+const WITHOUT_QUADS: Rule = (&["fabric.shear"], "with links on triangles. `model = \"woven\"` takes it");
+const WITH_STRETCH_MODELS: Rule = (
+    &["grain", "fabric.shear", "fabric.strain_limit"],
+    "in the stretch models, which `model` or `elements` asks for. `model = \"woven\"` takes it",
+);
+const WITH_UNITY_STIFFNESS: Rule = (&["stiffness"], "with Unity's stiffness. A `fabric` takes it");
+const WITH_A_FABRIC: Rule =
+    (&["unity.stretching_stiffness", "unity.bending_stiffness"], "beside a `fabric`, which takes its place");
+const WITH_A_FREQUENCY: Rule = (&["real_time"], "beside a `frequency`, since it only caps a chosen one");
+const WITHOUT_VIRTUAL_PARTICLES: Rule = (&["virtual_pattern"], "while `virtual_particles` is off");
+const WITHOUT_PARTICLES: Rule = (&["collides"], "unless an object has `self_collision = \"particles\"`");
+const WHILE_ALONE: Rule = (
+    &["cloth_distance", "cloth_stiffness", "cloth_friction", "layer"],
+    "on an object that meets neither itself nor any other",
+);
+const WHILE_INFERRED: Rule = (
+    &[
+        "fabric",
+        "mass",
+        "stiffness",
+        "elements",
+        "grain",
+        "pattern_scale",
+        "unity",
+        "model",
+        "frequency",
+        "real_time",
+        "method",
+        "iterations",
+        "self_collision",
+        "rest_scale",
+        "pressure",
+        "damping",
+        "damping_brakes_flight",
+        "friction",
+        "tethers",
+        "virtual_particles",
+        "virtual_pattern",
+        "continuous_collision",
+        "collision_mass_scale",
+        "collides_with",
+        "gravity_scale",
+        "acceleration",
+        "random_acceleration",
+        "seed",
+        "velocity",
+        "frame_drag",
+        "colliders_move_pins",
+    ],
+    "on a `neural` garment, which moves as it was trained to unless `fade` hands it to the solver",
+);
+const WITH_VRM_SPRINGS_ALONE: Rule = (
+    &[
+        "frequency",
+        "iterations",
+        "damping",
+        "thickness",
+        "friction",
+        "continuous_collision",
+        "acceleration",
+        "random_acceleration",
+        "frame_drag",
+    ],
+    "on VRM's springs, which follow their file. `bones` take it",
+);
+const WITHOUT_BONES: Rule = (&["dynamics"], "on a character with no `bones`, `spring` or VRM springs");
+const WITHOUT_SHEETS: Rule = (&["method"], "in a scene with no `[[cloth]]`");
+
+fn apply(rules: impl IntoIterator<Item = (bool, Rule)>, table: &Node, warnings: &mut Vec<String>) -> Parsed<()> {
+    for (_, (keys, cause)) in rules.into_iter().filter(|rule| rule.0) {
+        for key in keys {
+            let Some(node) = key.split('.').try_fold(table, Node::get) else { continue };
+            node.object_to(format!("remove `{}`: it does nothing {cause}", node.key), warnings)?;
+        }
+    }
+    Ok(())
+}
+
+impl Scene {
+    /// Refuses them, or in a scene of version 1 returns a warning for each. `is_training` takes a neural garment as the
+    /// cloth that it is to learn.
+    pub(crate) fn check_idle_keys(&self, root: &Node, is_training: bool) -> Parsed<Vec<String>> {
+        let (all, mut warnings) = (&self.settings.params, Vec::new());
+        let has_particles = all.iter().any(|params| params.self_collision == SelfCollision::Particles);
+        let mut is_paired = vec![false; all.len()];
+        self.pairs.iter().flatten().for_each(|&index| is_paired[index] = true);
+        for (((node, cloth), params), is_paired) in
+            root.simulated()?.into_iter().zip(&self.cloths).zip(all).zip(is_paired)
+        {
+            let (is_sheet, model) = (!node.is_solid(), cloth.shape.model(params));
+            let has_links = is_sheet && model == Model::Links;
+            // The solver's own choice of links gives what woven cloth would.
+            let asks_for_links = has_links && (params.model == Model::Links || params.needs_links());
+            let meets_itself = params.self_collision != SelfCollision::Off;
+            let rules = [
+                (asks_for_links, WITH_LINKS),
+                (is_sheet && model != Model::Woven && params.fabric.warp != params.fabric.weft, WITH_ONE_STRETCH),
+                (has_links && cloth.shape.geometry.quad_share == 0.0, WITHOUT_QUADS),
+                (matches!(model, Model::Stretch(_)), WITH_STRETCH_MODELS),
+                (params.convergence.is_some(), WITH_UNITY_STIFFNESS),
+                (params.convergence.is_none(), WITH_A_FABRIC),
+                (params.frequency.is_some(), WITH_A_FREQUENCY),
+                (!params.virtual_particles, WITHOUT_VIRTUAL_PARTICLES),
+                (!has_particles, WITHOUT_PARTICLES),
+                (!meets_itself && !is_paired && !cloth.meets_all, WHILE_ALONE),
+                (is_only_inferred(node) && !is_training, WHILE_INFERRED),
+            ];
+            apply(rules, node, &mut warnings)?;
+        }
+        for (node, character) in root.tables("character")?.iter().zip(&self.characters) {
+            let jointed = character.bones.as_ref().and_then(|bones| bones.geometry.jointed());
+            let Some(dynamics) = node.get("dynamics") else { continue };
+            apply([(jointed.is_some_and(|own| !own.is_solved), WITH_VRM_SPRINGS_ALONE)], dynamics, &mut warnings)?;
+            apply([(jointed.is_none(), WITHOUT_BONES)], node, &mut warnings)?;
+        }
+        if let Some(solver) = root.get("solver") {
+            let rules = [
+                (root.tables("cloth")?.is_empty(), WITHOUT_SHEETS),
+                (all.iter().all(|params| params.frequency.is_some()), WITH_A_FREQUENCY),
+            ];
+            apply(rules, solver, &mut warnings)?;
+        }
+        Ok(warnings)
+    }
+}

@@ -1,0 +1,95 @@
+//! Lets cloths and solids meet the characters that do not wear them.
+
+use glam::Mat4;
+
+use crate::desc::{ClothId, Collider, ColliderId, Scope, Space};
+use crate::error::Result;
+use crate::scene::Scene;
+use crate::solver::Solver;
+use crate::transform::Transform;
+
+/// Times in a run at which objects are compared, when a cloth has no room for every character.
+const SAMPLES: u32 = 64;
+/// What the rounding of three scopes can take of a cloth's room for colliders.
+const ROUNDING: usize = 9;
+
+/// A character's colliders, and the copies of them in the world that other cloths have.
+#[derive(Debug)]
+pub(super) struct Bystander {
+    pub colliders: Vec<Collider>,
+    /// For each cloth, one of each collider.
+    copies: Vec<ColliderId>,
+}
+
+fn in_world(collider: &Collider, frame: Transform, joints: &[Mat4]) -> Collider {
+    let joint = if let Space::Joint(joint) = collider.space { joints[usize::from(joint)] } else { Mat4::IDENTITY };
+    let (scale, rotation, translation) = joint.to_scale_rotation_translation();
+    let posed = Transform::new(translation, rotation, scale.abs().max_element().max(1e-3));
+    let posed = if posed.check().is_ok() { posed } else { Transform::from_translation(translation) };
+    Collider { transform: frame * posed * collider.transform, space: Space::World, ..*collider }
+}
+
+impl Bystander {
+    pub fn new(colliders: Vec<Collider>) -> Self {
+        Self { colliders, copies: Vec::new() }
+    }
+
+    fn add_to(&mut self, solver: &mut Solver, cloth: ClothId, frame: Transform, joints: &[Mat4]) -> Result<()> {
+        for collider in &self.colliders {
+            self.copies.push(solver.add_collider(Scope::Cloth(cloth), &in_world(collider, frame, joints))?);
+        }
+        Ok(())
+    }
+
+    /// `put` is the solver's way of getting a collider there.
+    pub fn place(
+        &self,
+        solver: &mut Solver,
+        frame: Transform,
+        joints: &[Mat4],
+        put: fn(&mut Solver, ColliderId, &Collider) -> Result<()>,
+    ) -> Result<()> {
+        let mut copies = self.copies.iter().zip(self.colliders.iter().cycle());
+        copies.try_for_each(|(&id, collider)| put(solver, id, &in_world(collider, frame, joints)))
+    }
+}
+
+impl Scene {
+    /// The least distance between two objects' origins in a run, m.
+    fn closest_approach(&self, objects: [usize; 2]) -> f32 {
+        let seconds = f64::from(self.frames()) / self.fps();
+        let apart = |sample: u32| {
+            let [a, b] = objects.map(|own| self.transform(own, seconds * f64::from(sample) / f64::from(SAMPLES)));
+            a.translation.distance(b.translation)
+        };
+        (0..=SAMPLES).map(apart).fold(f32::INFINITY, f32::min)
+    }
+
+    /// Gives each cloth the colliders of the other characters: of those that come nearest, if it has no room for all.
+    pub(super) fn add_bystanders(&mut self, solver: &mut Solver, ids: &[ClothId], all: &mut [Bystander]) -> Result<()> {
+        let poses: Vec<_> = self.characters.iter().map(|own| (own.track.at(0.0), own.joints(0.0))).collect();
+        let total: usize = all.iter().map(|own| own.colliders.len()).sum();
+        let room = Solver::MAX_COLLIDERS.saturating_sub(self.settings.colliders.len() + ROUNDING);
+        for (index, cloth) in self.cloths.iter().enumerate().filter(|(_, cloth)| !cloth.is_only_inferred) {
+            let mut others: Vec<usize> = (0..all.len()).filter(|&other| Some(other) != cloth.character).collect();
+            if total > room {
+                // The bits of a length sort as it does.
+                others.sort_by_cached_key(|other| self.closest_approach([index, self.cloths.len() + other]).to_bits());
+            }
+            let mut taken = cloth.character.map_or(0, |wearer| all[wearer].colliders.len());
+            for other in others {
+                taken += all[other].colliders.len();
+                if taken <= room {
+                    all[other].add_to(solver, ids[index], poses[other].0, &poses[other].1)?;
+                } else if cloth.shape.anchors.pinned_particles.is_empty() {
+                    let (name, most) = (&cloth.name, Solver::MAX_COLLIDERS);
+                    self.warnings.push(format!(
+                        "{name} has room for {most} colliders, and meets only the characters that start nearest"
+                    ));
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
