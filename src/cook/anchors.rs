@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
+use glam::Vec3;
+
 use super::block::Block;
 use super::constraints::{KINDS, Mobilities, Weight};
 use super::flexibility::Flexibility;
 use super::geometry::Geometry;
 use crate::desc::VertexMaps;
 use crate::error::{Result, check_vertex};
-use crate::mesh::{Geodesics, Reach, Surface};
+use crate::mesh::{Geodesics, Reach, Surface, bounds};
 
 /// Beside a pin slot, marks a particle that takes no part in collisions between particles.
 pub(crate) const LEFT_OUT: u32 = 1 << 31;
@@ -37,6 +39,8 @@ pub(crate) struct Anchors {
     /// Metres along the surface from the pins to the farthest place that they hold.
     pub overhang: f32,
     pub flexibility: Flexibility,
+    /// Whether it lies about level between its pins, as a hammock does.
+    pub is_sling: bool,
     /// The area or volume, with each part of it times its factor on the mass.
     pub extent: f32,
     weights: Vec<Weight>,
@@ -107,6 +111,7 @@ impl Anchors {
             maps_at: block.extend(own.iter().flat_map(|own| own.pack())),
             tether_count: tethers.len() as u32,
             overhang: geometry.volume().and_then(|_| overhang(surface, &pinned_particles)).unwrap_or(drop),
+            is_sling: is_sheet && is_sling(surface, &pinned_particles),
             mobilities: Default::default(),
             extent: weights.iter().map(|weight| weight.inverse_mass.recip()).sum(),
             pins,
@@ -123,6 +128,18 @@ impl Anchors {
     pub fn mobilities(&self, geometry: &Geometry, kind: usize) -> Mobilities {
         *self.mobilities[kind].get_or_init(|| (KINDS[kind].mobilities)(geometry, &self.weights))
     }
+}
+
+fn is_sling(surface: &Surface, pinned_particles: &[u32]) -> bool {
+    if pinned_particles.is_empty() {
+        return false;
+    }
+    let pins: Vec<Vec3> = pinned_particles.iter().map(|&pin| surface.position(pin)).collect();
+    let centre = |points: &[Vec3]| points.iter().sum::<Vec3>() / points.len() as f32;
+    let middle = centre(&surface.positions);
+    let spread = |points: &[Vec3]| points.iter().map(|at| at.distance(middle)).sum::<f32>() / points.len() as f32;
+    let (whole, height) = (spread(&surface.positions), bounds(surface.positions.iter().copied()));
+    height.1.y - height.0.y < 0.5 * whole && centre(&pins).distance(middle) < 0.5 * whole && spread(&pins) > whole
 }
 
 /// `None` unless some pin is on the surface.

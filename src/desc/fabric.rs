@@ -1,5 +1,6 @@
 //! Materials in SI units.
 
+use super::environment::EARTH_GRAVITY;
 use super::table::parameters;
 
 parameters! {
@@ -80,6 +81,11 @@ impl Fabric {
     /// The stiffness that links have, N/m.
     pub fn stretch(&self) -> f32 {
         if self.warp.min(self.weft) == 0.0 { 0.0 } else { (f64::from(self.warp) * f64::from(self.weft)).sqrt() as f32 }
+    }
+
+    /// Half the overhang that droops by 41.5° on Earth, m.
+    pub(crate) fn bending_length(&self) -> f32 {
+        (self.bending / (self.density * EARTH_GRAVITY)).cbrt()
     }
 
     /// The larger of the two coefficients.

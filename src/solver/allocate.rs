@@ -53,7 +53,7 @@ impl Solver {
         setup.check_body()?;
         let around = self.surroundings(setup, own)?;
         let features = setup.features(&self.environment, &around);
-        let frequency = setup.frequency(scale, around.capacity > 0, &self.environment).taken;
+        let frequency = setup.frequency(scale, around.capacity > 0, 0.0, &self.environment).taken;
         let planned = self.tuning.plan(setup, features, around.capacity, frequency, scale)?;
         let demand = Demand { setup, planned: &planned, around: &around };
         let footprint = Footprint::new(&demand);

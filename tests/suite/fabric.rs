@@ -100,7 +100,7 @@ fn a_woven_strip_extends_by_its_warp_or_its_weft_on_any_mesh() {
 }
 
 /// The heavy elastica at `segments` + 1 even steps of its length, as reach and drop, by shooting from the tip.
-fn elastica(gamma: f64, segments: usize) -> Vec<Vec2> {
+pub fn elastica(gamma: f64, segments: usize) -> Vec<Vec2> {
     let steps = 200 * segments;
     let angles = |tip: f64| {
         let (mut angle, mut curvature, ds) = (tip, 0.0, 1.0 / steps as f64);

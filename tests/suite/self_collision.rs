@@ -275,7 +275,7 @@ fn a_scene_names_the_cloths_that_collide() {
             "[[cloth]]\ngrid = {{ size = [0.5, 0.5], vertices = [6, 6] }}\ntranslate = [0, 0.05, 0]\n{partner}\n[[cloth]]\nname = 'net'\ngrid = {{ vertices = [6, 6] }}\npin = {{ top = 0 }}"
         )
     };
-    let heights = ["collides_with = ['net']", ""].map(|partner| {
+    let heights = ["collides_with = ['net']", "collides_with = []"].map(|partner| {
         let mut playback = play(&scene(partner));
         centre(&advance(&mut playback, 0.3)).y
     });
@@ -289,16 +289,50 @@ fn a_scene_names_the_cloths_that_collide() {
 #[test]
 fn full_lists_are_reported_let_nothing_cross_and_can_grow() {
     let mut rig = Rig::new();
-    // Each long edge of the coarse sheet lies over dozens of the fine one's.
-    let coarse = rig.add(&loose(0.19, 2), |desc| desc.transform = at(0.0, 0.006, 0.0));
-    let cloths = [coarse, rig.add(&cook(&Mesh::grid(Vec2::splat(0.2), [14; 2]), 0..196), |_| {})];
-    rig.change(cloths[0], |params| params.acceleration = Vec3::NEG_Y * 50.0);
+    // Each edge of the upper sheet is within the gap of dozens of the lower one's.
+    let upper = rig
+        .add(&loose(0.19, 9), |desc| (desc.transform, desc.params.cloth_distance) = (at(0.0, 0.006, 0.0), Some(0.05)));
+    let cloths = [upper, rig.add(&cook(&Mesh::grid(Vec2::splat(0.2), [14; 2]), 0..196), |_| {})];
+    rig.change(cloths[0], |params| (params.acceleration, params.cloth_stiffness) = (Vec3::NEG_Y * 50.0, 0.0));
     pair_all(&mut rig, &cloths);
     run_apart(&mut rig, &cloths, 8);
     assert!(rig.status(cloths[0]).full_contact_lists > 0 && centre(&rig.positions(cloths[0])).y > 0.0);
     (0..4).for_each(|_| rig.solver.grow_contact_lists(cloths[0]).unwrap());
     run_apart(&mut rig, &cloths, 2);
     assert_eq!(rig.status(cloths[0]).full_contact_lists, 0);
+}
+
+#[test]
+fn a_coarse_sheet_fills_no_list_on_a_fine_one() {
+    let mut rig = Rig::new();
+    let coarse = rig.add(&loose(0.19, 2), |desc| desc.transform = at(0.0, 0.006, 0.0));
+    let cloths = [coarse, rig.add(&cook(&Mesh::grid(Vec2::splat(0.2), [30; 2]), 0..900), |_| {})];
+    pair_all(&mut rig, &cloths);
+    run_apart(&mut rig, &cloths, 8);
+    assert_eq!(cloths.map(|cloth| rig.status(cloth).full_contact_lists), [0; 2]);
+    under("error of the gap, m", (centre(&rig.positions(coarse)).y - 0.004).abs(), 1e-3);
+}
+
+#[test]
+fn nothing_crosses_a_vertex_whose_search_has_stalled() {
+    // Every one of the pad's 3,200 triangles is within the gap of the needle's tip, and the one that it points at is
+    // among the last that a search would see. With no stiffness, only the guard keeps them apart.
+    for corner in [-1.0, 1.0] {
+        let mut rig = Rig::vacuum();
+        let tip = vec3(0.0183, 0.0, 0.0186) * corner;
+        let mut needle = Mesh::default();
+        needle.positions = vec![tip, tip + vec3(1e-4, -1.0, 0.0), tip + vec3(-1e-4, -1.0, 1e-4)];
+        needle.faces = vec![Face::Triangle([0, 1, 2])];
+        let cloths = [(cook(&needle, 0..3), 0.0), (loose(0.04, 41), 0.001)].map(|(shape, height)| {
+            rig.add(&shape, |ClothDesc { params, transform, .. }| {
+                (*transform, params.frequency) = (at(0.0, height, 0.0), Some(600.0));
+                (params.cloth_distance, params.cloth_stiffness) = (Some(0.06), 0.0);
+            })
+        });
+        pair_all(&mut rig, &cloths);
+        run_apart(&mut rig, &cloths, 3);
+        assert!(rig.status(cloths[0]).full_contact_lists > 0);
+    }
 }
 
 #[test]

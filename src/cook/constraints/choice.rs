@@ -2,18 +2,17 @@
 
 use crate::cook::body::Body;
 use crate::cook::geometry::Geometry;
-use crate::desc::{ClothParams, EARTH_GRAVITY, Fabric, Model, Stretch};
+use crate::desc::{ClothParams, Fabric, Model, Stretch};
 
 /// A fabric whose bending length is under this share of the particles' spacing folds at every edge.
 const UNSEEN_BENDING: f32 = 0.25;
 
 /// Whether links have all of its figures: they know one stretch, no viscosity or limit, and no small bend.
 fn suits_links(fabric: &Fabric, spacing: f32) -> bool {
-    let bending_length = (fabric.bending / (fabric.density * EARTH_GRAVITY)).cbrt();
     fabric.warp == fabric.weft
         && fabric.viscosity == 0.0
         && fabric.strain_limit.is_infinite()
-        && bending_length < UNSEEN_BENDING * spacing
+        && fabric.bending_length() < UNSEEN_BENDING * spacing
 }
 
 /// Never `Auto`. What is no sheet counts as links.

@@ -26,7 +26,9 @@ pub enum Case {
     Sheet(u32),
     /// This many running figures in 2,000-particle skirts.
     Avatars(u32),
-    /// The same, with each figure's skinned mesh as its collider.
+    /// The same, with the model and frequency that the fabric chooses instead of links.
+    AutoAvatars(u32),
+    /// [`Case::Avatars`] with each figure's skinned mesh as its collider.
     Dressed(u32),
     /// [`Case::Crowd`] with self-collision between particles.
     Jostle(u32),
@@ -93,6 +95,7 @@ impl Workload {
         if let Case::Crowd(count)
         | Case::Mixed(count)
         | Case::Avatars(count)
+        | Case::AutoAvatars(count)
         | Case::Dressed(count)
         | Case::Woven(count)
         | Case::Jostle(count)
@@ -139,8 +142,9 @@ impl Workload {
                     rigid(1200.0),
                 )?;
             }
-            Case::Avatars(count) => workload.add_avatars(count as usize, "capsules")?,
-            Case::Dressed(count) => workload.add_avatars(count as usize, "mesh")?,
+            Case::Avatars(count) => workload.add_avatars(count as usize, "capsules", Model::Links)?,
+            Case::AutoAvatars(count) => workload.add_avatars(count as usize, "capsules", Model::Auto)?,
+            Case::Dressed(count) => workload.add_avatars(count as usize, "mesh", Model::Links)?,
         }
         Ok(workload)
     }

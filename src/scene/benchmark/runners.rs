@@ -6,7 +6,7 @@ use glam::{Mat4, Vec2, Vec3, vec3};
 
 use super::workload::{FPS, Obstacles, Workload, plain_links, spot};
 use crate::cook::ClothShape;
-use crate::desc::{Bones, Chains, ClothDesc, ClothParams, Join, SkeletonId, Skin, Spring};
+use crate::desc::{Bones, Chains, ClothDesc, ClothParams, Join, Model, SkeletonId, Skin, Spring};
 use crate::error::{Result, invalid};
 use crate::mesh::Mesh;
 use crate::scene::Scene;
@@ -65,9 +65,13 @@ fn outfit() -> String {
 }
 
 impl Workload {
-    pub(super) fn add_avatars(&mut self, count: usize, colliders: &str) -> Result<()> {
+    pub(super) fn add_avatars(&mut self, count: usize, colliders: &str, model: Model) -> Result<()> {
         let scene = runner_in(SKIRT, colliders)?;
-        self.add_runners(count, &scene.characters[0], &[(&scene.cloths[0].shape, plain_links())])
+        self.add_runners(
+            count,
+            &scene.characters[0],
+            &[(&scene.cloths[0].shape, ClothParams { model, ..plain_links() })],
+        )
     }
 
     pub(super) fn add_outfits(&mut self, count: usize) -> Result<()> {

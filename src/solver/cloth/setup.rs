@@ -61,11 +61,12 @@ pub(crate) struct Surroundings {
 }
 
 impl Setup {
-    pub fn frequency(&self, scale: f32, collides: bool, environment: &Environment) -> Frequency {
+    pub fn frequency(&self, scale: f32, collides: bool, headwind: f32, environment: &Environment) -> Frequency {
         let load = Load {
             scale: scale.abs(),
             worn: !matches!(self.skin, Skin::None),
             burden: self.burden,
+            headwind,
             collides: collides || self.attachments > 0,
         };
         self.params.frequency_for(&self.shape, load, environment)

@@ -12,6 +12,9 @@ use crate::solver::lease::Allocation;
 use crate::solver::records::Flags;
 use crate::solver::schedule::Frequency;
 
+/// m/s. The frequency follows a headwind in steps of this, so that a running pace never changes it.
+const HEADWIND_STEP: f32 = 10.0;
+
 pub(crate) struct Cloth {
     pub setup: Setup,
     pub allocation: Allocation,
@@ -31,6 +34,8 @@ pub(crate) struct Cloth {
 
 impl Cloth {
     pub fn frequency(&self, scale: f32, environment: &Environment) -> Frequency {
-        self.setup.frequency(scale, self.allocation.planned.plan.features.contains(Features::COLLIDERS), environment)
+        let collides = self.allocation.planned.plan.features.contains(Features::COLLIDERS);
+        let speed = self.motion.velocity.length() * self.setup.params.world_velocity_scale.linear;
+        self.setup.frequency(scale, collides, (speed / HEADWIND_STEP).floor() * HEADWIND_STEP, environment)
     }
 }

@@ -26,6 +26,8 @@ const FLAPPING_SHARE: f32 = 0.1;
 const PRESSURE_TENSION: f32 = 0.15;
 /// A sling's tension, times the diagonal of its bounds, over the weight in it.
 const SLING_TENSION: f32 = 4.0;
+/// Shear times the squared bending length, over the rigidity. A fabric with more than this drapes no differently.
+const UNSHEARED: f32 = 2000.0;
 /// Radians of the longest wave in a cloth that a global step should let through.
 const FOLDS: f32 = 6.0;
 /// Hz. The most that real time allows.
@@ -46,6 +48,8 @@ pub(crate) struct Load {
     pub scale: f32,
     pub worn: bool,
     pub collides: bool,
+    /// From its transform's travel, m/s.
+    pub headwind: f32,
     /// Kilograms of other objects that could come to rest on it.
     pub burden: f32,
 }
@@ -130,7 +134,7 @@ impl ClothParams {
         let (fabric, geometry, anchors) = (&self.fabric, &shape.geometry, &shape.anchors);
         let (drop, flexibility) = (anchors.drop.max(f32::MIN_POSITIVE), anchors.flexibility);
         let drag = 0.5 * environment.air_density * fabric.drag / fabric.density;
-        let blown = drag * environment.wind.length_squared();
+        let blown = drag * environment.wind.length().max(load.headwind).powi(2);
         // N/m for each unit of scale.
         let inflation = PRESSURE_TENSION * self.pressure.abs() * geometry.size;
 
@@ -144,9 +148,12 @@ impl ClothParams {
             |own: f32, compliance: f32| ((own * load_per_length).max(inflation) * load.scale + borne) * compliance;
         let (stretch, shear) =
             (strain(flexibility.along, along), strain(flexibility.on_bias[self.bias(shape)], on_bias));
+        // A taut span must stretch far more than a hanging one to bear the same weight.
+        let stretch = if anchors.is_sling { stretch.max((stretch * stretch / 6.0).cbrt()) } else { stretch };
         let to_be_true = where_it_shows(stretch, limits.stretch)
             .max(where_it_shows(shear, limits.shear))
-            .max(self.bending_limit(&limits));
+            .max(self.bending_limit(&limits))
+            .max(self.share_for_drape(shape, load.scale) * limits.shear);
 
         // Tethers bear a hanging cloth's weight, unless they must give way to its shear. They do not bear a collider's
         // push, a body's jerks or flapping in a wind.
@@ -168,6 +175,17 @@ impl ClothParams {
             to_be_true: to_be_true * self.slowness(),
             affordable: SHEET_WORK / shape.particle_count() as f32,
         }
+    }
+
+    /// Of the limit for shear. Cloth must shear to curve both ways, so that decides its folds wherever the mesh is fine
+    /// enough to show them, however small the strain.
+    fn share_for_drape(&self, shape: &ClothShape, scale: f32) -> f32 {
+        let (fabric, length) = (&self.fabric, self.fabric.bending_length());
+        if shape.model(self) != Model::Woven || !length.is_normal() || !fabric.shear.is_normal() {
+            return 0.0;
+        }
+        let shown = (length / (shape.geometry.spacing * scale) - 0.5).clamp(0.0, 1.0);
+        shown * (UNSHEARED * fabric.bending / (fabric.shear * length * length)).sqrt().min(1.0)
     }
 
     /// A local step holds each spring's direction, which drags on folding unless a step is shorter than a wave takes to

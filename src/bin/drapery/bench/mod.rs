@@ -24,6 +24,9 @@ enum Name {
     Mixed,
     Sheet,
     Avatars,
+    /// What `--auto-model` makes of avatars.
+    #[value(skip)]
+    AutoAvatars,
     Dressed,
     Outfit,
     Jostle,
@@ -53,6 +56,9 @@ pub struct BenchArgs {
     /// Time one schedule alone
     #[arg(long, value_parser = ["tuned", "per-colour"])]
     schedule: Option<String>,
+    /// For avatars: let the fabric choose the model and frequency, instead of links
+    #[arg(long)]
+    auto_model: bool,
     /// For accuracy: also draw the results
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
@@ -72,6 +78,10 @@ fn lower(value: impl std::fmt::Debug) -> String {
 }
 
 impl Name {
+    fn case(self) -> String {
+        lower(if self == Self::AutoAvatars { Self::Avatars } else { self })
+    }
+
     fn has_side(self) -> bool {
         matches!(self, Self::Sheet | Self::Pile | Self::Hang | Self::Accuracy)
     }
@@ -83,6 +93,7 @@ impl Name {
             Self::Mixed => (Case::Mixed, 200),
             Self::Sheet => (Case::Sheet, 256),
             Self::Avatars => (Case::Avatars, 12),
+            Self::AutoAvatars => (Case::AutoAvatars, 12),
             Self::Dressed => (Case::Dressed, 12),
             Self::Outfit => (Case::Outfit, 1),
             Self::Jostle => (Case::Jostle, 12),
@@ -131,7 +142,7 @@ impl Bench<'_> {
             let timing = start()?.time(gpu, frames, || bar.inc(1));
             check_health()?;
             let depth_max = if self.measures_depth { start()?.depth_max(gpu, frames)? } else { None };
-            rows.push(Row { case: lower(name), schedule: label.into(), timing: timing?, depth_max });
+            rows.push(Row { case: name.case(), schedule: label.into(), timing: timing?, depth_max });
         }
         Ok(rows)
     }
@@ -142,7 +153,7 @@ impl Bench<'_> {
             let kernels = Workload::new(case, &self.gpu.device, schedule)?.time_kernels(self.gpu, self.frames);
             check_health()?;
             rows.extend(kernels?.into_iter().map(|(kernel, dispatches, gpu_ms)| {
-                json!({ "case": lower(name), "schedule": label, "adapter": self.gpu.name(), "kernel": kernel,
+                json!({ "case": name.case(), "schedule": label, "adapter": self.gpu.name(), "kernel": kernel,
                     "dispatches": dispatches, "gpu_ms": gpu_ms })
             }));
         }
@@ -156,6 +167,7 @@ fn check_flags(args: &BenchArgs, names: &[Name]) -> Result<()> {
         ("--side", args.side.is_some() && !names.iter().any(|name| name.has_side())),
         ("--schedule", args.schedule.is_some() && matches!(args.case, Some(Name::Fog | Name::Accuracy | Name::Neural))),
         ("--frames", args.frames.is_some() && args.case == Some(Name::Accuracy)),
+        ("--auto-model", args.auto_model && args.case != Some(Name::Avatars)),
         ("--plot", args.plot.is_some() && args.case != Some(Name::Accuracy)),
         ("--kernels", args.kernels && matches!(args.case, Some(Name::Fog | Name::Accuracy))),
     ];
@@ -184,6 +196,7 @@ pub fn run(args: &BenchArgs, adapter: Option<&str>) -> Result<()> {
         schedule: args.schedule.as_deref(),
         measures_depth: args.json,
     };
+    let names = if args.auto_model { vec![Name::AutoAvatars] } else { names };
     let sized = names.into_iter().map(|name| (name, if name.has_side() { args.side } else { args.cloths }));
     if args.kernels {
         let rows = sized.map(|(name, size)| bench.time_kernels(name, size)).collect::<Result<Vec<_>>>()?;
