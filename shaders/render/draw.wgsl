@@ -11,6 +11,10 @@ struct Globals {
     // The radius of what is looked at, m.
     extent: f32,
     sky: vec4f,
+    // The colour of the ground infinitely far away, under its mist.
+    horizon: vec4f,
+    // From clip space to the direction of view, in the world's axes.
+    ray_from_clip: mat4x4f,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
@@ -114,6 +118,27 @@ fn shade(in: Varyings) -> @location(0) vec4f {
         return vec4f(apply_fog(color, fog_amount(world, in.world.w)), 1.0);
     }
     return vec4f(apply_fog(color, in.fog_amount), 1.0);
+}
+
+// The sine of the angle above the horizon at which the sky is clear of mist.
+const HAZE_HEIGHT = 0.25;
+
+struct SkyCorner {
+    @builtin(position) clip: vec4f,
+    @location(0) ray: vec3f,
+}
+
+@vertex
+fn place_sky(@builtin(vertex_index) corner: u32) -> SkyCorner {
+    let clip = vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 1.0, 1.0);
+    return SkyCorner(clip, (globals.ray_from_clip * clip).xyz);
+}
+
+// Mist on the ground rises into the sky, which leaves no line where the ground ends.
+@fragment
+fn shade_sky(in: SkyCorner) -> @location(0) vec4f {
+    let thickness = 1.0 - smoothstep(0.0, HAZE_HEIGHT, normalize(in.ray).y);
+    return vec4f(globals.horizon.rgb, thickness * thickness);
 }
 
 struct LineEnd {

@@ -15,15 +15,15 @@ struct Fog {
     count: u32,
     // The polynomial's coefficients from the highest power down, the table's values, or the exponential's scale.
     table: array<vec4f, 16>,
+    // In x, how fast the fog gathers along the view, 1/m; 0 if it is whole from the eye on.
+    thinning: vec4f,
 }
 
 fn fog_entry(index: u32) -> f32 {
     return fog.table[index / 4u][index % 4u];
 }
 
-// How much of the fog's colour a point gets. `depth` is in metres along the view direction.
-fn fog_amount(world: vec3f, depth: f32) -> f32 {
-    let d = select(select(depth, world.y, fog.measure == 1u), distance(world, fog.point), fog.measure == 2u);
+fn fog_curve(d: f32) -> f32 {
     let x = saturate((d - fog.start) * fog.inverse_range);
     switch fog.curve {
         case 0u: {
@@ -48,6 +48,12 @@ fn fog_amount(world: vec3f, depth: f32) -> f32 {
             return 0.0;
         }
     }
+}
+
+// How much of the fog's colour a point gets. `depth` is in metres along the view direction.
+fn fog_amount(world: vec3f, depth: f32) -> f32 {
+    let d = select(select(depth, world.y, fog.measure == 1u), distance(world, fog.point), fog.measure == 2u);
+    return fog_curve(d) * select(1.0, 1.0 - exp(-fog.thinning.x * max(depth, 0.0)), fog.thinning.x > 0.0);
 }
 
 // `color` is linear, after lighting and tone mapping.

@@ -11,6 +11,8 @@ const MAX_DEGREE: u32 = 32;
 const MAX_POLYNOMIAL_DENSITY: f32 = 8.0;
 /// A quarter of an 8-bit step.
 const POLYNOMIAL_ERROR: f64 = 1e-3;
+/// The most that the amount may change along an edge, for fog at its ends to stand for the fog between.
+const STEEPEST_EDGE: f32 = 1.0 / 16.0;
 
 /// What the fog grows with.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,7 +46,7 @@ pub enum FogCurve {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FogStage {
-    /// For each vertex, inside the draw. The cheapest, and right on finely divided surfaces.
+    /// For each vertex, inside the draw. The cheapest. Models that are too coarse for it get it for each fragment.
     #[default]
     Vertex,
     /// For each fragment.
@@ -73,6 +75,8 @@ pub struct Fog {
     pub degree: Option<u32>,
     /// The table's 2 to 64 values, from 0 to 1. Empty takes 64 of the exponential's.
     pub table: Vec<f32>,
+    /// Metres. Above 0, the fog thins towards the eye: f is multiplied by 1 − exp(−3·depth / visibility).
+    pub visibility: f32,
     /// Where it is computed.
     pub stage: FogStage,
 }
@@ -89,6 +93,7 @@ impl Default for Fog {
             density: 3.0,
             degree: None,
             table: Vec::new(),
+            visibility: 0.0,
             stage,
         }
     }
@@ -105,12 +110,41 @@ record! {
         density: f32,
         count: u32,
         table: [Vec4; TABLE_SIZE / 4],
+        thinning: Vec4,
     }
 }
 
 impl FogRecord {
     pub(crate) fn clear_air() -> Self {
         Self { curve: 4, ..Self::default() }
+    }
+
+    fn values(&self) -> &[f32] {
+        &bytemuck::cast_slice(&self.table)[..self.count as usize]
+    }
+
+    /// The twin of `fog_curve` in the shader, at the measure `d`.
+    pub(super) fn amount(&self, d: f32) -> f32 {
+        let (x, values) = (((d - self.start) * self.inverse_range).clamp(0.0, 1.0), self.values());
+        match self.curve {
+            0 => x,
+            1 => -(-self.density * x).exp_m1() * values[0],
+            2 => values.iter().fold(0.0, |sum, coefficient| (sum + coefficient) * x).clamp(0.0, 1.0),
+            3 => {
+                let at = x * (values.len() - 1) as f32;
+                let below = (at as usize).min(values.len() - 2);
+                values[below] + (values[below + 1] - values[below]) * (at - below as f32)
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// Metres. The longest edge on which this fog can be computed for each vertex.
+    pub(super) fn longest_edge(&self) -> f32 {
+        let step = (self.inverse_range * TABLE_SIZE as f32).recip();
+        let amount = |k: usize| self.amount(self.start + step * k as f32);
+        let rise = (0..TABLE_SIZE).map(|k| (amount(k + 1) - amount(k)).abs()).fold(0.0, f32::max);
+        STEEPEST_EDGE / (rise / step.abs() + self.thinning.x)
     }
 }
 
@@ -141,6 +175,7 @@ impl Fog {
             1e-6..=MAX_MAGNITUDE,
         )?;
         check_range("the fog's density", self.density, 0.01..=80.0)?;
+        check_range("the fog's visibility", self.visibility, 0.0..=MAX_MAGNITUDE)?;
         let exponential = |x: f32| (-self.density * x).exp_m1() / (-self.density).exp_m1();
         let values: Vec<f32> = match self.curve {
             FogCurve::Linear => Vec::new(),
@@ -167,6 +202,7 @@ impl Fog {
         let (curve, count, inverse_range) = (self.curve as u32, values.len() as u32, (self.end - start).recip());
         let mut record =
             FogRecord { color, measure, point, curve, start, inverse_range, density, count, ..Default::default() };
+        record.thinning.x = if self.visibility > 0.0 { 3.0 / self.visibility.max(1e-6) } else { 0.0 };
         bytemuck::cast_slice_mut(&mut record.table)[..values.len()].copy_from_slice(&values);
         Ok(record)
     }

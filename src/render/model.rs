@@ -11,7 +11,7 @@ use wgpu::util::DeviceExt;
 use super::pipelines::texture_descriptor;
 use crate::error::{Result, invalid};
 use crate::gpu;
-use crate::mesh::{Mesh, Vertex};
+use crate::mesh::{Face, Mesh, Vertex};
 use crate::picture::Picture;
 
 /// How a surface looks.
@@ -49,6 +49,8 @@ pub struct Model {
     pub(super) tints: wgpu::Buffer,
     pub(super) indices: wgpu::Buffer,
     pub(super) parts: Vec<Part>,
+    /// At rest, m.
+    pub(super) longest_edge: f32,
 }
 
 fn overwrite(queue: &wgpu::Queue, buffer: &wgpu::Buffer, bytes: &[u8]) -> Result<()> {
@@ -104,7 +106,9 @@ impl Uploader<'_> {
         }
         let upload =
             |bytes: &[u8], usage| gpu::filled_buffer(self.device, "drapery.model", bytes, usage | Usage::COPY_DST);
+        let length = |[a, b, _]: [u32; 3]| mesh.positions[a as usize].distance(mesh.positions[b as usize]);
         Ok(Model {
+            longest_edge: mesh.faces.iter().flat_map(Face::wedges).map(length).fold(0.0, f32::max),
             vertices: upload(bytemuck::cast_slice(&vertices), Usage::VERTEX),
             uvs: upload(bytemuck::cast_slice(&uvs), Usage::VERTEX),
             tints: upload(&vec![0; 4 * count], Usage::VERTEX),

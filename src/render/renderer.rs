@@ -32,9 +32,10 @@ pub struct Renderer {
     shadow_map: wgpu::TextureView,
     shadows: wgpu::RenderPipeline,
     lines: wgpu::RenderPipeline,
+    sky: wgpu::RenderPipeline,
     /// By `FOG_STAGE`. These and the next three are made when first needed.
     surfaces: [Option<wgpu::RenderPipeline>; 3],
-    fog_pass: Option<FogPass>,
+    fog_passes: Vec<FogPass>,
     ground: Option<Model>,
     /// Multisampled colour and depth.
     targets: Option<[wgpu::TextureView; 2]>,
@@ -118,7 +119,15 @@ impl Renderer {
             blends: true,
             samples: SAMPLES,
         };
-        let [shadows, lines] = [shadows, lines].map(|drawing| drawing.create(device, &module, &[&layouts[0]]));
+        let sky = Drawing {
+            vertex: "place_sky",
+            buffers: &[],
+            fragment: Some(("shade_sky", format)),
+            topology: wgpu::PrimitiveTopology::TriangleList,
+            ..lines
+        };
+        let [shadows, lines, sky] =
+            [shadows, lines, sky].map(|drawing| drawing.create(device, &module, &[&layouts[0]]));
         let (device, queue, surfaces) = (device.clone(), queue.clone(), Default::default());
         Self {
             device,
@@ -131,8 +140,9 @@ impl Renderer {
             shadow_map,
             shadows,
             lines,
+            sky,
             surfaces,
-            fog_pass: None,
+            fog_passes: Vec::new(),
             ground: None,
             targets: None,
         }
@@ -159,11 +169,19 @@ impl Renderer {
         let fog = view.fog.as_ref().map_or(Ok(FogRecord::clear_air()), Fog::record)?;
         self.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&globals));
         self.queue.write_buffer(&self.fog, 0, bytemuck::bytes_of(&fog));
-        let (surfaces, [color, depth]) = (self.surface_pipeline(view), self.targets(size));
+        let [color, depth] = self.targets(size);
         if self.ground.is_none() {
             self.ground = Some(self.ground_model()?);
         }
-        let post = view.fog.as_ref().filter(|fog| fog.stage == FogStage::Post);
+        let stage = view.fog.as_ref().map_or(FogStage::Post, |fog| fog.stage);
+        let post: Vec<&Fog> = view.fog.iter().filter(|_| stage == FogStage::Post).chain(&view.more_fog).collect();
+        let fine = self.surface_pipeline(stage);
+        let coarse = self.surface_pipeline(if stage == FogStage::Vertex { FogStage::Fragment } else { stage });
+        let longest_edge = fog.longest_edge();
+        let pipeline_of = |draw: &Draw| {
+            let scale = (0..3).map(|axis| draw.transform.col(axis).length()).fold(0.0, f32::max);
+            if draw.model.longest_edge * scale > longest_edge { &coarse } else { &fine }
+        };
 
         let under_target = |height| {
             Mat4::from_translation(view.camera.target.with_y(height)) * Mat4::from_scale(Vec3::splat(globals.extent))
@@ -178,29 +196,33 @@ impl Renderer {
             depth_stencil_attachment,
             ..Default::default()
         });
-        pass.set_pipeline(&self.shadows);
         pass.set_bind_group(0, &self.groups[0], &[]);
-        draw_models(&mut pass, draws, &instances);
+        draw_models(&mut pass, draws, &instances, |_| &self.shadows);
         drop(pass);
 
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("drapery.draw"),
             color_attachments: &[color_attachment(
                 &color,
-                post.is_none().then_some(target),
+                post.is_empty().then_some(target),
                 wgpu::LoadOp::Clear(view.backdrop()),
             )],
             depth_stencil_attachment: depth_attachment(&depth, 0.0),
             ..Default::default()
         });
-        pass.set_pipeline(&surfaces);
         self.groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
-        draw_models(&mut pass, &all, &instances);
+        if view.horizon().is_some() {
+            pass.set_pipeline(&self.sky);
+            pass.draw(0..3, 0..1);
+        }
+        draw_models(&mut pass, &all, &instances, pipeline_of);
         self.draw_lines(&mut pass, &view.lines);
         drop(pass);
 
-        if let Some(fog) = post {
-            let pass = self.fog_pass.get_or_insert_with(|| FogPass::new(&self.device, self.format, SAMPLES));
+        // Each has uniforms of its own, since all are written before any pass runs.
+        let wanted = post.len().max(self.fog_passes.len());
+        self.fog_passes.resize_with(wanted, || FogPass::new(&self.device, self.format, SAMPLES));
+        for (fog, pass) in post.iter().zip(&self.fog_passes) {
             pass.update(&self.queue, fog, view.camera.view(), view.camera.projection(aspect), 0.0)?;
             pass.draw(encoder, &color, Some(target), &depth);
         }
@@ -249,11 +271,11 @@ impl Renderer {
         }))
     }
 
-    fn surface_pipeline(&mut self, view: &View) -> wgpu::RenderPipeline {
-        let fog_stage = match view.fog.as_ref().map(|fog| fog.stage) {
-            Some(FogStage::Vertex) => 1u8,
-            Some(FogStage::Fragment) => 2,
-            _ => 0,
+    fn surface_pipeline(&mut self, stage: FogStage) -> wgpu::RenderPipeline {
+        let fog_stage = match stage {
+            FogStage::Vertex => 1u8,
+            FogStage::Fragment => 2,
+            FogStage::Post => 0,
         };
         let drawing = Drawing {
             vertex: "place",
@@ -283,10 +305,10 @@ impl Renderer {
             .clone()
     }
 
-    /// Finest in the middle, where fog for each vertex must look smooth.
+    /// Finest in the middle, so that what is interpolated there keeps its precision.
     fn ground_model(&self) -> Result<Model> {
         let spread = |uv: Vec2| (uv * 2.0 - 1.0).map(|part| 4.0 * part + 56.0 * part.powi(5));
-        let mesh = Mesh::patch([129; 2], |uv| Vec3::new(spread(uv).x, 0.0, spread(uv).y));
+        let mesh = Mesh::patch([33; 2], |uv| Vec3::new(spread(uv).x, 0.0, spread(uv).y));
         let mut model = self.model(&mesh, &[(0, Material::new(GROUND, 0.0))])?;
         model.parts[0].material.w = -1.0;
         Ok(model)
@@ -321,10 +343,16 @@ impl Renderer {
     }
 }
 
-fn draw_models(pass: &mut wgpu::RenderPass, draws: &[Draw], instances: &wgpu::Buffer) {
+fn draw_models<'a>(
+    pass: &mut wgpu::RenderPass,
+    draws: &[Draw],
+    instances: &wgpu::Buffer,
+    pipeline_of: impl Fn(&Draw) -> &'a wgpu::RenderPipeline,
+) {
     pass.set_vertex_buffer(3, instances.slice(..));
     let mut instance = 0;
-    for Draw { model, vertices, .. } in draws {
+    for draw @ Draw { model, vertices, .. } in draws {
+        pass.set_pipeline(pipeline_of(draw));
         pass.set_vertex_buffer(0, vertices.unwrap_or(model.vertices.slice(..)));
         pass.set_vertex_buffer(1, model.uvs.slice(..));
         pass.set_vertex_buffer(2, model.tints.slice(..));

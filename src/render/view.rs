@@ -1,7 +1,7 @@
 //! What a picture shows, and how it is lit.
 
 use glam::camera::rh::{proj::directx, view::look_to_mat4};
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec3, Vec4};
 
 use super::camera::Camera;
 use super::fog::{Fog, FogMeasure};
@@ -21,6 +21,8 @@ record! {
         to_light: Vec3,
         extent: f32,
         sky: Vec4,
+        horizon: Vec4,
+        ray_from_clip: Mat4,
     }
 }
 
@@ -70,6 +72,8 @@ pub struct View {
     pub ground: Option<f32>,
     /// Fog.
     pub fog: Option<Fog>,
+    /// More fog over that, in order. Each is a pass of its own, whatever its `stage`.
+    pub more_fog: Vec<Fog>,
     /// Drawn over the surfaces.
     pub lines: Vec<Line>,
 }
@@ -77,7 +81,7 @@ pub struct View {
 impl View {
     /// No ground, fog or lines.
     pub fn new(camera: Camera) -> Self {
-        Self { camera, ground: None, fog: None, lines: Vec::new() }
+        Self { camera, ground: None, fog: None, more_fog: Vec::new(), lines: Vec::new() }
     }
 
     /// The light comes over the viewer's left shoulder.
@@ -93,16 +97,32 @@ impl View {
             shadow_from_world: shadow * look_to_mat4(target, -to_light, Vec3::Y),
             shadow_texel: 2.0 * reach / SHADOW_SIZE as f32,
             sky: SKY.extend(1.0),
+            horizon: self.horizon().unwrap_or_default().extend(1.0),
+            ray_from_clip: (self.camera.projection(aspect) * Mat4::from_mat3(Mat3::from_mat4(self.camera.view())))
+                .inverse(),
             eye,
             to_light,
             extent,
         }
     }
 
+    fn fogs(&self) -> impl Iterator<Item = &Fog> {
+        self.fog.iter().chain(&self.more_fog)
+    }
+
+    /// The colour that the ground fades to, if mist on it makes that differ from the backdrop.
+    pub(super) fn horizon(&self) -> Option<Vec3> {
+        let ground = self.ground.filter(|_| self.fogs().any(|fog| fog.measure == FogMeasure::Height))?;
+        self.fogs().try_fold(SKY, |color, fog| {
+            let amount = if fog.measure == FogMeasure::Height { fog.record().ok()?.amount(ground) } else { 1.0 };
+            Some(color.lerp(fog.color, amount))
+        })
+    }
+
     /// The sky is infinitely far away, so all fog but that by height hides it.
     pub(super) fn backdrop(&self) -> wgpu::Color {
         let color =
-            self.fog.as_ref().filter(|fog| fog.measure != FogMeasure::Height).map_or(SKY, |fog| fog.color).as_dvec3();
+            self.fogs().filter(|fog| fog.measure != FogMeasure::Height).last().map_or(SKY, |fog| fog.color).as_dvec3();
         wgpu::Color { r: color.x, g: color.y, b: color.z, a: 1.0 }
     }
 }

@@ -16,7 +16,7 @@ pub enum Section {
     World,
     /// The first `[[wind]]`.
     Wind,
-    /// `[fog]`.
+    /// `[fog]`, or the first `[[fog]]`.
     Fog,
     /// `[camera]`.
     Camera,
@@ -36,6 +36,7 @@ pub enum Section {
 fn table_of(document: &mut DocumentMut, section: Section) -> Option<&mut dyn TableLike> {
     let (key, index) = match section {
         Section::World => return Some(document.as_table_mut()),
+        Section::Fog if document.get("fog").is_some_and(|fog| !fog.is_table_like()) => ("fog", 0),
         Section::Fog | Section::Camera => {
             return document
                 .entry(if section == Section::Fog { "fog" } else { "camera" })

@@ -9,8 +9,24 @@ use crate::rig::*;
 const SIZE: [u32; 2] = [192, 128];
 
 fn picture(renderer: &mut Renderer, view: &View, draws: &[Draw]) -> Vec<Vec3> {
-    let picture =
-        GPU.submit(|encoder| renderer.picture(encoder, SIZE, view, draws)).0.unwrap().wait().unwrap().unwrap();
+    colors(&GPU.submit(|encoder| renderer.picture(encoder, SIZE, view, draws)).0.unwrap().wait().unwrap().unwrap())
+}
+
+/// A scene at its start.
+fn still(text: &str) -> Vec<Vec3> {
+    let mut playback = play(text);
+    advance(&mut playback, 0.0);
+    let mut stage = scene::Stage::new(&playback, &GPU.device, &GPU.queue, Renderer::PICTURE_FORMAT).unwrap();
+    let readback = GPU.submit(|encoder| stage.picture(encoder, SIZE, &playback, &playback.view(&[]))).0;
+    colors(&readback.unwrap().wait().unwrap().unwrap())
+}
+
+/// In 8-bit levels.
+fn difference(a: &[Vec3], b: &[Vec3]) -> f32 {
+    largest(a.iter().zip(b).map(|(a, b)| (a - b).abs().max_element() * 255.0))
+}
+
+fn colors(picture: &Picture) -> Vec<Vec3> {
     picture.pixels().iter().map(|pixel| vec3(pixel[0].into(), pixel[1].into(), pixel[2].into()) / 255.0).collect()
 }
 
@@ -106,4 +122,64 @@ fn cloth_is_textured_lit_on_both_sides_and_casts_a_shadow() {
         front.iter().zip(&bare).filter(|(with, without)| with.cmplt(**without * 0.7).all()).count() as f32,
         400.0,
     );
+}
+
+const YARD: &str = "ground = 0\n[camera]\neye = [0, 1.2, 5]\ntarget = [0, 1, 0]
+[[cloth]]\ngrid = { vertices = [2, 2] }\nrotate = [90, 0, 0]\ntranslate = [-1.5, 0.7, 0]
+[[collider]]\nshape = 'box'\ncenter = [1.5, 1, -4]\nsize = [0.3, 2, 16]\n";
+const MIST: &str = "measure = 'height'\nstart = 0.8\nend = 0\ncurve = 'exponential'\n";
+
+#[test]
+fn low_mist_is_right_on_coarse_shapes_and_leaves_no_line_at_the_horizon() {
+    let [usual, exact, post] =
+        ["", "stage = 'fragment'", "stage = 'post'"].map(|stage| still(&format!("{YARD}[fog]\n{MIST}{stage}")));
+    under("error at the default stage, /255", difference(&usual, &exact), 2.0);
+    for picture in [usual, post] {
+        let column: Vec<Vec3> = picture.iter().copied().skip(96).step_by(192).collect();
+        under("step between rows, /255", difference(&column, &column[1..]), 10.0);
+        over("contrast of sky and mist", column[127].x - column[0].x, 0.4);
+    }
+}
+
+#[test]
+fn fogs_lie_over_each_other_and_mist_can_thin_towards_the_eye() {
+    let (mist, haze) = (still(&format!("{YARD}[fog]\n{MIST}")), "start = 0\nend = 10\ncolor = [0.6, 0.1, 0.1]");
+    let mut playback = play(&format!("{YARD}[[fog]]\n{MIST}[[fog]]\n{haze}"));
+    let camera = playback.view(&[]).camera;
+    let (clear, both) = (still(YARD), still(&format!("{YARD}[[fog]]\n{MIST}[[fog]]\n{haze}")));
+    let (thin, mist_color) = (still(&format!("{YARD}[fog]\n{MIST}visibility = 30")), Fog::default().color);
+    for row in [90, 105, 120] {
+        let (ray, at) = (camera.ray(Vec2::new(96.5, row as f32 + 0.5), Vec2::new(192.0, 128.0)), 192 * row + 96);
+        let depth = camera.eye.y / -ray.y * ray.dot((camera.target - camera.eye).normalize());
+        let hazy = srgb(linear(mist[at]).lerp(vec3(0.6, 0.1, 0.1), (depth / 10.0).min(1.0)));
+        under("error of two fogs, /255", difference(&[hazy], &[both[at]]), 2.0);
+        let thinned = srgb(linear(clear[at]).lerp(mist_color, 1.0 - (-depth / 10.0).exp()));
+        under("error of thin mist, /255", difference(&[thinned], &[thin[at]]), 2.0);
+    }
+    playback.set(scene::Section::Fog, "start", &scene::Setting::Number(0.5)).unwrap();
+    assert_eq!((playback.fog().unwrap().start, playback.more_fog()[0].end), (0.5, 10.0));
+    let staged = format!("{YARD}[[fog]]\n[[fog]]\nstage = 'vertex'");
+    refused(Scene::parse(&staged, "s.toml".as_ref()), "in every fog but the first");
+}
+
+#[test]
+fn colliders_on_joints_are_drawn_only_if_asked_for_and_others_unless_hidden() {
+    let man = "[camera]\neye = [0, 1, 4]\ntarget = [0, 1, 0]\n[[character]]\nname = 'man'\nfile = 'builtin:figure'
+        colliders = 'none'\n[[cloth]]\ngrid = { vertices = [2, 2] }\n";
+    let spheres = |keys: &str| {
+        let sphere =
+            |y| format!("[[collider]]\nshape = 'sphere'\nname = '{y}'\ncenter = [0, {y}, 0]\nradius = 0.3\n{keys}\n");
+        format!("{man}{}{}[[collider]]\nshape = 'pair'\nspheres = ['0', '1']\n", sphere(0), sphere(1))
+    };
+    let table = |keys: &str| format!("{man}[[collider]]\nshape = 'mesh'\nmesh = 'builtin:table'\n{keys}");
+    let (bare, joint) = (still(man), "character = 'man'\njoint = 'Hips'");
+    for hidden in [spheres(joint), spheres("visible = false"), table("visible = false")] {
+        assert!(
+            still(&hidden) == bare && !play(&hidden).overlay(scene::Overlay::Colliders, &[]).is_empty(),
+            "{hidden}"
+        );
+    }
+    for drawn in [spheres(&format!("{joint}\nvisible = true")), spheres(""), table("")] {
+        over("change of the picture, /255", difference(&still(&drawn), &bare), 30.0);
+    }
 }

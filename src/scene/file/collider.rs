@@ -13,7 +13,7 @@ const SHAPES: [(&str, &[&str]); 6] = [
     ("plane", &["point", "normal"]),
     ("box", &["center", "size"]),
     ("pair", &["spheres"]),
-    ("mesh", &["mesh", "scale"]),
+    ("mesh", &["mesh", "scale", "container", "check_size"]),
 ];
 const PLACING_KEYS: [&str; 6] = ["translate", "rotate", "keys", "cloth", "character", "joint"];
 
@@ -34,6 +34,8 @@ pub(crate) struct SceneCollider {
     pub friction: f32,
     pub static_friction: Option<f32>,
     pub track: Track,
+    /// Whether it is drawn as a solid. The overlay shows it either way.
+    pub visible: bool,
     /// The key's own value, which dragging adds to.
     pub translate: Vec3,
     /// Of a sphere, for pairs to name.
@@ -78,14 +80,15 @@ impl SceneCollider {
     }
 
     fn read(node: &Node, earlier: &[Self]) -> Parsed<Self> {
-        let common = ["shape", "name", "friction", "static_friction"];
+        let common = ["shape", "name", "friction", "static_friction", "visible"];
         node.allow(common.into_iter().chain(PLACING_KEYS).chain(SHAPES.iter().flat_map(|shape| shape.1).copied()))?;
         let (kind, own_keys) = SHAPES[node.require("shape")?.choice(&SHAPES.map(|shape| shape.0))?];
         node.allow(own_keys.iter().copied().chain(common).chain(PLACING_KEYS.into_iter().filter(|_| kind != "pair")))?;
         let text = |key| node.read(key, Node::text).map(|text| text.map(String::from));
         let mut read = if kind == "pair" {
             let spheres = node.require("spheres")?.array(|name| Self::find_sphere(name, earlier))?;
-            Self { shape: SceneShape::Pair(spheres), ..earlier[spheres[0]].clone() }
+            let visible = spheres.iter().all(|&sphere| earlier[sphere].visible);
+            Self { shape: SceneShape::Pair(spheres), visible, ..earlier[spheres[0]].clone() }
         } else {
             let ((centre, shape), mut placement) = (centred_shape(node, kind)?, placement(node)?);
             let translate = placement.translation;
@@ -96,6 +99,8 @@ impl SceneCollider {
                 friction: DEFAULT_FRICTION,
                 static_friction: None,
                 track: read_track(node, placement, &[])?,
+                // One on a joint stands for a limb, which is drawn already.
+                visible: joint.is_none(),
                 translate,
                 name: None,
                 cloth,
@@ -104,6 +109,7 @@ impl SceneCollider {
             }
         };
         read.name = text("name")?.filter(|_| kind == "sphere");
+        read.visible = node.read("visible", Node::flag)?.unwrap_or(read.visible);
         read.friction = node.read("friction", Node::number)?.unwrap_or(read.friction);
         read.static_friction = node.read("static_friction", Node::number)?;
         check_friction(read.friction, read.static_friction).map(|()| read).map_err(|error| node.blame(error))

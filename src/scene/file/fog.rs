@@ -1,4 +1,4 @@
-//! `[fog]`.
+//! `[fog]`, or several `[[fog]]`.
 
 use glam::Vec3;
 
@@ -37,6 +37,8 @@ pub(crate) struct FogKeys {
     measure: Measure,
     point: Vec3,
     degree: u32,
+    /// Those that follow it in the scene.
+    pub more: Vec<Fog>,
 }
 
 // The renderer checks these, since a program can give it fog with no scene.
@@ -47,6 +49,7 @@ impl Table for FogKeys {
         row!(fog.end { key: "end", slider: -10.0..=50.0 }),
         row!(fog.curve { key: "curve" }),
         row!(fog.density { key: "density", slider: 0.1..=8.0 }),
+        row!(fog.visibility { key: "visibility", slider: 0.0..=50.0 }),
         row!(degree { slider: 0.0..=32.0 }),
         row!(fog.stage { key: "stage" }),
         row!(point {}),
@@ -56,6 +59,18 @@ impl Table for FogKeys {
 
 impl FogKeys {
     pub(super) fn read(node: &Node) -> Parsed<Self> {
+        let Data::List(layers) = &node.data else { return Self::read_one(node) };
+        let Some((first, more)) = layers.split_first() else { return node.expected("a table, or a list of tables") };
+        let later = |layer: &Node| match (Self::read_one(layer)?.fog(), layer.get("stage")) {
+            (fog, Some(stage)) if fog.stage != FogStage::Post => {
+                stage.expected("\"post\" or left out, in every fog but the first")
+            }
+            (fog, _) => Ok(Fog { stage: FogStage::Post, ..fog }),
+        };
+        Ok(Self { more: more.iter().map(later).collect::<Parsed<_>>()?, ..Self::read_one(first)? })
+    }
+
+    fn read_one(node: &Node) -> Parsed<Self> {
         node.allow(keys::<Self>(ANY).chain(["table"]))?;
         let (mut keys, mut plain) = (Self::default(), node.clone());
         if let Some(measure) = node.get("measure").filter(|measure| matches!(measure.data, Data::Table(_))) {

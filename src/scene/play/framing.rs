@@ -107,21 +107,31 @@ impl Playback {
             target: camera.target + travel,
             ..camera
         });
-        let floor =
-            self.world_colliders().iter().filter_map(|(shape, matrix)| level_height(shape, matrix)).reduce(f32::max);
+        let floors = self.world_colliders().into_iter().zip(&scene.settings.colliders);
+        let floors =
+            floors.filter_map(|((shape, matrix), source)| Some((level_height(&shape, &matrix)?, source.visible)));
+        let floor = floors.max_by(|a, b| a.0.total_cmp(&b.0));
         let feet = (!scene.characters.is_empty()).then(|| scene.transform(scene.cloths.len(), 0.0).translation.y);
         let ground = match scene.settings.ground {
-            Ground::Chosen => Some(floor.or(feet).unwrap_or(low.y - 0.1 * size)),
+            Ground::Chosen => match floor {
+                Some((height, visible)) => visible.then_some(height),
+                None => Some(feet.unwrap_or(low.y - 0.1 * size)),
+            },
             Ground::At(height) => Some(height),
             Ground::None => None,
         };
         let faces_back = scene.characters.first().is_some_and(|character| character.rig.faces_back);
         let outlook = if faces_back { OUTLOOK.with_z(-OUTLOOK.z) } else { OUTLOOK };
         let camera = given.unwrap_or(Camera::new(centre + outlook.normalize() * 1.65 * size, centre));
-        View { ground, fog: self.fog(), ..View::new(camera) }
+        View { ground, fog: self.fog(), more_fog: self.more_fog(), ..View::new(camera) }
     }
 
-    /// The scene's fog.
+    /// The scene's fogs after the first.
+    pub fn more_fog(&self) -> Vec<Fog> {
+        self.scene().settings.fog.as_ref().map(|keys| keys.more.clone()).unwrap_or_default()
+    }
+
+    /// The scene's first fog.
     pub fn fog(&self) -> Option<Fog> {
         self.scene().settings.fog.as_ref().map(|keys| keys.fog())
     }

@@ -11,6 +11,7 @@ use crate::solver::DEFAULT_PATTERN;
 /// More spheres than this hide the cloth.
 const MOST_SPHERES: usize = 150;
 const CIRCLE_SIDES: usize = 20;
+const COLLIDER_COLOR: [u8; 4] = [40, 255, 120, 200];
 
 /// Something to draw over a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +65,7 @@ fn cage((shape, matrix): (Shape, Mat4)) -> Vec<Line> {
         .flat_map(|face| face.wedges().take(if round { 1 } else { 4 }));
     sides
         .map(|[a, b, _]| {
-            Line::new([a, b].map(|end| matrix.transform_point3(mesh.positions[end as usize])), [40, 255, 120, 200])
+            Line::new([a, b].map(|end| matrix.transform_point3(mesh.positions[end as usize])), COLLIDER_COLOR)
         })
         .collect()
 }
@@ -73,7 +74,7 @@ impl Playback {
     /// The overlay's lines, for cloths whose vertices were read back as `cloths`.
     pub fn overlay(&self, overlay: Overlay, cloths: &[Vec<Vertex>]) -> Vec<Line> {
         if overlay == Overlay::Colliders {
-            return self.world_colliders().into_iter().flat_map(cage).collect();
+            return self.world_colliders().into_iter().flat_map(cage).chain(self.hidden_meshes()).collect();
         }
         let mut lines = Vec::new();
         for (index, (cloth, vertices)) in self.scene().cloths.iter().zip(cloths).enumerate() {
@@ -115,6 +116,18 @@ impl Playback {
                 }
                 _ => {}
             }
+        }
+        lines
+    }
+
+    /// The sides of the mesh colliders that are not drawn.
+    fn hidden_meshes(&self) -> Vec<Line> {
+        let (scene, mut lines) = (self.scene(), Vec::new());
+        let numbered = scene.mesh_colliders.iter().zip(scene.cloths.len() + scene.characters.len()..);
+        for (hidden, object) in numbered.filter(|(each, _)| !scene.settings.colliders[each.collider].visible) {
+            let Some(posed) = self.posed_vertices(object) else { continue };
+            let line = |[a, b, _]: [u32; 3]| Line::new([a, b].map(|end| posed[end as usize].position), COLLIDER_COLOR);
+            lines.extend(hidden.file.mesh.faces.iter().flat_map(Face::wedges).map(line));
         }
         lines
     }

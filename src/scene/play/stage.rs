@@ -115,11 +115,14 @@ impl Stage {
         finish: impl FnOnce(&mut Renderer, &[Draw]) -> Result<T>,
     ) -> Result<T> {
         let scene = playback.scene();
-        let colliders = playback.world_colliders().into_iter().take(scene.settings.colliders.len());
+        let colliders = playback.world_colliders().into_iter().zip(&scene.settings.colliders);
         let colliders: Vec<_> = colliders
+            .filter_map(|(placed, source)| source.visible.then_some(placed))
             .filter(|(shape, matrix)| level_height(shape, matrix).is_none_or(|height| view.ground != Some(height)))
             .collect();
-        self.colliders.retain(|(known, _)| colliders.iter().any(|(shape, _)| shape == known));
+        // A mesh's model cannot be made again from its shape.
+        self.colliders
+            .retain(|(known, _)| matches!(known, Shape::Mesh(_)) || colliders.iter().any(|(shape, _)| shape == known));
         for (shape, _) in &colliders {
             if self.colliders.iter().all(|(known, _)| known != shape) {
                 self.colliders.push((*shape, self.renderer.model(&shape.mesh(), &[(0, Material::new(GREY, 0.0))])?));

@@ -63,7 +63,7 @@ impl Document {
 
     pub fn set(&mut self, section: Section, key: &str, setting: &Setting) -> Result<()> {
         self.playback.set(section, key, setting)?;
-        self.view.fog = self.playback.fog();
+        (self.view.fog, self.view.more_fog) = (self.playback.fog(), self.playback.more_fog());
         self.edited = true;
         Ok(())
     }
