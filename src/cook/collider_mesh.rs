@@ -1,9 +1,10 @@
 //! Packs a mesh for colliding with. `shaders/collision/mesh/layout.wgsl` describes the result; the GPU fills in the boxes.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
 
+use super::shells::Shells;
 use crate::error::{Result, check_limit, invalid};
 use crate::mesh::{Mesh, Surface, bounds, doubled_area};
 
@@ -11,11 +12,12 @@ pub(crate) const LEAF_SIZE: usize = 2;
 /// In a subtree that one workgroup fits.
 pub(crate) const BRANCH_LEAVES: usize = 128;
 const MAX_TRIANGLES: usize = 1 << 20;
-/// Every query looks at every shell's box, so the smallest pieces past this many share one shell.
-const MAX_SHELLS: usize = 96;
 /// Elements before the shells.
 const HEADER_SIZE: usize = 3;
 const NODE_SIZE: usize = 2;
+/// How far behind a room's single skin its wall reaches, in the depths of an open shell: 30 cm, so that what is thrown
+/// through the third side of a corner is brought back.
+const ROOM_DEPTH: u32 = 10;
 
 /// A little off the axes, so that a row of a grid is cut in one place instead of by rounding.
 const SPLIT_AXES: [Vec3; 3] = [Vec3::new(1.0, 3e-4, 7e-4), Vec3::new(7e-4, 1.0, 3e-4), Vec3::new(3e-4, 7e-4, 1.0)];
@@ -32,11 +34,12 @@ pub(crate) struct ColliderMesh {
 }
 
 impl ColliderMesh {
-    /// `keeps_shape` is for a mesh that nothing but its own skin weights deforms.
-    pub fn cook(mesh: &Mesh, keeps_shape: bool) -> Result<Self> {
+    /// `keeps_shape` is for a mesh that nothing but its own skin weights deforms. `open_air` are points in its
+    /// cavities.
+    pub fn cook(mesh: &Mesh, keeps_shape: bool, open_air: &[Vec3]) -> Result<Self> {
         mesh.check()?;
         check_limit("vertices in a collider", mesh.positions.len(), MAX_TRIANGLES, "use a coarser mesh")?;
-        let surface = Surface::weld(mesh);
+        let surface = Surface::weld_across_objects(mesh);
         // Vertices stay the caller's own: two that meet at rest may follow different joints.
         let welded = |triangle: &Triangle| triangle.map(|corner| surface.particle_of[corner as usize]);
         let mut triangles = mesh.triangles();
@@ -46,7 +49,8 @@ impl ColliderMesh {
             return Err(invalid("the collider's mesh", "has no area; check its scale"));
         }
         let rims = Rims::find(triangles.iter().map(welded));
-        let shells = into_shells(triangles, |triangle| surface.piece_of[welded(triangle)[0] as usize], &mesh.positions);
+        let (shells, bare_rooms): (Vec<_>, Vec<_>) =
+            Shells::new(triangles, &surface, &mesh.positions).oriented(open_air).into_iter().unzip();
 
         let mut elements = vec![[0; 4]; HEADER_SIZE + shells.len()];
         let shell_count = shells.len() as u32;
@@ -67,7 +71,8 @@ impl ColliderMesh {
             let corners: Vec<Triangle> = shell.iter().map(welded).collect();
             elements[HEADER_SIZE + index] = [nodes_at, leaves, triangles_at, shell.len()].map(|value| value as u32);
             elements.resize(triangles_at, [0; 4]);
-            elements[nodes_at][0] = corners.iter().any(|&triangle| rims.bits(triangle) != 0).into();
+            let is_open = corners.iter().any(|&triangle| rims.bits(triangle) != 0);
+            elements[nodes_at][0] = if bare_rooms[index] { ROOM_DEPTH } else { is_open.into() };
             let across = neighbours(&corners);
             let weights = |&corner: &u32| mesh.influences.get(corner as usize);
             let is_rigid = keeps_shape && shell.iter().flatten().all(|corner| weights(corner) == weights(&shell[0][0]));
@@ -88,7 +93,7 @@ impl ColliderMesh {
             let own = mesh.influences.get(vertex).into_iter().flat_map(|each| each.iter());
             let words: Vec<u32> = own
                 .flat_map(|(joint, weight)| [joint.into(), weight.to_bits()])
-                .chain([0; 16])
+                .chain(std::iter::repeat(0))
                 .take(4 * weights)
                 .collect();
             elements.extend_from_slice(words.as_chunks().0);
@@ -146,35 +151,6 @@ impl Rims {
         };
         (0..3).map(of).sum()
     }
-}
-
-/// The pieces, largest first, with any that is inside out turned.
-fn into_shells(
-    triangles: Vec<Triangle>,
-    piece_of: impl Fn(&Triangle) -> u32,
-    positions: &[Vec3],
-) -> Vec<Vec<Triangle>> {
-    let mut pieces = BTreeMap::<u32, Vec<Triangle>>::new();
-    triangles.into_iter().for_each(|triangle| pieces.entry(piece_of(&triangle)).or_default().push(triangle));
-    let mut shells: Vec<_> = pieces.into_values().collect();
-    for shell in &mut shells {
-        let corner = positions[shell[0][0] as usize];
-        let areas =
-            shell.iter().map(|&triangle| (doubled_area(triangle, positions), positions[triangle[0] as usize] - corner));
-        let (net, total, volume) = areas.fold((Vec3::ZERO, 0.0, 0.0), |sums, (area, at)| {
-            (sums.0 + area, sums.1 + area.length(), sums.2 + area.dot(at))
-        });
-        // The areas of a closed shell cancel.
-        if net.length() < 1e-3 * total && volume < 0.0 {
-            shell.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-        }
-    }
-    shells.sort_by_key(|shell| std::cmp::Reverse(shell.len()));
-    if shells.len() > MAX_SHELLS {
-        let rest = shells.split_off(MAX_SHELLS - 1).concat();
-        shells.push(rest);
-    }
-    shells
 }
 
 /// Sorts triangles into a tree with room for `capacity`, which fills from the left.

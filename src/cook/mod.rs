@@ -14,6 +14,7 @@ mod neural;
 mod particle_maps;
 mod proxy;
 mod shape;
+mod shells;
 mod solid;
 mod vertices;
 
@@ -38,3 +39,5 @@ pub(crate) use neural::{DESCRIPTOR_SIZE, History, LAYER_TABLE, MAX_WIDTH, Packed
 #[cfg(feature = "train")]
 pub(crate) use neural::{InputJoint, MAX_JOINTS};
 pub use shape::ClothShape;
+#[cfg(feature = "scene")]
+pub(crate) use shells::{Shell, Shells};

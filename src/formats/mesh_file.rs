@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
+use super::axes::axis_warning;
 use super::suggest;
 use crate::animation::Rig;
 use crate::desc::Bones;
-use crate::mesh::{Mesh, bounds};
+use crate::mesh::Mesh;
 use crate::picture::Picture;
 
 /// A base colour, linear, and the texture that multiplies it.
@@ -65,14 +66,10 @@ impl MeshFile {
         self.groups.iter().map(|group| group.name.as_str()).filter(|name| seen.insert(*name)).collect()
     }
 
-    /// A warning that names the fix, if the mesh looks as if it was modelled with Z up: it is long in Z, stands above
-    /// z = 0, and lies round y = 0.
+    /// A warning that names the fix, if the mesh looks as if it was modelled with Z up: it lies round y = 0, and is
+    /// either long in Z and mostly above z = 0, or a tube along Z that is off centre.
     pub fn axis_warning(&self) -> Option<&'static str> {
-        let (low, high) = bounds(self.mesh.positions.iter().copied());
-        let size = high - low;
-        let stands = size.z > 1.3 * size.y && size.y > 0.05 * size.z && low.z > -0.05 * size.z;
-        (stands && (low.y + high.y).abs() < 0.8 * size.y)
-            .then_some("looks as if Z were up, but Y is; set `rotate = [-90, 0, 0]`, or export it with Y up")
+        axis_warning(&self.mesh, Vec3::ZERO)
     }
 
     /// The file's own vertex that a vertex of the mesh stands for.
@@ -130,6 +127,7 @@ impl MeshFile {
                 normals: pick(&mesh.normals, &used),
                 tangents: pick(&mesh.tangents, &used),
                 influences: pick(&mesh.influences, &used),
+                objects: pick(&mesh.objects, &used),
             },
             vertex_count: vertex_number[self.vertex_count],
             colors: pick(&self.colors, &used),
@@ -144,7 +142,8 @@ impl MeshFile {
         }
     }
 
-    /// Adds another file's mesh, keeping all the files' own vertices before any copy. Its rig is not taken over.
+    /// Adds another file's mesh, keeping all the files' own vertices before any copy. Its objects stay apart from ours,
+    /// and its rig is not taken over.
     #[cfg(feature = "scene")]
     pub(crate) fn merge(&mut self, other: &Self) {
         let (own, copies, added) = (self.vertex_count, self.originals.len(), other.vertex_count);
@@ -154,7 +153,10 @@ impl MeshFile {
             self.colors.extend(&other.colors);
             self.colors.resize(total, Vec4::ONE);
         }
+        let first_object = self.mesh.objects.iter().max().unwrap_or(&0) + 1;
         self.mesh.append(&other.mesh);
+        self.mesh.objects.resize(total, 0);
+        self.mesh.objects[own + copies..].iter_mut().for_each(|object| *object += first_object);
         self.tetrahedra.clear();
         fn lift<T>(values: &mut [T], span: Range<usize>, by: usize) {
             values.get_mut(span).into_iter().for_each(|values| values.rotate_left(by));
@@ -165,6 +167,7 @@ impl MeshFile {
         lift(&mut mesh.normals, span.clone(), copies);
         lift(&mut mesh.tangents, span.clone(), copies);
         lift(&mut mesh.influences, span.clone(), copies);
+        lift(&mut mesh.objects, span.clone(), copies);
         lift(&mut self.colors, span.clone(), copies);
         let moved = |at: usize| {
             if !span.contains(&at) {

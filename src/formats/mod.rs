@@ -1,5 +1,6 @@
 //! Readers of meshes and characters, and writers of caches and pictures.
 
+mod axes;
 mod bvh;
 mod cache;
 mod gltf;
@@ -17,6 +18,8 @@ mod tetrahedra;
 mod text;
 
 pub use crate::animation::Rig;
+#[cfg(feature = "scene")]
+pub(crate) use axes::axis_warning;
 #[cfg(feature = "scene")]
 pub(crate) use bvh::load_bvh;
 pub use cache::{CacheObject, CacheWriter};

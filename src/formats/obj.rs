@@ -25,6 +25,11 @@ struct Reader {
     demands: Vec<(usize, [u32; 3])>,
     /// The names from the last `o` and the last `g`.
     open_groups: [Vec<usize>; 2],
+    /// The number of each `o`'s name, from 1, and that of the last.
+    objects: HashMap<String, u32>,
+    object: u32,
+    /// For each of `corners`.
+    corner_objects: Vec<u32>,
     libraries: Vec<String>,
     materials: Vec<String>,
     material: Option<u32>,
@@ -76,7 +81,11 @@ impl Reader {
             // Exporters write NaN for the normals of degenerate faces; those are computed instead.
             "vn" => self.normals.push(numbers(3).map_or(Vec3::ZERO, |normal| Vec3::from_slice(&normal))),
             "f" => self.face(rest, line)?,
-            "o" => self.open(0, [rest.trim()]),
+            "o" => {
+                let next = self.objects.len() as u32 + 1;
+                self.object = *self.objects.entry(rest.trim().into()).or_insert(next);
+                self.open(0, [rest.trim()]);
+            }
             "g" => self.open(1, rest.split_whitespace().chain(rest.trim().contains(' ').then(|| rest.trim()))),
             "mtllib" => self.libraries.push(rest.trim().into()),
             "usemtl" => {
@@ -101,6 +110,7 @@ impl Reader {
             colors.push(Vec4::new(red, green, blue, values.get(6).copied().unwrap_or(1.0)));
         }
         mesh.positions.push(Vec3::from_slice(values));
+        mesh.objects.push(self.object);
         Ok(())
     }
 
@@ -130,6 +140,7 @@ impl Reader {
             }
             self.corners.push((indices[0].unwrap_or_default(), indices[1], indices[2]));
         }
+        self.corner_objects.resize(self.corners.len(), self.object);
         let faces = &mut self.file.mesh.faces;
         match self.corners.len() as u32 - first {
             count @ 0..=2 => return Err(format!("a face needs three corners, but this one has {count}")),
@@ -142,10 +153,16 @@ impl Reader {
         Ok(())
     }
 
-    /// Gives each vertex the first UV that it is used with, and makes a copy of it for every other.
+    /// Gives each vertex the first object and UV that it is used with, and makes a copy of it for every other UV.
     fn finish(mut self, inputs: &Inputs, path: &Path) -> MeshFile {
         let MeshFile { mesh, colors, originals, .. } = &mut self.file;
         let count = mesh.positions.len();
+        for (corner, &object) in self.corners.iter().zip(&self.corner_objects).rev() {
+            mesh.objects[corner.0 as usize] = object;
+        }
+        if mesh.objects.iter().all(|&object| object == mesh.objects[0]) {
+            mesh.objects = Vec::new();
+        }
         let uv_of = |uv: Option<u32>| uv.and_then(|uv| self.uvs.get(uv as usize)).copied().unwrap_or_default();
         let (mut uvs, mut normals) = (vec![None; count], vec![Vec3::ZERO; count]);
         let mut copies = HashMap::new();
@@ -169,6 +186,7 @@ impl Reader {
         for &original in originals.iter() {
             mesh.positions.push(mesh.positions[original as usize]);
             normals.push(normals[original as usize]);
+            mesh.objects.extend(mesh.objects.get(original as usize).copied());
             colors.extend(colors.get(original as usize).copied());
         }
         if !self.uvs.is_empty() {

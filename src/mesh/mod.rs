@@ -106,6 +106,9 @@ pub struct Mesh {
     pub tangents: Vec<Vec4>,
     /// Optional skin weights.
     pub influences: Vec<Influences>,
+    /// Optional numbers of the objects that the vertices belong to. A cloth's seams are welded only within an object,
+    /// so clear this to join objects that touch. A vertex with no entry is in object 0.
+    pub objects: Vec<u32>,
 }
 
 impl Mesh {
@@ -157,8 +160,13 @@ impl Mesh {
         self.faces.extend(other.faces.iter().map(|face| face.map(|corner| corner.saturating_add(before as u32))));
         pad(&mut self.uvs, &other.uvs, before, after);
         pad(&mut self.influences, &other.influences, before, after);
+        pad(&mut self.objects, &other.objects, before, after);
         join(&mut self.normals, &other.normals, after);
         join(&mut self.tangents, &other.tangents, after);
+    }
+
+    pub(crate) fn object_of(&self, vertex: u32) -> u32 {
+        self.objects.get(vertex as usize).copied().unwrap_or(0)
     }
 
     /// Counts the mesh's parts and faults, as the cooker sees them.
@@ -172,7 +180,7 @@ impl Mesh {
         if !self.normals.is_empty() {
             return self.normals.iter().map(|normal| normal.normalize_or(Vec3::Y)).collect();
         }
-        let surface = Surface::weld(self);
+        let surface = Surface::weld_across_objects(self);
         let normals = surface.normals();
         surface.particle_of.iter().map(|&particle| normals[particle as usize]).collect()
     }

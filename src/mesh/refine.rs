@@ -48,5 +48,11 @@ fn add_mean(mesh: &mut Mesh, parents: &[u32]) -> u32 {
     if !mesh.influences.is_empty() {
         mesh.influences.push(Influences::blend(&mesh.influences, parents.iter().map(|&parent| (parent as usize, 1.0))));
     }
+    if !mesh.objects.is_empty() {
+        // A vertex that two objects share is the earlier one's, so the later one's faces name it too.
+        let object = parents.iter().map(|&parent| mesh.object_of(parent)).max().unwrap_or(0);
+        mesh.objects.resize(mesh.positions.len() - 1, 0);
+        mesh.objects.push(object);
+    }
     mesh.positions.len() as u32 - 1
 }

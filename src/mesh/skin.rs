@@ -1,17 +1,29 @@
 //! Skin weights.
 
-/// The joints that move one vertex: the eight heaviest, with weights that sum to one. With none, the vertex follows
-/// the cloth's transform alone.
+/// A blend of vertices that have no more weights than this has no more either. Smoothing spreads every joint thinly
+/// over a garment, and each weight costs time in every step.
+const USUAL_COUNT: usize = 8;
+
+/// The joints that move one vertex, with weights that sum to one. With none, the vertex follows the cloth's transform
+/// alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Influences {
-    joints: [u16; 8],
-    weights: [f32; 8],
+    joints: [u16; Self::MAX],
+    weights: [f32; Self::MAX],
+    is_cut: bool,
 }
 
 impl Influences {
+    /// The most joints for one vertex. A mesh pays on the GPU only for as many as it uses.
+    pub const MAX: usize = 32;
+
     /// From joint numbers and weights. Repeated joints are summed, and weights that are not positive and finite are
-    /// left out.
+    /// left out. So are the lightest past [`MAX`](Self::MAX), of which the mesh's [report](super::Mesh::report) warns.
     pub fn new(weighted: impl IntoIterator<Item = (u16, f32)>) -> Self {
+        Self::heaviest(weighted, Self::MAX)
+    }
+
+    fn heaviest(weighted: impl IntoIterator<Item = (u16, f32)>, most: usize) -> Self {
         let mut sums: Vec<(u16, f32)> = Vec::new();
         for (joint, weight) in weighted.into_iter().filter(|(_, weight)| *weight > 0.0 && *weight < 1e30) {
             match sums.iter_mut().find(|sum| sum.0 == joint) {
@@ -20,9 +32,9 @@ impl Influences {
             }
         }
         sums.sort_by(|a, b| b.1.total_cmp(&a.1));
-        sums.truncate(8);
+        let mut influences = Self { is_cut: sums.len() > Self::MAX, ..Self::default() };
+        sums.truncate(most);
         let total: f32 = sums.iter().map(|sum| sum.1).sum();
-        let mut influences = Self::default();
         for (slot, (joint, weight)) in sums.into_iter().enumerate() {
             (influences.joints[slot], influences.weights[slot]) = (joint, weight / total);
         }
@@ -34,6 +46,15 @@ impl Influences {
         self.joints.into_iter().zip(self.weights).take_while(|(_, weight)| *weight > 0.0)
     }
 
+    pub(crate) fn is_cut(&self) -> bool {
+        self.is_cut
+    }
+
+    /// To follow a count of vertices.
+    pub(crate) fn cut_warning() -> String {
+        format!("vertex(es) have over {} skin weights, and lose the lightest; limit the weights on export", Self::MAX)
+    }
+
     /// The matrix that skins the vertex.
     #[cfg(feature = "scene")]
     pub(crate) fn matrix(&self, joints: &[glam::Mat4]) -> glam::Mat4 {
@@ -43,8 +64,13 @@ impl Influences {
 
     /// A weighted blend of the entries of `all`.
     pub(crate) fn blend(all: &[Self], parts: impl Iterator<Item = (usize, f32)>) -> Self {
-        Self::new(
-            parts.flat_map(|(index, share)| all[index].iter().map(move |(joint, weight)| (joint, weight * share))),
-        )
+        let (mut weighted, mut most) = (Vec::new(), USUAL_COUNT);
+        for (index, share) in parts {
+            weighted.extend(all[index].iter().map(|(joint, weight)| (joint, weight * share)));
+            if all[index].weights[USUAL_COUNT] > 0.0 {
+                most = Self::MAX;
+            }
+        }
+        Self { is_cut: false, ..Self::heaviest(weighted, most) }
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::buckets::Buckets;
-use super::{Face, Mesh, bounds};
+use super::{Face, Influences, Mesh, bounds};
 
 /// Vertices closer than this share of the mesh's diagonal are one particle.
 const WELD_SHARE: f32 = 2e-6;
@@ -26,6 +26,8 @@ pub struct MeshReport {
     pub duplicate_faces: usize,
     /// Particles in no face.
     pub loose_vertices: usize,
+    /// Vertices that were given more than [`Influences::MAX`] skin weights.
+    pub overweighted_vertices: usize,
 }
 
 impl MeshReport {
@@ -36,6 +38,7 @@ impl MeshReport {
             (self.duplicate_faces, "duplicate face(s) are simulated once"),
             (self.loose_vertices, "loose vertex(es) belong to no face, and move on their own"),
             (self.non_manifold_edges, "non-manifold edge(s) join more than two faces, and bend freely"),
+            (self.overweighted_vertices, &Influences::cut_warning()),
         ];
         faults.iter().filter(|(count, _)| *count > 0).map(|(count, fault)| format!("{count} {fault}")).collect()
     }
@@ -69,11 +72,22 @@ pub(crate) struct Surface {
 }
 
 impl Surface {
-    /// The mesh must have passed its checks.
+    /// Within each object. The mesh must have passed its checks.
     pub fn weld(mesh: &Mesh) -> Self {
-        let (particle_of, vertex_of) = weld_positions(&mesh.positions);
+        Self::weld_within(mesh, |vertex| mesh.object_of(vertex))
+    }
+
+    /// For a body, whose skin is closed however its file divides it.
+    pub fn weld_across_objects(mesh: &Mesh) -> Self {
+        Self::weld_within(mesh, |_| 0)
+    }
+
+    fn weld_within(mesh: &Mesh, object_of: impl Fn(u32) -> u32) -> Self {
+        let (particle_of, vertex_of) = weld_positions(&mesh.positions, object_of);
         let positions: Vec<Vec3> = vertex_of.iter().map(|&vertex| mesh.positions[vertex as usize]).collect();
-        Self::new(positions, &mesh.faces, particle_of, vertex_of)
+        let mut surface = Self::new(positions, &mesh.faces, particle_of, vertex_of);
+        surface.report.overweighted_vertices = mesh.influences.iter().filter(|each| each.is_cut()).count();
+        surface
     }
 
     /// Every point is a particle of its own.
@@ -101,6 +115,7 @@ impl Surface {
             degenerate_faces,
             duplicate_faces,
             loose_vertices,
+            overweighted_vertices: 0,
         };
         Self { positions, faces, edges, rings, particle_of, vertex_of, piece_of, report }
     }
@@ -142,7 +157,7 @@ impl Surface {
 }
 
 /// Sweeps along a direction that no grid is aligned with, so that few points share a window.
-fn weld_positions(positions: &[Vec3]) -> (Vec<u32>, Vec<u32>) {
+fn weld_positions(positions: &[Vec3], object_of: impl Fn(u32) -> u32) -> (Vec<u32>, Vec<u32>) {
     let (low, high) = bounds(positions.iter().copied());
     let tolerance = low.distance(high) * WELD_SHARE;
     let direction = DVec3::new(0.539_182_7, 0.621_347_3, 0.568_518_9).normalize();
@@ -152,7 +167,10 @@ fn weld_positions(positions: &[Vec3]) -> (Vec<u32>, Vec<u32>) {
     let mut leader_of = vec![0; positions.len()];
     for (key, vertex) in order {
         let mut window = leaders.iter().rev().take_while(|leader| key - leader.0 <= f64::from(tolerance));
-        let twin = window.find(|leader| positions[leader.1 as usize].distance(positions[vertex as usize]) <= tolerance);
+        let twin = window.find(|leader| {
+            positions[leader.1 as usize].distance(positions[vertex as usize]) <= tolerance
+                && object_of(leader.1) == object_of(vertex)
+        });
         leader_of[vertex as usize] = twin.map_or(vertex, |leader| leader.1);
         if twin.is_none() {
             leaders.push((key, vertex));

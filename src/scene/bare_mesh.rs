@@ -15,25 +15,27 @@ fn floor(height: f32) -> (&'static str, Table) {
 }
 
 /// Hangs the mesh by its top or, if it lies flat, drops it on a ball. An avatar stands, and a solid falls on a floor.
-pub(super) fn scene_round_mesh(file: &MeshFile, path: &Path) -> DocumentMut {
+/// Also returns the metres that the scene takes a unit of the mesh for.
+pub(super) fn scene_round_mesh(file: &MeshFile, path: &Path) -> (DocumentMut, f32) {
     let name = value(&*path.file_name().unwrap_or_default().to_string_lossy());
     if !file.bones.vrm.is_empty() || !file.rig.humanoid.is_empty() {
-        return document_of([("character", Table::from_iter([("file", name)]))]);
+        return (document_of([("character", Table::from_iter([("file", name)]))]), 1.0);
     }
     let (low, high) = bounds(file.mesh.positions.iter().copied());
     let longest = (high - low).max_element();
     let scaled = |scale: f32| Table::from_iter([("mesh", name), ("scale", value(decimal(scale)))]);
     if !file.tetrahedra.is_empty() {
-        return document_of([("solid", scaled(0.5 / longest)), floor(0.5 * low.y / longest - 0.2)]);
+        let scale = 0.5 / longest;
+        return (document_of([("solid", scaled(scale)), floor(scale * low.y - 0.2)]), scale);
     }
     let scale = if longest > LARGEST_GARMENT / 2.0 { longest.recip() } else { 1.0 };
     let (size, centre, mut cloth) = ((high - low) * scale, low.midpoint(high) * scale, scaled(scale));
     if size.y > 0.05 * size.max_element() {
         cloth["pin"] = value(InlineTable::from_iter([("top", decimal(0.04 * size.y))]));
-        return document_of([("cloth", cloth)]);
+        return (document_of([("cloth", cloth)]), scale);
     }
     let radius = 0.25 * size.max_element();
     let center = Array::from_iter(centre.with_y(centre.y - 1.5 * radius).to_array().map(decimal));
     let ball = [("shape", value("sphere")), ("center", value(center)), ("radius", value(decimal(radius)))];
-    document_of([("cloth", cloth), ("collider", Table::from_iter(ball)), floor(centre.y - 3.0 * radius)])
+    (document_of([("cloth", cloth), ("collider", Table::from_iter(ball)), floor(centre.y - 3.0 * radius)]), scale)
 }

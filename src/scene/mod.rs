@@ -22,7 +22,7 @@ pub use objects::SceneCloth;
 pub use play::{Overlay, Playback, Stage, Strain};
 #[cfg(feature = "train")]
 pub use train::{Losses, Trainer};
-pub use unity::import_unity;
+pub use unity::{import_unity, import_unity_with};
 
 use std::path::{Path, PathBuf};
 
@@ -49,6 +49,7 @@ pub struct Scene {
     pairs: Vec<[usize; 2]>,
     attachments: Vec<SceneAttachment>,
     warnings: Vec<String>,
+    cache_unit: f32,
 }
 
 impl Scene {
@@ -69,7 +70,10 @@ impl Scene {
         let (name, mut assets) = (path.to_string_lossy(), Assets::new(inputs, path));
         assets.reads_networks = reads_networks;
         let text = match text_of(&name) {
-            _ if is_mesh_file(path) => scene_round_mesh(&MeshFile::load(inputs, path)?, path).to_string(),
+            _ if is_mesh_file(path) => {
+                let (document, cache_unit) = scene_round_mesh(&MeshFile::load(inputs, path)?, path);
+                return Ok(Self { cache_unit, ..Self::read(&document.to_string(), assets, path)? });
+            }
             Some(text) if !inputs.exists(path) => text.into(),
             _ if extension(path).is_empty() && !inputs.exists(path) => {
                 let nearest = suggest(&name, gallery().map(|entry| entry.0));
@@ -117,8 +121,10 @@ impl Scene {
             pairs,
             attachments: Vec::new(),
             warnings: assets.warnings,
+            cache_unit: 1.0,
         };
         scene.check_names(&root)?;
+        scene.find_containers(root.tables("collider")?)?;
         if scene.cloths.iter().all(|cloth| cloth.unsewn.is_none()) {
             scene.relate(&root)?;
         }
@@ -173,6 +179,12 @@ impl Scene {
     /// The length of a run.
     pub fn frames(&self) -> u32 {
         self.settings.frames
+    }
+
+    /// Metres in a unit of its caches: 1, but for a bare mesh that is simulated at another size. Divide positions by it
+    /// to fit the mesh's file.
+    pub fn cache_unit(&self) -> f32 {
+        self.cache_unit
     }
 
     /// What was odd in the scene's files.

@@ -139,3 +139,13 @@ fn bench_writes_a_report_but_not_over_another_page() {
         assert!(table.contains(&GPU.name()) && table.contains("| `outfit --cloths 1` | tuned | 15040 |"), "{table}");
     }
 }
+
+#[test]
+fn the_help_names_every_kind_of_input() {
+    let folder = Folder::new();
+    for (command, words) in
+        [("bake", "bare mesh"), ("render", "bare mesh"), ("inspect", ".vrm"), ("inspect", "tetrahedral")]
+    {
+        assert!(folder.succeed(&format!("{command} --help")).contains(words), "{command}");
+    }
+}

@@ -100,7 +100,7 @@ fn several_meshes_merge_into_one_cloth_with_their_own_vertices_first() {
         format!("v {x} 0 0\nv {0} 0 0\nv {0} 1 0\nv {x} 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/1 3/1\nf 1/2 3/1 4/1\n", x + 1)
     };
     (0..2).for_each(|x| _ = folder.write(&format!("{x}.obj"), seamed(x)));
-    let scene = Scene::open(&folder.write("s.toml", "[[cloth]]\nmesh = ['0.obj', '1.obj']")).unwrap();
+    let scene = Scene::open(&folder.write("s.toml", "[[cloth]]\nmesh = ['0.obj', '1.obj']\nweld = true")).unwrap();
     let (file, shape) = (&scene.cloths()[0].file, &scene.cloths()[0].shape);
     assert_eq!(
         (file.vertex_count, file.mesh.positions.len(), shape.particle_count(), shape.report().pieces),

@@ -80,3 +80,81 @@ fn a_real_unity_scene_imports_and_runs() {
     assert!([0, 10, 110, 120].iter().all(|&corner| poses[0][corner] == poses[60][corner]));
     over("sag, m", largest(poses.iter().map(|pose| farthest(&poses[0], pose))), 0.01);
 }
+
+/// A game object under `parent`, with these components. Their ids follow its own, after its transform's.
+fn game_object(id: u32, name: &str, active: u8, parent: u32, components: &[(&str, String)]) -> String {
+    let transform = ("Transform", format!("m_Father: {{fileID: {}}}", if parent == 0 { 0 } else { parent + 1 }));
+    let parts = [&transform].into_iter().chain(components).zip(id + 1..).map(|((class, fields), own)| {
+        format!("--- !u!4 &{own}\n{class}:\n  m_GameObject: {{fileID: {id}}}\n  {fields}\n")
+    });
+    format!("--- !u!1 &{id}\nGameObject:\n  m_Name: {name}\n  m_IsActive: {active}\n{}", parts.collect::<String>())
+}
+
+fn cloth_on(mesh: u32, particles: usize, fields: &str) -> [(&'static str, String); 2] {
+    let coefficients = vec!["{maxDistance: 1}"; particles].join(", ");
+    [
+        ("SkinnedMeshRenderer", format!("m_Mesh: {{fileID: {mesh}}}")),
+        ("Cloth", format!("m_Coefficients: [{coefficients}]\n  {fields}")),
+    ]
+}
+
+#[test]
+fn each_cloth_takes_its_own_mesh_and_a_plane_stays_a_plane() {
+    let folder = Folder::new();
+    folder.write("three.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    folder.write("x=four.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\n");
+    folder.write("other.obj", "v 0 0 0\nv 2 0 0\nv 0 2 0\nf 1 2 3\n");
+    let cloths = [(10, "Plane", 10209, 121), (20, "Cape", 43, 3), (30, "Flag", 44, 4), (40, "Cape", 45, 3)];
+    folder.write(
+        "a.unity",
+        cloths.map(|(id, name, mesh, count)| game_object(id, name, 1, 0, &cloth_on(mesh, count, ""))).concat(),
+    );
+    let widths = |meshes: &str| {
+        folder.succeed(&format!("import-unity a.unity -o a.toml {meshes}"));
+        let scene = Scene::open(&folder.path("a.toml")).unwrap();
+        std::fs::remove_file(folder.path("a.toml")).unwrap();
+        let width = |mesh: &Mesh| (mesh.positions.len(), largest(mesh.positions.iter().map(|at| at.x)) as u32);
+        scene.cloths().iter().map(|cloth| width(&cloth.file.mesh)).collect::<Vec<_>>()
+    };
+    assert_eq!(widths("--mesh three.obj"), [(121, 5), (3, 1), (3, 1)]);
+    assert_eq!(widths("--mesh x=four.obj --mesh three.obj --mesh other.obj"), [(121, 5), (3, 1), (4, 1), (3, 2)]);
+    assert_eq!(
+        widths("--mesh three.obj --mesh Flag=x=four.obj --mesh Cape=other.obj"),
+        [(121, 5), (3, 2), (4, 1), (3, 1)]
+    );
+    let misspelt = folder.run("import-unity a.unity -o a.toml --mesh Flog=three.obj");
+    assert!(String::from_utf8_lossy(&misspelt.stderr).contains("did you mean `Flag`?"), "{misspelt:?}");
+}
+
+#[test]
+fn inactive_cloths_are_paused_inactive_colliders_left_out_and_no_cloth_meets_another() {
+    let folder = Folder::new();
+    let sphere = |enabled: u8| [("SphereCollider", format!("m_Radius: 1\n  m_Enabled: {enabled}"))];
+    let spheres = [112, 122, 132, 142].map(|id| format!("{{first: {{fileID: {id}}}}}")).join(", ");
+    let plane = |fields: &str| cloth_on(10209, 0, fields);
+    let objects = [
+        game_object(10, "Off", 0, 0, &[]),
+        game_object(20, "Between", 1, 10, &[]),
+        game_object(30, "Live", 1, 0, &plane(&format!("m_SphereColliders: [{spheres}]"))),
+        game_object(40, "Inactive", 0, 0, &plane("m_SelfCollisionDistance: 0.1")),
+        game_object(50, "Child", 1, 20, &plane("")),
+        game_object(60, "Disabled", 1, 0, &plane("m_Enabled: 0")),
+        game_object(110, "Ball", 1, 0, &sphere(1)),
+        game_object(120, "Disabled ball", 1, 0, &sphere(0)),
+        game_object(130, "Inactive ball", 0, 0, &sphere(1)),
+        game_object(140, "Child ball", 1, 20, &sphere(1)),
+    ];
+    let output = folder.path("a.toml");
+    let (scene, warnings) = import_unity(&folder.write("a.unity", objects.concat()), None, &output).unwrap();
+    assert_eq!(warnings.iter().filter(|warning| warning.contains("ball is disabled or inactive")).count(), 3);
+    scene.save(&output).unwrap();
+    assert_eq!(String::from_utf8(folder.read("a.toml")).unwrap().matches("collides_with = []").count(), 4);
+    let playback = Playback::new(scene, &GPU.device, &GPU.queue).unwrap();
+    assert_eq!(playback.world_colliders().len(), 1);
+    let params = playback.cloths().iter().map(|&id| playback.solver().params(id).unwrap());
+    let (off, particles) = (SelfCollision::Off, SelfCollision::Particles);
+    assert_eq!(
+        params.map(|params| (params.paused, params.self_collision)).collect::<Vec<_>>(),
+        [(false, off), (true, particles), (true, off), (true, off)]
+    );
+}

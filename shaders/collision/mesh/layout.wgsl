@@ -1,7 +1,8 @@
 // A collider mesh in `meshes`. Offsets count from the mesh's own start. Host side: src/cook/collider_mesh.rs.
 //
 // Each shell has a complete binary tree of boxes: node n has the children 2n and 2n + 1, and leaf k holds the triangles
-// from LEAF_SIZE * k on. In place of node 0 it says whether it is open, and whether it is convex in every pose.
+// from LEAF_SIZE * k on. In place of node 0 it says how many OPEN_SHELL_DEPTHs its inside reaches beyond its box, and
+// whether it is convex in every pose.
 
 // Shell count, vertex count, where the vertices are, and how many elements each takes.
 const MESH_HEADER = 0u;

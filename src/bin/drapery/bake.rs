@@ -60,13 +60,15 @@ pub fn run(args: &BakeArgs, adapter: Option<&str>) -> Result<()> {
         for (readback, submission, characters) in waiting.drain(..waiting.len().saturating_sub(ahead)) {
             check_health()?;
             let mut simulated = readback.wait_for(Some(submission))?.into_iter();
-            let pose: Vec<_> = characters.into_iter().filter_map(|posed| posed.or_else(|| simulated.next())).collect();
+            let mut pose: Vec<_> =
+                characters.into_iter().filter_map(|posed| posed.or_else(|| simulated.next())).collect();
+            pose.iter_mut().flatten().for_each(|vertex| vertex.position /= scene.cache_unit());
             writer.add(&pose)?;
             bar.inc(1);
         }
     }
     drop(bar);
-    run.warn_of_recoveries()?;
+    run.check_recoveries()?;
     if let Some(path) = &args.report {
         let report = report(&mut run, stats, started.elapsed().as_secs_f64())?;
         write_file(path, format!("{report:#}\n").as_bytes())?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use drapery::formats::{CacheObject, CacheWriter, extension};
 use drapery::glam::Vec3;
@@ -14,6 +14,9 @@ use crate::run::{Run, check_health, progress};
 
 /// The garment has settled once its vertices move less than this many metres, as a root mean square, in this many frames.
 const SETTLED: (f32, u32) = (0.002, 15);
+/// Places among the scene's objects.
+const GARMENT: usize = 0;
+const BODY: usize = 1;
 
 #[derive(Args)]
 pub struct DrapeArgs {
@@ -28,6 +31,12 @@ pub struct DrapeArgs {
     /// Metres in one unit of the meshes; a pattern states its own units
     #[arg(long, default_value_t = 1.0)]
     scale: f32,
+    /// Metres in one unit of the garment's mesh, if that differs from the body's; giving it accepts any proportions
+    #[arg(long, value_name = "SCALE")]
+    garment_scale: Option<f32>,
+    /// Join the garment's objects or nodes where they touch
+    #[arg(long)]
+    weld: bool,
     /// Move the garment by this many metres first
     #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = parse_vector, allow_hyphen_values = true)]
     translate: Vec3,
@@ -66,6 +75,8 @@ fn scene_text(args: &DrapeArgs) -> String {
     } else {
         cloth.extend([("mesh", value(garment)), ("scale", scale.clone())]);
     }
+    cloth.extend(args.garment_scale.map(|scale| ("scale", f64::from(scale))));
+    cloth.extend(args.weld.then_some(("weld", true)));
     cloth.extend(args.pin_top.map(|top| ("pin", InlineTable::from_iter([("top", f64::from(top))]))));
     cloth.extend(args.edge_length.map(|length| ("edge_length", f64::from(length))));
     cloth["translate"] = value(Array::from_iter(args.translate.as_dvec3().to_array()));
@@ -76,7 +87,7 @@ fn scene_text(args: &DrapeArgs) -> String {
     let mut mesh = InlineTable::from_iter([("file", body)]);
     mesh.extend(args.group.as_ref().map(|group| ("group", group)));
     let mut collider = Table::from_iter([("shape", "mesh"), ("name", "the body")]);
-    collider.extend([("mesh", value(mesh)), ("scale", scale), ("friction", value(0.8))]);
+    collider.extend([("mesh", value(mesh)), ("scale", scale), ("friction", value(0.8)), ("container", value(false))]);
 
     let mut document = DocumentMut::new();
     document.extend(
@@ -117,14 +128,32 @@ pub fn run(args: &DrapeArgs, adapter: Option<&str>) -> Result<()> {
         if error.path == ours { anyhow::anyhow!(error.message) } else { error.into() }
     };
     let scene = Scene::parse(&scene_text(args), ours).map_err(explain)?;
-    let garment = &scene.cloths()[0];
+    let garment = &scene.cloths()[GARMENT];
+    let is_mesh = extension(&args.garment) != "json";
+    if let Some(factor) = scene.fitting_scale(GARMENT, BODY).filter(|_| is_mesh && args.garment_scale.is_none()) {
+        let fix = match factor < 1.0 {
+            true => format!("larger than the body; `--garment-scale {}`", factor * args.scale),
+            false => format!("smaller than the body; `--scale {} --garment-scale {}`", args.scale / factor, args.scale),
+        };
+        bail!("{}: is far {fix} makes them fit", args.garment.display());
+    }
     let wants_picture = extension(&args.output) == "png";
     let mut run = Run::start(scene.clone(), args.frames, &CacheWriter::paths(&args.output, 1), adapter)?;
     let writer = (!wants_picture)
         .then(|| CacheWriter::create(&args.output, &[CacheObject::new(&garment.name, &garment.file)], 1, scene.fps()))
         .transpose()?;
-    let cloth = run.playback.cloths()[0];
-    if !settle(&mut run, cloth, args.frames)? {
+    let cloth = run.playback.cloths()[GARMENT];
+    let has_settled = settle(&mut run, cloth, args.frames)?;
+    run.check_recoveries()?;
+    let pose = run.gpu.submit(|encoder| run.playback.solver_mut().read_vertices(encoder, &[cloth])).0?.wait()?;
+    let fallen = run.playback.fallen_pieces(GARMENT, &pose[0], BODY);
+    ensure!(
+        fallen == 0,
+        "{}: {} left the body, so nothing was written; hold it with --pin-top 0.03, or place it with --translate",
+        args.garment.display(),
+        if garment.shape.report().pieces > 1 { format!("{fallen} piece(s) of it have") } else { "it has".into() }
+    );
+    if !has_settled {
         crate::warn(&[format!(
             "{} still moves after {} frames; if it slides off, hold it with --pin-top",
             garment.name, args.frames
@@ -132,8 +161,6 @@ pub fn run(args: &DrapeArgs, adapter: Option<&str>) -> Result<()> {
     }
     match writer {
         Some(mut writer) => {
-            let pose: Vec<Vec<Vertex>> =
-                run.gpu.submit(|encoder| run.playback.solver_mut().read_vertices(encoder, &[cloth])).0?.wait()?;
             writer.add(&pose)?;
             writer.finish()?;
         }

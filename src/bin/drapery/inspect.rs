@@ -65,10 +65,11 @@ fn mesh_facts(file: &MeshFile) -> Result<Value> {
     let quads = mesh.faces.iter().filter(|face| face.corners().len() == 4).count();
     let mut warnings =
         [file.warnings.clone(), if file.tetrahedra.is_empty() { report.warnings() } else { Vec::new() }].concat();
-    if (high - low).max_element() > 4.0 {
+    let length = (high - low).max_element();
+    if length > 4.0 {
+        let offers = [0.1, 0.0254, 0.01].map(|scale| format!("{scale} gives {:.2} m", scale * length)).join(", ");
         warnings.push(format!(
-            "it is {:.1} units long; drapery works in metres, so a garment needs `scale`",
-            (high - low).max_element()
+            "it is {length:.1} units long; drapery works in metres, so a garment needs `scale`: {offers}"
         ));
     }
     warnings.extend(file.axis_warning().map(|warning| format!("it {warning}")));

@@ -11,12 +11,12 @@ mod train;
 mod viewer;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use drapery::scene::{gallery, import_unity};
+use drapery::scene::{gallery, import_unity_with};
 
 /// Cloth on the GPU. With no command, opens the viewer.
 #[derive(Parser)]
@@ -51,9 +51,9 @@ enum Command {
     ImportUnity {
         /// A .unity or .prefab file, saved as text
         file: PathBuf,
-        /// The cloth's mesh, unless it is Unity's Plane
-        #[arg(long)]
-        mesh: Option<PathBuf>,
+        /// The mesh of a cloth that is not Unity's Plane. Repeat it for each; NAME is the cloth's game object
+        #[arg(long, value_name = "[NAME=]MESH")]
+        mesh: Vec<PathBuf>,
         /// The scene to write, which must be a new file
         #[arg(short, long, value_name = "SCENE.toml")]
         output: PathBuf,
@@ -92,6 +92,13 @@ fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
 }
 
+/// Parts `NAME=MESH`. Either may hold a `=` too, so the files that exist decide.
+fn cloth_and_mesh(argument: &Path) -> (Option<&str>, &Path) {
+    let text = argument.to_str().filter(|_| !argument.exists()).unwrap_or_default();
+    let splits = text.match_indices('=').map(|(at, _)| (Some(&text[..at]), Path::new(&text[at + 1..])));
+    splits.min_by_key(|(_, mesh)| !mesh.exists()).unwrap_or((None, argument))
+}
+
 fn execute(cli: Cli) -> Result<()> {
     let adapter = cli.adapter.as_deref();
     match cli.command.unwrap_or(Command::View(ViewArgs::default())) {
@@ -112,7 +119,8 @@ fn execute(cli: Cli) -> Result<()> {
                 "{}: is there already, and would be lost; move it, or choose another name",
                 output.display()
             );
-            let (scene, warnings) = import_unity(&file, mesh.as_deref(), &output)?;
+            let meshes: Vec<_> = mesh.iter().map(|argument| cloth_and_mesh(argument)).collect();
+            let (scene, warnings) = import_unity_with(&file, &meshes, &output)?;
             warn(&warnings);
             scene.save(&output)?;
             print(output.display())

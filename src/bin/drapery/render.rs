@@ -61,7 +61,7 @@ pub fn run(args: &RenderArgs, adapter: Option<&str>) -> Result<()> {
         bar.inc(1);
     }
     drop(bar);
-    run.warn_of_recoveries()?;
+    run.check_recoveries()?;
     match gif {
         Some(gif) => gif.finish()?,
         None => write_png(&args.output, &picture(&mut run, &mut stage, args.size, &args.overlay, None)?)?,

@@ -125,17 +125,20 @@ impl Run {
         Ok(Self { gpu, playback, frames, dt })
     }
 
-    pub fn warn_of_recoveries(&mut self) -> Result<()> {
-        let ids = self.playback.cloths().to_vec();
+    /// Fails if anything broke down, since the run then jumps back to its pose.
+    pub fn check_recoveries(&mut self) -> Result<()> {
+        let named = self.playback.scene().objects().enumerate();
+        let (names, ids): (Vec<_>, Vec<_>) =
+            named.filter_map(|(object, (name, _))| Some((name.to_owned(), self.playback.handle(object)?))).unzip();
         let statuses = self.gpu.submit(|encoder| self.playback.solver_mut().read_status(encoder, &ids)).0?.wait()?;
-        for (cloth, status) in
-            self.playback.scene().cloths().iter().zip(statuses).filter(|(_, status)| status.recoveries > 0)
-        {
-            crate::warn(&[format!(
-                "{} broke down and was started again {} time(s); raise its `frequency`, or lower the forces on it",
-                cloth.name, status.recoveries
-            )]);
-        }
+        let broken = names.iter().zip(statuses).filter(|(_, status)| status.recoveries > 0);
+        let broken: Vec<_> = broken.map(|(name, _)| name.as_str()).collect();
+        ensure!(
+            broken.is_empty(),
+            "{} broke down and had to start again, so nothing was written; raise its `frequency`, or lower the forces \
+             on it",
+            broken.join(" and ")
+        );
         Ok(())
     }
 

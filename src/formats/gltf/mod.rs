@@ -147,10 +147,14 @@ impl Loader<'_> {
         let Some(source) = node.mesh() else { return Ok(()) };
         let (binding, first_face) = (self.bind(node, order, globals)?, self.file.mesh.faces.len());
         let name = self.file.rig.nodes[order[node.index()]].name.clone();
+        let (object, first_vertex) = (self.file.groups.len() as u32, self.file.mesh.positions.len());
         for primitive in source.primitives() {
             let mut mesh =
                 self.primitive(&primitive, &binding).map_err(|problem| format!("node `{name}`: {problem}"))?;
             mesh.transform(binding.to_rest);
+            if object > 0 {
+                mesh.objects = vec![object; mesh.positions.len()];
+            }
             let MeshFile { mesh: whole, colors, paint_of, warnings, .. } = &mut self.file;
             if whole.positions.len() + mesh.positions.len() > Mesh::MAX_VERTICES || binding.joints.end > 1 << 16 {
                 return Err(format!(
@@ -168,6 +172,8 @@ impl Loader<'_> {
                 warnings.push(format!("the morph targets of `{name}` are not read"));
             }
         }
+        let cut = self.file.mesh.influences.iter().skip(first_vertex).filter(|each| each.is_cut()).count();
+        self.file.warnings.extend((cut > 0).then(|| format!("in `{name}`, {cut} {}", Influences::cut_warning())));
         self.file.groups.push(Group { name, faces: first_face..self.file.mesh.faces.len() });
         Ok(())
     }
@@ -200,7 +206,7 @@ impl Loader<'_> {
             normals: self.attribute::<3, _>(primitive, Semantic::Normals, count)?,
             tangents: self.attribute::<4, _>(primitive, Semantic::Tangents, count)?,
             influences: self.influences(primitive, binding, count)?,
-            faces: Vec::new(),
+            ..Mesh::default()
         };
         if let Some(place) = texture.and_then(|info| info.texture_transform()) {
             let matrix =

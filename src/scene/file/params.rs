@@ -17,6 +17,8 @@ const OWN_KEYS: &[&str] = &[
     "name",
     "mesh",
     "grid",
+    "weld",
+    "check_size",
     "scale",
     "rotate",
     "translate",

@@ -5,10 +5,11 @@ use super::node::{Node, Parsed};
 use super::params::read_common;
 use crate::desc::{ClothParams, Fiber, Solid, Takers};
 
-const OWN_KEYS: [&str; 19] = [
+const OWN_KEYS: [&str; 20] = [
     "name",
     "mesh",
     "surface",
+    "check_size",
     "element_size",
     "elements",
     "fiber",

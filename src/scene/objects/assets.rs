@@ -9,14 +9,12 @@ use glam::Vec2;
 use crate::animation::Rig;
 use crate::cook::Network;
 use crate::formats::{Cutting, Inputs, MeshFile, Pattern, decode_network, load_bvh, load_picture};
-use crate::mesh::{Mesh, bounds};
+use crate::mesh::Mesh;
 use crate::picture::Picture;
 use crate::scene::file::{Data, Node, Parsed};
 use crate::scene::gallery::builtin;
 
 pub(crate) const BUILTIN: &str = "builtin:";
-/// Metres. No garment is this large, so its mesh is in other units.
-pub(crate) const LARGEST_GARMENT: f32 = 8.0;
 
 pub(crate) struct Assets {
     pub inputs: Inputs,
@@ -82,21 +80,6 @@ impl Assets {
         };
         self.warnings.extend(file.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         Ok(self.files.entry(path).or_insert(Arc::new(file)).clone())
-    }
-
-    /// Warns of a mesh in other units or axes, unless the table sees to those.
-    pub fn warn_of_placement(&mut self, table: &Node, name: &str, file: &MeshFile) -> Parsed<()> {
-        let (low, high) = bounds(file.mesh.positions.iter().copied());
-        let size = low.distance(high);
-        if size > LARGEST_GARMENT && table.read("scale", Node::scale)?.is_none_or(|scale| scale == glam::Vec3::ONE) {
-            self.warnings.push(format!(
-                "{name} is {size:.0} m across; if its mesh is in centimetres, set `scale = 0.01` (or `--scale 0.01`)"
-            ));
-        }
-        self.warnings.extend(
-            file.axis_warning().filter(|_| table.get("rotate").is_none()).map(|warning| format!("{name} {warning}")),
-        );
-        Ok(())
     }
 
     pub fn network(&mut self, node: &Node) -> Parsed<Network> {

@@ -12,6 +12,7 @@ use crate::animation::Track;
 use crate::cook::ClothShape;
 use crate::desc::{CookOptions, Proxy};
 use crate::formats::{Cutting, MeshFile, suggest};
+use crate::mesh::{Mesh, Surface};
 use crate::scene::file::{Data, MaterialKeys, Node, Parsed, placement, read_track};
 use crate::transform::Transform;
 
@@ -92,7 +93,26 @@ fn gather(
             None => merged = Some(source.part),
         }
     }
-    merged.ok_or_else(|| node.error("`mesh` is an empty list; name at least one file"))
+    let mut merged = merged.ok_or_else(|| node.error("`mesh` is an empty list; name at least one file"))?;
+    if joins_objects(node)? {
+        merged.mesh.objects.clear();
+    }
+    Ok(merged)
+}
+
+/// A solid fills all that its surface holds, as one body.
+fn joins_objects(node: &Node) -> Parsed<bool> {
+    Ok(node.read("weld", Node::flag)?.unwrap_or(node.is_solid()))
+}
+
+/// For a cloth whose objects touch, and which does not say whether they are joined.
+fn touching_warning(node: &Node, name: &str, mesh: &Mesh, shape: &ClothShape) -> Option<String> {
+    let is_unsaid = !mesh.objects.is_empty() && node.get("weld").is_none();
+    let joined = is_unsaid.then(|| Surface::weld_across_objects(mesh).report.particles)?;
+    let count = shape.report().particles.checked_sub(joined).filter(|&count| count > 0)?;
+    Some(format!(
+        "{name} has objects that touch at {count} point(s), and stay apart; `weld = true` (or `--weld`) joins them"
+    ))
 }
 
 impl SceneCloth {
@@ -134,13 +154,18 @@ impl SceneCloth {
             |key, garment| gather(node, key, matrix, character.map(|index| &mut characters[index]), assets, garment);
         let (mut file, surface) = (gather("mesh", garment)?, node.read("surface", |_| gather("surface", None))?);
         file.mesh.check().map_err(|error| node.blame(error))?;
+        match character {
+            Some(wearer) => assets.check_fit(node, &name, &file.mesh, &characters[wearer])?,
+            None if node.get("mesh").is_some() => assets.warn_of_placement(node, &name, &file)?,
+            None => {}
+        }
         let tetrahedra = node.is_solid().then(|| solid::tetrahedra(node, &mut file, surface, assets)).transpose()?;
 
         // Pins and maps are meant for the garment once it is sewn.
         let pending = cutting.as_ref().is_some_and(|cutting| sewn.is_none() && !cutting.stitches.is_empty());
         let mut options = if pending { CookOptions::default() } else { anchors(node, &file, offset, assets)? };
         if let Some(proxy) = node.get("proxy") {
-            options.proxy = read_proxy(proxy, matrix, assets)?;
+            options.proxy = read_proxy(proxy, matrix, joins_objects(node)?, assets)?;
         }
         // A pattern's warp runs up its panels.
         let is_flat = cutting.is_some() && options.proxy == Proxy::None;
@@ -168,9 +193,7 @@ impl SceneCloth {
             return Err(stray.error("`motion_scale` is for a `neural` garment"));
         }
         assets.warnings.extend(mesh_warnings(&name, &shape));
-        if node.get("mesh").is_some() && character.is_none() {
-            assets.warn_of_placement(node, &name, &file)?;
-        }
+        assets.warnings.extend(touching_warning(node, &name, &file.mesh, &shape));
         let fade =
             node.read("fade", |keys| keys.list(|key| key.array(|part| part.within(0.0, 1e9))))?.unwrap_or_default();
         if !fade.is_sorted_by(|a, b| a[0] < b[0]) || fade.iter().any(|key| key[1] > 1.0) {
@@ -211,12 +234,15 @@ impl SceneCloth {
     }
 }
 
-fn read_proxy(node: &Node, matrix: Mat4, assets: &mut Assets) -> Parsed<Proxy> {
+fn read_proxy(node: &Node, matrix: Mat4, joins_objects: bool, assets: &mut Assets) -> Parsed<Proxy> {
     if matches!(node.data, Data::Number(_)) {
         return Ok(Proxy::Vertices(node.count()? as usize));
     }
     let mut mesh = assets.source(node)?.part.mesh;
     mesh.transform(matrix);
+    if joins_objects {
+        mesh.objects.clear();
+    }
     Ok(Proxy::Mesh(mesh))
 }
 

@@ -16,6 +16,8 @@ pub(crate) struct SceneMeshCollider {
     pub file: Arc<MeshFile>,
     /// Its place among the scene's colliders.
     pub collider: usize,
+    /// A point of each cloth that it holds, in the mesh's space.
+    pub open_air: Vec<Vec3>,
 }
 
 impl SceneMeshCollider {
@@ -26,7 +28,8 @@ impl SceneMeshCollider {
             file.mesh.influences.clear();
             file.mesh.check().map_err(|error| node.blame(error))?;
             let name = node.read("name", Node::text)?.map_or(format!("collider{collider}"), String::from);
-            Ok(Self { name, file: Arc::new(file), collider })
+            assets.warn_of_placement(node, &name, &file)?;
+            Ok(Self { name, file: Arc::new(file), collider, open_air: Vec::new() })
         };
         colliders.iter().enumerate().filter(|(_, node)| node.get("mesh").is_some()).map(read).collect()
     }

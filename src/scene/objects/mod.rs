@@ -5,12 +5,14 @@ mod attachment;
 mod bones;
 mod character;
 mod cloth;
+mod containers;
 mod maps;
 mod mesh_collider;
 mod overlaps;
 mod solid;
+mod units;
 
-pub(crate) use assets::{Assets, BUILTIN, LARGEST_GARMENT};
+pub(crate) use assets::{Assets, BUILTIN};
 pub(crate) use attachment::SceneAttachment;
 pub(crate) use character::Character;
 #[cfg(feature = "train")]
@@ -18,3 +20,4 @@ pub(crate) use character::{choose_clip, travel};
 pub use cloth::SceneCloth;
 pub(crate) use cloth::{read_pairs, worn_by};
 pub(crate) use mesh_collider::SceneMeshCollider;
+pub(crate) use units::LARGEST_GARMENT;

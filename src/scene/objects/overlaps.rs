@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use glam::Vec3;
 
+use super::containers::oriented_triangles;
 use crate::desc::SelfCollision;
 use crate::mesh::{Mesh, Nearest, Surface, bounds, doubled_area};
 use crate::scene::Scene;
@@ -66,9 +67,13 @@ impl Scene {
             let mut body = mesh_collider.file.mesh.clone();
             body.transform(self.transform(object, 0.0).matrix());
             let (extent, tree) = (bounds(body.positions.iter().copied()), OnceCell::new());
+            let triangles = || match mesh_collider.open_air[..] {
+                [] => body.triangles(),
+                _ => oriented_triangles(&mesh_collider.file.mesh, &mesh_collider.open_air),
+            };
             for (index, cloth) in self.cloths.iter().enumerate().filter(|(index, _)| are_near(placed(*index).1, extent))
             {
-                let tree = tree.get_or_init(|| Nearest::new(&body.positions, body.triangles()));
+                let tree = tree.get_or_init(|| Nearest::new(&body.positions, triangles()));
                 let count = count_inside(&placed(index).0.positions, &body, tree);
                 warnings.extend((count > 0).then(|| {
                     format!(

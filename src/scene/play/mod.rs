@@ -1,5 +1,6 @@
 //! Runs a scene in a solver, and draws it.
 
+mod fallen;
 mod framing;
 mod overlay;
 mod playback;

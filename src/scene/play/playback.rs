@@ -49,7 +49,8 @@ impl Playback {
             self.skeletons.push(character.add_to(&mut self.solver, &character.joints(0.0))?);
         }
         for mesh_collider in &self.scene.mesh_colliders {
-            self.meshes.insert(mesh_collider.collider, self.solver.add_mesh(&mesh_collider.file.mesh, &Skin::None)?);
+            let mesh = self.solver.add_hollow_mesh(&mesh_collider.file.mesh, &Skin::None, &mesh_collider.open_air)?;
+            self.meshes.insert(mesh_collider.collider, mesh);
         }
         self.add_colliders(false)?;
         for (index, cloth) in self.scene.cloths.iter().enumerate() {

@@ -24,7 +24,8 @@ impl Scene {
         }
     }
 
-    /// What a cloth is sewn round, in the cloth's own space: its wearer at rest, or else the colliders but for planes.
+    /// What a cloth is sewn round, in the cloth's own space: its wearer at rest, or else the colliders but for planes
+    /// and rooms.
     fn dummy(&self, index: usize) -> Mesh {
         if let Some(wearer) = self.cloths[index].character {
             return self.characters[wearer].body.mesh.clone();
@@ -36,6 +37,7 @@ impl Scene {
             }
             let loaded = self.mesh_colliders.iter().find(|mesh_collider| mesh_collider.collider == number);
             let (mut mesh, matrix) = match (loaded, self.primitive_at_start(number)) {
+                (Some(room), _) if !room.open_air.is_empty() => continue,
                 (Some(loaded), _) => (loaded.file.mesh.clone(), source.track.at(0.0).matrix()),
                 (None, None | Some((Shape::Plane { .. }, _))) => continue,
                 (None, Some((shape, matrix))) => (shape.mesh(), matrix),

@@ -152,19 +152,41 @@ impl<'a> File<'a> {
         Ok(None)
     }
 
+    /// Whether a component is enabled, on a game object that is active, as are all above it.
+    pub fn is_live(&self, component: &Fields) -> Result<bool, FileError> {
+        let is_active = |part: &Fields| match self.get(reference(&part.yaml["m_GameObject"]))? {
+            Some(owner) => owner.number("m_IsActive", 1.0).map(|active| active != 0.0),
+            None => Ok(true),
+        };
+        let mut is_live = component.number("m_Enabled", 1.0)? != 0.0 && is_active(component)?;
+        for transform in self.transforms(component)? {
+            is_live &= is_active(&transform)?;
+        }
+        Ok(is_live)
+    }
+
+    /// A component's transform, and then each one above it.
+    fn transforms(&self, component: &Fields) -> Result<Vec<Fields<'a>>, FileError> {
+        let (mut all, mut next) = (Vec::new(), self.sibling(component, "Transform")?);
+        for _ in 0..MAX_DEPTH {
+            let Some(transform) = next else { return Ok(all) };
+            next = self.get(reference(&transform.yaml["m_Father"]))?;
+            all.push(transform);
+        }
+        Err(component.error("this object's transform is its own ancestor"))
+    }
+
     /// From a component's space to the world.
     pub fn world_matrix(&self, component: &Fields) -> Result<Mat4, FileError> {
-        let (mut matrix, mut next) = (Mat4::IDENTITY, self.sibling(component, "Transform")?);
-        for _ in 0..MAX_DEPTH {
-            let Some(transform) = next else { return Ok(matrix) };
+        let mut matrix = Mat4::IDENTITY;
+        for transform in self.transforms(component)? {
             let [x, y, z, w] =
                 transform.parts("m_LocalRotation", ["x", "y", "z", "w"])?.unwrap_or([0.0, 0.0, 0.0, 1.0]);
             let rotation = Quat::from_vec4(glam::vec4(x, -y, -z, w).normalize_or(glam::Vec4::W));
             let scale = transform.parts("m_LocalScale", ["x", "y", "z"])?.map_or(Vec3::ONE, Vec3::from);
             matrix =
                 Mat4::from_scale_rotation_translation(scale, rotation, transform.vector("m_LocalPosition")?) * matrix;
-            next = self.get(reference(&transform.yaml["m_Father"]))?;
         }
-        Err(component.error("this object's transform is its own ancestor"))
+        Ok(matrix)
     }
 }

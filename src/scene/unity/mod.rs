@@ -1,6 +1,7 @@
 //! Converts Unity Cloth components to a scene. `docs/unity.md` has the mapping.
 
 mod file;
+mod meshes;
 
 use std::path::Path;
 
@@ -9,13 +10,13 @@ use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Table, value};
 use yaml_rust2::Yaml;
 
 use self::file::{Fields, File, number, reference};
+use self::meshes::{GivenMesh, choose};
 use super::Scene;
 use super::file::{ANY, Setting, document_of, knobs, to_toml};
 use super::objects::Assets;
-use super::save::{real_folder, rebased};
+use super::save::real_folder;
 use crate::desc::UnityCloth;
-use crate::formats::{FileError, Inputs, MeshFile};
-use crate::mesh::Surface;
+use crate::formats::{FileError, Inputs, suggest};
 
 /// The id of Unity's built-in Plane: 10 m square, 11 vertices a side.
 const PLANE: i64 = 10209;
@@ -23,8 +24,7 @@ const PLANE_SIDE: usize = 11;
 
 struct Importer<'a> {
     file: File<'a>,
-    /// As the scene should name it, and its contents.
-    mesh: Option<(String, MeshFile)>,
+    meshes: Vec<GivenMesh>,
     cloths: ArrayOfTables,
     colliders: ArrayOfTables,
     warnings: Vec<String>,
@@ -34,20 +34,23 @@ fn set(table: &mut Table, key: &str, setting: Setting) {
     table.extend(to_toml(&setting).map(|value| (key, value)));
 }
 
-/// The scene, as if it were at `output`, and a warning for each thing that is not carried over. `mesh` is the cloth's
-/// mesh, unless that is Unity's Plane.
+/// The scene, as if it were at `output`, and a warning for each thing that is not carried over. `mesh` is for every
+/// cloth that is not Unity's Plane.
 pub fn import_unity(path: &Path, mesh: Option<&Path>, output: &Path) -> Result<(Scene, Vec<String>), FileError> {
+    import_unity_with(path, mesh.map(|mesh| (None, mesh)).as_slice(), output)
+}
+
+/// As [`import_unity`], with several meshes. Each has the name of its cloth's game object, or else goes to the next
+/// cloth that is not a Plane and has as many particles.
+pub fn import_unity_with(
+    path: &Path,
+    meshes: &[(Option<&str>, &Path)],
+    output: &Path,
+) -> Result<(Scene, Vec<String>), FileError> {
     let (inputs, folder) = (Inputs::on_disk(), real_folder(output)?);
-    let named = |mesh: &Path| {
-        let file = MeshFile::load(&inputs, mesh)?;
-        // Links in a relative path are kept, since they are likely part of the project.
-        let (from, name) = match mesh.file_name().filter(|_| mesh.is_absolute()) {
-            Some(name) => (real_folder(mesh)?, Path::new(name)),
-            None => (Path::new(".").canonicalize().map_err(|error| FileError::new(mesh, error))?, mesh),
-        };
-        Ok((rebased(name, &from, &folder), file))
-    };
-    let (file, mesh) = (File::open(&inputs, path)?, mesh.map(named).transpose()?);
+    let file = File::open(&inputs, path)?;
+    let load = |&(cloth, mesh): &(Option<&str>, &Path)| GivenMesh::load(&inputs, cloth, mesh, &folder);
+    let meshes = meshes.iter().map(load).collect::<Result<Vec<_>, _>>()?;
     let components = file
         .objects
         .iter()
@@ -60,14 +63,24 @@ pub fn import_unity(path: &Path, mesh: Option<&Path>, output: &Path) -> Result<(
             "has no Cloth component; if it is inside a nested prefab, import that prefab's file",
         ));
     }
+    let names = names_of(&file, &components)?;
+    if let Some(name) = meshes.iter().filter_map(|mesh| mesh.cloth.as_ref()).find(|name| !names.contains(name)) {
+        let nearest = suggest(name, names.iter().map(String::as_str));
+        return Err(FileError::new(path, format!("has no cloth `{name}` to give a mesh to; {nearest}")));
+    }
     let mut importer =
-        Importer { file, mesh, cloths: ArrayOfTables::new(), colliders: ArrayOfTables::new(), warnings: Vec::new() };
-    let failures: Vec<FileError> =
-        components.iter().filter_map(|component| importer.add_cloth(component).err()).collect();
+        Importer { file, meshes, cloths: ArrayOfTables::new(), colliders: ArrayOfTables::new(), warnings: Vec::new() };
+    let failures: Vec<FileError> = components
+        .iter()
+        .zip(&names)
+        .filter_map(|(component, name)| importer.add_cloth(component, name).err())
+        .collect();
     if importer.cloths.is_empty() {
         return Err(failures[0].clone());
     }
-    let Importer { file, cloths, colliders, mut warnings, .. } = importer;
+    let Importer { file, cloths, colliders, mut warnings, meshes } = importer;
+    let unused = meshes.iter().filter(|mesh| !mesh.is_used);
+    warnings.extend(unused.map(|mesh| format!("no cloth takes {}; name one, as in --mesh NAME=FILE", mesh.path)));
     warnings.extend(failures.iter().map(|failure| format!("a cloth is left out: {failure}")));
     let others = [
         ("MonoBehaviour", "scripts"),
@@ -78,12 +91,27 @@ pub fn import_unity(path: &Path, mesh: Option<&Path>, output: &Path) -> Result<(
     let present = others.iter().filter(|(class, _)| file.objects.iter().any(|object| object.class == *class));
     warnings
         .extend(present.map(|(_, what)| format!("{what} are not carried over, so nothing that they move will move")));
-    warnings.push("materials, cameras, lights and the project's gravity are not carried over".into());
+    warnings
+        .push("materials, cameras, lights, and the project's gravity and inter-collision are not carried over".into());
     let tables = cloths.into_iter().map(|cloth| ("cloth", cloth));
     let text = document_of(tables.chain(colliders.into_iter().map(|collider| ("collider", collider)))).to_string();
     let scene = Scene::read(&text, Assets::new(&inputs, output), output)
         .map_err(|error| FileError::new(path, error.message))?;
     Ok((scene, warnings))
+}
+
+/// Each cloth's name: that of its game object, with underscores added until no earlier cloth has it.
+fn names_of(file: &File, components: &[Fields]) -> Result<Vec<String>, FileError> {
+    let mut names = Vec::new();
+    for component in components {
+        let owner = file.get(reference(&component.yaml["m_GameObject"]))?;
+        let mut name = owner.as_ref().and_then(|owner| owner.yaml["m_Name"].as_str()).unwrap_or("cloth").to_string();
+        while names.contains(&name) {
+            name.push('_');
+        }
+        names.push(name);
+    }
+    Ok(names)
 }
 
 fn properties(fields: &Fields) -> Result<UnityCloth, FileError> {
@@ -114,15 +142,10 @@ fn items<'a>(fields: &'a Fields, key: &str) -> &'a [Yaml] {
 }
 
 impl Importer<'_> {
-    fn add_cloth(&mut self, fields: &Fields) -> Result<(), FileError> {
-        let owner = self.file.get(reference(&fields.yaml["m_GameObject"]))?;
-        let mut name = owner.as_ref().and_then(|owner| owner.yaml["m_Name"].as_str()).unwrap_or("cloth").to_string();
-        while self.cloths.iter().any(|cloth| cloth["name"].as_str() == Some(&name)) {
-            name.push('_');
-        }
-        let mut cloth = Table::from_iter([("name", name.as_str())]);
+    fn add_cloth(&mut self, fields: &Fields, name: &str) -> Result<(), FileError> {
+        let mut cloth = Table::from_iter([("name", name)]);
         let renderer = self.file.sibling(fields, "SkinnedMeshRenderer")?;
-        let order = self.add_mesh(fields, renderer.as_ref(), &mut cloth)?;
+        let order = self.add_mesh(fields, renderer.as_ref(), name, &mut cloth)?;
         let (scale, rotation, translation) = self.file.world_matrix(fields)?.to_scale_rotation_translation();
         let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
         set(&mut cloth, "scale", Setting::Vector(scale));
@@ -150,9 +173,13 @@ impl Importer<'_> {
                 *scale = scale.clamp(0.0, 1.0);
             }
         }
-        if fields.number("m_Enabled", 1.0)? == 0.0 {
+        if !self.file.is_live(fields)? {
+            self.warnings.push(format!("{name}: it is disabled or inactive, so it is paused"));
             set(&mut cloth, "paused", Setting::Flag(true));
         }
+        // Unity's cloths meet only by a setting of the project, which is off unless asked for and is not in this file.
+        cloth["collides_with"] = value(Array::new());
+        cloth["self_collision"] = if unity.self_collision_distance > 0.0 { value("particles") } else { value(false) };
         cloth["unity"] =
             Item::Table(knobs(ANY, &unity).iter().filter_map(|knob| Some((knob.key, to_toml(&knob.value)?))).collect());
         let dropped = [
@@ -170,14 +197,23 @@ impl Importer<'_> {
             ),
         ];
         self.warnings.extend(dropped.iter().filter(|(applies, _)| *applies).map(|(_, what)| format!("{name}: {what}")));
-        self.add_colliders(fields, &name)?;
+        self.add_colliders(fields, name)?;
         self.cloths.push(cloth);
         Ok(())
     }
 
     /// Returns which coefficient each vertex takes.
-    fn add_mesh(&self, fields: &Fields, renderer: Option<&Fields>, cloth: &mut Table) -> Result<Vec<usize>, FileError> {
-        if renderer.and_then(|renderer| reference(&renderer.yaml["m_Mesh"])) == Some(PLANE) && self.mesh.is_none() {
+    fn add_mesh(
+        &mut self,
+        fields: &Fields,
+        renderer: Option<&Fields>,
+        name: &str,
+        cloth: &mut Table,
+    ) -> Result<Vec<usize>, FileError> {
+        let is_plane = renderer.and_then(|renderer| reference(&renderer.yaml["m_Mesh"])) == Some(PLANE);
+        let count = items(fields, "m_Coefficients").len();
+        let given = choose(&mut self.meshes, name, is_plane, count);
+        if is_plane && given.is_none() {
             cloth["grid"] = value(InlineTable::from_iter([
                 ("size", Array::from_iter([10, 10])),
                 ("vertices", Array::from_iter([PLANE_SIDE as i64; 2])),
@@ -187,21 +223,25 @@ impl Importer<'_> {
                 .map(|at| (PLANE_SIDE - 1 - at / PLANE_SIDE) * PLANE_SIDE + at % PLANE_SIDE)
                 .collect());
         }
-        let (name, file) = self.mesh.as_ref().ok_or_else(|| {
-            fields.error("this Cloth's mesh is not in the file; export it as OBJ or glTF and pass it with --mesh")
+        let given = given.ok_or_else(|| {
+            fields.error(format!(
+                "this Cloth's mesh is not in the file; export it as OBJ or glTF and pass it with --mesh {name}=FILE"
+            ))
         })?;
-        cloth["mesh"] = value(name);
-        let (count, surface) = (items(fields, "m_Coefficients").len(), Surface::weld(&file.mesh));
-        match count {
-            _ if count == file.vertex_count || count == 0 => Ok((0..file.vertex_count).collect()),
-            _ if count == surface.positions.len() => {
-                Ok(surface.particle_of[..file.vertex_count].iter().map(|&particle| particle as usize).collect())
-            }
-            _ => Err(fields.error(format!(
-                "this Cloth has {count} particles, but {name} has {}; pass the mesh that it was made for",
-                surface.positions.len()
-            ))),
+        let order = given.order(count).ok_or_else(|| {
+            fields.error(format!(
+                "this Cloth has {count} particles, but {} has {}; pass the mesh that it was made for, with --mesh \
+                 {name}=FILE",
+                given.path,
+                given.surface.positions.len()
+            ))
+        })?;
+        given.is_used = true;
+        cloth["mesh"] = value(&given.path);
+        if !given.file.mesh.objects.is_empty() {
+            set(cloth, "weld", Setting::Flag(true));
         }
+        Ok(order)
     }
 
     /// A sphere or capsule collider as two spheres in the world.
@@ -211,6 +251,12 @@ impl Importer<'_> {
                 .extend(id.map(|id| format!("{cloth}: collider {id} is in another file, and is not carried over")));
             return Ok(None);
         };
+        if !self.file.is_live(&fields)? {
+            let owner = self.file.get(reference(&fields.yaml["m_GameObject"]))?;
+            let name = owner.as_ref().and_then(|owner| owner.yaml["m_Name"].as_str()).unwrap_or("an object");
+            self.warnings.push(format!("{cloth}: the collider of {name} is disabled or inactive, and is left out"));
+            return Ok(None);
+        }
         let (matrix, centre) = (self.file.world_matrix(&fields)?, fields.vector("m_Center")?);
         let (scale, height) = (matrix.to_scale_rotation_translation().0.abs(), fields.number("m_Height", 0.0)?);
         let axis = Vec3::AXES[(fields.number("m_Direction", 1.0)? as usize).min(2)];

@@ -5,7 +5,7 @@ use wgpu::BufferUsages as Usage;
 use super::deform::{Deformer, Posing};
 use crate::cook::ColliderMesh;
 use crate::desc::{ColliderId, Key, MeshId, Shape, Skin};
-use crate::error::{Result, check_limit, invalid};
+use crate::error::{Result, check_limit, check_vector, invalid};
 use crate::gpu::{self, Belt, Pool, Span};
 use crate::mesh::Mesh;
 use crate::solver::Solver;
@@ -147,7 +147,15 @@ impl Solver {
     /// closed. Cloth is kept on the side from which the faces run counter-clockwise; a closed piece that is inside out
     /// is turned.
     pub fn add_mesh(&mut self, mesh: &Mesh, skin: &Skin) -> Result<MeshId> {
-        let cooked = ColliderMesh::cook(mesh, !matches!(skin, Skin::Positions { .. }))?;
+        self.add_hollow_mesh(mesh, skin, &[])
+    }
+
+    /// As [`add_mesh`](Self::add_mesh), for a room, a jar or a cage. `open_air` are points of the mesh at rest where
+    /// cloth may be. The innermost piece round each is a cavity, whichever way it faces, and the next one out is the
+    /// other side of its wall.
+    pub fn add_hollow_mesh(&mut self, mesh: &Mesh, skin: &Skin, open_air: &[glam::Vec3]) -> Result<MeshId> {
+        open_air.iter().try_for_each(|&point| check_vector("a point of open air", point))?;
+        let cooked = ColliderMesh::cook(mesh, !matches!(skin, Skin::Positions { .. }), open_air)?;
         self.check_skin(skin, mesh.positions.len(), cooked.joint_count)?;
         let joints =
             skin.skeleton().map(|key| self.skeletons.get(key)).transpose()?.map_or(0, |skeleton| skeleton.joints.len());
