@@ -26,7 +26,7 @@ impl Simulated {
                 let mut pinned = vec![false; welded.positions.len()];
                 held.iter().for_each(|&vertex| pinned[welded.particle_of[vertex as usize] as usize] = true);
                 let reduction = reduce(&welded, &pinned, *target);
-                let surface = Surface::weld(&reduction.mesh);
+                let surface = Surface::unwelded(reduction.mesh.positions.clone(), &reduction.mesh.faces);
                 let original =
                     |&kept: &u32| Sample::at_vertex(welded.vertex_of[reduction.kept[kept as usize] as usize]);
                 let place = |&particle: &u32| {

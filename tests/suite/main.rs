@@ -1,6 +1,7 @@
 //! Every test here runs the real shaders. They are one program, so that they share a device and one link step.
 
 mod air;
+mod as_meant;
 mod as_saved;
 mod attachments;
 mod batching;
@@ -11,6 +12,7 @@ mod clock;
 mod command_line;
 mod conservation;
 mod contact;
+mod containers;
 mod drape;
 mod dressed;
 mod editing;

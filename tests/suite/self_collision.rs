@@ -289,11 +289,10 @@ fn a_scene_names_the_cloths_that_collide() {
 #[test]
 fn full_lists_are_reported_let_nothing_cross_and_can_grow() {
     let mut rig = Rig::new();
-    // Each edge of the upper sheet is within the gap of dozens of the lower one's.
-    let upper = rig
-        .add(&loose(0.19, 9), |desc| (desc.transform, desc.params.cloth_distance) = (at(0.0, 0.006, 0.0), Some(0.05)));
-    let cloths = [upper, rig.add(&cook(&Mesh::grid(Vec2::splat(0.2), [14; 2]), 0..196), |_| {})];
-    rig.change(cloths[0], |params| (params.acceleration, params.cloth_stiffness) = (Vec3::NEG_Y * 50.0, 0.0));
+    // Each long edge of the upper sheet lies across dozens of the lower one's narrow faces.
+    let upper = rig.add(&loose(0.19, 2), |desc| desc.transform = at(0.0, 0.006, 0.0));
+    let cloths = [upper, rig.add(&cook(&Mesh::grid(Vec2::new(0.2, 2.0), [40, 2]), 0..80), |_| {})];
+    rig.change(cloths[0], |params| params.acceleration = Vec3::NEG_Y * 50.0);
     pair_all(&mut rig, &cloths);
     run_apart(&mut rig, &cloths, 8);
     assert!(rig.status(cloths[0]).full_contact_lists > 0 && centre(&rig.positions(cloths[0])).y > 0.0);

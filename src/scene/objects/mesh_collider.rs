@@ -19,6 +19,8 @@ pub(crate) struct SceneMeshCollider {
     pub file: Arc<MeshFile>,
     /// Its place among the scene's colliders.
     pub collider: usize,
+    /// A point of each cloth that it holds, in the mesh's space.
+    pub open_air: Vec<Vec3>,
     pub playing: Playing,
     /// The matrix of its `scale`, which the file's joints do not know of.
     scaling: Mat4,
@@ -53,7 +55,8 @@ impl SceneMeshCollider {
             let scaling = Mat4::from_scale(node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE));
             file.mesh.transform(scaling);
             file.mesh.check().map_err(|error| node.blame(error))?;
-            Ok(Self { name, file: Arc::new(file), collider, playing, scaling })
+            assets.warn_of_placement(node, &name, &file)?;
+            Ok(Self { name, file: Arc::new(file), collider, open_air: Vec::new(), playing, scaling })
         };
         colliders.iter().enumerate().filter(|(_, node)| node.get("mesh").is_some()).map(read).collect()
     }

@@ -1,6 +1,7 @@
 //! Runs a scene in a solver, and draws it.
 
 mod bystanders;
+mod fallen;
 mod framing;
 mod members;
 mod overlay;

@@ -78,7 +78,8 @@ impl Playback {
             let skeleton = mesh_collider.joints(0.0).map(|joints| self.solver.add_skeleton(&joints)).transpose()?;
             let skin = skeleton.map_or(Skin::None, Skin::Skeleton);
             self.animated.extend(skeleton.map(|skeleton| (index, skeleton)));
-            self.meshes.insert(mesh_collider.collider, self.solver.add_mesh(&mesh_collider.file.mesh, &skin)?);
+            let mesh = self.solver.add_hollow_mesh(&mesh_collider.file.mesh, &skin, &mesh_collider.open_air)?;
+            self.meshes.insert(mesh_collider.collider, mesh);
         }
         self.add_colliders(false)?;
         self.cloths = self.scene.add_cloths(&mut self.solver, &self.skeletons)?;
