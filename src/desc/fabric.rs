@@ -3,6 +3,9 @@
 use super::environment::EARTH_GRAVITY;
 use super::table::parameters;
 
+/// Seconds. It stands for yarns that rub on each other, and stills a swinging fold within a few seconds.
+const YARN_FRICTION: f32 = 0.015;
+
 parameters! {
     /// What a cloth is made of. An infinite stiffness is rigid; zero does not resist.
     #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,7 +25,7 @@ parameters! {
         /// Bending rigidity.
         bending: f32 ["N·m"] = Self::COTTON.bending => { valid: 0.0..=f32::INFINITY, slider: 1e-7..=1e-2 };
         /// Internal damping: a dashpot of this times each stiffness. Links have none.
-        viscosity: f32 ["s"] = Self::COTTON.viscosity => { valid: 0.0..=10.0, slider: 0.0..=0.01 };
+        viscosity: f32 ["s"] = Self::COTTON.viscosity => { valid: 0.0..=10.0, slider: 0.0..=0.05 };
         /// The strain past which a yarn of woven cloth is rigid.
         strain_limit: f32 = Self::COTTON.strain_limit => { valid: 0.0..=f32::INFINITY };
         /// Drag coefficient of the sheet, face on to the air.
@@ -35,9 +38,9 @@ parameters! {
 // docs/fabrics.md gives the source of each figure, and marks the estimates.
 impl Fabric {
     /// Plain shirt cotton.
-    pub const COTTON: Self = Self::woven(0.150, [10350.0, 3950.0], 65.0, 8e-6, 0.061);
+    pub const COTTON: Self = Self::woven(0.150, [10350.0, 3950.0], 65.0, 14e-6, 0.061);
     /// Light silk.
-    pub const SILK: Self = Self::woven(0.083, [1790.0, 774.0], 15.0, 1.5e-6, 0.06);
+    pub const SILK: Self = Self::woven(0.083, [1790.0, 774.0], 15.0, 1.8e-6, 0.06);
     /// Plain wool.
     pub const WOOL: Self = Self::woven(0.235, [12400.0, 4630.0], 24.0, 12e-6, 0.085);
     /// 11 oz denim.
@@ -69,13 +72,13 @@ impl Fabric {
         ("leather", Self::LEATHER),
     ];
 
-    /// A fabric from kg/m², N/m both ways, N/m and N·m, with no strain limit and the drag of a flat plate.
+    /// A fabric from kg/m², N/m both ways, N/m and N·m, with no strain limit or viscosity, and the drag of a flat plate.
     pub const fn new(density: f32, stretch: f32, shear: f32, bending: f32) -> Self {
-        Self::woven(density, [stretch; 2], shear, bending, f32::INFINITY)
+        Self { viscosity: 0.0, ..Self::woven(density, [stretch; 2], shear, bending, f32::INFINITY) }
     }
 
     const fn woven(density: f32, [warp, weft]: [f32; 2], shear: f32, bending: f32, strain_limit: f32) -> Self {
-        Self { density, warp, weft, shear, bending, viscosity: 0.0, strain_limit, drag: 1.17, lift: None }
+        Self { density, warp, weft, shear, bending, viscosity: YARN_FRICTION, strain_limit, drag: 1.17, lift: None }
     }
 
     /// The stiffness that links have, N/m.

@@ -9,17 +9,18 @@ use crate::rig::*;
 const SAMPLE: f32 = 0.15;
 const TABLE: f32 = 0.09;
 
-/// A disc cut from a grid with edges of this length: of quads, or of irregular triangles with a round rim.
+/// The sample's overhang, and a row of faces on the table. Edges follow the table's rim, as the cloth bends there.
 fn disc(edge: f32, is_irregular: bool) -> Mesh {
-    let (side, mut random) = ((2.0 * SAMPLE / edge).round() as u32 + 1, fastrand::Rng::with_seed(1));
-    let place = |uv: Vec2| vec3(uv.x - 0.5, 0.0, uv.y - 0.5) * 2.0 * SAMPLE;
-    let mut mesh = if is_irregular { irregular([side; 2], 1, place) } else { Mesh::patch([side; 2], place) };
-    let is_inside = |face: &Face| {
-        centre(&face.corners().iter().map(|&at| mesh.positions[at as usize]).collect::<Vec<_>>()).length() < SAMPLE
+    let counts =
+        [TAU * TABLE.midpoint(SAMPLE) + edge, SAMPLE - TABLE + 2.0 * edge].map(|span| (span / edge).round() as u32);
+    let place = |uv: Vec2| {
+        let radius = TABLE - edge + uv.y * (SAMPLE - TABLE + edge);
+        let radius = if (radius - TABLE).abs() < 0.3 * edge { TABLE } else { radius };
+        Quat::from_rotation_y(TAU * uv.x.fract()) * Vec3::X * radius
     };
-    mesh.faces = mesh.faces.iter().copied().filter(is_inside).collect();
-    // A sample that is quite even could stay so for ever.
-    mesh.positions.iter_mut().filter(|at| at.length() > TABLE).for_each(|at| at.y = 1e-4 * random.f32());
+    let mut mesh = if is_irregular { irregular(counts, 1, place) } else { Mesh::patch(counts, place) };
+    // The yarns run straight across it.
+    mesh.uvs.clear();
     mesh
 }
 
@@ -40,7 +41,7 @@ fn drape_coefficient(fabric: Fabric, mesh: &Mesh) -> f32 {
     let pins = (0..mesh.positions.len() as u32).filter(|&at| mesh.positions[at as usize].length() <= TABLE + 1e-6);
     let mut rig = Rig::new();
     let cloth = rig.add(&cook(mesh, pins), |desc| desc.params.fabric = fabric);
-    rig.run(sized(120, 180));
+    rig.run(150);
     let [flat, draped] =
         [&mesh.positions, &rig.positions(cloth)].map(|pose| shadow(&corners(mesh, pose)) - PI * TABLE * TABLE);
     draped / flat

@@ -28,8 +28,8 @@ fn a_napkin_lands_on_a_hammock_unless_a_key_opts_out() {
     let height = |napkin: &str, hammock: &str| {
         centre(&advance(&mut play(&format!("{NAPKIN}{napkin}\n{HAMMOCK}{hammock}{FLOOR}")), 1.0)).y
     };
-    over("height, m", height("", ""), 0.465);
-    over("height if one names the other, m", height("collides_with = []", "collides_with = 'napkin'"), 0.465);
+    over("height, m", height("", ""), 0.44);
+    over("height if one names the other, m", height("collides_with = []", "collides_with = 'napkin'"), 0.44);
     under("height if one has an empty list, m", height("", "collides_with = []"), 0.01);
 }
 
