@@ -4,7 +4,7 @@ use super::environment::EARTH_GRAVITY;
 use super::table::parameters;
 
 /// Seconds. It stands for yarns that rub on each other, and stills a swinging fold within a few seconds.
-const YARN_FRICTION: f32 = 0.015;
+const YARN_FRICTION: f32 = 0.02;
 
 parameters! {
     /// What a cloth is made of. An infinite stiffness is rigid; zero does not resist.
@@ -25,7 +25,9 @@ parameters! {
         /// Bending rigidity.
         bending: f32 ["N·m"] = Self::COTTON.bending => { valid: 0.0..=f32::INFINITY, slider: 1e-7..=1e-2 };
         /// Internal damping: a dashpot of this times each stiffness. Links have none.
-        viscosity: f32 ["s"] = Self::COTTON.viscosity => { valid: 0.0..=10.0, slider: 0.0..=0.05 };
+        viscosity: f32 ["s"] = Self::COTTON.viscosity => { valid: 0.0..=10.0, slider: 0.0..=0.01 };
+        /// The same for bending alone, on top of that.
+        bending_viscosity: f32 ["s"] = Self::COTTON.bending_viscosity => { valid: 0.0..=10.0, slider: 0.0..=0.1 };
         /// The strain past which a yarn of woven cloth is rigid.
         strain_limit: f32 = Self::COTTON.strain_limit => { valid: 0.0..=f32::INFINITY };
         /// Drag coefficient of the sheet, face on to the air.
@@ -74,11 +76,22 @@ impl Fabric {
 
     /// A fabric from kg/m², N/m both ways, N/m and N·m, with no strain limit or viscosity, and the drag of a flat plate.
     pub const fn new(density: f32, stretch: f32, shear: f32, bending: f32) -> Self {
-        Self { viscosity: 0.0, ..Self::woven(density, [stretch; 2], shear, bending, f32::INFINITY) }
+        Self { bending_viscosity: 0.0, ..Self::woven(density, [stretch; 2], shear, bending, f32::INFINITY) }
     }
 
     const fn woven(density: f32, [warp, weft]: [f32; 2], shear: f32, bending: f32, strain_limit: f32) -> Self {
-        Self { density, warp, weft, shear, bending, viscosity: YARN_FRICTION, strain_limit, drag: 1.17, lift: None }
+        Self {
+            density,
+            warp,
+            weft,
+            shear,
+            bending,
+            viscosity: 0.0,
+            bending_viscosity: YARN_FRICTION,
+            strain_limit,
+            drag: 1.17,
+            lift: None,
+        }
     }
 
     /// The stiffness that links have, N/m.

@@ -10,7 +10,7 @@ const UNSEEN_BENDING: f32 = 0.25;
 /// Whether links have all of its figures: they know one stretch, no viscosity or limit, and no small bend.
 fn suits_links(fabric: &Fabric, spacing: f32) -> bool {
     fabric.warp == fabric.weft
-        && fabric.viscosity == 0.0
+        && fabric.viscosity + fabric.bending_viscosity == 0.0
         && fabric.strain_limit.is_infinite()
         && fabric.bending_length() < UNSEEN_BENDING * spacing
 }

@@ -8,7 +8,7 @@ use crate::scene::file::{Node, Parsed, is_only_inferred};
 type Rule = (&'static [&'static str], &'static str);
 
 const WITH_LINKS: Rule = (
-    &["grain", "pattern_scale", "fabric.viscosity", "fabric.strain_limit"],
+    &["grain", "pattern_scale", "fabric.viscosity", "fabric.bending_viscosity", "fabric.strain_limit"],
     "with links, which `model`, `method` or `unity` asks for. `model = \"woven\"` takes it",
 );
 const WITH_ONE_STRETCH: Rule = (
