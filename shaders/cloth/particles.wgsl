@@ -5,6 +5,9 @@
 // gravity at small steps. Between substeps the working value holds the particle's carry: all that its constraints moved
 // it by.
 
+// The most that contact adds to a particle's mass, as a share. With more, its carried forces would later throw it.
+const MOST_ADDED_MASS = 1.0;
+
 var<workgroup> cached_pins: array<vec4u, 1u + u32(CACHES_PINS) * (2u * CACHED_PINS - 1u)>;
 
 // Each pin has its start and its end.
@@ -34,6 +37,9 @@ fn accelerate(index: u32, particle: Particle, substep: u32) -> vec3f {
     }
     if AIR {
         velocity = blow(particle, velocity, arm, seconds);
+    }
+    if COLLIDERS && is_easing() {
+        velocity = ease(velocity, substep);
     }
     return velocity;
 }
@@ -84,7 +90,7 @@ fn begin_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, c
     }
     if COLLIDERS {
         let push = min((*particle).clearance, 0.0);
-        inverse_mass /= 1.0 + cloth.collision.mass_scale * push * push;
+        inverse_mass /= 1.0 + min(cloth.collision.mass_scale * push * push, MOST_ADDED_MASS);
     }
     var moved = (*particle).velocity * cloth.substep_dt + support_of(index);
     if CARRIED && !recalls(substep, round_number.value * cloth.round_substeps) {
@@ -135,9 +141,10 @@ fn end_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, wor
     }
     var relief = vec3f(0.0);
     if COLLIDERS {
+        let last_clearance = (*particle).clearance;
         (*particle).clearance -= distance(moved, frame_move(1.0 / f32(cloth.substeps))) + status.collider_travel;
         if MESHES || (*particle).clearance <= 0.0 {
-            let collision = collide(index, Path(start, moved), work.w, substep);
+            let collision = collide(index, Path(start, moved), work.w, last_clearance, substep);
             (*particle).clearance = collision.clearance;
             if free || has(COLLIDERS_MOVE_PINS) {
                 moved = collision.moved;

@@ -46,7 +46,7 @@ struct ContactPlane {
     // In the whole step.
     motion: vec3f,
     collider: u32,
-    // For a particle, where the mesh's triangle is. For a virtual one, its own triangle and its place in the pattern.
+    // For a particle, where the mesh's triangle is. For a virtual one, its own triangle and its packed weights.
     triangle: u32,
     point: u32,
 }
@@ -140,4 +140,17 @@ fn positions_of(corners: vec3u) -> mat3x3f {
 
 fn pattern_weights(point: u32) -> vec3f {
     return vector_in(inputs[cloth.inputs.pattern_at + point]);
+}
+
+// Two weights of 12 bits. Halves, thirds and quarters are exact.
+const WEIGHT_STEPS = 4092.0;
+
+fn pack_weights(weights: vec3f) -> u32 {
+    let steps = vec2u(round(saturate(weights.xy) * WEIGHT_STEPS));
+    return steps.x | (steps.y << 12u);
+}
+
+fn unpack_weights(packed: u32) -> vec3f {
+    let steps = vec2f(vec2u(packed & 0xfffu, packed >> 12u));
+    return vec3f(steps, max(WEIGHT_STEPS - steps.x - steps.y, 0.0)) / WEIGHT_STEPS;
 }

@@ -7,6 +7,10 @@ const SWEEP_STEPS = 8u;
 const SWEEP_TOLERANCE = 0.02;
 // Between its particles, cloth keeps at least this share of its thickness from a smooth body.
 const THICKNESS_BETWEEN = 0.5;
+// Metres. A collider that reaches no farther than this into a face does not show.
+const UNSEEN_DEPTH = 5e-4;
+// Of the spacing. An overlap of more than this and the thickness is deep: no error of a substep explains it.
+const DEEP_SHARE = 0.1;
 // Of the thickness: the most that particles stand off by for their triangles' sake.
 const MOST_LIFT = 0.5;
 
@@ -86,6 +90,10 @@ fn fresh_depth(contact: Contact) -> f32 {
     return clamp(-dot(contact.normal, contact.relative), 0.0, -contact.gap);
 }
 
+fn is_deep(depth: f32) -> bool {
+    return depth > cloth.collision.thickness + DEEP_SHARE * cloth.spacing;
+}
+
 // Coulomb's law on positions: the slide is undone, by at most the coefficient times the push.
 fn friction(collider: u32, contact: Contact) -> vec3f {
     if !FRICTION {
@@ -95,4 +103,34 @@ fn friction(collider: u32, contact: Contact) -> vec3f {
     let distance = length(slide);
     let grip = friction_of(collider) * fresh_depth(contact);
     return -slide * select(grip.x / max(distance, 1e-20), 1.0, distance <= grip.y);
+}
+
+fn offsets(columns: mat3x3f, point: vec3f) -> mat3x3f {
+    return columns - mat3x3f(point, point, point);
+}
+
+fn axis_of(number: u32) -> vec3f {
+    return vec3f(vec3u(number) == vec3u(0u, 1u, 2u));
+}
+
+// How far along the side its closest point to the segment from `a` to `b` is.
+fn closest_on_side(start: vec3f, side: vec3f, a: vec3f, b: vec3f) -> f32 {
+    let axis = b - a;
+    let offset = start - a;
+    let squares = max(vec2f(dot(side, side), dot(axis, axis)), vec2f(TINY));
+    let both = dot(side, axis);
+    let on_lines = (both * dot(axis, offset) - squares.y * dot(side, offset))
+        / max(squares.x * squares.y - both * both, 1e-6 * squares.x * squares.y + TINY);
+    let on_axis = saturate((both * saturate(on_lines) + dot(axis, offset)) / squares.y);
+    return saturate((both * on_axis - dot(side, offset)) / squares.x);
+}
+
+// The weights of that point, on side 0, 1 or 2 of a triangle.
+fn nearest_on_side(corners: mat3x3f, side: u32, a: vec3f, b: vec3f) -> vec3f {
+    let first = axis_of(side);
+    return mix(first, first.zxy, closest_on_side(corners * first, corners * (first.zxy - first), a, b));
+}
+
+fn nearest_on_face(corners: mat3x3f, point: vec3f) -> vec3f {
+    return nearest_weights(offsets(corners, point), cross(corners[1] - corners[0], corners[2] - corners[0]));
 }

@@ -94,14 +94,27 @@ fn touch_capsule(shape: Shape, point: vec3f) -> Touch {
     return Touch(direction_or(radial, sideways), length(radial) - radius, along, radius);
 }
 
+fn largest_axis(sizes: vec3f) -> vec3f {
+    let largest = max(sizes.x, max(sizes.y, sizes.z));
+    return select(select(vec3f(0.0, 0.0, 1.0), vec3f(1.0, 0.0, 0.0), sizes.x == largest), vec3f(0.0, 1.0, 0.0),
+        sizes.y == largest);
+}
+
+// For a particle that is pinched, the way in which it is. It keeps to a box's faces on that axis, since to leave by a
+// side would tear it from its neighbours.
+var<private> pinch_axis: vec3f;
+
 fn touch_box(shape: Shape, point: vec3f) -> Touch {
     let rotation = normalize(shape.rotation);
     let local = rotate(conjugate(rotation), point - shape.a.xyz);
     let beyond = abs(local) - shape.b.xyz;
     let outside = max(beyond, vec3f(0.0));
-    let deepest = max(beyond.x, max(beyond.y, beyond.z));
-    let face = select(select(vec3f(0.0, 0.0, 1.0), vec3f(1.0, 0.0, 0.0), beyond.x == deepest), vec3f(0.0, 1.0, 0.0),
-        beyond.y == deepest);
+    var deepest = max(beyond.x, max(beyond.y, beyond.z));
+    var face = largest_axis(beyond);
+    if deepest < 0.0 && any(pinch_axis != vec3f(0.0)) {
+        face = largest_axis(abs(rotate(conjugate(rotation), pinch_axis)));
+        deepest = dot(beyond, face);
+    }
     let normal = direction_or(outside, face) * select(vec3f(-1.0), vec3f(1.0), local >= vec3f(0.0));
     return Touch(rotate(rotation, normal), length(outside) + min(deepest, 0.0), 0.0, 0.0);
 }

@@ -32,7 +32,9 @@ fn can_slip_by(collider: u32, cover: f32, own: f32) -> bool {
     let is_covered = COVERS && is_capsule(collider) && width >= COVERED_WIDTH * cover
         && lift_to_cover(width - cloth.collision.thickness, cover) <= MOST_LIFT * cloth.collision.thickness;
     let is_fast = travel_of(collider) + own > SWEEP_SHARE * width * f32(cloth.substeps);
-    return kind_of(collider) != PLANE && (is_fast || ((VIRTUAL || BONES) && !is_covered));
+    // Triangles also curb the stretch for a collision mass.
+    let is_curbed = cloth.collision.mass_scale > 0.0;
+    return kind_of(collider) != PLANE && (is_fast || is_curbed || ((VIRTUAL || BONES) && !is_covered));
 }
 
 fn survey_particle(particle: u32) {

@@ -6,7 +6,7 @@
 
 struct Particle {
     position: vec3f,
-    // A lower bound on the gap to every collider, m. In contact it is minus the last push.
+    // A lower bound on the gap to every collider, m. In contact it is minus the depth that the last substep found.
     clearance: f32,
     velocity: vec3f,
     // From the end of the last step, for drag.
@@ -68,7 +68,7 @@ fn enter(slot: u32) {
 fn check_health(vector: vec3f) -> bool {
     let is_sound = all((bitcast<vec3u>(vector) & vec3u(0x7fffffffu)) < vec3u(bitcast<u32>(f32(FAR))));
     if !is_sound {
-        state[cloth.regions.status_at + 3u] = vec4u(1u, status.recoveries, 0u, 0u);
+        state[cloth.regions.status_at + 3u] = vec4u(BROKEN, status.recoveries, 0u, 0u);
     }
     return is_sound;
 }

@@ -125,6 +125,8 @@ parameters! {
         };
         /// A factor on the motion of a neural garment. At 0 it only drapes.
         motion_scale: f32 = 1.0 => { valid: 0.0..=10.0, slider: 0.0..=3.0, takers: Takers::NEURAL };
+        /// Pushes a neural garment's vertices out of its colliders. Far crowds can do without.
+        keep_outside: bool = true => { takers: Takers::NEURAL };
         /// The constraints that stand for the fabric.
         model: Model = Model::Links => { takers: SHEETS };
 
@@ -163,9 +165,10 @@ parameters! {
         virtual_pattern: Vec<Vec3> = Vec::new();
         /// Sweeps particles and edges against fast colliders.
         continuous_collision: bool = true => { takers: OBJECTS };
-        /// A particle that a collider pushed by p is heavier by this times p² in the next substep.
+        /// Curbs stretch on colliders. A particle that was pushed by p is heavier by this times p², up to double, and
+        /// the edges at it take up more of their stretch: half at 10.
         collision_mass_scale: f32 ["1/m²"] = 0.0 => {
-            valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=1e6, takers: SHEETS_AND_SOLIDS,
+            valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=200.0, takers: SHEETS_AND_SOLIDS,
         };
 
         /// The gap kept to other cloth; of two, the larger counts. `None` is the thickness, or the particles' own

@@ -35,7 +35,7 @@ parameters! {
         world_acceleration_scale: f32 = 1.0 => { valid: 0.0..=1.0 };
         /// The Coulomb coefficient on every collider.
         friction: f32 = 0.5 => { valid: 0.0..=100.0 };
-        /// How much heavier a particle is for being pushed.
+        /// How much heavier a particle is for being pushed, which curbs the stretch there.
         collision_mass_scale: f32 ["1/m²"] = 0.0 => { valid: 0.0..=MAX_MAGNITUDE };
         /// Whether collisions are swept.
         use_continuous_collision: bool = true => {};

@@ -113,6 +113,9 @@ impl Solver {
         if carried(&allocation) != carried(&cloth.allocation) {
             cloth.pending |= Flags::FORGETS;
         }
+        if setup.params.thickness > cloth.setup.params.thickness {
+            cloth.pending |= Flags::MAY_OVERLAP;
+        }
         (cloth.setup, cloth.allocation) = (setup, allocation);
         if moves { self.join(key) } else { Ok(()) }
     }

@@ -138,7 +138,7 @@ impl Solver {
                     dt > 0.0 && !cloth.setup.params.paused && skeleton.as_ref().is_some_and(|skeleton| skeleton.moved);
                 let motion = cloth.motion;
                 let mut record = cloth.allocation.record;
-                if !cloth.fill_record(dt, &self.environment, posed, &mut record) {
+                if !cloth.fill_record(dt, &self.environment, &self.shared_colliders, posed, &mut record) {
                     continue;
                 }
                 if let Some(skeleton) = &skeleton {

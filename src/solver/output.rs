@@ -4,7 +4,7 @@ use super::Solver;
 use super::cloth::STATUS;
 use super::collision::CONTACT_SUMS;
 use super::kernels::{COMMON, EACH, Features, Kernel, Workgroup, features, shaders};
-use super::records::{SLEEP_DELAY, StatusRecord};
+use super::records::{BROKEN, SLEEP_DELAY, StatusRecord};
 use super::region::{Region, Store};
 use super::schedule::Dispatcher;
 use crate::desc::ClothId;
@@ -66,6 +66,17 @@ static SKIN: Kernel = Kernel {
     workgroup: Workgroup::Chunk,
 };
 
+static KEEP_OUTSIDE: Kernel = Kernel {
+    name: "KeepOutside",
+    sources: &[
+        COMMON,
+        shaders!["collision/shapes", "collision/mesh/nearest", "output/surface", "output/outside"],
+        EACH,
+    ],
+    features: features![SHAPES, NON_CAPSULE, MESHES, PROXY, EMBEDDED, NEURAL, ANIMATED],
+    workgroup: Workgroup::Items,
+};
+
 pub(crate) static OUTPUT: Region =
     Region { name: "output", store: Store::Output, length: |cloth| cloth.setup.shape.mesh().positions.len() as u32 };
 
@@ -91,6 +102,9 @@ pub(crate) fn dispatch_output(out: &mut Dispatcher) {
     };
     if extent.vertices > 0 {
         out.call(last, extent.vertices, [0; 3]);
+    }
+    if extent.keeps_outside && out.features.draws_apart() {
+        out.call(&KEEP_OUTSIDE, extent.vertices, [0; 3]);
     }
 }
 
@@ -160,7 +174,7 @@ impl Solver {
             ClothStatus {
                 asleep: status.calm >= SLEEP_DELAY,
                 near_colliders: status.near_count,
-                recoveries: status.recoveries + status.is_broken,
+                recoveries: status.recoveries + (status.condition & BROKEN),
                 full_contact_lists,
             }
         };

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use super::Solver;
 use super::cloth::{CarriedOrder, Cloth, Fade, Motion};
 use super::collision::{ColliderSet, MESH};
-use super::records::{Flags, ShapeRecord};
+use super::records::{Flags, ShapeRecord, StatusRecord, UNMEASURED};
 use super::region::Store;
 use super::skeleton::JointRows;
 use crate::cook::History;
@@ -222,6 +222,8 @@ impl Solver {
         let (pool, lease) = (&mut self.pages[cloth.allocation.page].state, &cloth.allocation.lease);
         pool.write(&self.device, lease.span(Store::State).start, &sections[2]);
         (cloth.time, cloth.since_tick, cloth.pending) = (saved.time, saved.since_tick, Flags::REFRESH);
+        let status: StatusRecord = bytemuck::pod_read_unaligned(&sections[2][..size_of::<StatusRecord>()]);
+        cloth.pending.set(Flags::MAY_OVERLAP, status.condition & UNMEASURED != 0);
         if sections[3].len() == 16 * lease.span(Store::AnimatedPose).len() {
             pool.write(&self.device, lease.span(Store::AnimatedPose).start, &sections[3]);
         } else {

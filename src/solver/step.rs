@@ -1,8 +1,9 @@
 //! Records one step: uploads its inputs, then dispatches every batch.
 
 use super::Solver;
-use super::cloth::MIN_STEP;
+use super::cloth::{Cloth, MIN_STEP};
 use super::inputs::StepInputs;
+use super::records::Flags;
 use super::schedule::{Launch, Phase};
 use crate::error::{Error, Result, check_range, invalid};
 
@@ -66,7 +67,11 @@ impl Solver {
         check_range("the step's time", dt, 0.0..=f32::MAX)?;
         self.canary.get_mapped_range_mut(..).map_err(|_| Error::DeviceLost)?;
         let dt = if dt < MIN_STEP { 0.0 } else { dt };
-        let uploaded_bytes = self.meshes.upload(&self.device, encoder, &self.skeletons, dt > 0.0)?;
+        let only_shows = dt == 0.0 && self.shows_new_meshes();
+        let uploaded_bytes = self.meshes.upload(&self.device, encoder, &self.skeletons, dt > 0.0 || only_shows)?;
+        if only_shows {
+            self.meshes.stored.values_mut().for_each(|mesh| mesh.fresh = true);
+        }
         let mut stats = StepStats { uploaded_bytes, ..StepStats::default() };
         for index in 0..self.pages.len() {
             self.pages[index].flush(encoder);
@@ -86,6 +91,13 @@ impl Solver {
             self.arrive();
         }
         Ok(stats)
+    }
+
+    /// Whether vertices are about to be kept out of meshes that no step has posed: at the start, or after a restore.
+    fn shows_new_meshes(&self) -> bool {
+        let is_shown = |cloth: &Cloth| cloth.pending.intersects(Flags::RESET | Flags::REFRESH);
+        self.meshes.stored.values().all(|mesh| mesh.fresh)
+            && self.cloths.values().any(|cloth| is_shown(cloth) && cloth.setup.keeps_outside())
     }
 
     /// What this step ends with is what the next one starts from.

@@ -125,8 +125,12 @@ fn close_status(dormant: bool) {
     status.near_count = 0u;
     status.collider_travel = 0.0;
     var stirred = has(RESET | WAKE) || (PRESKINNED && travel > STILL) || (!dormant && speed > cloth.motion.sleep_speed);
+    var condition = 0u;
     if COLLIDERS {
-        stirred = keep_near_colliders(reach) || stirred;
+        stirred = keep_near_colliders(reach + cloth.collision.overhang) || stirred;
+        // What is struck may bounce off at twice the speed.
+        let driven = 2.0 * (travel / max(dt, TINY) + status.collider_travel / cloth.substep_dt);
+        condition = go_on_easing(dt, speed, driven + length(cloth.motion.frame_velocity) + blow);
     }
     status.calm = select(min(status.calm + dt, SLEEP_DELAY), 0.0, stirred);
     // A cloth that stands still in this step keeps no other awake, unless it was disturbed.
@@ -141,7 +145,7 @@ fn close_status(dormant: bool) {
     state[cloth.regions.status_at + 1u] = words_of(status.low, status.near_count);
     state[cloth.regions.status_at + 2u] = words_of(status.high, bitcast<u32>(status.collider_travel));
     state[cloth.regions.status_at + 3u] =
-        vec4u(0u, status.recoveries, bitcast<vec2u>(vec2f(cloth.bounds.full_substep_dt, status.own_calm)));
+        vec4u(condition, status.recoveries, bitcast<vec2u>(vec2f(cloth.bounds.full_substep_dt, status.own_calm)));
 }
 
 @compute @workgroup_size(THREADS)
@@ -151,7 +155,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     slice = select(group.x + 1u, 0u, is_first);
     if has(RESET) {
         status.recoveries = 0u;
-    } else if status.is_broken != 0u {
+    } else if (status.condition & BROKEN) != 0u {
         // The host did not know, so it may not have sent the last pose.
         cloth.flags |= RESET | FORGETS;
         cloth.inputs.start_joints_at = cloth.inputs.joints_at;

@@ -68,10 +68,13 @@ fn visit(particle: u32, part: u32) {
     let rest = 1.0 - search_time();
     let own = distance(path.moved, frame_move(search_share()));
     let travel = SPEED_MARGIN * own * rest / search_share() + 0.25 * cloth.spacing;
-    // Once a step has begun, planes keep a particle from going deep.
+    // Once a step has begun, planes keep a particle from going deep, but one that was may still be on its way out.
+    let last = load_plane(particle_plane_at(particle, 0u));
+    let is_lost = current_substep() == 0u || (any(last.normal != vec3f(0.0))
+        && is_deep(cloth.collision.thickness - height_above(last, path.start, search_time())));
     var query =
         MeshQuery(path.start, search_time(), cloth.collision.thickness + max(cover, 0.25 * cloth.spacing) + travel,
-        rest, NO_FLOOR, vec2u(0u), current_substep() == 0u);
+        rest, NO_FLOOR, vec2u(0u), is_lost);
     var outlook = Outlook(vec3f(0.0), false, FAR, travel - own, 0.0);
     var start_gap = 0.0;
     var within = 0.0;
@@ -97,8 +100,13 @@ fn visit(particle: u32, part: u32) {
         plane.height += select(0.0, min(height_above(plane, path.start, search_time()) - start_gap, 0.0), within > 0.0);
         keep_plane(&outlook, particle, planes, plane, path, cover);
         planes++;
-        query.floor = vec4f(found.normal, found.distance);
-        query.floor_on = vec2u(found.triangle_at, found.collider);
+        if is_deep(cloth.collision.thickness - found.distance) && within == 0.0 {
+            // The way out may lead into another shell, which pinches it.
+            query.point += found.normal * (cloth.collision.thickness + DEEP_SHARE * cloth.spacing - found.distance);
+        } else {
+            query.floor = vec4f(found.normal, found.distance);
+            query.floor_on = vec2u(found.triangle_at, found.collider);
+        }
         if planes == PARTICLE_PLANES {
             // A third surface could be just behind the second.
             outlook.closing = found.travel;

@@ -27,6 +27,7 @@ impl Solver {
             partners: Vec::new(),
             attachments: 0,
             had_fibers: desc.params.solid.fiber.stiffness > 0.0,
+            overhang: Setup::overhang_of(shape),
             list_size: FIRST_LIST_SIZE,
         };
         let colliders = ColliderSet::default();

@@ -4,7 +4,7 @@ use super::motion::advance_ticks;
 use super::state::Cloth;
 use crate::desc::Environment;
 use crate::solver::Solver;
-use crate::solver::collision::{frequency_in_rounds, rounds_in};
+use crate::solver::collision::{ColliderSet, frequency_in_rounds, rounds_in};
 use crate::solver::kernels::Features;
 use crate::solver::records::{ClothRecord, Conditions, Flags, NOISE_PERIOD, TICK_RATE};
 
@@ -14,15 +14,22 @@ pub(crate) const MIN_STEP: f32 = 1e-6;
 impl Cloth {
     /// Advances the host's side of the cloth by `dt`, and completes a copy of its allocation's record in place. Returns
     /// whether the GPU has anything to do for it.
-    pub fn fill_record(&mut self, dt: f32, environment: &Environment, stirred: bool, record: &mut ClothRecord) -> bool {
+    pub fn fill_record(
+        &mut self,
+        dt: f32,
+        environment: &Environment,
+        shared: &ColliderSet,
+        stirred: bool,
+        record: &mut ClothRecord,
+    ) -> bool {
         let (params, fade) = (&self.setup.params, &mut self.setup.fade);
         let was_weight = fade.weight;
         fade.weight += (fade.target - fade.weight).clamp(-fade.rate * dt, fade.rate * dt);
         let skinned_only = fade.weight == 0.0 && dt > 0.0;
         let simulated = if params.paused || skinned_only { 0.0 } else { dt.min(Solver::MAX_STEP) };
 
-        let mut flags =
-            std::mem::take(&mut self.pending) | self.motion.advance(dt, simulated, params, &mut record.motion);
+        let moves = self.motion.advance(dt, simulated, params, &mut record.motion);
+        let mut flags = std::mem::take(&mut self.pending) | moves;
         if stirred
             || fade.weight != was_weight
             || self.allocation.planned.plan.features.contains(Features::NOISY) && simulated > 0.0
@@ -39,18 +46,29 @@ impl Cloth {
         if flags.contains(Flags::RESET) && !skinned_only {
             flags |= Flags::FORGETS;
         }
+        let features = self.allocation.planned.plan.features;
+        let is_placed =
+            flags.intersects(Flags::RESET | Flags::MAY_OVERLAP) || moves.contains(Flags::JUMPED | Flags::WAKE);
+        flags.set(Flags::MAY_OVERLAP, is_placed && features.contains(Features::COLLIDERS));
+        if simulated == 0.0 {
+            self.pending = flags & Flags::MAY_OVERLAP;
+        }
         // A paused cloth still holds up what is attached to it.
         let holds = self.setup.attachments > 0 && dt > 0.0;
-        if simulated == 0.0 && (flags - Flags::JUMPED).is_empty() && !holds {
+        if simulated == 0.0 && (flags - Flags::JUMPED - Flags::MAY_OVERLAP).is_empty() && !holds {
             return false;
         }
         flags.set(Flags::HAS_MAPS, self.allocation.planned.plan.features.contains(Features::MAPPED));
         flags.set(Flags::COLLIDERS_MOVE_PINS, params.colliders_move_pins);
-        (record.flags, record.motion.blend) = (flags.bits(), fade.weight);
+        record.motion.blend = fade.weight;
+        flags.set(Flags::KEEPS_OUTSIDE, features.draws_apart() && self.setup.keeps_outside());
+        record.flags = flags.bits();
 
-        let (mut frequency, mut rounds) = (self.frequency(record.motion.scale, environment).taken, 1);
+        let usual = self.frequency(record.motion.scale, environment);
+        let (mut frequency, mut rounds) = (self.frequency_when_struck(usual, shared, &record.motion, simulated), 1);
         if self.setup.meets_cloth() || self.setup.attachments > 0 {
-            (frequency, rounds) = (frequency_in_rounds(frequency), rounds_in(simulated).max(1));
+            let haste = self.haste_when_struck(shared, &record.motion, simulated) as f32;
+            (frequency, rounds) = (frequency_in_rounds(frequency / haste) * haste, rounds_in(simulated * haste).max(1));
         }
         // Rounding in the frame time must not add a substep.
         let substeps = (simulated * frequency * 0.9999).ceil();
@@ -62,6 +80,7 @@ impl Cloth {
             shape: &self.setup.shape,
             environment,
             scale: record.motion.scale.abs(),
+            overhang: self.setup.overhang,
             substep_dt: record.substep_dt,
             full_substep_dt: frequency.recip(),
             time: self.time,

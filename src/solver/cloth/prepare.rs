@@ -15,6 +15,7 @@ static PREPARE: Kernel = Kernel {
             "collision/candidates",
             "collision/forces",
             "collision/colliders",
+            "collision/easing",
             "cloth/prepare/slices",
             "cloth/prepare/damping",
             "cloth/prepare/flight",

@@ -42,6 +42,8 @@ pub(crate) struct Setup {
     pub list_size: u32,
     /// Fibres that are keyed back to nothing keep their pipeline.
     pub had_fibers: bool,
+    /// The farthest that a vertex is from its particle at rest, m.
+    pub overhang: f32,
 }
 
 /// What a cloth's colliders and skeleton ask of it.
@@ -57,6 +59,20 @@ pub(crate) struct Surroundings {
 }
 
 impl Setup {
+    pub fn overhang_of(shape: &ClothShape) -> f32 {
+        let geometry = &shape.geometry;
+        let riders = geometry.mesh.positions.iter().zip(&geometry.particle_of).filter(|_| geometry.has_proxy);
+        riders.map(|(at, &particle)| at.distance(geometry.surface.position(particle))).fold(0.0, f32::max)
+    }
+
+    /// Whether its vertices are pushed out of colliders. A pose that is only skinned is shown as it is.
+    pub fn keeps_outside(&self) -> bool {
+        match self.shape.network {
+            Some(_) if self.fade.weight < 1.0 => self.params.keep_outside,
+            _ => self.shape.geometry.has_proxy && self.fade.weight > 0.0,
+        }
+    }
+
     pub fn frequency(&self, scale: f32, collides: bool, environment: &Environment) -> Frequency {
         let load = Load {
             scale: scale.abs(),

@@ -20,6 +20,10 @@ impl ColliderSet {
         self.members.len().next_multiple_of(4)
     }
 
+    pub fn is_moving(&self) -> bool {
+        self.moving
+    }
+
     pub fn features(&self) -> Features {
         let of = |(record, (_, collider)): (&ColliderRecord, &(ColliderId, Collider))| {
             let mut features = Features::empty();

@@ -92,7 +92,8 @@ impl Solver {
             self.reallocate_all(&affected)?;
             return Err(error);
         }
-        affected.into_iter().try_for_each(|key| self.cloths.get_mut(key).map(|cloth| cloth.pending |= Flags::WAKE))
+        let flags = Flags::WAKE | Flags::MAY_OVERLAP;
+        affected.into_iter().try_for_each(|key| self.cloths.get_mut(key).map(|cloth| cloth.pending |= flags))
     }
 
     /// Forgets the handles of a set whose owner is gone.

@@ -7,8 +7,10 @@ mod edit;
 mod forces;
 mod inter_collision;
 mod meshes;
+mod overlaps;
 mod packing;
 mod rounds;
+mod strikes;
 
 pub(crate) use broad_phase::{
     CANDIDATES, EXPOSED_POINTS, EXPOSED_TRIANGLES, LOCAL_COLLIDERS, PLANES, TRIANGLE_PUSHES, search_meshes,
@@ -21,6 +23,7 @@ pub use forces::ColliderForce;
 pub(crate) use forces::FORCE_SUMS;
 pub(crate) use inter_collision::{FIRST_LIST_SIZE, pack_partners};
 pub(crate) use meshes::Meshes;
+pub(crate) use overlaps::measure_overlaps;
 pub(crate) use packing::{MESH, SHAPE_KINDS};
 pub(crate) use rounds::{
     CONTACT_SUMS, HASH, ROUND, ROUNDS, RoundStage, dispatch_round_stage, frequency_in_rounds, open_rounds, rounds_in,

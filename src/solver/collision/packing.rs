@@ -6,11 +6,11 @@ use crate::desc::{Collider, Shape, Space};
 use crate::solver::records::{ColliderRecord, IN_FRAME, IN_WORLD, ON_JOINTS, ShapeRecord};
 
 /// A sphere (centre, radius) in each of `a` and `b`.
-const CAPSULE: u32 = 0;
+pub(super) const CAPSULE: u32 = 0;
 /// Its centre and its half extents.
-const BOX: u32 = 1;
+pub(super) const BOX: u32 = 1;
 /// A point and the normal.
-const PLANE: u32 = 2;
+pub(super) const PLANE: u32 = 2;
 /// Its origin and scale, and its place in the buffer of meshes.
 pub(crate) const MESH: u32 = 3;
 

@@ -88,13 +88,12 @@ impl Features {
     pub const OF_CONSTRAINTS: Self = features![OF_LINKS, OF_KINDS, CARRIED, VISCOUS, STRETCH, VOLUME, FIBERS];
     /// Those that change how a point meets a collider, and how a triangle does.
     const OF_CONTACT: Self = features![SHAPES, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES];
-    pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, TRIANGLES];
+    pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, COVERS, TRIANGLES];
     /// Those that change what a particle does alone, and what it gathers from others.
     pub const OF_PARTICLES: Self = features![
         OF_TRIANGLES,
         CARRIED,
         CANDIDATES,
-        COVERS,
         TETHERS,
         COLLIDERS,
         AIR,
@@ -108,6 +107,11 @@ impl Features {
     pub const OF_GATHERING: Self = features![HASHED, PRESSURE];
     pub const OF_CACHES: Self = features![CACHES_COLLIDERS, CACHES_PINS, CACHES_STARTS, CACHES_CELLS];
     pub const OF_KINDS: Self = Self::from_bits_retain(!0 << FIRST_KIND);
+
+    /// Whether it has colliders, and vertices that its particles alone may not keep out of them.
+    pub fn draws_apart(self) -> bool {
+        self.contains(Self::COLLIDERS) && self.intersects(features![PROXY, EMBEDDED, NEURAL])
+    }
 
     /// By its place among the kinds.
     pub fn of_kind(kind: usize) -> Self {

@@ -58,7 +58,7 @@ pub(crate) const EACH: &[&str] = shaders!["shared/each"];
 pub(crate) const SIFT: &[&str] = shaders!["shared/sift"];
 /// What a point needs in order to meet colliders.
 pub(crate) const CONTACT: &[&str] =
-    shaders!["collision/shapes", "collision/candidates", "collision/forces", "collision/contact"];
+    shaders!["collision/shapes", "collision/candidates", "collision/forces", "collision/contact", "collision/easing"];
 /// What a particle does alone in a substep.
 pub(crate) const PARTICLES: &[&str] = shaders!["cloth/air", "collision/particles", "cloth/particles"];
 /// What a layout can hold, with [`EVERY_KIND`].

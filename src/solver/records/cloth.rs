@@ -37,6 +37,10 @@ bitflags::bitflags! {
         const FORGETS = 1 << 11;
         /// The shift turns or scales.
         const TURNED = 1 << 12;
+        /// It or a collider has been put somewhere at once, since it was last solved.
+        const MAY_OVERLAP = 1 << 13;
+        /// Its vertices are not its particles, so they are pushed out of colliders once they are written.
+        const KEEPS_OUTSIDE = 1 << 14;
     }
 }
 

@@ -20,6 +20,8 @@ record! {
         mass_scale: f32,
         /// Substeps from one search of its collider meshes to the next.
         search_period: u32,
+        /// The farthest that a vertex is from its particle, m.
+        overhang: f32,
     }
 }
 
@@ -34,6 +36,7 @@ impl CollisionRecord {
             search_period: round_substeps
                 .map_or((1.001 / (SEARCH_RATE * now.full_substep_dt)) as u32, |each| each * ROUNDS_A_SEARCH)
                 .max(1),
+            overhang: now.overhang * now.scale,
         }
     }
 }

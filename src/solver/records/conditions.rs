@@ -12,6 +12,8 @@ pub(crate) struct Conditions<'a> {
     pub environment: &'a Environment,
     /// Of the transform, without the sign.
     pub scale: f32,
+    /// The farthest that a vertex is from its particle at rest, m.
+    pub overhang: f32,
     /// Seconds: of a substep, of the longest that the frequency allows, and on the noise's clock.
     pub substep_dt: f32,
     pub full_substep_dt: f32,

@@ -43,6 +43,11 @@ shared_constants! {
     ENDS: u32 = 1;
     BEGINS: u32 = 2;
 
+    /// Bits of a status's `condition`: the last step ended in a number that is not finite; and the next that takes any
+    /// time has to look for overlaps.
+    BROKEN: u32 = 1;
+    UNMEASURED: u32 = 2;
+
     /// Elements of `state`.
     STATUS_SIZE: u32 = elements::<StatusRecord>();
     /// Elements of `inputs`.

@@ -16,8 +16,9 @@ record! {
         high: Vec3,
         /// The farthest that any collider's surface moves in a substep, m.
         collider_travel: f32,
-        /// Whether the last step ended in a number that is not finite; and how often it has been reset for that.
-        is_broken: u32,
+        /// The bits `BROKEN` and `UNMEASURED`, under what `shaders/collision/easing.wgsl` keeps.
+        condition: u32,
+        /// How often it has been reset for being broken.
         recoveries: u32,
         /// Seconds: the longest substep that the last step's frequency allowed, or 0 if there has been none; and what
         /// `calm` would be without the cloths that it is tied to.

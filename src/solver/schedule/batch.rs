@@ -5,7 +5,9 @@ use super::plan::{Plan, Planned, SIFTED_ITEMS, Tuning};
 use crate::cook::CLUSTER_SIZE;
 use crate::desc::Key;
 use crate::solver::cloth::{dispatch_attachments, dispatch_inference, dispatch_islands, dispatch_prepare};
-use crate::solver::collision::{ROUND, RoundStage, dispatch_round_stage, open_rounds, search_meshes, survey_shapes};
+use crate::solver::collision::{
+    ROUND, RoundStage, dispatch_round_stage, measure_overlaps, open_rounds, search_meshes, survey_shapes,
+};
 use crate::solver::kernels::{Features, Kernel, Pipelines, Workgroup};
 use crate::solver::output::dispatch_output;
 use crate::solver::records::{BRANCH_CLUSTERS, ClothRecord, Flags, ROUNDS_A_SEARCH};
@@ -63,6 +65,9 @@ fn solve_round(plan: &Plan, out: &mut Dispatcher) {
         let next = searches.fold(extent.substeps, u32::min);
         if out.round.is_multiple_of(ROUNDS_A_SEARCH) {
             search_meshes(out, first);
+        }
+        if out.round + first == 0 {
+            measure_overlaps(out);
         }
         (plan.route.spec().solve)(out, first..next);
         first = next;
@@ -150,6 +155,8 @@ impl Extent {
         }
         self.cloths += 1;
         self.infers |= record.flags & Flags::INFERS.bits() != 0;
+        self.may_overlap |= record.flags & Flags::MAY_OVERLAP.bits() != 0;
+        self.keeps_outside |= record.flags & Flags::KEEPS_OUTSIDE.bits() != 0;
         self.substeps = self.substeps.max(record.round_substeps);
         self.rounds = self.rounds.max(record.substeps / record.round_substeps.max(1));
         self.clusters = self.clusters.max(record.contact.triangle_count.div_ceil(CLUSTER_SIZE as u32));

@@ -21,6 +21,8 @@ pub(crate) struct Extent {
     /// Of joints.
     pub trees: u32,
     pub infers: bool,
+    pub may_overlap: bool,
+    pub keeps_outside: bool,
     /// Substeps in one resident dispatch; the smallest, for once.
     pub burst: Option<u32>,
     /// Substeps from one search of collider meshes to the next, as the cloths have them.
@@ -44,6 +46,8 @@ impl Extent {
             vertices: 1,
             trees: 1,
             infers: true,
+            may_overlap: true,
+            keeps_outside: true,
             burst: Some(1),
             link_passes: vec![1],
             search_periods: BTreeSet::new(),

@@ -52,6 +52,8 @@ pub(crate) struct Frequency {
     pub taken: f32,
     /// For the material's own stiffness, wherever that would show.
     pub needed: f32,
+    /// The most that the solver may choose.
+    pub most: f32,
 }
 
 /// What a body asks for, Hz.
@@ -90,7 +92,7 @@ impl ClothParams {
         let needed = whole(wants.to_hold.max(wants.to_be_true));
         let affordable = whole(wants.to_hold).max(rounded(wants.affordable / self.iterations as f32));
         let cap = if self.real_time { affordable.min(REAL_TIME_FREQUENCY) } else { MAX_FREQUENCY };
-        Frequency { taken: self.frequency.unwrap_or(needed.min(cap)), needed }
+        Frequency { taken: self.frequency.unwrap_or(needed.min(cap)), needed, most: cap }
     }
 
     /// The constant of the law of stretch, for this method and these iterations.

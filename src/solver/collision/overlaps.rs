@@ -1,0 +1,18 @@
+//! Finds the overlaps that a cloth starts with, so that undoing them does not throw it.
+
+use crate::solver::kernels::{COMMON, CONTACT, Features, Kernel, Workgroup, features, shaders};
+use crate::solver::schedule::Dispatcher;
+
+static MEASURE_OVERLAP: Kernel = Kernel {
+    name: "MeasureOverlap",
+    sources: &[COMMON, CONTACT, shaders!["collision/measure_overlap"]],
+    features: features![SHAPES, NON_CAPSULE, MESHES, CANDIDATES, TRIANGLES, VIRTUAL],
+    workgroup: Workgroup::Fixed(256),
+};
+
+/// Between the step's first searches and its first substep.
+pub(crate) fn measure_overlaps(out: &mut Dispatcher) {
+    if out.extent.may_overlap && out.has(Features::COLLIDERS) && !out.has(Features::JOINTED) {
+        out.call(&MEASURE_OVERLAP, 1, [0; 3]);
+    }
+}
