@@ -83,7 +83,10 @@ struct Row {
 
 // The multiplier that follows `last`, which the corners' moves already hold.
 fn next_multiplier(element: Element, row: Row, last: f32) -> f32 {
-    let damping = viscosity(element, row.compliance);
+    return damped_multiplier(element, row, last, viscosity(element, row.compliance));
+}
+
+fn damped_multiplier(element: Element, row: Row, last: f32, damping: f32) -> f32 {
     let rate = dot(column_dots(row.gradient, edge_moves(element)), vec3f(1.0));
     let inertia = (1.0 + damping) * row.mobility;
     let compliance = clamp(row.compliance, min(cloth.bounds.compliance_floor * row.mobility, LIMP), LIMP);

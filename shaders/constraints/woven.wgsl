@@ -34,7 +34,8 @@ fn bend(element: ptr<function, Element>, rest: vec2f) {
     let mobility = coupling(*element, gradient, gradient);
     let row = Row(turn - 2.0 * PI * round(turn / (2.0 * PI)), gradient, compliance, mobility, MOST_UNBENDING);
     let last = coupling(*element, gradient, (*element).last_impulses) / max(mobility, TINY);
-    (*element).impulses = gradient * next_multiplier(*element, row, last);
+    let damping = viscosity(*element, compliance) + select(0.0, bend_viscosity(), compliance > 0.0);
+    (*element).impulses = gradient * damped_multiplier(*element, row, last, damping);
 }
 
 // A unit length of a yarn, from its share of the first two edges.

@@ -127,7 +127,7 @@ fn drape_fails_and_writes_nothing_if_any_piece_leaves_the_body() {
 fn a_run_that_had_to_start_again_fails_and_writes_nothing() {
     let folder = Folder::new();
     // In 15 s it falls past the farthest place that counts as finite.
-    let cloth = "[[cloth]]\ngrid = { vertices = [2, 2] }\nfrequency = 20\ndamping = 0\n";
+    let cloth = "[[cloth]]\ngrid = { vertices = [2, 2] }\nfrequency = 20\ndamping = 0\nself_collision = false\ncollides_with = []\n";
     let world = "fps = 0.1\nframes = 2\ngravity = [0, -1e7, 0]\nair_density = 0";
     folder.write("s.toml", format!("{world}\n{cloth}gravity_scale = 0\n{cloth}name = 'stone'\ngravity_scale = 1000"));
     fails(&folder, "bake s.toml -o a.npy --report r.json", "error: stone broke down");

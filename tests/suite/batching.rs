@@ -147,7 +147,7 @@ static CRAMPED_GPU: LazyLock<Gpu> =
 #[test]
 fn cloths_spill_onto_more_pages_and_one_too_large_is_refused() {
     let (mut rig, shape) = (Rig::on(&CRAMPED_GPU, Schedule::Tuned), sheet(20));
-    let cloths: Vec<_> = (0..30).map(|_| rig.add(&shape, |_| {})).collect();
+    let cloths: Vec<_> = (0..30).map(|_| rig.add(&shape, |desc| desc.params.model = Model::Links)).collect();
     refused(rig.solver.add_cloth(&sheet(90), &ClothDesc::default()), "too large");
     assert_eq!(rig.step(FRAME).dispatches, 9);
     rig.run(3);

@@ -42,7 +42,7 @@ fn objects_follow_one_another_in_their_files_own_order() {
     let report: serde_json::Value = serde_json::from_slice(&folder.read("r.json")).unwrap();
     assert_eq!(
         (report["cloths"][0]["frequency"].as_f64(), report["cloths"][1]["vertices"].as_u64()),
-        (Some(300.0), Some(5))
+        (Some(600.0), Some(5))
     );
 }
 

@@ -8,7 +8,7 @@ use crate::rig::*;
 
 fn runner(character: &str, cloth: &str) -> Playback {
     play(&format!(
-        "[[character]]\nname = 'a'\nfile = 'builtin:figure'\nanimation = 'Run'\n{character}
+        "[[character]]\nname = 'a'\nfile = 'builtin:figure'\nanimation = 'Run'\ncolliders = 'capsules'\n{character}
         [[cloth]]\nmesh = 'builtin:skirt'\ncharacter = 'a'\npin = {{ top = 0 }}\n{cloth}"
     ))
 }

@@ -78,14 +78,17 @@ fn cantilever(length: f32, segments: u32, keys: &str, seconds: f64) -> Vec2 {
     Vec2::new(tip.z, -tip.y)
 }
 
+/// Damping only shortens the wait for it to stop swinging.
 #[test]
 fn a_strip_of_each_preset_follows_the_elastica() {
     for (index, (name, fabric)) in Fabric::PRESETS.iter().enumerate() {
         let cases = [(10.0, 10), (30.0, 14), (100.0, 20)];
         for &(gamma, segments) in sized(&cases[index % 3..][..1], &cases) {
             let length = (gamma * fabric.bending / (fabric.density * G)).cbrt();
-            let (tip, exact) =
-                (cantilever(length, segments, &format!("fabric = '{name}'"), 4.0), elastica(gamma.into(), 1)[1]);
+            let (tip, exact) = (
+                cantilever(length, segments, &format!("fabric = '{name}'\ndamping = 12"), 1.5),
+                elastica(gamma.into(), 1)[1],
+            );
             under(&format!("error of {name} at Γ = {gamma}"), (tip.y / tip.x / (exact.y / exact.x) - 1.0).abs(), 0.1);
         }
     }

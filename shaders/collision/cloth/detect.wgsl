@@ -36,6 +36,10 @@ fn note_pair(search: ptr<function, Search>, other: Party, partner: u32, index: u
         >= max(wanted_gap(pair, other), select(0.0, own_push_limit() + other.push_limit, guarded)) {
         return;
     }
+    // Where pins pass through pins, the animation has the last word.
+    if all(inverse_masses_of(pair, other) == vec4f(0.0)) {
+        return;
+    }
     (*search).found++;
     if (*search).found < 4u * cloth.contact.list_size {
         scratch[(*search).list_at + (*search).found / 4u][(*search).found % 4u] = (part << 29u) | entry_for(partner, index);

@@ -111,6 +111,18 @@ fn pair_sum_at(pair: Pair, other: Party, k: u32) -> u32 {
     return sum_at(select(cloth.regions.contact_sums_at, other.sums_at, pair.theirs[k]), pair.particles[k]);
 }
 
+fn pair_safe_at(pair: Pair, other: Party, k: u32) -> u32 {
+    return safe_at(select(cloth.regions.rounds_at, other.rounds_at, pair.theirs[k]), pair.particles[k]);
+}
+
+fn inverse_masses_of(pair: Pair, other: Party) -> vec4f {
+    var inverse_masses: vec4f;
+    for (var k = 0u; k < 4u; k++) {
+        inverse_masses[k] = bitcast<f32>(scratch[pair_safe_at(pair, other, k) + 1u].w);
+    }
+    return inverse_masses;
+}
+
 fn add_push(at: u32, limit: f32, push: vec3f, weight: f32) {
     let scaled = push / limit;
     let fixed = vec4i(round(vec4f(scaled + shorten(scaled, 2.0), 1.0) * weight * FIXED_ONE));

@@ -29,10 +29,6 @@ fn close(cluster: u32, place: u32) {
     }
 }
 
-fn pair_safe_at(pair: Pair, other: Party, k: u32) -> u32 {
-    return safe_at(select(cloth.regions.rounds_at, other.rounds_at, pair.theirs[k]), pair.particles[k]);
-}
-
 // Whether both sides are part of a tangle, and so must be free to pass each other.
 fn is_tangled(pair: Pair, other: Party) -> bool {
     var tangled: vec4<bool>;
@@ -81,10 +77,7 @@ fn repel(pair: Pair, other: Party) {
     let stiffness = min(cloth.contact.stiffness, cloths[other.slot].contact.stiffness);
     let push = (pair.normal * depth - slide - shorten(slide, grip)) * stiffness;
     let urgency = clamp(wanted * wanted / max(pair.distance * pair.distance, TINY), 1.0, MOST_URGENCY);
-    var inverse_masses: vec4f;
-    for (var k = 0u; k < 4u; k++) {
-        inverse_masses[k] = bitcast<f32>(scratch[pair_safe_at(pair, other, k) + 1u].w);
-    }
+    let inverse_masses = inverse_masses_of(pair, other);
     let ours = dot(max(pair.weights, vec4f(0.0)), inverse_masses);
     var share = ours / max(dot(abs(pair.weights), inverse_masses), TINY);
     if BEARS && !other.is_own && min(cloth.contact.most_inertia, cloths[other.slot].contact.most_inertia) > 0.0 {

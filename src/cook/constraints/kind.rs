@@ -27,7 +27,8 @@ pub(crate) struct Kind {
     /// The most loop turns in solving one constraint.
     pub loop_turns: usize,
     pub cook: fn(&Geometry, Order, Packing) -> Layout,
-    /// The WGSL functions that return the material's numbers, in their order. Kinds that share a name give it one place.
+    /// The WGSL functions that return the material's numbers, in their order. Kinds that share a name give it one place,
+    /// and an empty name leaves a place free.
     pub numbers: &'static [&'static str],
     pub material: fn(&Specimen) -> Material,
     /// From a weight for each particle. They are worked out once, and `limits` finds them in its specimen.

@@ -6,7 +6,7 @@ use super::choice::choose_model;
 use super::element::Element;
 use super::kind::{Form, Kind, Material, Specimen};
 use super::limits::{Limits, Mobilities, STRETCH_FLOOR, Weight};
-use super::woven::{TRIANGLE, WARP, hinge_limit, hinge_rows, woven_elements, yarn_mobilities};
+use super::woven::{TRIANGLE, WARP, hinge_limit, hinge_rows, hinge_viscosity, woven_elements, yarn_mobilities};
 use crate::cook::body::Body;
 use crate::cook::geometry::Geometry;
 use crate::cook::layout::Layout;
@@ -21,7 +21,7 @@ pub(super) const MEMBRANE: Kind = Kind {
     carried_pairs: 4,
     loop_turns: 2,
     cook: |geometry, order, packing| Layout::new(&elements(geometry), &geometry.surface.positions, order, packing),
-    numbers: &["bend_compliance", "rest_scale", "stretch_compliance", "mean_element_size"],
+    numbers: &["bend_compliance", "rest_scale", "stretch_compliance", "mean_element_size", "", "", "bend_viscosity"],
     material,
     mobilities,
     limits: |specimen| Limits {
@@ -53,7 +53,10 @@ fn material(specimen: &Specimen) -> Material {
     let mean_area = spacing * spacing * geometry.samples.len() as f32 / triangles;
     let form =
         if let Model::Stretch(stretch) = choose_model(geometry, params) { stretch.into() } else { Form::empty() };
-    Material { form, ..specimen.of_fabric([bend, params.rest_scale, stretch, mean_area]) }
+    Material {
+        form,
+        ..specimen.of_fabric([bend, params.rest_scale, stretch, mean_area, 0.0, 0.0, hinge_viscosity(specimen)])
+    }
 }
 
 /// Each triangle gains its face's factors.

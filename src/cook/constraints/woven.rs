@@ -43,13 +43,22 @@ pub(super) const WOVEN: Kind = Kind {
         "weft_compliance",
         "strain_limit",
         "yarn_scale",
+        "bend_viscosity",
     ],
     material: |specimen| {
         let fabric = &specimen.params.fabric;
         let [bend, shear, warp, weft] =
             [fabric.bending, fabric.shear, fabric.warp, fabric.weft].map(|own| specimen.compliance(own));
         let yarn_scale = specimen.scale * specimen.params.rest_scale;
-        specimen.of_fabric([bend, shear, warp, weft, fabric.strain_limit.min(1e9), yarn_scale])
+        specimen.of_fabric([
+            bend,
+            shear,
+            warp,
+            weft,
+            fabric.strain_limit.min(1e9),
+            yarn_scale,
+            hinge_viscosity(specimen),
+        ])
     },
     mobilities: |geometry, weights| {
         let elements = woven_elements(geometry);
@@ -98,6 +107,11 @@ pub(super) fn hinge_rows<const N: usize>(
         let masses = Vec4::from(hinge.corners.map(|corner| weights[corner as usize].inverse_mass));
         (BENDING, masses.dot(gradient * gradient) * hinge.data[1] * Weight::mean_stiffness(weights, &hinge.corners))
     })
+}
+
+/// In substeps.
+pub(super) fn hinge_viscosity(specimen: &Specimen) -> f32 {
+    specimen.params.fabric.bending_viscosity / specimen.substep_dt
 }
 
 pub(super) fn hinge_limit(specimen: &Specimen) -> f32 {

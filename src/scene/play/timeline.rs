@@ -40,6 +40,10 @@ impl Scene {
         }
         let Some(cloth) = self.cloths.get(object) else { return params };
         cloth.material_keys.apply(&mut params, time);
+        let is_pinned_whole = cloth.shape.anchors.pinned_particles.len() == cloth.shape.particle_count();
+        if is_pinned_whole && params.self_collision == SelfCollision::Surfaces {
+            params.self_collision = SelfCollision::Off;
+        }
         let widest = WIDEST_USUAL_GAP * cloth.shape.geometry.spacing;
         let is_usual = params.thickness == ClothParams::default().thickness && params.cloth_distance.is_none();
         if is_usual && params.self_collision != SelfCollision::Particles && params.thickness > widest {

@@ -68,7 +68,8 @@ impl Cloth {
         let (mut frequency, mut rounds) = (self.frequency_when_struck(usual, shared, &record.motion, simulated), 1);
         if self.setup.has_rounds() {
             let haste = self.haste_when_struck(shared, &record.motion, simulated) as f32;
-            (frequency, rounds) = (self.setup.in_rounds(frequency / haste) * haste, rounds_in(simulated * haste).max(1));
+            (frequency, rounds) =
+                (self.setup.in_rounds(frequency / haste) * haste, rounds_in(simulated * haste).max(1));
         }
         // Rounding in the frame time must not add a substep.
         let substeps = (simulated * frequency * 0.9999).ceil();

@@ -64,7 +64,8 @@ static PRELUDE: LazyLock<String> = LazyLock::new(|| {
 
 /// A function for each of a material's numbers. A name that two kinds give different places does not compile.
 fn material_accessors() -> String {
-    let numbers: BTreeSet<_> = KINDS.iter().flat_map(|kind| kind.numbers.iter().enumerate()).collect();
+    let numbers: BTreeSet<_> =
+        KINDS.iter().flat_map(|kind| kind.numbers.iter().enumerate()).filter(|(_, name)| !name.is_empty()).collect();
     let accessor = |(place, name)| format!("fn {name}() -> f32 {{ return cloth.material.numbers[{place}]; }}\n");
     numbers.into_iter().map(accessor).collect()
 }

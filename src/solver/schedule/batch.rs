@@ -6,7 +6,8 @@ use crate::cook::CLUSTER_SIZE;
 use crate::desc::Key;
 use crate::solver::cloth::{dispatch_attachments, dispatch_inference, dispatch_islands, dispatch_prepare};
 use crate::solver::collision::{
-    ROUND, RoundStage, dispatch_group, dispatch_round_stage, measure_overlaps, open_rounds, search_meshes, survey_shapes,
+    ROUND, RoundStage, dispatch_group, dispatch_round_stage, measure_overlaps, open_rounds, search_meshes,
+    survey_shapes,
 };
 use crate::solver::kernels::{Features, Kernel, Pipelines, Workgroup};
 use crate::solver::output::dispatch_output;
