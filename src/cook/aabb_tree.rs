@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use glam::Vec3;
 
+use super::abutting::abutting_particles;
 use super::block::Block;
 use super::collider_mesh::order;
 use crate::mesh::{Buckets, Surface, components};
@@ -30,6 +31,8 @@ pub(crate) struct AabbTree {
     /// Particles and edges.
     pub item_count: u32,
     pub leaf_count: u32,
+    /// In the block: a bit for each particle that abuts another piece, if any does.
+    pub abutting_at: Option<u32>,
 }
 
 fn sides(triangle: &Triangle) -> [[u32; 2]; 3] {
@@ -152,7 +155,9 @@ impl AabbTree {
                 block.extend_words(&ring);
             }
         }
+        let abutting = abutting_particles(surface);
         Self {
+            abutting_at: (!abutting.is_empty()).then(|| block.extend_words(&abutting)),
             block,
             triangle_count: triangles.len() as u32,
             item_count: items.len() as u32,

@@ -1,6 +1,7 @@
 //! Turns a mesh into the tables that the shaders read. Nothing here needs a GPU.
 
 mod aabb_tree;
+mod abutting;
 mod anchors;
 mod block;
 mod body;

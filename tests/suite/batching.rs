@@ -6,10 +6,10 @@ use drapery::scene::{Case, Workload};
 
 use crate::rig::*;
 
-fn swing(gpu: &'static Gpu, schedule: Schedule, side: u32, frequency: f32) -> (Vec<Vec3>, u32) {
+fn swing(gpu: &'static Gpu, schedule: Schedule, side: u32, frequency: f32, model: Model) -> (Vec<Vec3>, u32) {
     let mut rig = Rig::on(gpu, schedule);
     rig.collider(ball(vec3(0.1, -0.26, 0.1), 0.2), 0.4);
-    let cloth = rig.add(&sheet(side), |desc| desc.params.frequency = Some(frequency));
+    let cloth = rig.add(&sheet(side), |desc| (desc.params.frequency, desc.params.model) = (Some(frequency), model));
     rig.run(9);
     let dispatches = rig.step(FRAME).dispatches;
     (rig.positions(cloth), dispatches)
@@ -24,14 +24,14 @@ fn resident_and_tiled_schedules_match_the_baseline_in_their_order() {
         (&MODEST_GPU, 45, 300.0, false),
         (&MODEST_GPU, 33, 4860.0, false),
     ] {
-        let (tuned, dispatches) = swing(gpu, Schedule::Tuned, side, frequency);
+        let (tuned, dispatches) = swing(gpu, Schedule::Tuned, side, frequency, Model::Auto);
         assert_eq!(dispatches <= 7, resident);
         under(
             &format!("difference at {side}², m"),
-            farthest(&tuned, &swing(gpu, Schedule::Replay, side, frequency).0),
+            farthest(&tuned, &swing(gpu, Schedule::Replay, side, frequency, Model::Auto).0),
             1e-4,
         );
-        assert_eq!(tuned, swing(gpu, Schedule::Tuned, side, frequency).0);
+        assert_eq!(tuned, swing(gpu, Schedule::Tuned, side, frequency, Model::Auto).0);
     }
 }
 
@@ -91,8 +91,9 @@ fn dispatches(case: Case) -> (u32, u64) {
     // These cloths are resident only with more workgroup memory than WebGPU's default.
     let gpu = open(Solver::limits);
     let mut workload = Workload::new(case, &gpu.device, Schedule::Tuned).unwrap();
-    // Recorded and never run: only the counts matter.
-    let stats = workload.step(&mut gpu.device.create_command_encoder(&Default::default())).unwrap();
+    // Recorded and never run: only the counts matter. The first step also looks for overlaps.
+    let mut step = || workload.step(&mut gpu.device.create_command_encoder(&Default::default())).unwrap();
+    let [_, stats] = [step(), step()];
     (stats.dispatches, workload.solver.gpu_bytes())
 }
 
@@ -178,8 +179,11 @@ fn a_piece_that_falls_far_from_the_rest_keeps_its_gravity() {
 #[test]
 fn what_workgroup_memory_has_room_for_changes_no_result() {
     for (gpu, side, limit) in [(&CACHING_GPUS[0], 31, 1e-5), (&CACHING_GPUS[1], 22, 1e-6)] {
-        let [cached, plain] = [Schedule::Tuned, Schedule::Replay].map(|schedule| swing(gpu, schedule, side, 600.0).0);
-        under("difference, m", farthest(&cached, &plain), limit);
+        for model in [Model::Links, Model::Auto] {
+            let [cached, plain] =
+                [Schedule::Tuned, Schedule::Replay].map(|schedule| swing(gpu, schedule, side, 600.0, model).0);
+            under("difference, m", farthest(&cached, &plain), limit);
+        }
     }
 }
 

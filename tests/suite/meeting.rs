@@ -204,3 +204,19 @@ fn a_skirt_stays_outside_the_skin_of_a_walking_man() {
         under("depth, m", depth_in_wearer(&playback, &skirt.map(|own| own.0).collect::<Vec<_>>(), &body).0, 0.0065);
     }
 }
+
+#[test]
+fn objects_that_start_touching_do_not_stick_to_each_other() {
+    let curtain = |x: f32| {
+        format!(
+            "[[cloth]]\ngrid = {{ size = [0.5, 1], vertices = [4, 7] }}\nrotate = [90, 0, 0]\ntranslate = [{x}, 0, 0]\n"
+        )
+    };
+    let beside = advance(&mut play(&format!("{}{}pin = {{ top = 0.01 }}", curtain(0.5), curtain(0.0))), 0.5);
+    over("fall of a curtain beside another, m", -centre(&beside).y, 1.0);
+    let block = |y: f32| {
+        format!("[[solid]]\nmesh = 'builtin:cube'\nscale = 0.2\nelement_size = 0.1\ntranslate = [0, {y}, 0]\n")
+    };
+    let stacked = advance(&mut play(&format!("{}{}{FLOOR}", block(0.3), block(0.1))), 0.5);
+    under("error of the height of a block on another, m", (lowest(&stacked) - 0.2).abs(), 0.01);
+}

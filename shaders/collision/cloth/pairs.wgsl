@@ -9,6 +9,8 @@ const WEIGHT = 3u;
 const SHARE = 4u;
 const BOUND = 5u;
 const TANGLED = 6u;
+// Of the gap. Two objects that were put this near each other have no direction between them but rounding.
+const TOUCHING = 1e-3;
 const FIXED_ONE = 262144.0;
 // In the first word of a list, beside its length: it holds for this round only.
 const FLEETING = 0x10000u;
@@ -44,6 +46,14 @@ fn column(owner: Party, theirs: bool, particle: u32, part: u32) -> vec3f {
     return vector_in(scratch[safe_at(select(cloth.regions.rounds_at, owner.rounds_at, theirs), particle) + part]);
 }
 
+// From the middle of the other object to that of this one.
+fn way_apart(other: Party) -> vec3f {
+    let at = cloths[other.slot].regions.status_at;
+    let theirs = (vector_in(state[at + 1u]) + vector_in(state[at + 2u])) / 2.0 + other.offset;
+    let up = select(-1.0, 1.0, cloth.regions.status_at > at);
+    return direction_or((status.low + status.high) / 2.0 - theirs + vec3f(0.0, up * other.gap, 0.0), vec3f(0.0, up, 0.0));
+}
+
 fn pair_of(ours: vec4u, is_edge: bool, other: Party, triangle: vec4u, part: u32) -> Pair {
     var pair: Pair;
     let corner = triangle[part % 4u];
@@ -67,6 +77,9 @@ fn pair_of(ours: vec4u, is_edge: bool, other: Party, triangle: vec4u, part: u32)
     let between = pair.points * pair.weights;
     pair.normal = direction_or(between, vec3f(0.0, 1.0, 0.0));
     pair.distance = length(between);
+    if !other.is_own && pair.distance < TOUCHING * other.gap {
+        pair.normal = way_apart(other);
+    }
     return pair;
 }
 

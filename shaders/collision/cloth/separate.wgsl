@@ -12,6 +12,8 @@ const EASE_SHARE = 0.05;
 const MOST_URGENCY = 25.0;
 // The guard never lets a pair come closer than this share of its gap.
 const LAST_GAP = 0.1;
+// Of a face: how much of it counts as its rim.
+const RIM_WIDTH = 0.1;
 
 // For each cluster of the workgroup.
 var<workgroup> has_cut: array<atomic<u32>, CHUNK>;
@@ -40,6 +42,16 @@ fn is_tangled(pair: Pair, other: Party) -> bool {
         }
     }
     return SURFACES && any(tangled & pair.theirs) && any(tangled & !pair.theirs);
+}
+
+// Whether both closest points are on rims that met at rest. Those slide past each other freely.
+fn abuts(pair: Pair) -> bool {
+    var elsewhere = 0.0;
+    for (var k = 0u; k < 4u; k++) {
+        let bits = word(cloth.contact.abutting_at, pair.particles[k] / 32u);
+        elsewhere += abs(pair.weights[k]) * f32(~(bits >> (pair.particles[k] % 32u)) & 1u);
+    }
+    return elsewhere < RIM_WIDTH;
 }
 
 fn depth_of(pair: Pair, relative: vec3f, gap: f32) -> f32 {
@@ -134,6 +146,9 @@ fn visit(item: u32, place: u32) {
         }
         let part = entries.x >> 29u;
         let pair = pair_of(ours, is_an_edge(ours), other, tree_triangle(other, index_in(entries.x)), part);
+        if cloth.contact.abutting_at != 0u && other.is_own && abuts(pair) {
+            continue;
+        }
         if pass_number.value == PUSH {
             repel(pair, other);
         } else if part < FIRST_CORNER {

@@ -125,7 +125,10 @@ impl Workload {
                 let mut params = rigid(300.0);
                 match case {
                     Case::Jostle(_) => params.self_collision = SelfCollision::Particles,
-                    Case::Woven(_) => (params.model, params.fabric) = (Model::Woven, Fabric::COTTON),
+                    Case::Woven(_) => {
+                        (params.model, params.fabric) =
+                            (Model::Woven, Fabric { bending_viscosity: 0.0, ..Fabric::COTTON })
+                    }
                     _ => {}
                 }
                 (0..count).try_for_each(|_| workload.add_on_capsules(&shape, params.clone()))?;

@@ -2,7 +2,7 @@
 
 use crate::desc::{Model, SelfCollision};
 use crate::scene::Scene;
-use crate::scene::file::{Node, Parsed, is_only_inferred};
+use crate::scene::file::{Node, Parsed};
 
 /// Keys, with dots to those of inner tables; and why they do nothing, with the fix.
 type Rule = (&'static [&'static str], &'static str);
@@ -32,12 +32,9 @@ const WHILE_ALONE: Rule = (
 );
 const WHILE_INFERRED: Rule = (
     &[
-        "fabric",
         "mass",
         "stiffness",
         "elements",
-        "grain",
-        "pattern_scale",
         "unity",
         "model",
         "frequency",
@@ -47,7 +44,6 @@ const WHILE_INFERRED: Rule = (
         "self_collision",
         "rest_scale",
         "pressure",
-        "damping",
         "damping_brakes_flight",
         "friction",
         "tethers",
@@ -56,7 +52,6 @@ const WHILE_INFERRED: Rule = (
         "continuous_collision",
         "collision_mass_scale",
         "collides_with",
-        "gravity_scale",
         "acceleration",
         "random_acceleration",
         "seed",
@@ -65,6 +60,10 @@ const WHILE_INFERRED: Rule = (
         "colliders_move_pins",
     ],
     "on a `neural` garment, which moves as it was trained to unless `fade` hands it to the solver",
+);
+const WHILE_NEVER_TRAINED: Rule = (
+    &["fabric", "grain", "pattern_scale", "damping", "gravity_scale"],
+    "on a `neural` garment, unless the scene has a `[train]` table or `fade` hands it to the solver",
 );
 const WITH_VRM_SPRINGS_ALONE: Rule = (
     &[
@@ -108,6 +107,7 @@ impl Scene {
             let has_links = is_sheet && model == Model::Links;
             // The solver's own choice of links gives what woven cloth would.
             let asks_for_links = has_links && (params.model == Model::Links || params.needs_links());
+            let is_inferred = cloth.is_only_inferred && !is_training;
             let meets_itself = params.self_collision != SelfCollision::Off;
             let rules = [
                 (asks_for_links, WITH_LINKS),
@@ -120,7 +120,8 @@ impl Scene {
                 (!params.virtual_particles, WITHOUT_VIRTUAL_PARTICLES),
                 (!has_particles, WITHOUT_PARTICLES),
                 (!meets_itself && !is_paired && !cloth.meets_all, WHILE_ALONE),
-                (is_only_inferred(node) && !is_training, WHILE_INFERRED),
+                (is_inferred, WHILE_INFERRED),
+                (is_inferred && root.get("train").is_none(), WHILE_NEVER_TRAINED),
             ];
             apply(rules, node, &mut warnings)?;
         }

@@ -103,6 +103,7 @@ impl<'a> Footprint<'a> {
         (contact.list_size, contact.bucket_count) = (setup.list_room(), setup.bucket_count());
         if let Some(tree) = setup.tree() {
             (contact.tree_at, contact.leaf_count) = (block_at(&tree.block), tree.leaf_count);
+            contact.abutting_at = tree.abutting_at.map_or(0, |at| contact.tree_at + at);
             (contact.triangle_count, contact.item_count) = (tree.triangle_count, tree.item_count);
         }
         record

@@ -51,6 +51,8 @@ record! {
         layer: i32,
         /// In `topology`.
         tree_at: u32,
+        /// 0 if no pieces abut.
+        abutting_at: u32,
         triangle_count: u32,
         item_count: u32,
         leaf_count: u32,

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::cook::ClothShape;
+use crate::desc::Model;
+use crate::solver::cloth::Setup;
 use crate::solver::kernels::Features;
 use crate::solver::records::{CACHED_COLLIDERS, CACHED_PINS, LOCAL_COLLIDER_SIZE};
 
@@ -45,7 +47,7 @@ impl Room {
 
     pub fn for_cloth(
         mut self,
-        shape: &ClothShape,
+        Setup { shape, params, .. }: &Setup,
         features: Features,
         colliders: usize,
         frequency: f32,
@@ -61,6 +63,7 @@ impl Room {
         // Viscosity needs the moves by themselves.
         let wants_cells = starts.is_empty()
             && !features.contains(Features::VISCOUS)
+            && (params.fabric.bending_viscosity == 0.0 || shape.model(params) == Model::Links)
             && frequency * frequency * shape.geometry.size * scale.abs() <= MOST_FOR_CELLS
             && stays_together(shape);
         others | starts | self.take(Features::CACHES_CELLS, wants_cells, CELL_BYTES * self.particles)

@@ -208,7 +208,7 @@ impl Tuning {
         let tile_size = if route == Route::Tiled { geometry.tile_size() } else { 0 };
         features |= match route {
             Route::Resident => Room::new(self.workgroup_memory, size_class as usize)
-                .for_cloth(shape, features, colliders, frequency, scale),
+                .for_cloth(setup, features, colliders, frequency, scale),
             Route::Tiled => Room::new(self.workgroup_memory, tile_size).for_tile(),
             _ => Features::empty(),
         };
