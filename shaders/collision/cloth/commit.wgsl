@@ -68,15 +68,19 @@ fn displace(index: u32, change: vec3f, is_tangled: bool) {
     store_particle(index, particle);
 }
 
-fn allowed_share(index: u32) -> f32 {
-    return min(bitcast<f32>(sum_of(index, SHARE)), 1.0);
+fn allowed_share(index: u32, flag: u32) -> f32 {
+    let share = bitcast<f32>(sum_of(index, SHARE));
+    if share < 1.0 && is_island_blocked(flag) {
+        return share;
+    }
+    return 1.0;
 }
 
 // Makes as much of the move as the guard allows, and leaves the rest in its place. Returns the change to where the
 // substeps left the particle.
 fn make_move(index: u32, at: u32, unpushed: vec3f) -> vec3f {
     let moved = vector_in(scratch[at + 1u]);
-    let allowed = moved * allowed_share(index);
+    let allowed = moved * allowed_share(index, MOVES_BLOCKED);
     let bound = bitcast<f32>(sum_of(index, BOUND));
     let change = (allowed - unpushed) + shorten(allowed, bound);
     displace(index, change, sum_of(index, TANGLED) != 0);
@@ -88,7 +92,7 @@ fn make_move(index: u32, at: u32, unpushed: vec3f) -> vec3f {
 fn catch_up(index: u32, at: u32) {
     let rest = vector_in(scratch[at + 1u]);
     if any(rest != vec3f(0.0)) {
-        let change = rest * allowed_share(index);
+        let change = rest * allowed_share(index, REST_BLOCKED);
         displace(index, change, scratch[at].w != 0u);
         scratch[at] = words_of(position_of(index), scratch[at].w);
         scratch[at + 2u] = words_of(vector_in(scratch[at + 2u]) + change, 0u);

@@ -215,6 +215,7 @@ fn make_list(at: u32, ours: vec4u, place: u32, margin: f32, untangles: bool) -> 
     }
     if is_full(search) {
         has_acted = true;
+        block_island(MOVES_BLOCKED | REST_BLOCKED);
         atomicAdd(&counters[cloth.regions.contact_sums_at], 1);
     }
     looked_before += search.looked;

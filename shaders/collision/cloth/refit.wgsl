@@ -6,11 +6,7 @@ const MOTION_SAMPLES = 16u;
 // Of some moves of the island's first cloth, the nearest to its transform's: its flight if it is free, none if part of
 // it rests, and its wearer's if it is worn.
 fn shared_motion() -> vec3f {
-    var first = cloth.contact.leader;
-    if GROUPED {
-        first = first_of_group();
-    }
-    let leader = &cloths[first];
+    let leader = &cloths[island_leader()];
     let carried = (*leader).motion.start_offset * (-f32((*leader).round_substeps) / f32(max((*leader).substeps, 1u)));
     var motion = vec3f(FAR);
     for (var k = 0u; k <= MOTION_SAMPLES; k++) {

@@ -15,19 +15,27 @@ const LAST_GAP = 0.1;
 // Of a face: how much of it counts as its rim.
 const RIM_WIDTH = 0.1;
 
-// For each cluster of the workgroup.
+// For each cluster of the workgroup: whether a move may have to be cut short, and whether a pair is not even safe if none is.
+const A_CUT = 1u;
+const A_BLOCK = 2u;
 var<workgroup> has_cut: array<atomic<u32>, CHUNK>;
 
 // A pair that the guard let pass is safe for any part of its moves.
 fn sift(cluster: u32, place: u32) -> bool {
     atomicStore(&has_cut[place], 0u);
     let flags = scratch[cluster_state_at(cluster)];
-    return select(flags.x, flags.w, pass_number.value == GUARD_REST) != 0u;
+    if pass_number.value == GUARD_REST {
+        return flags.w != 0u && is_island_blocked(MOVES_BLOCKED);
+    }
+    return flags.x != 0u;
 }
 
 fn close(cluster: u32, place: u32) {
     if pass_number.value == GUARD && atomicLoad(&has_cut[place]) != 0u {
         scratch[cluster_state_at(cluster)].w = 1u;
+    }
+    if (atomicLoad(&has_cut[place]) & A_BLOCK) != 0u {
+        block_island(select(MOVES_BLOCKED, REST_BLOCKED, pass_number.value == GUARD_REST));
     }
 }
 
@@ -117,7 +125,9 @@ fn guard(pair: Pair, other: Party, place: u32) {
     if advance <= room {
         return;
     }
-    atomicStore(&has_cut[place], 1u);
+    let ends = sides.heights - sides.closing;
+    let left = least(select(ends, vec4f(FAR), pair.theirs)) + least(select(vec4f(FAR), ends, pair.theirs));
+    atomicOr(&has_cut[place], select(A_CUT, A_CUT | A_BLOCK, sides.fronts.x + sides.fronts.y - left > room));
     let planes = sides.fronts - sides.advances * (0.9 * room / advance);
     let shares = (sides.heights - select(vec4f(planes.x), vec4f(planes.y), pair.theirs))
         / max(sides.closing, vec4f(1e-20));

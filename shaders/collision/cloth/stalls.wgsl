@@ -5,8 +5,7 @@
 const LONGEST_WALK = 2000u;
 
 fn has_stalls(owner: Party) -> bool {
-    let at = owner.sums_at + (round_total_at(round_number.value, HAS_LISTS) - cloth.regions.contact_sums_at);
-    return (u32(atomicLoad(&counters[at])) & A_STALL) != 0u;
+    return (u32(atomicLoad(&counters[flags_at(owner.sums_at)])) & A_STALL) != 0u;
 }
 
 fn is_near_a_stall(cluster: u32) -> bool {

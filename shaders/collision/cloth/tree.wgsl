@@ -167,6 +167,31 @@ fn round_total(which: u32) -> f32 {
     return bitcast<f32>(atomicLoad(&counters[round_total_at(round_number.value, which)]));
 }
 
+// The slot of the cloth whose motion its island shares.
+fn island_leader() -> u32 {
+    if cloth.contact.partner_count > cloth.contact.named_count {
+        return first_of_group();
+    }
+    return cloth.contact.leader;
+}
+
+fn flags_at(sums_at: u32) -> u32 {
+    return sums_at + (round_total_at(round_number.value, HAS_LISTS) - cloth.regions.contact_sums_at);
+}
+
+// Among the leader's flags: some pair of the island would come too near if all made their whole moves; or the rest of
+// them. Until one would, nothing is cut short, however fast layers move together.
+const MOVES_BLOCKED = 8u;
+const REST_BLOCKED = 16u;
+
+fn block_island(flag: u32) {
+    atomicOr(&counters[flags_at(cloths[island_leader()].regions.contact_sums_at)], i32(flag));
+}
+
+fn is_island_blocked(flag: u32) -> bool {
+    return (u32(atomicLoad(&counters[flags_at(cloths[island_leader()].regions.contact_sums_at)])) & flag) != 0u;
+}
+
 fn sum_at(sums_at: u32, particle: u32) -> u32 {
     return sums_at + ROUND_TOTALS_SIZE + SUM_SIZE * particle;
 }

@@ -14,7 +14,7 @@ const PAIRS: &[&str] = shaders!["collision/cloth/tree", "collision/cloth/pairs"]
 static REFIT: Kernel = Kernel {
     name: "Refit",
     sources: &[COMMON, PAIRS, shaders!["collision/cloth/refit"]],
-    features: features![MAPPED, BEARS, GROUPED],
+    features: features![MAPPED, BEARS],
     workgroup: Workgroup::Branch,
 };
 
