@@ -9,15 +9,15 @@ const EASING_SECONDS = 0.35;
 const EASING_RATE = 3.0;
 // The overlap itself is undone this many times faster, so that the rest of the cloth has time to follow.
 const EASING_LEAD = 1.6;
-const EASING_TICKS_A_SECOND = 32768.0;
-const EASING_TICK_BITS = 0xfffcu;
+const EASING_TICKS_A_SECOND = 16384.0;
+const EASING_TICK_BITS = 0xfff8u;
 
 fn is_easing() -> bool {
     return (status.condition & EASING_TICK_BITS) != 0u;
 }
 
 fn eased_seconds() -> f32 {
-    return f32((status.condition & EASING_TICK_BITS) >> 2u) / EASING_TICKS_A_SECOND;
+    return f32((status.condition & EASING_TICK_BITS) >> 3u) / EASING_TICKS_A_SECOND;
 }
 
 fn easing_speed() -> f32 {
@@ -26,14 +26,14 @@ fn easing_speed() -> f32 {
 
 fn pack_easing(seconds: f32, speed: f32) -> u32 {
     let ticks = select(0u, max(u32(round(seconds * EASING_TICKS_A_SECOND)), 1u), seconds > 0.0);
-    return ((bitcast<u32>(speed) + 0xffffu) & 0xffff0000u) | (ticks << 2u);
+    return ((bitcast<u32>(speed) + 0xffffu) & 0xffff0000u) | (ticks << 3u);
 }
 
 // The condition for a step of `dt` seconds. `own` is the fastest particle's speed, and `driven` the most that pins,
 // colliders and wind could give one.
 fn go_on_easing(dt: f32, own: f32, driven: f32) -> u32 {
     if dt == 0.0 {
-        return (status.condition & ~UNMEASURED) | select(0u, UNMEASURED, has(MAY_OVERLAP));
+        return (status.condition & ~(UNMEASURED | KEPT_OUTSIDE)) | select(0u, UNMEASURED, has(MAY_OVERLAP));
     }
     if is_easing() && eased_seconds() < EASING_SECONDS {
         return pack_easing(eased_seconds() + dt, max(easing_speed(), driven));

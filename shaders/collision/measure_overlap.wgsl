@@ -78,6 +78,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         let speed = select(easing_speed() + EASING_RATE * depth, max(easing_speed(), EASING_RATE * depth), is_easing());
         // A cloth that is already easing has gathered speed since it began.
         let fallen = length(cloth.forces.acceleration) * eased_seconds();
-        state[cloth.regions.status_at + 3u].x = pack_easing(cloth.substep_dt * f32(cloth.substeps), speed + fallen);
+        state[cloth.regions.status_at + 3u].x =
+            (status.condition & KEPT_OUTSIDE) | pack_easing(cloth.substep_dt * f32(cloth.substeps), speed + fallen);
     }
 }

@@ -9,9 +9,7 @@ const LIMB_RADIUS = 0.05;
 const SPREAD_SHARE = 0.4;
 
 fn item_count() -> u32 {
-    // A cloth that has just been put somewhere is shown in its pose.
-    let is_placed = has(RESET) && cloth.substeps == 0u && !has(INFERS);
-    return select(0u, while_shown(cloth.topology.vertex_count), has(KEEPS_OUTSIDE) && !is_placed);
+    return select(0u, while_shown(cloth.topology.vertex_count), has(KEEPS_OUTSIDE));
 }
 
 // The particles that carry a vertex, as the stage that wrote it has them.

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use super::Solver;
 use super::cloth::{CarriedOrder, Cloth, Fade, Motion};
 use super::collision::{ColliderSet, MESH};
-use super::records::{Flags, ShapeRecord, StatusRecord, UNMEASURED};
+use super::records::{Flags, KEPT_OUTSIDE, ShapeRecord, StatusRecord, UNMEASURED};
 use super::region::Store;
 use super::skeleton::JointRows;
 use crate::cook::History;
@@ -224,6 +224,7 @@ impl Solver {
         (cloth.time, cloth.since_tick, cloth.pending) = (saved.time, saved.since_tick, Flags::REFRESH);
         let status: StatusRecord = bytemuck::pod_read_unaligned(&sections[2][..size_of::<StatusRecord>()]);
         cloth.pending.set(Flags::MAY_OVERLAP, status.condition & UNMEASURED != 0);
+        cloth.pending.set(Flags::AS_PLACED, status.condition & KEPT_OUTSIDE == 0);
         if sections[3].len() == 16 * lease.span(Store::AnimatedPose).len() {
             pool.write(&self.device, lease.span(Store::AnimatedPose).start, &sections[3]);
         } else {

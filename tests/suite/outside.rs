@@ -71,6 +71,22 @@ fn the_mesh_that_rides_on_a_proxy_stays_outside() {
     }
 }
 
+#[test]
+fn a_snapshot_shows_what_was_kept_outside() {
+    let text = format!(
+        "[[cloth]]\ngrid = {{ size = [0.7, 0.7], vertices = [21, 21] }}\nproxy = 60\ntranslate = [0, 0.17, 0]
+        [[collider]]\n{}",
+        CUBES[1]
+    );
+    let (mut playback, mut other) = (play(&text), play(&text));
+    (0..19).for_each(|_| _ = advance(&mut playback, DT));
+    let saved = advance(&mut playback, DT);
+    let snapshot = GPU.submit(|encoder| playback.solver_mut().snapshot(encoder)).0.unwrap().wait().unwrap();
+    other.solver_mut().restore(&snapshot).unwrap();
+    let id = other.cloths()[0];
+    assert_eq!(saved, positions(&read(&GPU, other.solver_mut(), id)));
+}
+
 /// The height of the lowest vertex in each frame.
 fn drop_solid(solid: &str, floor: &str, frames: u32) -> Vec<f32> {
     let mut playback = play(&format!("[[solid]]\n{solid}\nthickness = 0\n[[collider]]\n{floor}"));

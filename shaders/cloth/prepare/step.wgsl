@@ -125,12 +125,12 @@ fn close_status(dormant: bool) {
     status.near_count = 0u;
     status.collider_travel = 0.0;
     var stirred = has(RESET | WAKE) || (PRESKINNED && travel > STILL) || (!dormant && speed > cloth.motion.sleep_speed);
-    var condition = 0u;
+    var condition = select(0u, KEPT_OUTSIDE, has(KEEPS_OUTSIDE));
     if COLLIDERS {
         stirred = keep_near_colliders(reach + cloth.collision.overhang) || stirred;
         // What is struck may bounce off at twice the speed.
         let driven = 2.0 * (travel / max(dt, TINY) + status.collider_travel / cloth.substep_dt);
-        condition = go_on_easing(dt, speed, driven + length(cloth.motion.frame_velocity) + blow);
+        condition |= go_on_easing(dt, speed, driven + length(cloth.motion.frame_velocity) + blow);
     }
     status.calm = select(min(status.calm + dt, SLEEP_DELAY), 0.0, stirred);
     // A cloth that stands still in this step keeps no other awake, unless it was disturbed.

@@ -184,7 +184,7 @@ impl Solver {
     pub fn reset(&mut self, id: ClothId) -> Result<()> {
         let cloth = self.cloths.get_mut(id.0)?;
         (cloth.motion, cloth.time) = (Motion::at_rest(cloth.motion.target), 0.0);
-        cloth.pending |= Flags::RESET;
+        cloth.pending = (cloth.pending - Flags::AS_PLACED) | Flags::RESET;
         (cloth.since_tick, cloth.history) = (0.0, None);
         if let Some(skeleton) = cloth.setup.skin.skeleton() {
             self.skeletons.get_mut(skeleton)?.jump();

@@ -10,6 +10,8 @@ use crate::solver::records::{ClothRecord, Conditions, Flags, NOISE_PERIOD, TICK_
 
 /// Seconds. A shorter step would divide by almost nothing, so it counts as none.
 pub(crate) const MIN_STEP: f32 = 1e-6;
+/// These last through steps of no time, and give those no work.
+const WAITING: Flags = Flags::MAY_OVERLAP.union(Flags::AS_PLACED);
 
 impl Cloth {
     /// Advances the host's side of the cloth by `dt`, and completes a copy of its allocation's record in place. Returns
@@ -50,18 +52,21 @@ impl Cloth {
         let is_placed =
             flags.intersects(Flags::RESET | Flags::MAY_OVERLAP) || moves.contains(Flags::JUMPED | Flags::WAKE);
         flags.set(Flags::MAY_OVERLAP, is_placed && features.contains(Features::COLLIDERS));
+        let starts = flags.contains(Flags::RESET) && self.setup.shape.network.is_none();
+        flags.set(Flags::AS_PLACED, dt == 0.0 && (starts || flags.contains(Flags::AS_PLACED)));
         if simulated == 0.0 {
-            self.pending = flags & Flags::MAY_OVERLAP;
+            self.pending = flags & WAITING;
         }
         // A paused cloth still holds up what is attached to it.
         let holds = self.setup.attachments > 0 && dt > 0.0;
-        if simulated == 0.0 && (flags - Flags::JUMPED - Flags::MAY_OVERLAP).is_empty() && !holds {
+        if simulated == 0.0 && (flags - Flags::JUMPED - WAITING).is_empty() && !holds {
             return false;
         }
         flags.set(Flags::HAS_MAPS, self.allocation.planned.plan.features.contains(Features::MAPPED));
         flags.set(Flags::COLLIDERS_MOVE_PINS, params.colliders_move_pins);
         record.motion.blend = fade.weight;
-        flags.set(Flags::KEEPS_OUTSIDE, features.draws_apart() && self.setup.keeps_outside());
+        let keeps_outside = features.draws_apart() && self.setup.keeps_outside();
+        flags.set(Flags::KEEPS_OUTSIDE, keeps_outside && !flags.contains(Flags::AS_PLACED));
         record.flags = flags.bits();
 
         let usual = self.frequency(record.motion.scale, environment);

@@ -41,6 +41,8 @@ bitflags::bitflags! {
         const MAY_OVERLAP = 1 << 13;
         /// Its vertices are not its particles, so they are pushed out of colliders once they are written.
         const KEEPS_OUTSIDE = 1 << 14;
+        /// But not until time passes: it is shown as it was put there, or as it was saved.
+        const AS_PLACED = 1 << 15;
     }
 }
 

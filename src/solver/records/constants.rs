@@ -43,10 +43,11 @@ shared_constants! {
     ENDS: u32 = 1;
     BEGINS: u32 = 2;
 
-    /// Bits of a status's `condition`: the last step ended in a number that is not finite; and the next that takes any
-    /// time has to look for overlaps.
+    /// Bits of a status's `condition`: the last step ended in a number that is not finite; the next that takes any
+    /// time has to look for overlaps; and the vertices were pushed out of colliders.
     BROKEN: u32 = 1;
     UNMEASURED: u32 = 2;
+    KEPT_OUTSIDE: u32 = 4;
 
     /// Elements of `state`.
     STATUS_SIZE: u32 = elements::<StatusRecord>();

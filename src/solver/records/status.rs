@@ -16,7 +16,7 @@ record! {
         high: Vec3,
         /// The farthest that any collider's surface moves in a substep, m.
         collider_travel: f32,
-        /// The bits `BROKEN` and `UNMEASURED`, under what `shaders/collision/easing.wgsl` keeps.
+        /// The bits `BROKEN`, `UNMEASURED` and `KEPT_OUTSIDE`, under what `shaders/collision/easing.wgsl` keeps.
         condition: u32,
         /// How often it has been reset for being broken.
         recoveries: u32,
