@@ -4,6 +4,8 @@
 // `status.condition` has the time from the overlap to the end of the step, or 0, and above that the speed which is
 // allowed beyond gravity's, as the upper half of an f32.
 
+// Metres. Less throws nothing.
+const LEAST_OVERLAP = 2e-4;
 const EASING_SECONDS = 0.35;
 // m/s for each metre of overlap. In that time the cloth can then move as far as it was pushed.
 const EASING_RATE = 3.0;
@@ -39,6 +41,15 @@ fn go_on_easing(dt: f32, own: f32, driven: f32) -> u32 {
         return pack_easing(eased_seconds() + dt, max(easing_speed(), driven));
     }
     return select(0u, pack_easing(0.0, own + driven), has(MAY_OVERLAP));
+}
+
+// The condition once the step is found to start with an overlap this deep.
+fn condition_after(depth: f32) -> u32 {
+    let speed = select(easing_speed() + EASING_RATE * depth, max(easing_speed(), EASING_RATE * depth), is_easing());
+    // A cloth that is already easing has gathered speed since it began.
+    let fallen = length(cloth.forces.acceleration) * eased_seconds();
+    let easing = pack_easing(cloth.substep_dt * f32(cloth.substeps), speed + fallen);
+    return select(status.condition, (status.condition & KEPT_OUTSIDE) | easing, depth > LEAST_OVERLAP);
 }
 
 // Whatever slopes and strings a body falls on from rest, its velocity stays in the ball whose diameter is that of free

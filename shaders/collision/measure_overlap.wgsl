@@ -1,8 +1,6 @@
 // Finds how deep a cloth starts the step in its colliders, one workgroup a cloth, and sets it easing if it is in any.
+// It first does the survey's pass over the triangles, so that it adds no dispatch where there is one.
 // Host side: src/solver/collision/overlaps.rs.
-
-// Metres. Less throws nothing.
-const LEAST_OVERLAP = 2e-4;
 
 // The bits of a length sort as it does.
 var<workgroup> deepest: atomic<u32>;
@@ -67,18 +65,18 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     if lane == 0u {
         atomicStore(&deepest, 0u);
     }
+    for (var triangle = lane; TRIANGLES && SHAPES && triangle < item_count(); triangle += THREADS) {
+        survey_triangle(corners_of(triangle));
+    }
     workgroupBarrier();
+    storageBarrier();
     if has(MAY_OVERLAP) && !is_asleep() && cloth.substeps > 0u {
         atomicMax(&deepest, bitcast<u32>(abs(depth_of_lane(lane))));
     }
     workgroupBarrier();
     storageBarrier();
     let depth = bitcast<f32>(atomicLoad(&deepest));
-    if lane == 0u && depth > LEAST_OVERLAP {
-        let speed = select(easing_speed() + EASING_RATE * depth, max(easing_speed(), EASING_RATE * depth), is_easing());
-        // A cloth that is already easing has gathered speed since it began.
-        let fallen = length(cloth.forces.acceleration) * eased_seconds();
-        state[cloth.regions.status_at + 3u].x =
-            (status.condition & KEPT_OUTSIDE) | pack_easing(cloth.substep_dt * f32(cloth.substeps), speed + fallen);
+    if lane == 0u {
+        state[cloth.regions.status_at + 3u].x = condition_after(depth);
     }
 }

@@ -2,8 +2,12 @@
 // finds its bounds and colliders, and decides whether it sleeps. Each particle, pin and collider belongs to one
 // invocation.
 
-// Maxima, as ordered integers: the bounds (the low corner negated), the speed, and the pose's travel.
-var<workgroup> extremes: array<atomic<u32>, 8>;
+// Maxima, as ordered integers: the bounds (the low corner negated), the speed, the pose's travel, and the overlap.
+const EXTREMES = 9u;
+var<workgroup> extremes: array<atomic<u32>, EXTREMES>;
+
+// A small cloth with a few shapes has no survey, and is measured here instead of by measure_overlap.wgsl.
+const MEASURES_OVERLAP = COLLIDERS && !(CANDIDATES || MESHES || SLICED || JOINTED);
 
 fn raise(slot: u32, value: f32) {
     let bits = bitcast<u32>(value);
@@ -114,6 +118,18 @@ fn update_pins(lane: u32, count: u32) {
     raise(7u, travel);
 }
 
+fn measure_overlap(lane: u32, count: u32) {
+    var depth = 0.0;
+    for (var particle = lane; particle < count; particle += THREADS) {
+        let is_free = topology[anchors_of(particle)].x != 0u;
+        for (var collider = 0u; is_free && collider < collider_count(); collider++) {
+            let gap = touch(collider, shape_at(collider, 0.0), position_of(particle)).distance;
+            depth = max(depth, cloth.collision.thickness - gap);
+        }
+    }
+    raise(8u, depth);
+}
+
 fn close_status(dormant: bool) {
     let dt = cloth.substep_dt * f32(cloth.substeps);
     let speed = extreme(6u);
@@ -130,7 +146,8 @@ fn close_status(dormant: bool) {
         stirred = keep_near_colliders(reach + cloth.collision.overhang) || stirred;
         // What is struck may bounce off at twice the speed.
         let driven = 2.0 * (travel / max(dt, TINY) + status.collider_travel / cloth.substep_dt);
-        condition |= go_on_easing(dt, speed, driven + length(cloth.motion.frame_velocity) + blow);
+        status.condition = condition | go_on_easing(dt, speed, driven + length(cloth.motion.frame_velocity) + blow);
+        condition = condition_after(select(0.0, extreme(8u), MEASURES_OVERLAP));
     }
     status.calm = select(min(status.calm + dt, SLEEP_DELAY), 0.0, stirred);
     // A cloth that stands still in this step keeps no other awake, unless it was disturbed.
@@ -168,7 +185,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let surveyed =
         has(RESET | SHIFTED) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS ||
             cloth.motion.sleep_speed >= 0.0;
-    for (var slot = lane; slot < 8u; slot += THREADS) {
+    for (var slot = lane; slot < EXTREMES; slot += THREADS) {
         atomicStore(&extremes[slot], 0u);
     }
     storageBarrier();
@@ -195,6 +212,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         }
     }
     storageBarrier();
+    if MEASURES_OVERLAP {
+        measure_overlap(lane, select(0u, cloth.particle_count, has(MAY_OVERLAP) && cloth.substeps > 0u));
+        workgroupBarrier();
+        storageBarrier();
+    }
     if lane == 0u && is_first {
         close_status(dormant);
     }

@@ -25,6 +25,10 @@ static PREPARE: Kernel = Kernel {
     ],
     features: features![
         COLLIDERS,
+        NON_CAPSULE,
+        MESHES,
+        CANDIDATES,
+        JOINTED,
         TRIANGLES,
         FORCES,
         ANIMATED,

@@ -1,6 +1,7 @@
 //! The searches that find what each particle could meet, and the memory in which they leave it for the substeps.
 //! `shaders/collision/candidates.wgsl` lays that out.
 
+use super::overlaps::measures_overlaps;
 use crate::solver::kernels::{COMMON, CONTACT, EACH, Features, Kernel, SIFT, Workgroup, features, shaders};
 use crate::solver::records::{
     EXPOSURE_SIZE, LOCAL_COLLIDER_SIZE, PARTICLE_PLANES_SIZE, PLANE_SIZE, PUSH_SIZE, TRIANGLE_PLANES,
@@ -80,7 +81,7 @@ pub(crate) fn survey_shapes(out: &mut Dispatcher) {
     if out.has(Features::CANDIDATES) {
         out.call(&SURVEY, out.extent.particles, [0; 3]);
     }
-    if out.features.contains(features![TRIANGLES, SHAPES]) {
+    if out.features.contains(features![TRIANGLES, SHAPES]) && !measures_overlaps(out) {
         out.call(&SURVEY, out.extent.triangles, [0, 1, 0]);
     }
 }

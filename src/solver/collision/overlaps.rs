@@ -5,14 +5,22 @@ use crate::solver::schedule::Dispatcher;
 
 static MEASURE_OVERLAP: Kernel = Kernel {
     name: "MeasureOverlap",
-    sources: &[COMMON, CONTACT, shaders!["collision/measure_overlap"]],
+    sources: &[COMMON, CONTACT, shaders!["collision/survey", "collision/measure_overlap"]],
     features: features![SHAPES, NON_CAPSULE, MESHES, CANDIDATES, TRIANGLES, VIRTUAL],
     workgroup: Workgroup::Fixed(256),
 };
 
+/// In such a step, the same dispatch lists the exposed triangles. Prepare measures a small cloth that has no searches.
+pub(super) fn measures_overlaps(out: &Dispatcher) -> bool {
+    out.extent.may_overlap
+        && out.has(Features::COLLIDERS)
+        && out.has(features![CANDIDATES, MESHES, SLICED])
+        && !out.has(Features::JOINTED)
+}
+
 /// Between the step's first searches and its first substep.
 pub(crate) fn measure_overlaps(out: &mut Dispatcher) {
-    if out.extent.may_overlap && out.has(Features::COLLIDERS) && !out.has(Features::JOINTED) {
-        out.call(&MEASURE_OVERLAP, 1, [0; 3]);
+    if measures_overlaps(out) {
+        out.call(&MEASURE_OVERLAP, 1, [0, 1, 0]);
     }
 }
