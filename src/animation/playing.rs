@@ -87,6 +87,17 @@ impl Playing {
         rig.pose(self.clip, (share * self.duration) as f32).into_iter().map(|joint| in_place * joint).collect()
     }
 
+    /// Of the body's fastest part between two times, m/s.
+    pub fn top_speed(&self, rig: &Rig, from: f64, to: f64) -> f32 {
+        if self.clip.is_none() || self.rounds(from).floor() != self.rounds(to).floor() {
+            return 0.0;
+        }
+        let [first, last] = [from, to].map(|time| self.joints_in_place(rig, time));
+        let travel =
+            |&(joint, at): &(usize, Vec3)| first[joint].transform_point3(at).distance(last[joint].transform_point3(at));
+        self.probes.iter().map(travel).fold(0.0, f32::max) / (to - from) as f32
+    }
+
     /// The time of the first key between two times at which the motion turns too sharply for a step to pass over it.
     pub fn sharp_key(&self, rig: &Rig, from: f64, to: f64) -> Option<f64> {
         let start = self.rounds(from).fract() * self.duration;

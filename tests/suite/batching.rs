@@ -91,9 +91,8 @@ fn dispatches(case: Case) -> (u32, u64) {
     // These cloths are resident only with more workgroup memory than WebGPU's default.
     let gpu = open(Solver::limits);
     let mut workload = Workload::new(case, &gpu.device, Schedule::Tuned).unwrap();
-    // Recorded and never run: only the counts matter. The first step also looks for overlaps.
-    let mut step = || workload.step(&mut gpu.device.create_command_encoder(&Default::default())).unwrap();
-    let [_, stats] = [step(), step()];
+    // Recorded and never run: only the counts matter.
+    let stats = workload.step(&mut gpu.device.create_command_encoder(&Default::default())).unwrap();
     (stats.dispatches, workload.solver.gpu_bytes())
 }
 

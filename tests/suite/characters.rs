@@ -6,6 +6,9 @@ use gltf::animation::{Interpolation, Property, util::ReadOutputs};
 
 use crate::rig::*;
 
+/// What a crowd would wear.
+const LINKS: &str = "model = 'links'\nself_collision = false";
+
 fn runner(character: &str, cloth: &str) -> Playback {
     play(&format!(
         "[[character]]\nname = 'a'\nfile = 'builtin:figure'\nanimation = 'Run'\ncolliders = 'capsules'\n{character}
@@ -49,11 +52,23 @@ fn wear(playback: &mut Playback, frames: u32, scale: impl Fn(f64) -> f32) -> (f3
 fn a_skirt_stays_outside_running_and_spinning_legs() {
     let seconds = sized(4, 10);
     let turns = "{ time = 1 }, { time = 2, rotate = [0, 360, 0] }, { time = 3 }, { time = 3.5, rotate = [0, 0, 0] }";
-    let mut playback = runner(&format!("keys = [{turns}, {{ time = 5 }}, {{ time = 10, rotate = [0, 1800, 0] }}]"), "");
+    let mut playback =
+        runner(&format!("keys = [{turns}, {{ time = 5 }}, {{ time = 10, rotate = [0, 1800, 0] }}]"), LINKS);
     let (deepest, pierced, strain) = wear(&mut playback, 60 * seconds, |_| 1.0);
     under("depth in a leg, m", deepest, 0.002);
     under("mean strain", strain, 0.03);
     assert_eq!(pierced, 0);
+}
+
+#[test]
+fn so_does_one_with_nothing_set_whose_folds_are_flung_against_each_other() {
+    let turns = "keys = [{ time = 0.2 }, { time = 0.7, rotate = [0, 360, 0] }, { time = 0.9 }, { time = 1.4, rotate = [0, 0, 0] }]";
+    for (placement, scale, frames) in [(turns, 1.0, sized(32, 120)), ("scale = 10", 10.0, sized(0, 60))] {
+        let (deepest, pierced, strain) = wear(&mut runner(placement, ""), frames, |_| scale);
+        under("depth in a leg, m", deepest, 0.002 * scale);
+        under("mean strain", strain, 0.05);
+        assert_eq!(pierced, 0);
+    }
 }
 
 #[test]
@@ -65,7 +80,7 @@ fn a_scaled_mirrored_or_growing_character_is_stable() {
         ("keys = [{ time = 0.2 }, { time = 0.7, scale = 3 }]", &|time| 1.0 + 4.0 * (time as f32 - 0.2).clamp(0.0, 0.5)),
     ];
     for (placement, scale) in cases {
-        let (deepest, pierced, strain) = wear(&mut runner(placement, ""), 60, scale);
+        let (deepest, pierced, strain) = wear(&mut runner(placement, LINKS), 60, scale);
         under(&format!("strain with {placement}"), strain, 0.05);
         under("depth in a leg, m", deepest, 0.002 * scale(1.0));
         assert_eq!(pierced, 0);

@@ -192,8 +192,10 @@ impl SceneCloth {
                 .check_network(&network)
                 .and_then(|()| shape.with_network(&network))
                 .map_err(|error| model.error(error))?;
-        } else if let Some(stray) = node.get("motion_scale").filter(|_| node.get("neural").is_none()) {
-            return Err(stray.error("`motion_scale` is for a `neural` garment"));
+        } else if let Some(stray) =
+            node.get("motion_scale").or(node.get("keep_outside")).filter(|_| node.get("neural").is_none())
+        {
+            return Err(stray.error(format!("`{}` is for a `neural` garment", stray.key)));
         }
         assets.warnings.extend(mesh_warnings(&name, &shape));
         assets.warnings.extend(touching_warning(node, &name, &file.mesh, &shape));

@@ -5,6 +5,7 @@ mod fallen;
 mod framing;
 mod members;
 mod overlay;
+mod pace;
 mod playback;
 mod sewing;
 mod stage;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{Mat4, Vec3};
 
 use super::bystanders::Bystander;
+use super::pace::Pace;
 use super::timeline::capsule_between;
 use crate::desc::{ClothDesc, ClothId, Collider, ColliderId, MeshId, Scope, Shape, SkeletonId, Skin, Space};
 use crate::error::{Result, check_range, invalid};
@@ -32,6 +33,7 @@ pub struct Playback {
     /// For each character.
     bystanders: Vec<Bystander>,
     preview: Preview,
+    pace: Pace,
     /// Seconds: of the pose that is shown, and at the end of the last step.
     time: f64,
     solved: f64,
@@ -59,6 +61,7 @@ impl Playback {
             animated: Vec::new(),
             bystanders: Vec::new(),
             preview: Preview::default(),
+            pace: Pace::default(),
             time: 0.0,
             solved: 0.0,
         };
@@ -199,6 +202,7 @@ impl Playback {
                 self.preview.close(&mut self.solver, encoder, saved);
                 return shown.map(|()| total);
             }
+            self.solver.set_least_haste(self.pace.advance(&self.scene, start, end));
             self.pose(end)?;
             step(&mut self.solver, encoder, end - start)?;
         }
@@ -256,7 +260,7 @@ impl Playback {
 
     /// Goes back to time 0.
     pub fn restart(&mut self) -> Result<()> {
-        (self.time, self.solved) = (0.0, 0.0);
+        (self.time, self.solved, self.pace) = (0.0, 0.0, Pace::default());
         self.pose(0.0)?;
         for &(index, id) in &self.colliders {
             self.solver.teleport_collider(id, &self.collider(index, 0.0)?)?;

@@ -44,10 +44,11 @@ impl Scene {
         if is_pinned_whole && params.self_collision == SelfCollision::Surfaces {
             params.self_collision = SelfCollision::Off;
         }
-        let widest = WIDEST_USUAL_GAP * cloth.shape.geometry.spacing;
+        let scale = self.track(object).at(0.0).scale.abs();
+        let gap = (params.thickness * scale.max(1.0)).min(WIDEST_USUAL_GAP * cloth.shape.geometry.spacing * scale);
         let is_usual = params.thickness == ClothParams::default().thickness && params.cloth_distance.is_none();
-        if is_usual && params.self_collision != SelfCollision::Particles && params.thickness > widest {
-            params.cloth_distance = Some(widest.max(1e-5));
+        if is_usual && params.self_collision != SelfCollision::Particles && gap != params.thickness {
+            params.cloth_distance = Some(gap.clamp(1e-5, 100.0));
         }
         params
     }

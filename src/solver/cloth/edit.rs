@@ -54,6 +54,7 @@ impl Solver {
             time: 0.0,
             since_tick: 0.0,
             history: None,
+            least_haste: 1,
             pending: Flags::RESET | Flags::FORGETS,
         });
         self.join(key)?;

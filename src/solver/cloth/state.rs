@@ -28,6 +28,8 @@ pub(crate) struct Cloth {
     pub since_tick: f32,
     /// What its network knows of the body, while that runs.
     pub history: Option<History>,
+    /// Rounds of contact with cloth for each usual one.
+    pub least_haste: u32,
     /// For the next step.
     pub pending: Flags,
 }

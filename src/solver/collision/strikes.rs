@@ -71,6 +71,14 @@ fn fastest<'a>(
     moving.flat_map(|set| &set.records).map(|each| sheet.travel_of(each, frame) / dt).fold(0.0, f32::max)
 }
 
+#[cfg(feature = "scene")]
+impl crate::solver::Solver {
+    /// Has every cloth take at least this many rounds of contact with cloth for each usual one.
+    pub(crate) fn set_least_haste(&mut self, haste: u32) {
+        self.cloths.values_mut().for_each(|cloth| cloth.least_haste = haste);
+    }
+}
+
 impl Cloth {
     /// Of the fastest collider that could strike it in a step of `dt` seconds, m/s. A garment's frequency already
     /// allows for its wearer's.
@@ -120,6 +128,6 @@ impl Cloth {
             let anywhere = Whereabouts { bounds: None, size: 0.0, moved: Vec3::ZERO };
             fastest([shared], &anywhere, &MotionRecord { scale: 1.0, ..Default::default() }, dt)
         };
-        ((speed / USUAL_ROUND_SPEED).ceil() as u32).clamp(1, MOST_HASTE)
+        ((speed / USUAL_ROUND_SPEED).ceil() as u32).min(MOST_HASTE).max(self.least_haste)
     }
 }
