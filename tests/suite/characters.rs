@@ -276,13 +276,45 @@ fn real_characters_match_reference_skinning() {
     }
 }
 
-#[test]
-#[ignore = "needs DRAPERY_SAMPLES"]
-fn the_knights_cape_becomes_cloth() {
+/// The manual's scene.
+fn knight() -> String {
     let guide = std::fs::read_to_string(fixture("../../docs/characters.md")).unwrap();
     let scene = guide.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
     assert!(scene.lines().count() <= 15);
-    let mut playback = play(&scene.replace("Knight.glb", sample("characters/Knight.glb").to_str().unwrap()));
+    scene.replace("Knight.glb", sample("characters/Knight.glb").to_str().unwrap())
+}
+
+#[test]
+#[ignore = "needs DRAPERY_SAMPLES"]
+fn the_knights_cape_stays_behind_and_outside_him_in_a_spin() {
+    let mut playback = play(&knight().replace("Running_A", "2H_Melee_Attack_Spin").replace("keys =", "# keys ="));
+    let file = MeshFile::open(&sample("characters/Knight.glb")).unwrap();
+    let clip = file.rig.clips().iter().position(|clip| clip.0 == "2H_Melee_Attack_Spin");
+    let parts = ["Body", "ArmLeft", "ArmRight", "LegLeft", "LegRight", "Helmet"]
+        .map(|part| file.select(&[format!("Knight_{part}")]).unwrap().mesh);
+    let (pins, mut cape) = (playback.scene().cloths()[0].shape.pins().to_vec(), Vec::new());
+    for _ in 0..23 {
+        cape = advance(&mut playback, 0.1);
+        let joints = file.rig.pose(clip, playback.time() as f32);
+        let free = || (0..56).filter(|vertex| !pins.contains(vertex)).map(|vertex| cape[vertex as usize]);
+        let deepest_in = |mesh: &Mesh| {
+            let skin = |(at, influences): (&Vec3, &Influences)| {
+                influences.iter().map(|(joint, weight)| joints[usize::from(joint)].transform_point3(*at) * weight).sum()
+            };
+            let posed = corners(mesh, &mesh.positions.iter().zip(&mesh.influences).map(skin).collect::<Vec<Vec3>>());
+            largest(free().map(|at| depth(at, &posed)))
+        };
+        under("depth, m", largest(parts.iter().map(deepest_in)), 0.01);
+    }
+    under("the cape's place behind him, m", centre(&cape).z, -0.2);
+    under("the height of its hem, m", smallest(cape.iter().map(|at| at.y)), 0.4);
+}
+
+#[test]
+#[ignore = "needs DRAPERY_SAMPLES"]
+fn the_knights_cape_becomes_cloth() {
+    // His cape's pins are modelled inside his neck, so his skin would stretch the row next to them.
+    let mut playback = play(&knight().replace("hide =", "colliders = 'capsules'\nhide ="));
     let now = (0..90).map(|_| advance(&mut playback, 1.0 / 60.0)).last().unwrap();
     let cape = &playback.scene().cloths()[0];
     assert!(cape.file.vertex_count == 56 && cape.shape.particle_count() > 500);
