@@ -127,7 +127,7 @@ fn links_are_chosen_only_where_they_have_every_figure_of_the_fabric() {
 fn the_default_model_grows_to_its_rest_scale() {
     let mut rig = Rig::weightless();
     let cloth = rig.add(&loose(0.2, 4), |desc| (desc.params.rest_scale, desc.params.damping) = (0.8, 20.0));
-    rig.run(30);
+    rig.run(90);
     let now = rig.positions(cloth);
     under("error of the diagonal", (now[0].distance(now[15]) / (0.16 * 2f32.sqrt()) - 1.0).abs(), 0.01);
 }

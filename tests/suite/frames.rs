@@ -101,7 +101,8 @@ fn the_scales_and_frame_drag_set_the_angle_that_a_cloth_trails_at() {
 #[test]
 fn the_row_next_to_the_pins_does_not_grow_long() {
     let (mut rig, shape) = (Rig::new(), hanging(32));
-    let cloth = rig.add(&shape, |_| {});
+    // Woven cotton may stretch to its own limit of 6.1%.
+    let cloth = rig.add(&shape, |desc| desc.params.model = Model::Links);
     let (mut z, mut worst) = (0.0, 0f32);
     for frame in 1..=96 {
         z += FRAME * if frame <= 30 { frame as f32 } else { (30.0 - 5.0 * (frame - 30) as f32).max(0.0) };

@@ -39,8 +39,7 @@ fn close(cluster: u32, place: u32) {
     }
 }
 
-// Whether both sides are part of a tangle, and so must be free to pass each other.
-fn is_tangled(pair: Pair, other: Party) -> bool {
+fn tangled_in(pair: Pair, other: Party) -> vec4<bool> {
     var tangled: vec4<bool>;
     for (var k = 0u; k < 4u; k++) {
         if pass_number.value == GUARD_REST {
@@ -49,6 +48,12 @@ fn is_tangled(pair: Pair, other: Party) -> bool {
             tangled[k] = atomicLoad(&counters[pair_sum_at(pair, other, k) + TANGLED]) != 0;
         }
     }
+    return tangled;
+}
+
+// Whether both sides are part of a tangle, and so must be free to pass each other.
+fn is_tangled(pair: Pair, other: Party) -> bool {
+    let tangled = tangled_in(pair, other);
     return SURFACES && any(tangled & pair.theirs) && any(tangled & !pair.theirs);
 }
 
@@ -122,7 +127,8 @@ fn guard(pair: Pair, other: Party, place: u32) {
         return;
     }
     let room = max(apart - LAST_GAP * wanted_gap(pair, other), 0.0);
-    if advance <= room {
+    // A knot that is drawn tight beside a tangle would hold the cloth to one spot.
+    if advance <= room || (room == 0.0 && any(tangled_in(pair, other))) {
         return;
     }
     let ends = sides.heights - sides.closing;

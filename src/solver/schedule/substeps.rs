@@ -26,8 +26,9 @@ const FLAPPING_SHARE: f32 = 0.1;
 const PRESSURE_TENSION: f32 = 0.15;
 /// A sling's tension, times the diagonal of its bounds, over the weight in it.
 const SLING_TENSION: f32 = 4.0;
-/// Shear times the squared bending length, over the rigidity. A fabric with more than this drapes no differently.
-const UNSHEARED: f32 = 2000.0;
+/// Shear times the squared bending length, over the rigidity. This much gives a fabric its drape, and more only makes
+/// coarse triangles lock.
+const UNSHEARED: f32 = 500.0;
 /// Radians of the longest wave in a cloth that a global step should let through.
 const FOLDS: f32 = 6.0;
 /// Hz. The most that real time allows.
