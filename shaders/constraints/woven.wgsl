@@ -4,6 +4,10 @@
 const HINGE = 0u;
 // Radians. A larger correction in one go would leave the range in which the gradient holds.
 const MOST_UNBENDING = 0.7;
+// Of its length at rest. Past this a yarn pulls no harder, so that an error cannot feed on itself.
+const LONGEST_YARN = 3.0;
+// In a sliver all three rows tip the same short side, so each gets this share of the cap.
+const SLIVER_SHARE = 0.3;
 
 //         2
 //        / \        C = the angle between the two faces' normals - its value at rest
@@ -53,11 +57,11 @@ fn yarn_coupling(element: Element, a: vec2f, b: vec2f) -> f32 {
 }
 
 // C = the yarn's length - 1. Past the strain limit it is as stiff as the substep allows.
-fn stretch_yarn(element: ptr<function, Element>, number: u32, shares: vec2f, compliance: f32) {
+fn stretch_yarn(element: ptr<function, Element>, number: u32, shares: vec2f, compliance: f32, cap: f32) {
     let now = yarn(*element, shares);
     let gradient = spread(direction_or(now, vec3f(0.0)), shares);
     var row = Row(length(now) - 1.0, gradient, compliance, yarn_coupling(*element, shares, shares),
-        MOST_PULL * length(now));
+        cap * min(length(now), LONGEST_YARN));
     let last = (*element).multipliers[number];
     let soft = next_multiplier(*element, row, last);
     // Pinned corners count as free. A yarn between two of them has almost no lever on the third, and would throw it.
@@ -73,7 +77,7 @@ fn stretch_yarn(element: ptr<function, Element>, number: u32, shares: vec2f, com
 }
 
 // C = the cosine of the angle between the yarns.
-fn shear_yarns(element: ptr<function, Element>, shares: vec4f, compliance: f32) {
+fn shear_yarns(element: ptr<function, Element>, shares: vec4f, compliance: f32, cap: f32) {
     let warp = yarn(*element, shares.xy);
     let weft = yarn(*element, shares.zw);
     let ways = mat2x3f(direction_or(warp, vec3f(0.0)), direction_or(weft, vec3f(0.0)));
@@ -84,13 +88,17 @@ fn shear_yarns(element: ptr<function, Element>, shares: vec4f, compliance: f32) 
         + spread((ways[0] - ways[1] * cosine) / lengths.y, shares.zw);
     let at_rest = yarn_coupling(*element, shares.xy, shares.xy) + yarn_coupling(*element, shares.zw, shares.zw);
     let mobility = max(coupling(*element, gradient, gradient), at_rest);
-    project(element, 0u, Row(cosine, gradient, compliance, mobility, MOST_PULL));
+    project(element, 0u, Row(cosine, gradient, compliance, mobility, cap));
 }
 
 fn weave(element: ptr<function, Element>, data_at: u32) {
     let shares = element_data(data_at) / yarn_scale();
-    let per_area = 2.0 * abs(shares.x * shares.w - shares.y * shares.z) / mapped_stiffness(*element);
-    shear_yarns(element, shares, shear_compliance() * per_area);
-    stretch_yarn(element, 1u, shares.xy, warp_compliance() * per_area);
-    stretch_yarn(element, 2u, shares.zw, weft_compliance() * per_area);
+    let inverse_area = 2.0 * abs(shares.x * shares.w - shares.y * shares.z);
+    let per_area = inverse_area / mapped_stiffness(*element);
+    // 1 for a triangle whose height is about a quarter of its length.
+    let plumpness = 2.0 * inverse_area / (dot(shares, shares) + dot(shares.xz, shares.yw));
+    let cap = MOST_PULL * clamp(plumpness, SLIVER_SHARE, 1.0);
+    shear_yarns(element, shares, shear_compliance() * per_area, cap);
+    stretch_yarn(element, 1u, shares.xy, warp_compliance() * per_area, cap);
+    stretch_yarn(element, 2u, shares.zw, weft_compliance() * per_area, cap);
 }

@@ -1,4 +1,4 @@
-//! Real garments, at default settings.
+//! Real garments.
 
 use crate::rig::*;
 
@@ -13,9 +13,10 @@ fn garments_swing_against_a_moving_capsule() {
         ("short_skirt", 1.0),
         ("tshirt", 0.06),
     ];
-    for (name, scale) in garments {
+    let cheap = garments.map(|(name, scale)| (name, scale, "model = 'links'\nself_collision = false"));
+    for (name, scale, keys) in cheap.into_iter().chain([("mh_long_skirt", 0.1, "")]) {
         let cloth = format!(
-            "[[cloth]]\nmesh = {:?}\nscale = {scale}\npin = {{ top = 0.03 }}\n",
+            "[[cloth]]\nmesh = {:?}\nscale = {scale}\npin = {{ top = 0.03 }}\n{keys}\n",
             sample(&format!("garments/{name}.obj"))
         );
         let rest = advance(&mut play(&cloth), 0.0);

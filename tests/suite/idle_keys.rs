@@ -94,7 +94,7 @@ fn every_model_obeys_or_refuses_every_figure_of_a_fabric() {
 #[test]
 fn a_solid_obeys_or_refuses_every_parameter() {
     let solid = "[[solid]]\nmesh = 'builtin:cube'\nscale = 0.2\nelement_size = 0.2";
-    let mut stages = stages(solid, "stiffness = 1e10");
+    let mut stages = stages(solid, "stiffness = 1e10\ngravity_scale = 1000");
     stages.push(("[[solid]]\nmesh = ['builtin:cube', 'builtin:ball']\nscale = 0.2\nelement_size = 0.1\nKEY\nvelocity = [0, -20, 0]\ndensity = 1e5\n[[collider]]\nshape = 'plane'\npoint = [0, -0.11, 0]".into(), 2));
     stages.swap(0, 1);
     assert_obeyed_or_refused(&stages, Section::Cloth(0), |line| line.into());

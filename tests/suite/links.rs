@@ -135,9 +135,17 @@ fn both_methods_are_stable_on_ragged_meshes() {
         [&tangle, &fan].into_iter().flat_map(|mesh| [(mesh, Method::GaussSeidel), (mesh, Method::Jacobi)])
     {
         let mut rig = Rig::vacuum();
-        let cloth = rig.add(&cook(mesh, [0]), |desc| (desc.params.method, desc.params.tethers) = (method, false));
+        let cloth = rig.add(&cook(mesh, [0]), |desc| {
+            (desc.params.method, desc.params.tethers, desc.params.model) = (method, false, Model::Links)
+        });
         rig.run(60);
         under(&format!("strain by {method:?}"), mean_strain(mesh, &mesh.positions, &rig.positions(cloth)), 0.05);
+    }
+    for mesh in [&tangle, &fan] {
+        let mut rig = Rig::vacuum();
+        let cloth = rig.add(&cook(mesh, [0]), |_| {});
+        rig.run(60);
+        under("strain with nothing set", mean_strain(mesh, &mesh.positions, &rig.positions(cloth)), 0.05);
     }
 }
 

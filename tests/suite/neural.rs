@@ -14,7 +14,9 @@ fn model() -> PathBuf {
 
 fn scene(character: &str, skirts: &[&str]) -> String {
     let skirt = |keys: &&str| {
-        format!("[[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = {{ top = 0 }}\n{keys}\n")
+        format!(
+            "[[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = {{ top = 0 }}\ncollides_with = []\n{keys}\n"
+        )
     };
     let skirts = skirts.iter().map(skirt).collect::<String>().replace("NEURAL", &format!("neural = {:?}", model()));
     format!("[[character]]\nname = 'a'\nfile = 'builtin:figure'\n{character}\n{skirts}")

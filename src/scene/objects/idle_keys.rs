@@ -30,6 +30,9 @@ const WHILE_ALONE: Rule = (
     &["cloth_distance", "cloth_stiffness", "cloth_friction", "layer"],
     "on an object that meets neither itself nor any other",
 );
+const OUT_OF_THE_AIR: Rule =
+    (&["world_velocity_scale", "angular_velocity_scale"], "on a solid, which feels no air, unless it has `frame_drag`");
+const WITHOUT_NOISE: Rule = (&["seed"], "on a solid, which feels no gusts, unless it has `random_acceleration`");
 const WHILE_INFERRED: Rule = (
     &[
         "mass",
@@ -120,6 +123,8 @@ impl Scene {
                 (!params.virtual_particles, WITHOUT_VIRTUAL_PARTICLES),
                 (!has_particles, WITHOUT_PARTICLES),
                 (!meets_itself && !is_paired && !cloth.meets_all, WHILE_ALONE),
+                (!is_sheet && params.frame_drag == 0.0, OUT_OF_THE_AIR),
+                (!is_sheet && params.random_acceleration == glam::Vec3::ZERO, WITHOUT_NOISE),
                 (is_inferred, WHILE_INFERRED),
                 (is_inferred && root.get("train").is_none(), WHILE_NEVER_TRAINED),
             ];
