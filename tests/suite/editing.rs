@@ -4,13 +4,23 @@ use crate::rig::*;
 
 #[test]
 fn pins_can_be_added_led_and_let_go() {
+    lead_and_let_go(Model::Links, 1);
+    // A jerk of 40 m/s would pull woven cloth through itself into a knot.
+    lead_and_let_go(Model::Auto, 10);
+}
+
+fn lead_and_let_go(model: Model, frames: u8) {
     let (mut rig, shape) = (Rig::new(), hanging(10));
-    let cloth = rig.add(&shape, |desc| desc.params.damping = 5.0);
+    let cloth = rig.add(&shape, |desc| (desc.params.damping, desc.params.model) = (5.0, model));
     rig.run(5);
     refused(rig.solver.set_pin_target(cloth, 95, Some(Vec3::ZERO)), "not pinned");
     rig.solver.set_pins(cloth, &[(0..10).collect(), vec![95]].concat()).unwrap();
-    rig.solver.set_pin_target(cloth, 95, Some(vec3(0.0, -0.5, 0.5))).unwrap();
-    rig.run(10);
+    for frame in 1..=frames {
+        let target = shape.mesh().positions[95].lerp(vec3(0.0, -0.5, 0.5), f32::from(frame) / f32::from(frames));
+        rig.solver.set_pin_target(cloth, 95, Some(target)).unwrap();
+        rig.run(1);
+    }
+    rig.run(9);
     under("distance from the target, m", rig.positions(cloth)[95].distance(vec3(0.0, -0.5, 0.5)), 1e-5);
     rig.solver.set_pins(cloth, shape.pins()).unwrap();
     rig.run(150);

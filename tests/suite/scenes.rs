@@ -57,7 +57,7 @@ fn errors_name_the_line_the_cause_and_the_fix() {
     cases
         .into_iter()
         .for_each(|(text, words)| refused(Scene::parse(&format!("{GRID}{text}"), Path::new("s.toml")), words));
-    refused(Scene::parse("version = 2\nnovelty = 1", Path::new("s.toml")), "later drapery");
+    refused(Scene::parse("version = 3\nnovelty = 1", Path::new("s.toml")), "later drapery");
     refused(Scene::parse("", Path::new("s.toml")), "nothing to simulate");
     refused(Scene::open(Path::new("runer")), "did you mean `runner`?");
 }

@@ -103,7 +103,8 @@ fn visit(triangle: u32, part: u32) {
     let moves = mat3x3f(expected_move(corners.x), expected_move(corners.y), expected_move(corners.z));
     // This part's share of the pattern, and then perhaps the nearest points.
     let pattern_count = cloth.inputs.pattern_count;
-    let point_count = pattern_count + select(0u, PARTS * NEAREST_ROUNDS, COVERS && is_sharp(corners, positions));
+    let is_on_an_edge = COVERS && is_sharp(corners, positions);
+    let point_count = pattern_count + select(0u, PARTS * NEAREST_ROUNDS, is_on_an_edge);
     var best: ContactPlane;
     var least = FAR;
     for (var which = 0u; which < PARTICLE_PLANES; which++) {
@@ -133,6 +134,8 @@ fn visit(triangle: u32, part: u32) {
         }
     }
     if least < FAR {
+        // Cloth that slides over an edge takes these points away from it, so they keep the whole thickness.
+        best.height += select(0.0, (1.0 - THICKNESS_BETWEEN) * cloth.collision.thickness, is_on_an_edge);
         store_plane(exposed_point_at(u32(atomicAdd(&counters[exposure_at(EXPOSED_POINTS)], 1))), best);
     }
 }
