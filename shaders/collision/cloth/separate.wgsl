@@ -8,6 +8,10 @@ const GUARD_REST = 2u;
 // Parts that start a round closer than their gap make up this share of the difference in it. That gives them speed,
 // and twice as much can keep a heap bouncing.
 const EASE_SHARE = 0.05;
+// Objects that press with their true weight would sink through so soft a gap. So they make up this share more of what
+// they have lost beyond the second share of it.
+const FIRM_SHARE = 0.25;
+const FIRM_FROM = 0.2;
 // A pair counts for more the closer it is, up to this many times, or one that is being crushed would be outvoted.
 const MOST_URGENCY = 25.0;
 // The guard never lets a pair come closer than this share of its gap.
@@ -67,9 +71,14 @@ fn abuts(pair: Pair) -> bool {
     return elsewhere < RIM_WIDTH;
 }
 
-fn depth_of(pair: Pair, relative: vec3f, gap: f32) -> f32 {
+fn is_under_load(other: Party) -> bool {
+    return BEARS && !other.is_own && min(cloth.contact.most_inertia, cloths[other.slot].contact.most_inertia) > 0.0;
+}
+
+fn depth_of(pair: Pair, other: Party, relative: vec3f, gap: f32) -> f32 {
     let overlap = gap - pair.distance;
-    return min(overlap, EASE_SHARE * overlap) - dot(pair.normal, relative);
+    let crushed = select(0.0, max(overlap - FIRM_FROM * gap, 0.0), is_under_load(other));
+    return min(overlap, EASE_SHARE * overlap) + FIRM_SHARE * crushed - dot(pair.normal, relative);
 }
 
 // A particle takes the mean of its pushes, so each pair moves only its own part of the particle's mass (Tonge, Benevolenski
@@ -89,11 +98,11 @@ fn share_under_load(pair: Pair, other: Party, inverse_masses: vec4f) -> f32 {
 
 fn repel(pair: Pair, other: Party) {
     let relative = pair.moves * pair.weights;
-    if depth_of(pair, relative, other.gap) <= 0.0 || is_tangled(pair, other) {
+    if depth_of(pair, other, relative, other.gap) <= 0.0 || is_tangled(pair, other) {
         return;
     }
     let wanted = wanted_gap(pair, other);
-    let depth = depth_of(pair, relative, wanted);
+    let depth = depth_of(pair, other, relative, wanted);
     if depth <= 0.0 {
         return;
     }
@@ -105,7 +114,7 @@ fn repel(pair: Pair, other: Party) {
     let inverse_masses = inverse_masses_of(pair, other);
     let ours = dot(max(pair.weights, vec4f(0.0)), inverse_masses);
     var share = ours / max(dot(abs(pair.weights), inverse_masses), TINY);
-    if BEARS && !other.is_own && min(cloth.contact.most_inertia, cloths[other.slot].contact.most_inertia) > 0.0 {
+    if is_under_load(other) {
         share = share_under_load(pair, other, inverse_masses);
     }
     for (var k = 0u; k < 4u; k++) {
