@@ -3,7 +3,9 @@
 use criterion::{Criterion, criterion_group, criterion_main};
 use drapery::glam::{Vec2, Vec3};
 use drapery::scene::{Case, Gpu, Workload};
-use drapery::{ClothDesc, ClothParams, ClothShape, Collider, CookOptions, Mesh, Schedule, Scope, Shape, Solver, wgpu};
+use drapery::{
+    ClothDesc, ClothParams, ClothShape, Collider, CookOptions, Mesh, Model, Schedule, Scope, Shape, Solver, wgpu,
+};
 
 fn cooking(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("cook");
@@ -44,7 +46,7 @@ fn stepping(criterion: &mut Criterion) {
     // Sheets that lie on a floor.
     for (name, sleep_speed) in [("awake", None), ("asleep", Some(0.01))] {
         let (mut solver, mut desc) = (Solver::new(&gpu.device).unwrap(), ClothDesc::default());
-        desc.params.sleep_speed = sleep_speed;
+        (desc.params.sleep_speed, desc.params.model) = (sleep_speed, Model::Links);
         solver
             .add_collider(Scope::All, &Collider::new(Shape::Plane { point: Vec3::NEG_Y * 0.004, normal: Vec3::Y }))
             .unwrap();

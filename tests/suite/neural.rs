@@ -15,7 +15,7 @@ fn model() -> PathBuf {
 fn scene(character: &str, skirts: &[&str]) -> String {
     let skirt = |keys: &&str| {
         format!(
-            "[[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = {{ top = 0 }}\ncollides_with = []\n{keys}\n"
+            "[[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = {{ top = 0 }}\ncollides_with = []\nself_collision = false\n{keys}\n"
         )
     };
     let skirts = skirts.iter().map(skirt).collect::<String>().replace("NEURAL", &format!("neural = {:?}", model()));

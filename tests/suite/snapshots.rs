@@ -67,6 +67,10 @@ fn a_wrong_snapshot_is_refused() {
 fn a_snapshot_of_each_version_opens() {
     for name in ["snapshot-1.bin", "snapshot-2.bin"] {
         let (mut saved, mut fresh) = (busy(5), busy(5));
+        // They were saved from links.
+        for (rig, cloth, _) in [&mut saved, &mut fresh] {
+            rig.change(*cloth, |params| (params.model, params.fabric.bending) = (Model::Links, 8e-6));
+        }
         saved.0.solver.restore(&Snapshot::from_bytes(&std::fs::read(fixture(name)).unwrap()).unwrap()).unwrap();
         let [saved, fresh] = [drive(&mut saved, 12..16), drive(&mut fresh, 0..16)].map(|own| positions(&own));
         under(&format!("difference after {name}, m"), farthest(&saved, &fresh), 0.01);
@@ -99,12 +103,31 @@ fn run(playback: &mut Playback, frames: u32) {
     (0..frames).for_each(|_| _ = GPU.submit(|encoder| playback.advance(encoder, 1.0 / 60.0, None).unwrap()));
 }
 
+/// The scene with the keys that the changelog gives for the defaults under which it was saved.
+fn with_first_defaults(text: &str) -> String {
+    let with_keys = |table: &str| {
+        let keys: &[&str] = match table.split_once("]]").map(|parts| parts.0) {
+            Some("cloth") if table.contains("neural") => &["keep_outside = false"],
+            Some("cloth") => &["model = 'links'", "fabric = { bending = 8e-6 }", "self_collision = false"],
+            Some("solid") => &["thickness = 0.004", "self_collision = false"],
+            Some("character") => &["colliders = 'capsules'"],
+            _ => &[],
+        };
+        let missing = keys.iter().filter(|line| !table.contains(line.split(' ').next().unwrap()));
+        missing.fold(table.to_string(), |table, line| format!("{table}\n{line}"))
+    };
+    text.split("\n[[").map(with_keys).collect::<Vec<_>>().join("\n[[")
+}
+
 /// Beside each scene are its snapshot after its `frames`, and as `f32` the vertices then and a frame later.
 #[test]
 fn version_1_snapshots_of_every_kind_of_object_give_their_pose_and_go_on() {
-    for name in ["solid", "bones", "character", "proxy", "neural", "contact"] {
+    let names = ["solid", "bones", "character", "proxy", "neural", "contact"];
+    for (name, is_unchanged) in names.into_iter().flat_map(|name| [(name, true), (name, false)]) {
         let path = |extension: &str| fixture(&format!("snapshot-1/{name}.{extension}"));
-        let mut playback = Playback::new(Scene::open(&path("toml")).unwrap(), &GPU.device, &GPU.queue).unwrap();
+        let text = std::fs::read_to_string(path("toml")).unwrap();
+        let scene = Scene::parse(&if is_unchanged { text } else { with_first_defaults(&text) }, &path("toml"));
+        let mut playback = Playback::new(scene.unwrap(), &GPU.device, &GPU.queue).unwrap();
         let frames = playback.scene().frames();
         run(&mut playback, frames);
         let saved: Vec<Vec3> = bytemuck::pod_collect_to_vec(&std::fs::read(path("f32")).unwrap());
@@ -121,6 +144,8 @@ fn version_1_snapshots_of_every_kind_of_object_give_their_pose_and_go_on() {
         let fall = if name == "contact" { G * FRAME * FRAME } else { 0.0 };
         let apart = |a: &[Vec3], b: &[Vec3]| a.iter().zip(b).map(|(a, b)| a.distance(*b)).sum::<f32>() / a.len() as f32;
         let error = apart(&everything(&mut playback), later);
-        under(&format!("{name}: mean error a frame on, m"), error, 0.1 * apart(then, later) + fall);
+        // Under today's defaults it goes on from the same state, but a solid may drop by the thickness that it had.
+        let limit = if is_unchanged { 0.5 * apart(then, later) + 0.004 } else { 0.1 * apart(then, later) };
+        under(&format!("{name}: mean error a frame on, m"), error, limit + fall);
     }
 }
