@@ -23,6 +23,8 @@ pub(crate) struct WeaveOptions {
     pub elements: ElementMaps,
     /// The largest of their rest scales, and at least 1.
     pub most_growth: f32,
+    /// A factor for each vertex of the input, or empty.
+    pub bending_stiffness: Vec<f32>,
     /// Radians from the u axis to the warp.
     pub grain: f32,
     /// Metres in a unit of the UVs, if those are the shape at rest.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::anchors::Anchors;
 use super::body::WeaveOptions;
-use super::constraints::{KINDS, Limits, Specimen, choose_model, kind_of};
+use super::constraints::{KINDS, LINKS, Limits, Specimen, choose_model, kind_of};
 use super::geometry::Geometry;
-use super::layout::colour;
+use super::layout::{MAX_RESIDENT, Order, Packing, colour};
 use super::neural::Network;
-use crate::desc::{ClothParams, CookOptions, Model, Proxy, VertexMaps};
+use crate::desc::{ClothParams, CookOptions, Model, Proxy, VertexMaps, check_lists};
 use crate::error::{Result, check_range, check_vertex, invalid};
 use crate::mesh::{Mesh, MeshReport};
 
@@ -36,6 +36,8 @@ impl ClothShape {
             return Err(invalid("pattern_scale", "needs a mesh that has UVs and no proxy"));
         }
         options.elements.check(mesh.faces.len())?;
+        let bending = [("bending_stiffness", &options.bending_stiffness, 0.0..=1e6)];
+        check_lists(bending, mesh.positions.len(), ["vertex", "vertices"])?;
         if !options.fibers.is_empty() || !options.elements.fiber_stiffness.is_empty() {
             return Err(invalid("fibers", "are for a solid; use `cook_solid`"));
         }
@@ -45,12 +47,17 @@ impl ClothShape {
         let weaving = WeaveOptions {
             elements: options.elements.clone(),
             most_growth: options.elements.rest_scale.iter().copied().fold(1.0, f32::max),
+            bending_stiffness: options.bending_stiffness.clone(),
             grain: options.grain.to_radians(),
             pattern_scale: options.pattern_scale,
         };
         let at_zero = options.maps.max_distance.iter().zip(0..).filter(|(distance, _)| **distance == 0.0);
         let held: Vec<u32> = options.pins.iter().copied().chain(at_zero.map(|(_, vertex)| vertex)).collect();
         let geometry = Geometry::new(mesh, &options.proxy, &held, weaving)?;
+        // Crowds have links and gain cloths as they run, so that layout is packed now.
+        let order =
+            if geometry.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled(geometry.tile_size()) };
+        LINKS.layout(&geometry, order, Packing::Tiles);
         let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone())?;
         Ok(Self::new(geometry, anchors))
     }

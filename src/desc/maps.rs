@@ -68,7 +68,7 @@ impl ElementMaps {
     }
 }
 
-fn check_lists<'a>(
+pub(crate) fn check_lists<'a>(
     lists: impl IntoIterator<Item = (&'a str, &'a Vec<f32>, std::ops::RangeInclusive<f32>)>,
     count: usize,
     [item, items]: [&str; 2],

@@ -26,6 +26,7 @@ pub use environment::{Area, AreaWind, Environment};
 pub use fabric::Fabric;
 pub(crate) use handles::Key;
 pub use handles::{AttachmentId, ClothId, ColliderId, MeshId, SkeletonId};
+pub(crate) use maps::check_lists;
 pub use maps::{ElementMaps, VertexMaps};
 pub use options::{CookOptions, Proxy};
 pub use params::{ClothParams, Convergence, Method, Model, MotionScale, SelfCollision};

@@ -34,6 +34,8 @@ pub struct CookOptions {
     /// Takes the UVs as the flat pattern that a woven cloth was cut from, with this many metres in a unit. The mesh's
     /// positions are then only where it starts. `None` takes those as the shape at rest.
     pub pattern_scale: Option<f32>,
+    /// A factor on a sheet's bending alone, at each vertex; or empty. Links have none.
+    pub bending_stiffness: Vec<f32>,
     /// Values that vary from element to element.
     pub elements: ElementMaps,
     /// For a solid: the direction of the fibres at each vertex. A tetrahedron takes the sum at its corners. Empty is +Z.

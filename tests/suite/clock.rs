@@ -79,6 +79,8 @@ fn motion_between_keys_is_no_teleport() {
         let flag = advance(&mut playback, 0.1);
         flag[3].z - centre(&flag[42..]).z
     };
-    // It flaps, which shortens it a little.
-    under("error of the hem's lag, m", ((0..5).map(lag).sum::<f32>() / 5.0 - 0.99).abs(), 0.1);
+    // It whips to and fro, and is at its full length only now and then.
+    let lags: Vec<f32> = (0..10).map(lag).collect();
+    over("least lag of the hem, m", smallest(lags.iter().copied()), 0.3);
+    under("error of its greatest lag, m", (largest(lags) - 0.99).abs(), 0.12);
 }

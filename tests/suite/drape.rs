@@ -96,8 +96,11 @@ fn a_strip_of_each_preset_follows_the_elastica() {
 
 #[test]
 fn leather_and_a_stiffened_collar_droop_as_beams_do() {
-    let cases =
-        [(Fabric::LEATHER, "fabric = 'leather'", 1.0, 0.056, 7), (Fabric::COTTON, "stiffness = 100", 100.0, 0.09, 9)];
+    let cases = [
+        (Fabric::LEATHER, "fabric = 'leather'", 1.0, 0.056, 7),
+        (Fabric::COTTON, "stiffness = 100", 100.0, 0.09, 9),
+        (Fabric::COTTON, "bending_stiffness = 100", 100.0, 0.09, 9),
+    ];
     for (fabric, keys, factor, length, segments) in cases {
         let gamma = fabric.density * G * f32::powi(length, 3) / (fabric.bending * factor);
         let drop = cantilever(length, segments, &format!("{keys}\ndamping = 8"), 1.5).y;

@@ -100,7 +100,8 @@ fn a_run_that_is_restored_while_it_leaves_an_overlap_repeats() {
 fn a_pinched_sheet_stays_slow() {
     let slab = |y: f32| Shape::Box { center: Vec3::Y * y, size: vec3(0.3, 0.2, 0.3) };
     let floor = Shape::Plane { point: Vec3::NEG_Y * 0.004, normal: Vec3::Y };
-    let presses: [(f32, &dyn Fn(&mut Rig) -> ColliderId); 4] = [
+    type Press<'a> = &'a dyn Fn(&mut Rig) -> ColliderId;
+    let presses: [(f32, Press); 4] = [
         (0.06, &|rig| [add_ball(rig, -0.004, 0.2, false), add_ball(rig, 0.42, 0.2, false)][1]),
         (0.06, &|rig| [add_ball(rig, -0.004, 0.2, true), add_ball(rig, 0.42, 0.2, true)][1]),
         (0.05, &|rig| [rig.collider(floor, 0.4), rig.collider(slab(0.12), 0.4)][1]),

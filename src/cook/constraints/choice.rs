@@ -18,11 +18,11 @@ fn suits_links(fabric: &Fabric, spacing: f32) -> bool {
 /// Never `Auto`. What is no sheet counts as links.
 pub(crate) fn choose_model(geometry: &Geometry, params: &ClothParams) -> Model {
     let Body::Sheet(weaving) = &geometry.body else { return Model::Links };
-    let keeps_its_shape = params.rest_scale == 1.0 && weaving.pattern_scale.is_none();
+    let is_plain = params.rest_scale == 1.0 && weaving.pattern_scale.is_none() && weaving.bending_stiffness.is_empty();
     match params.model {
         Model::Auto if params.needs_links() => Model::Links,
         Model::Auto if !weaving.elements.is_empty() => Model::Stretch(Stretch::ScaleInvariant),
-        Model::Auto if keeps_its_shape && suits_links(&params.fabric, geometry.spacing) && geometry.is_lattice() => {
+        Model::Auto if is_plain && suits_links(&params.fabric, geometry.spacing) && geometry.is_lattice() => {
             Model::Links
         }
         Model::Auto => Model::Woven,

@@ -15,7 +15,7 @@ const BEND_LINK_FACTOR: f32 = 256.0;
 /// N/m. Stiffer than this is rigid.
 const RIGID: f32 = 1e12;
 
-pub(super) const LINKS: Kind = Kind {
+pub(crate) const LINKS: Kind = Kind {
     name: "LINKS",
     serves: |body, model| body.is_sheet() && model == Model::Links,
     source: include_str!("../../../shaders/constraints/links.wgsl"),

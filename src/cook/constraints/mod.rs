@@ -19,6 +19,7 @@ pub(crate) use element::Element;
 pub(crate) use kind::{Form, Kind, LIMP, MATERIAL_NUMBERS, Material, Specimen};
 pub(crate) use limits::{COMPLIANCE_FLOOR, Limits, MOST_PULL, Mobilities, STRETCH_FLOOR, Weight};
 pub(crate) use link::{Family, Link, find_links};
+pub(crate) use links::LINKS;
 #[cfg(feature = "train")]
 pub(crate) use woven::weave;
 pub(crate) use woven::{is_lattice, yarn_bias};
@@ -27,7 +28,7 @@ use super::geometry::Geometry;
 use crate::desc::ClothParams;
 
 pub(crate) const KINDS: &[Kind] =
-    &[links::LINKS, woven::WOVEN, membrane::MEMBRANE, bones::BONE_CHAINS, tetrahedra::TETRAHEDRA];
+    &[LINKS, woven::WOVEN, membrane::MEMBRANE, bones::BONE_CHAINS, tetrahedra::TETRAHEDRA];
 
 /// The place in [`KINDS`] of the one that holds this body together.
 pub(crate) fn kind_of(geometry: &Geometry, params: &ClothParams) -> usize {

@@ -192,7 +192,15 @@ pub(crate) fn is_lattice(geometry: &Geometry) -> bool {
 /// None for anything but a sheet.
 pub(crate) fn woven_elements(geometry: &Geometry) -> Vec<Element<4>> {
     let Body::Sheet(options) = &geometry.body else { return Vec::new() };
-    weave(&geometry.mesh, &geometry.surface, geometry.has_proxy.then_some(&geometry.samples[..]), options)
+    let mut elements =
+        weave(&geometry.mesh, &geometry.surface, geometry.has_proxy.then_some(&geometry.samples[..]), options);
+    let map = &options.bending_stiffness;
+    let factor =
+        |at: &u32| geometry.samples[*at as usize].parts().map(|(vertex, weight)| map[vertex] * weight).sum::<f32>();
+    for hinge in elements.iter_mut().filter(|element| element.family == HINGE && !map.is_empty()) {
+        hinge.data[1] *= (hinge.corners[..2].iter().map(factor).sum::<f32>() / 2.0).max(1e-9);
+    }
+    elements
 }
 
 /// Hinges, then triangles. `proxy` has each particle's place on the mesh, if the mesh is not itself simulated.

@@ -34,6 +34,9 @@ impl ClothShape {
                 "takes no proxy, grain or pattern; choose the size of its tetrahedra instead",
             ));
         }
+        if !options.bending_stiffness.is_empty() {
+            return Err(invalid("bending_stiffness", "is for a sheet; give a solid a map of `elements`"));
+        }
         options.elements.check(solid.tetrahedra.len())?;
         options.fibers.iter().try_for_each(|&fiber| check_vector("a fiber's direction", fiber))?;
         if ![0, mesh.positions.len()].contains(&options.fibers.len()) {

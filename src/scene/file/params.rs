@@ -34,6 +34,7 @@ const OWN_KEYS: &[&str] = &[
     "backstop",
     "mass",
     "stiffness",
+    "bending_stiffness",
     "fabric",
     "unity",
     "virtual_pattern",

@@ -257,7 +257,8 @@ fn read_proxy(node: &Node, matrix: Mat4, joins_objects: bool, assets: &mut Asset
 fn anchors(node: &Node, file: &MeshFile, offset: Vec3, assets: &Assets) -> Parsed<CookOptions> {
     let placed = Placed { file, positions: file.mesh.positions.iter().map(|at| *at + offset).collect() };
     let pins = node.read("pin", |pins| placed.pins(pins))?.unwrap_or_default();
-    Ok(CookOptions { maps: placed.maps(node, assets)?, ..CookOptions::pinned(pins) })
+    let bending_stiffness = node.read("bending_stiffness", |map| placed.map(map, assets))?.unwrap_or_default();
+    Ok(CookOptions { maps: placed.maps(node, assets)?, bending_stiffness, ..CookOptions::pinned(pins) })
 }
 
 /// Every `collides_with`, as pairs of places in `cloths`.

@@ -37,6 +37,7 @@ const WHILE_INFERRED: Rule = (
     &[
         "mass",
         "stiffness",
+        "bending_stiffness",
         "elements",
         "unity",
         "model",

@@ -28,6 +28,9 @@ impl Setup {
             Body::Sheet(weaving) if !weaving.elements.is_empty() && !matches!(model, Model::Stretch(_)) => {
                 ("a map of elements", "needs a solid, or one of the stretch models")
             }
+            Body::Sheet(weaving) if !weaving.bending_stiffness.is_empty() && model == Model::Links => {
+                ("bending_stiffness", "needs woven cloth or one of the stretch models")
+            }
             Body::Sheet(_) => return Ok(()),
             _ if !is_plain => {
                 ("a solid or bone cloth", "takes no `method`, `model`, `pressure` or Unity stiffness of a sheet's")
