@@ -42,7 +42,8 @@ fn note_pair(search: ptr<function, Search>, other: Party, partner: u32, index: u
     }
     (*search).found++;
     if (*search).found < 4u * cloth.contact.list_size {
-        scratch[(*search).list_at + (*search).found / 4u][(*search).found % 4u] = (part << 29u) | entry_for(partner, index);
+        scratch[(*search).list_at + (*search).found / 4u][(*search).found % 4u] =
+            (part << 29u) | entry_for(partner, index);
     } else if guarded && (*search).margin == 0.0 {
         let bound = SAFE_SHARE * max(sides.fronts.x + sides.fronts.y - 0.1 * other.gap, 0.0);
         for (var k = 0u; k < 4u; k++) {

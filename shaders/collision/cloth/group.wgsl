@@ -1,8 +1,8 @@
-// Finds the islands of the collision group, one workgroup a member, by `pass_number`: to note who is near and join their
-// islands, or to settle each island's first member and its calm. Host side: src/solver/collision/group.rs.
+// Finds the islands of the collision group, one workgroup a member, by `pass_number`: to note who is near and join
+// their islands, or to settle each island's first member and its calm. Host side: src/solver/collision/group.rs.
 //
-// A member's label is the rank of an earlier one of its island, or its own. Whatever the order of the joins, every chain
-// of labels ends at the island's first member.
+// A member's label is the rank of an earlier one of its island, or its own. Whatever the order of the joins, every
+// chain of labels ends at the island's first member.
 
 const JOIN = 0u;
 

@@ -50,8 +50,8 @@ fn column(owner: Party, theirs: bool, particle: u32, part: u32) -> vec3f {
 fn way_apart(other: Party) -> vec3f {
     let at = cloths[other.slot].regions.status_at;
     let theirs = (vector_in(state[at + 1u]) + vector_in(state[at + 2u])) / 2.0 + other.offset;
-    let up = select(-1.0, 1.0, cloth.regions.status_at > at);
-    return direction_or((status.low + status.high) / 2.0 - theirs + vec3f(0.0, up * other.gap, 0.0), vec3f(0.0, up, 0.0));
+    let up = vec3f(0.0, select(-1.0, 1.0, cloth.regions.status_at > at), 0.0);
+    return direction_or((status.low + status.high) / 2.0 - theirs + up * other.gap, up);
 }
 
 fn pair_of(ours: vec4u, is_edge: bool, other: Party, triangle: vec4u, part: u32) -> Pair {

@@ -19,7 +19,8 @@ const LAST_GAP = 0.1;
 // Of a face: how much of it counts as its rim.
 const RIM_WIDTH = 0.1;
 
-// For each cluster of the workgroup: whether a move may have to be cut short, and whether a pair is not even safe if none is.
+// For each cluster of the workgroup: whether a move may have to be cut short, and whether a pair is unsafe even
+// if none is.
 const A_CUT = 1u;
 const A_BLOCK = 2u;
 var<workgroup> has_cut: array<atomic<u32>, CHUNK>;
@@ -81,8 +82,8 @@ fn depth_of(pair: Pair, other: Party, relative: vec3f, gap: f32) -> f32 {
     return min(overlap, EASE_SHARE * overlap) + FIRM_SHARE * crushed - dot(pair.normal, relative);
 }
 
-// A particle takes the mean of its pushes, so each pair moves only its own part of the particle's mass (Tonge, Benevolenski
-// and Voroshilov 2012). Sharing a push by those parts gives both sides the same momentum, however unlike their meshes.
+// A particle takes the mean of its pushes, so each pair moves only its own part of the particle's mass (Tonge et al.
+// 2012). Sharing a push by those parts gives both sides the same momentum, however unlike their meshes.
 fn share_under_load(pair: Pair, other: Party, inverse_masses: vec4f) -> f32 {
     var parts: vec4f;
     for (var k = 0u; k < 4u; k++) {

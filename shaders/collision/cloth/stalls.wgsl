@@ -34,7 +34,8 @@ fn is_near_a_stall(cluster: u32) -> bool {
 // The share of one invocation for each particle.
 fn hold_near_stalls(first: u32) {
     for (var cluster = first; cluster < cluster_count(); cluster += cloth.particle_count) {
-        let end = select(0u, min(CLUSTER_SIZE * (cluster + 1u), cloth.contact.triangle_count), is_near_a_stall(cluster));
+        let last = min(CLUSTER_SIZE * (cluster + 1u), cloth.contact.triangle_count);
+        let end = select(0u, last, is_near_a_stall(cluster));
         for (var index = CLUSTER_SIZE * cluster; index < end; index++) {
             let corners = tree_triangle(party(0u), index);
             for (var k = 0u; k < 3u; k++) {

@@ -44,8 +44,8 @@ fn pairing_with(entry: vec4u) -> u32 {
 // Partner 0 is the cloth itself. Those that it names follow, and then the whole collision group.
 fn party(partner: u32) -> Party {
     let named_count = cloth.contact.named_count;
-    let entry =
-        inputs[select(cloth.contact.group_at - named_count, cloth.contact.partners_at, partner < named_count) + partner];
+    let first = select(cloth.contact.group_at - named_count, cloth.contact.partners_at, partner < named_count);
+    let entry = inputs[first + partner];
     let other = &cloths[entry.x];
     let offset =
         ((*other).motion.origin - cloth.motion.origin) + (vector_in(state[(*other).regions.status_at]) - status.drift);
@@ -59,7 +59,8 @@ fn partner_after(partner: u32) -> u32 {
     var next = partner + 1u;
     while next >= cloth.contact.named_count && next < cloth.contact.partner_count {
         let rank = next - cloth.contact.named_count;
-        let rest = bitcast<u32>(atomicLoad(&counters[cloth.regions.group_at + GROUP_MASK + rank / 32u])) >> (rank % 32u);
+        let mask = bitcast<u32>(atomicLoad(&counters[cloth.regions.group_at + GROUP_MASK + rank / 32u]));
+        let rest = mask >> (rank % 32u);
         if rest != 0u {
             return next + countTrailingZeros(rest);
         }
