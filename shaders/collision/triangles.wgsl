@@ -218,7 +218,7 @@ fn meet_shapes(triangle: vec4u, substep: u32) {
             meet_shape(corners, collider, substep);
         }
     }
-    if !BONES && mask != 0u && cloth.collision.mass_scale > 0.0 {
+    if CURBED && !BONES && mask != 0u {
         curb_stretch(corners, next_candidate(mask, 0u));
     }
     cloth.collision.thickness = thickest;

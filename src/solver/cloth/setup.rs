@@ -105,6 +105,7 @@ impl Setup {
             (Features::VIRTUAL, bounded && params.virtual_particles),
             (Features::COVERS, bounded && params.virtual_particles && params.virtual_pattern.is_empty()),
             (Features::TRIANGLES, has_triangles),
+            (Features::CURBED, has_triangles && params.collision_mass_scale > 0.0),
             (Features::CANDIDATES, has_triangles || around.capacity > FEW_COLLIDERS),
             (Features::AIR, environment.air_density * params.fabric.air_coefficient() > 0.0),
             (Features::NOISY, environment.gusts() > 0.0 || params.random_acceleration != Vec3::ZERO),

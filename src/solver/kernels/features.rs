@@ -72,9 +72,11 @@ bitflags::bitflags! {
         /// It has partners or attachments, and sleeps with them.
         const TIED = 1 << 45;
         /// It is in the collision group, whose islands the GPU finds anew in each step.
-        const GROUPED = 1 << 52;
+        const GROUPED = 1 << 46;
         /// Its particles gain inertia where a load presses on them.
-        const BEARS = 1 << 53;
+        const BEARS = 1 << 47;
+        /// Its edges take up their stretch where they touch a collider.
+        const CURBED = 1 << 48;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }
@@ -92,7 +94,7 @@ impl Features {
     pub const OF_CONSTRAINTS: Self = features![OF_LINKS, OF_KINDS, CARRIED, VISCOUS, STRETCH, VOLUME, FIBERS];
     /// Those that change how a point meets a collider, and how a triangle does.
     const OF_CONTACT: Self = features![SHAPES, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES];
-    pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, COVERS, TRIANGLES];
+    pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, COVERS, CURBED, TRIANGLES];
     /// Those that change what a particle does alone, and what it gathers from others.
     pub const OF_PARTICLES: Self = features![
         OF_TRIANGLES,
