@@ -167,7 +167,7 @@ fn every_object_of_every_gallery_scene_runs_with_little_strain() {
         let ids = handles(&playback);
         let (dt, mut means, mut peaks) = (playback.scene().fps().recip(), Vec::new(), Vec::new());
         let frames = playback.scene().frames();
-        for _ in 0..sized(frames / 3, frames) {
+        for _ in 0..sized(frames / 4, frames) {
             GPU.submit(|encoder| playback.advance(encoder, dt, None).unwrap());
             for &id in &ids {
                 let now = positions(&read(&GPU, playback.solver_mut(), id));

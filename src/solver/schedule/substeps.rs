@@ -155,7 +155,7 @@ impl ClothParams {
         let stretch = if anchors.is_sling { stretch.max((stretch * stretch / 6.0).cbrt()) } else { stretch };
         let to_be_true = where_it_shows(stretch, limits.stretch)
             .max(where_it_shows(shear, limits.shear))
-            .max(self.bending_limit(&limits))
+            .max(self.bending_limit(shape, load.scale, &limits))
             .max(self.share_for_drape(shape, load.scale) * limits.shear);
 
         // Tethers bear a hanging cloth's weight, unless they must give way to its shear. They do not bear a collider's
@@ -180,6 +180,11 @@ impl ClothParams {
         }
     }
 
+    /// How well the mesh can show the fabric's own folds, from 0 to 1.
+    fn folds_shown(&self, shape: &ClothShape, scale: f32) -> f32 {
+        (self.fabric.bending_length() / (shape.geometry.spacing * scale) - 0.5).clamp(0.0, 1.0)
+    }
+
     /// Of the limit for shear. Cloth must shear to curve both ways, so that decides its folds wherever the mesh is fine
     /// enough to show them, however small the strain.
     fn share_for_drape(&self, shape: &ClothShape, scale: f32) -> f32 {
@@ -187,8 +192,7 @@ impl ClothParams {
         if shape.model(self) != Model::Woven || !length.is_normal() || !fabric.shear.is_normal() {
             return 0.0;
         }
-        let shown = (length / (shape.geometry.spacing * scale) - 0.5).clamp(0.0, 1.0);
-        shown * (UNSHEARED * fabric.bending / (fabric.shear * length * length)).sqrt().min(1.0)
+        self.folds_shown(shape, scale) * (UNSHEARED * fabric.bending / (fabric.shear * length * length)).sqrt().min(1.0)
     }
 
     /// A local step holds each spring's direction, which drags on folding unless a step is shorter than a wave takes to
@@ -220,14 +224,21 @@ impl ClothParams {
     }
 
     /// With one iteration. An infinite rigidity asks for what the substep gives, and no more.
-    fn bending_limit(&self, limits: &Limits) -> f32 {
-        let is_limited = self.method != Method::Projective && self.fabric.bending.is_finite();
-        if is_limited { limits.bending } else { 0.0 }
+    fn bending_limit(&self, shape: &ClothShape, scale: f32, limits: &Limits) -> f32 {
+        match shape.model(self) {
+            _ if self.method == Method::Projective || self.fabric.bending.is_infinite() => 0.0,
+            // Links resist only sharp folds, and a coarse mesh has those at every edge anyway.
+            Model::Links => limits.bending * self.folds_shown(shape, scale),
+            _ => limits.bending,
+        }
     }
 
     /// The substeps a second below which the cloth bends too easily.
     pub(crate) fn bending_frequency(&self, shape: &ClothShape, scale: f32) -> f32 {
-        rounded(self.bending_limit(&shape.limits(self, scale)) * self.slowness() / (self.iterations as f32).sqrt())
+        rounded(
+            self.bending_limit(shape, scale, &shape.limits(self, scale)) * self.slowness()
+                / (self.iterations as f32).sqrt(),
+        )
     }
 
     /// The sweeps of a global step, and the rate at which each cuts the error.
