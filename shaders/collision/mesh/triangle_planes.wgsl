@@ -7,6 +7,8 @@
 const SAG_SHARE = 0.17;
 // The same between the pattern's points, at a corner of the mesh.
 const SHARP_SAG_SHARE = 0.12;
+// Of the thickness, for each unit of sharpness past 1.
+const EDGE_MARGIN = 0.7;
 // Enough for a large triangle on a fine mesh, and to go round a vertex.
 const WALK_STEPS = 48u;
 const WALK_STALLS = 6u;
@@ -52,8 +54,8 @@ fn nearest_plane_at(corners: vec3u, which: u32) -> u32 {
     return nearest_at;
 }
 
-// Whether the mesh turns so much between the corners that it could reach in between the pattern's points.
-fn is_sharp(corners: vec3u, positions: mat3x3f) -> bool {
+// Over 1 where the mesh turns so much between the corners that it could reach in between the pattern's points.
+fn sharpness_at(corners: vec3u, positions: mat3x3f) -> f32 {
     var normals: mat3x3f;
     for (var k = 0u; k < 3u; k++) {
         normals[k] = vector_in(scratch[particle_plane_at(corners[k], 0u)]);
@@ -61,7 +63,7 @@ fn is_sharp(corners: vec3u, positions: mat3x3f) -> bool {
     let sides = positions - mat3x3f(positions[1], positions[2], positions[0]);
     let turns = normals - mat3x3f(normals[1], normals[2], normals[0]);
     let turn = max(dot(sides[0], turns[0]), max(dot(sides[1], turns[1]), dot(sides[2], turns[2])));
-    return SHARP_SAG_SHARE * turn > THICKNESS_BETWEEN * cloth.collision.thickness + UNSEEN_DEPTH;
+    return SHARP_SAG_SHARE * turn / (THICKNESS_BETWEEN * cloth.collision.thickness + UNSEEN_DEPTH);
 }
 
 // The weights of the point that is nearest to the mesh's triangle. Part 0 tries its corners and the first side, and
@@ -103,8 +105,8 @@ fn visit(triangle: u32, part: u32) {
     let moves = mat3x3f(expected_move(corners.x), expected_move(corners.y), expected_move(corners.z));
     // This part's share of the pattern, and then perhaps the nearest points.
     let pattern_count = cloth.inputs.pattern_count;
-    let is_on_an_edge = COVERS && is_sharp(corners, positions);
-    let point_count = pattern_count + select(0u, PARTS * NEAREST_ROUNDS, is_on_an_edge);
+    let sharpness = select(0.0, sharpness_at(corners, positions), COVERS);
+    let point_count = pattern_count + select(0u, PARTS * NEAREST_ROUNDS, sharpness > 1.0);
     var best: ContactPlane;
     var least = FAR;
     for (var which = 0u; which < PARTICLE_PLANES; which++) {
@@ -134,8 +136,9 @@ fn visit(triangle: u32, part: u32) {
         }
     }
     if least < FAR {
-        // Cloth that slides over an edge takes these points away from it, so they keep the whole thickness.
-        best.height += select(0.0, (1.0 - THICKNESS_BETWEEN) * cloth.collision.thickness, is_on_an_edge);
+        // Cloth that slides over an edge takes these points away from it, so they keep up to a thickness more. A
+        // sudden change would keep the cloth from resting.
+        best.height += min(max(sharpness - 1.0, 0.0) * EDGE_MARGIN, 1.0) * cloth.collision.thickness;
         store_plane(exposed_point_at(u32(atomicAdd(&counters[exposure_at(EXPOSED_POINTS)], 1))), best);
     }
 }
