@@ -161,7 +161,8 @@ def test_vertex_animation_textures(folder, truth):
 
 @pytest.mark.parametrize("kind", ["npy", "usda", "glb"])
 def test_memory_does_not_grow_with_the_frames(tmp_path, kind):
-    (tmp_path / "s.toml").write_text("[[cloth]]\ngrid = { vertices = [24, 24] }\npin = [0]\nfrequency = 60")
+    cheapest = "frequency = 60\nmodel = 'links'\nself_collision = false"
+    (tmp_path / "s.toml").write_text(f"[[cloth]]\ngrid = {{ vertices = [24, 24] }}\npin = [0]\n{cheapest}")
 
     def peak(frames):
         arguments = [DRAPERY, "bake", "s.toml", "-o", f"a.{kind}", "--frames", str(frames)]
