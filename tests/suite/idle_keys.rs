@@ -76,7 +76,7 @@ const SHEET: &str = "[[cloth]]\ngrid = { size = [0.2, 0.2], vertices = [5, 5] }\
 fn a_sheet_obeys_or_refuses_every_parameter() {
     for model in sized(&["auto"][..], &["auto", "links", "stretch"]) {
         let named = if *model == "auto" { String::new() } else { format!("\nmodel = '{model}'") };
-        let mut stages = stages(&format!("{SHEET}{named}"), "stiffness = 1e6");
+        let mut stages = stages(&format!("{SHEET}{named}"), "stiffness = 1e6\nscale = 0.5");
         stages.push((format!("{SHEET}\nKEY\npin = [0]"), 20));
         assert_obeyed_or_refused(&stages, Section::Cloth(0), |line| line.into());
     }
