@@ -142,7 +142,7 @@ fn may_touch(corners: vec3u) -> bool {
     return any(clearances_of(corners) < vec3f(reach));
 }
 
-// Against one shape: the pattern's points, then the nearest ones, then the sides.
+// Against one shape: the sides, the pattern's points, and the nearest ones. In this order the fewest values stay live.
 fn meet_shape(corners: vec3u, collider: u32, substep: u32) {
     let third = vec3f(1.0 / 3.0);
     let moves = moves_of(corners);
@@ -158,6 +158,15 @@ fn meet_shape(corners: vec3u, collider: u32, substep: u32) {
     }
     let pattern_count = select(0u, cloth.inputs.pattern_count, VIRTUAL);
     let point_count = pattern_count + nearest_count(collider, ends, height);
+    if CONTINUOUS {
+        let is_bar = is_capsule(collider) && any(collider_part(collider, 2u).xyz != collider_part(collider, 3u).xyz);
+        let slices = min(ceil(2.0 * travel / max(half_width(collider), 1e-9)), MOST_SLICES);
+        var side = corners;
+        for (var k = 0u; k < select(0u, 3u, is_fast && is_bar); k++) {
+            sweep_side(side.xy, collider, substep, slices);
+            side = side.yzx;
+        }
+    }
     for (var point = 0u; point < point_count; point++) {
         var weights = pattern_weights(point);
         if (BONES || COVERS) && point >= pattern_count {
@@ -171,15 +180,6 @@ fn meet_shape(corners: vec3u, collider: u32, substep: u32) {
         }
         push_virtual_particle(corners, weights, collider,
             find_contact(collider, path_of(corners, weights), 0.0, substep));
-    }
-    if CONTINUOUS {
-        let is_bar = is_capsule(collider) && any(collider_part(collider, 2u).xyz != collider_part(collider, 3u).xyz);
-        let slices = min(ceil(2.0 * travel / max(half_width(collider), 1e-9)), MOST_SLICES);
-        var side = corners;
-        for (var k = 0u; k < select(0u, 3u, is_fast && is_bar); k++) {
-            sweep_side(side.xy, collider, substep, slices);
-            side = side.yzx;
-        }
     }
 }
 
