@@ -57,6 +57,8 @@ pub(crate) struct Volume {
     pub mean_volume: f32,
     /// Four times the volume over the surface, m: that of a square bar, and twice that of a plate.
     pub thickness: f32,
+    /// How far a surface that is carried stands out from the tetrahedra, m.
+    pub bulge: f32,
     /// For each vertex of a surface that is carried, the particles that move it.
     pub holders: Vec<[u32; 4]>,
 }

@@ -175,8 +175,9 @@ parameters! {
             valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=200.0, takers: SHEETS_AND_SOLIDS,
         };
 
-        /// The gap kept to other cloth; of two, the larger counts. `None` is the thickness, or the particles' own
-        /// spacing where they collide as particles. Parts that are closer at rest keep 70% of that distance.
+        /// The gap kept to other cloth; of two, the larger counts. `None` is the thickness, plus as much as a solid's
+        /// surface stands out from its tetrahedra; or the particles' own spacing where they collide as particles. Parts
+        /// that are closer at rest keep 70% of that distance.
         cloth_distance: Option<f32> ["m"] = None => {
             valid: 1e-5..=100.0, slider: 0.001..=0.1, when_on: 0.01, takers: SHEETS_AND_SOLIDS,
         };

@@ -182,13 +182,6 @@ fn a_small_solid_touches_the_floor() {
     under("gap, m", lowest(&advance(&mut play(&die), 0.2)).abs(), 2e-4);
 }
 
-/// How far the deepest vertex of the first cloth is inside its wearer, and the share that are over 1 cm inside.
-fn depth_in_wearer(playback: &Playback, cloth: &[Vec3], body: &formats::MeshFile) -> (f32, f32) {
-    let skin = corners(&body.mesh, &positions(&playback.posed_vertices(1).unwrap()));
-    let depths: Vec<f32> = cloth.iter().map(|&at| depth(at, &skin)).collect();
-    (largest(depths.iter().copied()), depths.iter().filter(|&&depth| depth > 0.01).count() as f32 / depths.len() as f32)
-}
-
 #[test]
 #[ignore = "needs DRAPERY_SAMPLES"]
 fn a_skirt_stays_outside_the_skin_of_a_walking_man() {
@@ -199,9 +192,12 @@ fn a_skirt_stays_outside_the_skin_of_a_walking_man() {
     ));
     let body = playback.scene().objects().nth(1).unwrap().1.clone();
     let pins = playback.scene().cloths()[0].shape.pins().to_vec();
-    for _ in 0..sized(5, 15) {
-        let skirt = advance(&mut playback, 0.1).into_iter().zip(0..).filter(|(_, vertex)| !pins.contains(vertex));
-        under("depth, m", depth_in_wearer(&playback, &skirt.map(|own| own.0).collect::<Vec<_>>(), &body).0, 0.0065);
+    for frame in (3..=90).step_by(3) {
+        let skirt = advance(&mut playback, 0.05).into_iter().zip(0..).filter(|(_, vertex)| !pins.contains(vertex));
+        let skin = corners(&body.mesh, &positions(&playback.posed_vertices(1).unwrap()));
+        // In these frames his hand is inside his hip, so the cloth between the two has no outside to be in.
+        let most = if (30..=36).contains(&frame) { 0.015 } else { 0.002 };
+        under(&format!("depth in frame {frame}, m"), largest(skirt.map(|(at, _)| depth(at, &skin))), most);
     }
 }
 

@@ -72,6 +72,25 @@ fn the_mesh_that_rides_on_a_proxy_stays_outside() {
 }
 
 #[test]
+fn a_rounded_solid_does_not_show_through_a_sheet() {
+    let mut playback = play(
+        "[[cloth]]\ngrid = { size = [0.5, 0.5], vertices = [15, 15] }\ntranslate = [0, 0.43, 0]
+        [[solid]]\nmesh = 'builtin:ball'\nscale = 0.4\ntranslate = [0, 0.2, 0]\nelement_size = 0.08
+        stiffness = 1e4\ndensity = 100\n[[collider]]\nshape = 'plane'",
+    );
+    let ball = playback.cloths()[1];
+    let mesh = playback.solver().shape(ball).unwrap().mesh().clone();
+    let deepest = (0..5).map(|_| {
+        let sheet = advance(&mut playback, 0.1);
+        let drawn = corners(&mesh, &positions(&read(&GPU, playback.solver_mut(), ball)));
+        largest(sheet.into_iter().map(|at| depth(at, &drawn)))
+    });
+    let deepest = largest(deepest);
+    under("depth, m", deepest, 0.0);
+    under("gap, m", -deepest, 0.008);
+}
+
+#[test]
 fn a_snapshot_shows_what_was_kept_outside() {
     let text = format!(
         "[[cloth]]\ngrid = {{ size = [0.7, 0.7], vertices = [21, 21] }}\nproxy = 60\ntranslate = [0, 0.17, 0]

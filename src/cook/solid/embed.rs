@@ -6,12 +6,18 @@ use crate::cook::block::{Pair, pack_direction, vector_pairs};
 use crate::cook::vertices::tangents;
 use crate::mesh::{Buckets, Mesh, Nearest, TetMesh};
 
+/// Of the particles' spacing. What stands out farther is a part too thin for tetrahedra, and no bulge between them.
+const MOST_BULGE: f32 = 0.3;
+
+#[derive(Default)]
 pub(super) struct Embedding {
     /// Five pairs a vertex: its tetrahedron, and its place, normal and tangent in terms of that one's edges.
     pub vertices: Vec<Pair>,
     /// For each vertex, the corner that moves it most; and those that move it at all, with that one for any other.
     pub particle_of: Vec<u32>,
     pub holders: Vec<[u32; 4]>,
+    /// The vertices that are outside every tetrahedron.
+    outside: Vec<Vec3>,
 }
 
 impl Embedding {
@@ -27,7 +33,7 @@ impl Embedding {
         let normals = mesh.shading_normals();
         let tangents = tangents(mesh, |vertex| normals[vertex as usize]);
 
-        let mut embedding = Self { vertices: Vec::new(), particle_of: Vec::new(), holders: Vec::new() };
+        let mut embedding = Self::default();
         for ((&at, normal), tangent) in mesh.positions.iter().zip(normals).zip(tangents) {
             let weights_in = |element: u32| {
                 let (corners, shares) = elements[element as usize];
@@ -50,7 +56,15 @@ impl Embedding {
             let heaviest = corners[weights.max_position()];
             embedding.particle_of.push(heaviest);
             embedding.holders.push([0, 1, 2, 3].map(|k| if weights[k].abs() > 1e-3 { corners[k] } else { heaviest }));
+            embedding.outside.extend((weights.min_element() < 0.0).then_some(at));
         }
         embedding
+    }
+
+    /// How far the surface stands out from the tetrahedra's `boundary`, m.
+    pub fn bulge(&self, boundary: &Mesh, spacing: f32) -> f32 {
+        let nearest = Nearest::new(&boundary.positions, boundary.triangles());
+        let height = |&at: &Vec3| at.distance(nearest.sample(at, Vec3::ZERO).point(&boundary.positions));
+        self.outside.iter().map(height).fold(0.0, f32::max).min(MOST_BULGE * spacing)
     }
 }

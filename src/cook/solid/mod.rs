@@ -95,6 +95,7 @@ impl ClothShape {
             body: Body::Solid(Volume {
                 mean_volume: total / elements.len() as f32,
                 thickness: 4.0 * total / boundary.faces.iter().map(|face| face.area(&boundary.positions)).sum::<f32>(),
+                bulge: embedding.as_ref().map_or(0.0, |embedding| embedding.bulge(&boundary, mean.cbrt())),
                 elements,
                 holders: embedding.map(|embedding| embedding.holders).unwrap_or_default(),
             }),

@@ -80,7 +80,9 @@ record! {
 impl ClothContactRecord {
     pub(super) fn fill(&mut self, now: &Conditions) {
         let (params, spacing) = (now.params, now.shape.geometry.spacing * now.scale);
-        let usual = if params.self_collision == SelfCollision::Particles { spacing } else { params.thickness };
+        // Others meet a solid's tetrahedra, and must clear what is drawn round them.
+        let covered = params.thickness + now.shape.geometry.volume().map_or(0.0, |volume| volume.bulge * now.scale);
+        let usual = if params.self_collision == SelfCollision::Particles { spacing } else { covered };
         self.gap = params.cloth_distance.unwrap_or(usual).max(MIN_GAP_SHARE * spacing);
         (self.stiffness, self.friction, self.layer) =
             (params.cloth_stiffness, params.cloth_friction, params.layer as i32);
