@@ -18,6 +18,16 @@ pub(super) enum BodyCollider {
     Vertices(Vec<(Vec3, Vec3, Influences)>),
 }
 
+/// A vertex and its normal, in a pose.
+pub(super) fn skinned(&(at, normal, influences): &(Vec3, Vec3, Influences), skeleton: &[Affine3A]) -> (Vec3, Vec3) {
+    let parts = influences.iter().map(|(joint, weight)| (&skeleton[usize::from(joint)], weight));
+    let add = |(place, way): (Vec3, Vec3), (joint, weight): (&Affine3A, f32)| {
+        (place + joint.transform_point3(at) * weight, way + joint.transform_vector3(normal) * weight)
+    };
+    let (place, way) = parts.fold((Vec3::ZERO, Vec3::ZERO), add);
+    (place, way.normalize_or(Vec3::Y))
+}
+
 impl BodyCollider {
     pub fn new(character: &Character, body: &Mesh, garment: &[Vec3]) -> Self {
         if character.body_friction.is_none() {
@@ -66,15 +76,8 @@ impl BodyCollider {
                 points.iter().map(under).collect()
             }
             Self::Vertices(vertices) => {
-                let pose = |&(at, normal, influences): &(Vec3, Vec3, Influences)| {
-                    let parts = influences.iter().map(|(joint, weight)| (&skeleton[usize::from(joint)], weight));
-                    let add = |(place, way): (Vec3, Vec3), (joint, weight): (&Affine3A, f32)| {
-                        (place + joint.transform_point3(at) * weight, way + joint.transform_vector3(normal) * weight)
-                    };
-                    let (place, way) = parts.fold((Vec3::ZERO, Vec3::ZERO), add);
-                    (place, plane(place, way.normalize_or(Vec3::Y)))
-                };
-                let posed: Vec<_> = vertices.iter().map(pose).collect();
+                let posed = vertices.iter().map(|vertex| skinned(vertex, skeleton));
+                let posed: Vec<_> = posed.map(|(place, normal)| (place, plane(place, normal))).collect();
                 let under = |point: &Vec3| {
                     posed.iter().map(|(at, plane)| (at.distance_squared(*point), *plane)).fold(nothing, nearer).1
                 };

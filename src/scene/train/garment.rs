@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 
 use super::body::BodyCollider;
+use super::coverage::{Coverage, normal_at};
 use super::losses::Material;
 use super::model::Model;
 use super::settings::Settings;
@@ -30,7 +31,8 @@ pub(super) struct Garment {
     joint_count: usize,
     /// For each particle, one for each of `joints`.
     pub weights: Vec<Vec<f32>>,
-    pub body: BodyCollider,
+    body: BodyCollider,
+    coverage: Coverage,
     /// 1/m and 1/s.
     drag: f32,
     damping: f32,
@@ -50,9 +52,9 @@ fn smooth(values: &mut Vec<Vec<f32>>, surface: &Surface, is_free: impl Fn(usize)
     }
 }
 
-/// The weights of the nearest vertex of the body, among the parts that lie under the garment.
-fn transfer(surface: &Surface, body: &Mesh) -> Vec<Influences> {
-    let donors = Nearest::among(&body.positions, BTreeSet::from_iter(skin_under(surface, body).into_flattened()));
+/// The weights of the nearest vertex of the body, among those `under` the garment.
+fn transfer(surface: &Surface, body: &Mesh, under: &[u32]) -> Vec<Influences> {
+    let donors = Nearest::among(&body.positions, under.iter().copied());
     surface.positions.iter().map(|&at| body.influences[donors.point(at) as usize]).collect()
 }
 
@@ -95,7 +97,8 @@ impl Garment {
             return Err(invalid("the character", "has no body to train against; give it `colliders`"));
         }
         let mut is_pinned = vec![false; surface.positions.len()];
-        let mut influences = transfer(&surface, &body);
+        let under = Vec::from_iter(BTreeSet::from_iter(skin_under(&surface, &body).into_flattened()));
+        let mut influences = transfer(&surface, &body, &under);
         for particle in shape.anchors.pinned_particles.iter().map(|&particle| particle as usize) {
             // A pin stays where the solver has it, so that a hand-over does not move it.
             (is_pinned[particle], influences[particle]) =
@@ -136,6 +139,7 @@ impl Garment {
                 gap: params.thickness,
             },
             body: BodyCollider::new(character, &body, &template),
+            coverage: Coverage::new(&surface, on_rim, &body, &under),
             drag: 0.5 * environment.air_density * fabric.drag / fabric.density,
             damping: params.damping,
             joint_count: skeleton.len(),
@@ -170,16 +174,19 @@ impl Garment {
         )
     }
 
+    /// For each particle, the plane that it should be above.
+    pub fn planes(&self, skeleton: &[Affine3A], particles: &[Vec3]) -> Vec<Vec4> {
+        let mut planes = self.body.planes(skeleton, particles);
+        self.coverage.draw_over(&self.surface, skeleton, particles, &mut planes);
+        planes
+    }
+
     /// Where the particles would go next with only their inertia, their damping and the air.
     pub fn coast(&self, before: &[Vec3], previous: &[Vec3]) -> Vec<Vec3> {
         let pace =
             before.iter().zip(previous).map(|(before, previous)| previous - before).sum::<Vec3>() / before.len() as f32;
         let next = |(particle, (&before, &at)): (usize, (&Vec3, &Vec3))| {
-            let wedges = self.surface.rings.get(particle as u32).iter();
-            let normal = wedges
-                .map(|&[a, b]| (previous[a as usize] - at).cross(previous[b as usize] - at))
-                .sum::<Vec3>()
-                .normalize_or_zero();
+            let normal = normal_at(&self.surface, previous, particle as u32);
             let step = pace + (at - before - pace) * (-self.damping / RATE).exp();
             let lost = self.drag * step.length();
             at + step

@@ -1,6 +1,7 @@
 //! Trains a neural garment from physics losses alone. `docs/neural.md` describes the method.
 
 mod body;
+mod coverage;
 mod garment;
 mod losses;
 mod model;
@@ -113,7 +114,7 @@ impl Trainer {
         let (mut coasting, mut planes) = (Vec::new(), Vec::new());
         for (column, now) in posed.columns().into_iter().enumerate() {
             let (frame, episode) = (first + column / shard.episodes.len(), column % shard.episodes.len());
-            planes.push(self.garment.body.planes(&shard.episodes[episode].frames[frame].skeleton, &now));
+            planes.push(self.garment.planes(&shard.episodes[episode].frames[frame].skeleton, &now));
             let last = &mut shard.last[episode];
             coasting.push(if let [before, previous] = &last[..] {
                 self.garment.coast(before, previous)

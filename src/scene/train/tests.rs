@@ -75,6 +75,27 @@ fn each_gradient_matches_finite_differences() {
 }
 
 #[test]
+fn cloth_is_drawn_over_a_leg_that_is_through_it() {
+    let text = "[[character]]\nname = 'a'\nfile = 'builtin:figure'
+        [[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = { top = 0 }";
+    let mut scene = Scene::parse(text, Path::new("s.toml")).unwrap();
+    let settings = Settings::read(&mut scene, None, None).unwrap();
+    let garment = Garment::prepare(&scene, &settings).unwrap();
+    let skeleton = vec![Affine3A::IDENTITY; scene.characters[0].joints(0.0).len()];
+    // The sum of the moves that would put each particle on its plane.
+    let push = |shift: Vec3| -> Vec3 {
+        let particles: Vec<Vec3> = garment.template.iter().map(|at| at + shift).collect();
+        let push = |(plane, at): (Vec4, &Vec3)| plane.truncate() * (-plane.dot(at.extend(1.0))).max(0.0);
+        garment.planes(&skeleton, &particles).into_iter().zip(&particles).map(push).sum()
+    };
+    assert!(push(Vec3::ZERO).length() < 0.01, "{} at rest", push(Vec3::ZERO));
+    // The legs are wholly through the front or the back, so nothing is inside them.
+    for way in [Vec3::Z, Vec3::NEG_Z] {
+        assert!(push(-0.45 * way).dot(way) > 0.1, "{} along {way}", push(-0.45 * way));
+    }
+}
+
+#[test]
 fn the_shaders_infer_what_burn_does() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.toml");

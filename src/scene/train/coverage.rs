@@ -1,0 +1,65 @@
+//! Finds skin that has come through the garment. Depth in the body cannot: once a limb is over halfway through, it
+//! pushes the cloth on to the wrong side.
+
+use glam::{Affine3A, Vec3, Vec4};
+
+use super::body::skinned;
+use crate::mesh::{Influences, Mesh, Nearest, Surface};
+
+const MOST_POINTS: usize = 400;
+/// Metres. Skin that is farther out pulls no harder, or it would swamp every other loss.
+const MOST_DEPTH: f32 = 0.03;
+
+/// The points of the body that the garment covers at rest.
+pub(super) struct Coverage {
+    /// Each with its normal.
+    points: Vec<(Vec3, Vec3, Influences)>,
+    /// Skin that is nearest to one of these particles has left by an opening.
+    on_rim: Vec<bool>,
+    /// 1 if the garment's faces look away from the body, or -1.
+    facing: f32,
+}
+
+impl Coverage {
+    /// `under` has the vertices of the parts of the body that are under the garment.
+    pub fn new(surface: &Surface, on_rim: Vec<bool>, body: &Mesh, under: &[u32]) -> Self {
+        let nearest = Nearest::among(&surface.positions, 0..surface.positions.len() as u32);
+        let height = |&vertex: &u32| {
+            let at = body.positions[vertex as usize];
+            let particle = nearest.point(at);
+            let height = normal_at(surface, &surface.positions, particle).dot(at - surface.position(particle));
+            (!on_rim[particle as usize]).then_some((vertex as usize, height))
+        };
+        let heights: Vec<_> = under.iter().filter_map(height).collect();
+        let facing = -heights.iter().map(|(_, height)| height.signum()).sum::<f32>().signum();
+        let covered: Vec<_> = heights.into_iter().filter(|(_, height)| height * facing < 0.0).collect();
+        let kept = covered.iter().step_by(1 + covered.len() / MOST_POINTS);
+        let normals = body.shading_normals();
+        let points =
+            kept.map(|&(vertex, _)| (body.positions[vertex], normals[vertex], body.influences[vertex])).collect();
+        Self { points, on_rim, facing }
+    }
+
+    /// Where such a point is in front of its nearest particle, gives that particle a plane that draws it over the point.
+    pub fn draw_over(&self, surface: &Surface, skeleton: &[Affine3A], particles: &[Vec3], planes: &mut [Vec4]) {
+        for (skin, skin_normal) in self.points.iter().map(|point| skinned(point, skeleton)) {
+            let distances = particles.iter().map(|particle| particle.distance_squared(skin)).enumerate();
+            let Some((nearest, _)) = distances.min_by(|a, b| a.1.total_cmp(&b.1)) else { return };
+            let (place, normal) = (particles[nearest], normal_at(surface, particles, nearest as u32) * self.facing);
+            let depth = normal.dot(skin - place).min(MOST_DEPTH);
+            // Skin that faces the cloth is only beside it, as under a fold that is turned over.
+            if depth > 0.0 && skin_normal.dot(normal) > 0.0 && !self.on_rim[nearest] {
+                let plane = &mut planes[nearest];
+                let agreed = if plane.truncate().dot(normal) > 0.0 { -plane.dot(place.extend(1.0)) } else { 0.0 };
+                if depth > agreed {
+                    *plane = normal.extend(-normal.dot(place) - depth);
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn normal_at(surface: &Surface, particles: &[Vec3], particle: u32) -> Vec3 {
+    let to = |other: u32| particles[other as usize] - particles[particle as usize];
+    surface.rings.get(particle).iter().map(|&[a, b]| to(a).cross(to(b))).sum::<Vec3>().normalize_or_zero()
+}
