@@ -142,12 +142,14 @@ impl Surface {
 
     /// The twin of `ring_normal` in `shaders/output/surface.wgsl`.
     pub fn normals(&self) -> Vec<Vec3> {
-        let normal = |particle: u32| {
-            let edge_between = |other: u32| self.position(other) - self.position(particle);
-            let sum: Vec3 = self.rings.get(particle).iter().map(|&[a, b]| edge_between(a).cross(edge_between(b))).sum();
-            sum.normalize_or(Vec3::Y)
-        };
+        let normal = |particle: u32| self.normal_at(&self.positions, particle).unwrap_or(Vec3::Y);
         (0..self.positions.len() as u32).map(normal).collect()
+    }
+
+    /// With the particles at `positions`. `None` where the faces round it have no area, or cancel.
+    pub fn normal_at(&self, positions: &[Vec3], particle: u32) -> Option<Vec3> {
+        let to = |other: u32| positions[other as usize] - positions[particle as usize];
+        self.rings.get(particle).iter().map(|&[a, b]| to(a).cross(to(b))).sum::<Vec3>().try_normalize()
     }
 
     /// Labels each particle with the lowest one that it reaches over the edges that `joins` accepts.

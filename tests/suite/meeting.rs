@@ -18,11 +18,6 @@ fn highest(points: &[Vec3]) -> f32 {
     largest(points.iter().map(|point| point.y))
 }
 
-fn pose_of(playback: &mut Playback, object: usize) -> Vec<Vec3> {
-    let id = playback.cloths()[object];
-    positions(&read(&GPU, playback.solver_mut(), id))
-}
-
 #[test]
 fn a_napkin_lands_on_a_hammock_unless_a_key_opts_out() {
     let height = |napkin: &str, hammock: &str| {

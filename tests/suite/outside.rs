@@ -82,7 +82,7 @@ fn a_rounded_solid_does_not_show_through_a_sheet() {
     let mesh = playback.solver().shape(ball).unwrap().mesh().clone();
     let deepest = (0..5).map(|_| {
         let sheet = advance(&mut playback, 0.1);
-        let drawn = corners(&mesh, &positions(&read(&GPU, playback.solver_mut(), ball)));
+        let drawn = corners(&mesh, &pose_of(&mut playback, 1));
         largest(sheet.into_iter().map(|at| depth(at, &drawn)))
     });
     let deepest = largest(deepest);

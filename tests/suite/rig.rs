@@ -318,3 +318,8 @@ impl Folder {
         points.chunks(vertices).map(<[_]>::to_vec).collect()
     }
 }
+
+pub fn pose_of(playback: &mut Playback, object: usize) -> Vec<Vec3> {
+    let id = playback.cloths()[object];
+    positions(&read(&GPU, playback.solver_mut(), id))
+}

@@ -27,7 +27,8 @@ impl Coverage {
         let height = |&vertex: &u32| {
             let at = body.positions[vertex as usize];
             let particle = nearest.point(at);
-            let height = normal_at(surface, &surface.positions, particle).dot(at - surface.position(particle));
+            let normal = surface.normal_at(&surface.positions, particle).unwrap_or_default();
+            let height = normal.dot(at - surface.position(particle));
             (!on_rim[particle as usize]).then_some((vertex as usize, height))
         };
         let heights: Vec<_> = under.iter().filter_map(height).collect();
@@ -45,7 +46,8 @@ impl Coverage {
         for (skin, skin_normal) in self.points.iter().map(|point| skinned(point, skeleton)) {
             let distances = particles.iter().map(|particle| particle.distance_squared(skin)).enumerate();
             let Some((nearest, _)) = distances.min_by(|a, b| a.1.total_cmp(&b.1)) else { return };
-            let (place, normal) = (particles[nearest], normal_at(surface, particles, nearest as u32) * self.facing);
+            let place = particles[nearest];
+            let normal = surface.normal_at(particles, nearest as u32).unwrap_or_default() * self.facing;
             let depth = normal.dot(skin - place).min(MOST_DEPTH);
             // Skin that faces the cloth is only beside it, as under a fold that is turned over.
             if depth > 0.0 && skin_normal.dot(normal) > 0.0 && !self.on_rim[nearest] {
@@ -57,9 +59,4 @@ impl Coverage {
             }
         }
     }
-}
-
-pub(super) fn normal_at(surface: &Surface, particles: &[Vec3], particle: u32) -> Vec3 {
-    let to = |other: u32| particles[other as usize] - particles[particle as usize];
-    surface.rings.get(particle).iter().map(|&[a, b]| to(a).cross(to(b))).sum::<Vec3>().normalize_or_zero()
 }

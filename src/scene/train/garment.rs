@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::{Affine3A, Vec3, Vec4};
 
 use super::body::BodyCollider;
-use super::coverage::{Coverage, normal_at};
+use super::coverage::Coverage;
 use super::losses::Material;
 use super::model::Model;
 use super::settings::Settings;
@@ -186,7 +186,7 @@ impl Garment {
         let pace =
             before.iter().zip(previous).map(|(before, previous)| previous - before).sum::<Vec3>() / before.len() as f32;
         let next = |(particle, (&before, &at)): (usize, (&Vec3, &Vec3))| {
-            let normal = normal_at(&self.surface, previous, particle as u32);
+            let normal = self.surface.normal_at(previous, particle as u32).unwrap_or_default();
             let step = pace + (at - before - pace) * (-self.damping / RATE).exp();
             let lost = self.drag * step.length();
             at + step
