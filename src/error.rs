@@ -92,3 +92,18 @@ pub(crate) fn check_vertex(what: &str, vertex: u32, count: usize) -> Result<()> 
     }
     Err(invalid(what, format!("names vertex {vertex}, but the mesh has {count} vertices, numbered from 0")))
 }
+
+/// Refuses a job that would end the process for want of memory: `count` things of so many bytes each.
+pub(crate) fn check_memory(what: &str, count: usize, bytes_each: usize, fix: &str) -> Result<()> {
+    let (bytes, mut trial) = (count.saturating_mul(bytes_each), Vec::<u8>::new());
+    let reserved = trial.try_reserve_exact(bytes);
+    // Or the optimiser would drop the reservation.
+    std::hint::black_box(&trial);
+    reserved.map_err(|_| {
+        let gigabytes = bytes as f64 / 1e9;
+        invalid(
+            format!("{count} {what}"),
+            format!("need about {gigabytes:.1} GB of memory, which is more than there is; {fix}"),
+        )
+    })
+}

@@ -58,7 +58,7 @@ fn tether(index: u32, packed: u32, start: vec3f, free: vec3f, time: f32) -> vec3
     for (var k = 1u; k <= cloth.topology.tether_count; k++) {
         let rope = topology[anchors_of(index) + k];
         let rest_length = bitcast<f32>(rope.y) * cloth.tethers.scale;
-        let span = (start - pin_position(rope.x, time)) + moved;
+        let span = fenced(start - pin_position(rope.x, time)) + moved;
         let current = length(span);
         let excess = max(current - rest_length, 0.0);
         let past_limit = excess - rest_length * most_strain - compliance * cloth.tethers.steady_pull;
@@ -107,7 +107,7 @@ fn limit(index: u32, start: vec3f, free: vec3f, time: f32) -> vec3f {
     let before = state[animated_at(index)];
     let after = state[animated_at(index) + 1u];
     let limits = maps_of(index).xy * cloth.motion.distance_scale;
-    let offset = start - between(vec4f(vector_in(before), 0.0), vec4f(vector_in(after), 0.0), time).xyz;
+    let offset = fenced(start - between(vec4f(vector_in(before), 0.0), vec4f(vector_in(after), 0.0), time).xyz);
     let normal = direction_or(mix(unpack_direction(before.w), unpack_direction(after.w), time), vec3f(0.0));
     let moved = free + normal * max(-dot(offset + free, normal) - limits.y, 0.0);
     return moved + shorten(offset + moved, limits.x);

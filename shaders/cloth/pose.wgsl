@@ -11,24 +11,28 @@ fn joint_matrix(joints_at: u32, joint: u32) -> mat3x4f {
     return mat3x4f(bitcast<vec4f>(inputs[at]), bitcast<vec4f>(inputs[at + 1u]), bitcast<vec4f>(inputs[at + 2u]));
 }
 
+// The identity for a particle that has no weights.
+fn blended_joints(particle: u32, joints_at: u32) -> mat3x4f {
+    var blended = mat3x4f();
+    var total = 0.0;
+    for (var k = 0u; k < cloth.topology.influence_count; k++) {
+        let influence = topology[cloth.topology.influences_at + particle * cloth.topology.influence_count + k];
+        let weight = bitcast<f32>(influence.y);
+        blended += joint_matrix(joints_at, influence.x) * weight;
+        total += weight;
+    }
+    let unmoved = f32(total == 0.0);
+    return mat3x4f(blended[0] + vec4f(unmoved, 0.0, 0.0, 0.0), blended[1] + vec4f(0.0, unmoved, 0.0, 0.0),
+        blended[2] + vec4f(0.0, 0.0, unmoved, 0.0));
+}
+
 fn skin(particle: u32, at_start: bool) -> Posed {
     let rest = two_pairs(cloth.topology.rest_at + 2u * particle);
     let posed = Posed(vector_in(rest), unpack_direction(rest.w));
     if !SKINNED {
         return posed;
     }
-    var blended = mat3x4f();
-    var total = 0.0;
-    for (var k = 0u; k < cloth.topology.influence_count; k++) {
-        let influence = topology[cloth.topology.influences_at + particle * cloth.topology.influence_count + k];
-        let weight = bitcast<f32>(influence.y);
-        blended +=
-            joint_matrix(select(cloth.inputs.joints_at, cloth.inputs.start_joints_at, at_start), influence.x) * weight;
-        total += weight;
-    }
-    if total == 0.0 {
-        return posed;
-    }
+    let blended = blended_joints(particle, select(cloth.inputs.joints_at, cloth.inputs.start_joints_at, at_start));
     return Posed(vec4f(posed.position, 1.0) * blended, direction_or(vec4f(posed.normal, 0.0) * blended, posed.normal));
 }
 

@@ -15,7 +15,7 @@ fn project_bone(element: ptr<function, Element>, row: u32, error: f32, gradient:
     let compliance = min(softness, LIMP);
     let mobility = coupling(*element, gradient, gradient);
     let change = -(error + compliance * (*element).multipliers[row]) / max(mobility + compliance, 1e-12);
-    (*element).multipliers[row] += select(0.0, change, mobility > 0.0);
+    (*element).multipliers += with_part(vec4f(0.0), row, select(0.0, change, mobility > 0.0)).xyz;
     shift(element, gradient, change);
 }
 

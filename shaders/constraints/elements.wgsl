@@ -99,7 +99,7 @@ fn damped_multiplier(element: Element, row: Row, last: f32, damping: f32) -> f32
 fn project(element: ptr<function, Element>, number: u32, row: Row) {
     let last = (*element).multipliers[number];
     let next = next_multiplier(*element, row, last);
-    (*element).multipliers[number] = next;
+    (*element).multipliers = with_part(vec4f((*element).multipliers, 0.0), number, next).xyz;
     (*element).impulses += row.gradient * next;
     shift(element, row.gradient, next - last);
 }
@@ -137,7 +137,8 @@ fn solve_element(corners: vec4u, family: u32, data_at: u32, number: u32, iterati
     element.particles = vec4u(particle_in(corners.x), particle_in(corners.y), particle_in(corners.z),
         particle_in(corners.w));
     let first = start_in(corners.x);
-    element.edges = mat3x3f(start_in(corners.y) - first, start_in(corners.z) - first, start_in(corners.w) - first);
+    element.edges = mat3x3f(fenced(start_in(corners.y) - first), fenced(start_in(corners.z) - first),
+        fenced(start_in(corners.w) - first));
     element.moves = mat4x3f(work[0].xyz, work[1].xyz, work[2].xyz, work[3].xyz);
     element.inverse_masses = vec4f(work[0].w, work[1].w, work[2].w, work[3].w);
     if BONE_CHAINS {

@@ -35,7 +35,7 @@ fn gathered_link(particle: u32, at: u32) -> Link {
 }
 
 fn link_edge(ends: vec2u, a: vec4f, b: vec4f) -> vec3f {
-    return (b.xyz - a.xyz) + (start_in(ends.y) - start_in(ends.x));
+    return (b.xyz - a.xyz) + fenced(start_in(ends.y) - start_in(ends.x));
 }
 
 // Over the squared substep.

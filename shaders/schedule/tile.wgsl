@@ -37,7 +37,7 @@ fn cell_of(position: vec3f) -> vec3f {
 }
 
 fn residue(position: vec3f) -> vec4f {
-    return select(vec4f(0.0), vec4f(position - cell_of(position) * cell_size(), 0.0), CACHES_CELLS);
+    return select(vec4f(0.0), vec4f(fenced(position - cell_of(position) * cell_size()), 0.0), CACHES_CELLS);
 }
 
 fn move_of(particle: u32) -> vec3f {

@@ -9,6 +9,17 @@ fn direction_or(vector: vec3f, fallback: vec3f) -> vec3f {
     return select(fallback, vector * inverseSqrt(max(squared, TINY)), squared > TINY);
 }
 
+// WGSL may reorder sums, which loses a small term that is added to a difference of large ones. No compiler can move a
+// term through this. It changes no finite length, and makes NaN one that `check_health` still finds.
+fn fenced(difference: vec3f) -> vec3f {
+    return max(difference, vec3f(-1e30));
+}
+
+// FXC, which Direct3D may fall back on, refuses a store to `vector[variable]`.
+fn with_part(vector: vec4f, part: u32, value: f32) -> vec4f {
+    return select(vector, vec4f(value), vec4u(0u, 1u, 2u, 3u) == vec4u(part));
+}
+
 fn reject(vector: vec3f, normal: vec3f) -> vec3f {
     return vector - normal * dot(vector, normal);
 }

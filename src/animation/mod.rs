@@ -1,12 +1,16 @@
 //! Rigs, clips, retargeting and keyed tracks.
 
 #[cfg(feature = "scene")]
+mod humanoid;
+#[cfg(feature = "scene")]
 mod playing;
 #[cfg(feature = "scene")]
 mod retarget;
 mod rig;
 #[cfg(feature = "scene")]
 mod track;
+#[cfg(feature = "scene")]
+mod upright;
 
 #[cfg(feature = "scene")]
 pub(crate) use playing::Playing;

@@ -6,9 +6,14 @@ use glam::{Mat4, Quat, Vec3, Vec4};
 
 use crate::desc::Joint;
 
+/// A node's scale, rotation and translation.
+type Local = (Vec3, Quat, Vec3);
+
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub name: String,
+    /// Whether its file gave it that name. An optimiser may move a named node's mesh to a child that has none.
+    pub is_named: bool,
     /// Always an earlier node.
     pub parent: Option<usize>,
     pub translation: Vec3,
@@ -18,7 +23,7 @@ pub(crate) struct Node {
 
 impl Node {
     pub fn new(name: &str, parent: Option<usize>, translation: Vec3) -> Self {
-        Self { name: name.into(), parent, translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+        Self { name: name.into(), is_named: true, parent, translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
     }
 }
 
@@ -101,9 +106,15 @@ pub struct Rig {
     /// A VRM's nodes by their standard names, and whether it faces −Z.
     pub(crate) humanoid: Vec<(String, usize)>,
     pub(crate) faces_back: bool,
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Rig {
+    /// What was odd in a BVH file.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     /// The name of each joint, in the order of the matrices.
     pub fn joint_names(&self) -> Vec<&str> {
         self.joints.iter().map(|(node, _)| self.nodes[*node].name.as_str()).collect()
@@ -122,8 +133,17 @@ impl Rig {
 
     /// With each node only `amount` of the way from its rest to the clip.
     pub(crate) fn partial_pose(&self, clip: Option<usize>, time: f32, amount: f32) -> Vec<Mat4> {
-        let globals = self.partial_globals(clip, time, amount);
-        self.joints.iter().map(|(node, bind)| globals[*node] * *bind).collect()
+        self.skinning(&self.partial_globals(clip, time, amount))
+    }
+
+    /// For each joint, the name of the node that it is, or is an unnamed part of.
+    #[cfg(feature = "scene")]
+    pub(crate) fn owner_names(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = Vec::new();
+        for node in &self.nodes {
+            names.push(node.parent.filter(|_| !node.is_named).map_or(&node.name, |parent| names[parent]));
+        }
+        self.joints.iter().map(|(node, _)| names[*node]).collect()
     }
 
     /// Each node's first joint. Skins may share a node.
@@ -166,7 +186,22 @@ impl Rig {
         self.partial_globals(clip, time, 1.0)
     }
 
-    fn partial_globals(&self, clip: Option<usize>, time: f32, amount: f32) -> Vec<Mat4> {
+    /// As [`pose`](Self::pose), with `share` of the way from the clip's start to its end added to each node.
+    #[cfg(feature = "scene")]
+    pub(crate) fn pose_after_seam(&self, clip: Option<usize>, time: f32, share: f32) -> Vec<Mat4> {
+        let [now, first, last] = [time, 0.0, f32::MAX].map(|time| self.locals(clip, time));
+        let shifted = |((now, first), last): ((Local, Local), Local)| {
+            let turn = Quat::IDENTITY.slerp(last.1 * first.1.conjugate(), share);
+            (now.0 + (last.0 - first.0) * share, turn * now.1, now.2 + (last.2 - first.2) * share)
+        };
+        self.skinning(&self.compose(now.into_iter().zip(first).zip(last).map(shifted)))
+    }
+
+    fn skinning(&self, globals: &[Mat4]) -> Vec<Mat4> {
+        self.joints.iter().map(|(node, bind)| globals[*node] * *bind).collect()
+    }
+
+    fn locals(&self, clip: Option<usize>, time: f32) -> Vec<Local> {
         let mut locals: Vec<_> = self.nodes.iter().map(|node| (node.scale, node.rotation, node.translation)).collect();
         for channel in clip.and_then(|clip| self.clips.get(clip)).iter().flat_map(|clip| &clip.channels) {
             let (local, value) = (&mut locals[channel.node], channel.sample(time));
@@ -176,13 +211,20 @@ impl Rig {
                 Property::Translation => local.2 = value.truncate(),
             }
         }
-        let mut globals: Vec<Mat4> = Vec::with_capacity(locals.len());
+        locals
+    }
+
+    fn partial_globals(&self, clip: Option<usize>, time: f32, amount: f32) -> Vec<Mat4> {
+        let partial = |(node, (scale, rotation, translation)): (&Node, Local)| match amount {
+            1.0 => (scale, rotation, translation),
+            _ => (scale, node.rotation.slerp(rotation, amount), node.translation.lerp(translation, amount)),
+        };
+        self.compose(self.nodes.iter().zip(self.locals(clip, time)).map(partial))
+    }
+
+    fn compose(&self, locals: impl Iterator<Item = Local>) -> Vec<Mat4> {
+        let mut globals: Vec<Mat4> = Vec::with_capacity(self.nodes.len());
         for (node, (scale, rotation, translation)) in self.nodes.iter().zip(locals) {
-            let (rotation, translation) = if amount == 1.0 {
-                (rotation, translation)
-            } else {
-                (node.rotation.slerp(rotation, amount), node.translation.lerp(translation, amount))
-            };
             let local = Mat4::from_scale_rotation_translation(scale, rotation, translation);
             globals.push(node.parent.map_or(local, |parent| globals[parent] * local));
         }

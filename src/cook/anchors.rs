@@ -21,10 +21,21 @@ const MAX_TETHERS: usize = 4;
 /// Metres. The length of a tether that holds nothing.
 const SLACK: f32 = 1e15;
 
+/// Pins and maps that name a solid's own particles, which its surface may have too few vertices to describe. A map that
+/// is given here takes the place of the vertices'.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct InnerAnchors {
+    pub pins: Vec<u32>,
+    pub maps: VertexMaps,
+}
+
 #[derive(Debug)]
 pub(crate) struct Anchors {
     pub pins: Vec<u32>,
     pub maps: VertexMaps,
+    pub inner: InnerAnchors,
+    /// Whether any free particle is held near its skinned position.
+    pub limits_motion: bool,
     /// Sorted. A pin's place here is its slot.
     pub pinned_particles: Vec<u32>,
     /// Starts with 1 + `tether_count` pairs a particle: (1 / area or 0, pin slot or flexibility), then (pin slot,
@@ -49,23 +60,26 @@ pub(crate) struct Anchors {
 }
 
 impl Anchors {
-    pub fn new(geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps) -> Result<Self> {
+    pub fn new(geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps, inner: InnerAnchors) -> Result<Self> {
         pins.iter().try_for_each(|&pin| check_vertex("a pin", pin, geometry.input_count))?;
         maps.check(geometry.input_count)?;
-        Ok(Self::pack(geometry, pins, maps))
+        inner.maps.check(geometry.samples.len())?;
+        Ok(Self::pack(geometry, pins, maps, inner))
     }
 
     /// With other pins and maps.
-    pub fn changed(&self, geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps) -> Result<Self> {
-        let mobilities = if maps == self.maps { self.mobilities.clone() } else { Default::default() };
-        Ok(Self { mobilities, ..Self::new(geometry, pins, maps)? })
+    pub fn changed(&self, geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps, inner: InnerAnchors) -> Result<Self> {
+        let is_alike = maps == self.maps && inner.maps == self.inner.maps;
+        let mobilities = if is_alike { self.mobilities.clone() } else { Default::default() };
+        Ok(Self { mobilities, ..Self::new(geometry, pins, maps, inner)? })
     }
 
     /// The pins and maps must suit the geometry's samples.
-    pub fn pack(geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps) -> Self {
+    pub fn pack(geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps, inner: InnerAnchors) -> Self {
         let surface = &geometry.surface;
-        let own = maps.per_particle(&geometry.samples);
+        let own = maps.per_particle(&geometry.samples, &inner.maps);
         let mut pinned = geometry.pinned_particles(&pins);
+        inner.pins.iter().for_each(|&particle| pinned[particle as usize] = true);
         pinned.iter_mut().zip(&own).for_each(|(pinned, own)| *pinned |= own.max_distance == 0.0);
         let pinned_particles: Vec<u32> = (0..pinned.len() as u32).filter(|&at| pinned[at as usize]).collect();
         let mut slot_of = vec![0; pinned.len()];
@@ -114,8 +128,10 @@ impl Anchors {
             is_sling: is_sheet && is_sling(surface, &pinned_particles),
             mobilities: Default::default(),
             extent: weights.iter().map(|weight| weight.inverse_mass.recip()).sum(),
+            limits_motion: maps.limits_motion() || inner.maps.limits_motion(),
             pins,
             maps,
+            inner,
             pinned_particles,
             block,
             drop,

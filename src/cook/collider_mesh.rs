@@ -34,17 +34,22 @@ pub(crate) struct ColliderMesh {
 }
 
 impl ColliderMesh {
+    pub fn check(mesh: &Mesh) -> Result<()> {
+        mesh.check()?;
+        check_limit("vertices in a collider", mesh.positions.len(), MAX_TRIANGLES, "use a coarser mesh")?;
+        let triangles = mesh.triangles().into_iter().filter(|&own| doubled_area(own, &mesh.positions) != Vec3::ZERO);
+        check_limit("triangles in a collider", triangles.count(), MAX_TRIANGLES, "use a coarser mesh")
+    }
+
     /// `keeps_shape` is for a mesh that nothing but its own skin weights deforms. `open_air` are points in its
     /// cavities.
     pub fn cook(mesh: &Mesh, keeps_shape: bool, open_air: &[Vec3]) -> Result<Self> {
-        mesh.check()?;
-        check_limit("vertices in a collider", mesh.positions.len(), MAX_TRIANGLES, "use a coarser mesh")?;
+        Self::check(mesh)?;
         let surface = Surface::weld_across_objects(mesh);
         // Vertices stay the caller's own: two that meet at rest may follow different joints.
         let welded = |triangle: &Triangle| triangle.map(|corner| surface.particle_of[corner as usize]);
-        let mut triangles = mesh.triangles();
+        let mut triangles = surface.wound_alike(mesh).triangles();
         triangles.retain(|&triangle| doubled_area(welded(&triangle), &surface.positions) != Vec3::ZERO);
-        check_limit("triangles in a collider", triangles.len(), MAX_TRIANGLES, "use a coarser mesh")?;
         if triangles.is_empty() {
             return Err(invalid("the collider's mesh", "has no area; check its scale"));
         }

@@ -1,8 +1,9 @@
 //! The part of a cooked cloth that depends on its mesh alone.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::aabb_tree::AabbTree;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
@@ -69,9 +70,13 @@ pub(crate) struct Geometry {
     pub influence_count: u32,
     /// One more than the highest joint that moves a particle.
     pub joint_count: usize,
+    /// The joints that move the most particles, each with the middle of those.
+    pub probes: Vec<(usize, Vec3)>,
     pub body: Body,
     pub body_at: u32,
     pub layouts: Layouts,
+    /// Its bounds and a checksum of its edges, once a snapshot has needed them.
+    pub outline: OnceLock<(Vec3, Vec3, u32)>,
     fans: OnceLock<Block>,
     sources: OnceLock<Block>,
     triangles: OnceLock<Block>,
@@ -94,7 +99,7 @@ impl Geometry {
         if let Proxy::Mesh(own) = proxy {
             weld_with_area(own, "the proxy")?;
         }
-        let report = welded.report;
+        let (report, input) = (welded.report, &*welded.wound_alike(input));
         let Simulated { mesh, surface, samples, places } = Simulated::choose(input, welded, proxy, held);
         let (areas, mean_area) = particle_areas(&surface);
         let skinned = if input.influences.is_empty() { &[] } else { &samples[..] };
@@ -158,7 +163,9 @@ impl Geometry {
             } else {
                 highest_joint.unwrap_or(0)
             },
+            probes: probes(&influences, &surface.positions),
             layouts: Layouts::default(),
+            outline: OnceLock::new(),
             fans: OnceLock::new(),
             sources: OnceLock::new(),
             triangles: OnceLock::new(),
@@ -191,7 +198,7 @@ impl Geometry {
         if let Body::Solid(volume) = &self.body { Some(volume) } else { None }
     }
 
-    /// A particle is pinned if a pinned vertex leans on it most, or if it lies between pinned vertices.
+    /// A particle is pinned if a pinned vertex leans on it most, or if it lies on the surface between pinned vertices.
     pub fn pinned_particles(&self, pins: &[u32]) -> Vec<bool> {
         let mut pinned = vec![false; self.samples.len()];
         pins.iter().for_each(|&pin| pinned[self.particle_of[pin as usize] as usize] = true);
@@ -201,25 +208,35 @@ impl Geometry {
                 .flatten()
                 .for_each(|&corner| pinned[corner as usize] = true);
         }
-        if self.mesh.positions.len() == self.input_count {
+        let is_embedded = self.has_proxy && self.volume().is_some();
+        if self.mesh.positions.len() == self.input_count && !is_embedded {
             return pinned;
         }
-        let between = |sample: &Sample| sample.parts().all(|(vertex, _)| pinned[self.particle_of[vertex] as usize]);
-        self.samples.iter().zip(&pinned).map(|(sample, &own)| own || between(sample)).collect()
+        let between = |particle: usize| {
+            let mut corners = self.samples[particle].parts();
+            !self.surface.rings.get(particle as u32).is_empty()
+                && corners.all(|(vertex, _)| pinned[self.particle_of[vertex] as usize])
+        };
+        (0..pinned.len()).map(|particle| pinned[particle] || between(particle)).collect()
     }
 
-    /// A pair for each particle that leads to the other corners of its triangles. A closed surface faces outwards.
+    /// A pair for each particle that leads to the other corners of its triangles. A closed piece faces outwards.
     pub fn fans(&self) -> &Block {
         self.fans.get_or_init(|| {
             let (surface, mut block) = (&self.surface, Block::new());
-            let volume = |&[a, b, c]: &[u32; 3]| {
-                doubled_area([a, b, c], &surface.positions).dot(surface.position(a) - surface.position(0))
-            };
-            let inside_out =
-                surface.report.boundary_edges == 0 && surface.triangles().iter().map(volume).sum::<f32>() < 0.0;
+            // Six times what each piece holds, or nothing if it is open.
+            let mut volumes = vec![0.0; surface.positions.len()];
+            for corners in surface.triangles() {
+                let piece = surface.piece_of[corners[0] as usize];
+                let arm = surface.position(corners[0]) - surface.position(piece);
+                volumes[piece as usize] += doubled_area(corners, &surface.positions).dot(arm);
+            }
+            let rims = surface.edges.iter().filter(|edge| edge.face_count == 1);
+            rims.for_each(|edge| volumes[surface.piece_of[edge.ends[0] as usize] as usize] = 0.0);
             let fans = surface.fans();
             block.extend_lists(self.samples.len(), |particle| {
-                fans.get(particle).iter().map(|&[a, b]| if inside_out { [b, a] } else { [a, b] }).collect()
+                let is_inside_out = volumes[surface.piece_of[particle as usize] as usize] < 0.0;
+                fans.get(particle).iter().map(|&[a, b]| if is_inside_out { [b, a] } else { [a, b] }).collect()
             });
             block
         })
@@ -268,6 +285,20 @@ impl Geometry {
         };
         self.sources.get_or_init(build)
     }
+}
+
+fn probes(influences: &[Influences], positions: &[Vec3]) -> Vec<(usize, Vec3)> {
+    const PARTICLES_A_PROBE: usize = 64;
+    const LEAST_PROBES: usize = 4;
+    let mut sums = BTreeMap::<u16, Vec4>::new();
+    for ((joint, _), at) in influences.iter().zip(positions).filter_map(|(own, at)| Some((own.iter().next()?, at))) {
+        *sums.entry(joint).or_default() += at.extend(1.0);
+    }
+    let mut sums: Vec<_> = sums.into_iter().collect();
+    sums.sort_by(|a, b| b.1.w.total_cmp(&a.1.w));
+    // The host looks at each in every step, and a bone cloth has a joint for every particle.
+    let count = (positions.len() / PARTICLES_A_PROBE).max(LEAST_PROBES);
+    sums.into_iter().take(count).map(|(joint, sum)| (joint.into(), sum.truncate() / sum.w)).collect()
 }
 
 /// Each particle's share of the surface, and the mean of those, m².

@@ -20,6 +20,8 @@ mod solid;
 mod vertices;
 
 pub(crate) use aabb_tree::{AabbTree, CLUSTER_SIZE, MOST_MATES, TREE_LEAF};
+#[cfg(feature = "scene")]
+pub(crate) use anchors::InnerAnchors;
 pub(crate) use anchors::{FLEXIBILITY_MASK, LEFT_OUT};
 pub(crate) use block::Block;
 #[cfg(all(test, feature = "train"))]

@@ -33,22 +33,25 @@ impl VertexMaps {
         !self.mass.is_empty() || !self.stiffness.is_empty()
     }
 
-    /// Empty if there are no maps.
-    pub(crate) fn per_particle(&self, samples: &[Sample]) -> Vec<ParticleMaps> {
+    /// Empty if there are no maps. A list of `inner` has the particles' own values.
+    pub(crate) fn per_particle(&self, samples: &[Sample], inner: &Self) -> Vec<ParticleMaps> {
         if *self == Self::default() {
             return Vec::new();
         }
-        let blend = |values: &[f32], sample: &Sample, absent: f32| {
-            let weighted = sample.parts().map(|(vertex, weight)| values[vertex].min(UNLIMITED) * weight);
-            if values.is_empty() { absent } else { weighted.sum() }
+        let own = |(particle, sample): (usize, &Sample)| {
+            let blend = |list: fn(&Self) -> &Vec<f32>, absent: f32| {
+                let weighted = sample.parts().map(|(vertex, weight)| list(self)[vertex].min(UNLIMITED) * weight);
+                let given = list(inner).get(particle).map(|value| value.min(UNLIMITED));
+                given.unwrap_or_else(|| if list(self).is_empty() { absent } else { weighted.sum() })
+            };
+            ParticleMaps {
+                max_distance: blend(|maps| &maps.max_distance, UNLIMITED),
+                backstop: blend(|maps| &maps.backstop, UNLIMITED),
+                mass: blend(|maps| &maps.mass, 1.0),
+                stiffness: blend(|maps| &maps.stiffness, 1.0),
+                collides: blend(|maps| &maps.collides, 1.0),
+            }
         };
-        let own = |sample| ParticleMaps {
-            max_distance: blend(&self.max_distance, sample, UNLIMITED),
-            backstop: blend(&self.backstop, sample, UNLIMITED),
-            mass: blend(&self.mass, sample, 1.0),
-            stiffness: blend(&self.stiffness, sample, 1.0),
-            collides: blend(&self.collides, sample, 1.0),
-        };
-        samples.iter().map(own).collect()
+        samples.iter().enumerate().map(own).collect()
     }
 }

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use super::anchors::Anchors;
+use super::anchors::{Anchors, InnerAnchors};
 use super::body::WeaveOptions;
 use super::constraints::{KINDS, LINKS, Limits, Specimen, choose_model, kind_of};
 use super::geometry::Geometry;
 use super::layout::{MAX_RESIDENT, Order, Packing, colour};
 use super::neural::Network;
 use crate::desc::{ClothParams, CookOptions, Model, Proxy, VertexMaps, check_lists};
-use crate::error::{Result, check_range, check_vertex, invalid};
+use crate::error::{Result, check_memory, check_range, check_vertex, invalid};
 use crate::mesh::{Mesh, MeshReport};
+
+/// For each vertex, at the peak of cooking a sheet.
+const COOKING_BYTES: usize = 900;
 
 /// A mesh that is welded, linked, coloured and tethered. Cloning is cheap, and cloths of one shape share its memory on
 /// the GPU.
@@ -25,6 +28,8 @@ impl ClothShape {
     /// Prepares a mesh for simulation. Needs no GPU.
     pub fn cook(mesh: &Mesh, options: &CookOptions) -> Result<Self> {
         mesh.check()?;
+        let wanted = if let Proxy::Vertices(count) = options.proxy { count.min(Mesh::MAX_VERTICES) } else { 0 };
+        check_memory("vertices", mesh.positions.len().max(wanted), COOKING_BYTES, "use a coarser mesh")?;
         options.pins.iter().try_for_each(|&pin| check_vertex("a pin", pin, mesh.positions.len()))?;
         options.maps.check(mesh.positions.len())?;
         if let Proxy::Vertices(count) = options.proxy {
@@ -58,7 +63,7 @@ impl ClothShape {
         let order =
             if geometry.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled(geometry.tile_size()) };
         LINKS.layout(&geometry, order, Packing::Tiles);
-        let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone())?;
+        let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone(), Default::default())?;
         Ok(Self::new(geometry, anchors))
     }
 
@@ -74,11 +79,11 @@ impl ClothShape {
     }
 
     /// The same geometry with other pins and maps.
-    pub(crate) fn anchored(&self, pins: Vec<u32>, maps: VertexMaps) -> Result<Self> {
+    pub(crate) fn anchored(&self, pins: Vec<u32>, maps: VertexMaps, inner: InnerAnchors) -> Result<Self> {
         if self.geometry.jointed().is_some() {
             return Err(invalid("bone cloth", "has no pins or maps; its chains' roots hold it"));
         }
-        Ok(Self { anchors: Arc::new(self.anchors.changed(&self.geometry, pins, maps)?), ..self.clone() })
+        Ok(Self { anchors: Arc::new(self.anchors.changed(&self.geometry, pins, maps, inner)?), ..self.clone() })
     }
 
     /// This shape in some material, at a scale that has no sign.

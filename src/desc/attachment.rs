@@ -1,6 +1,9 @@
 //! Threads between cloths.
 
 use super::handles::ClothId;
+use crate::error::{Result, check_limit};
+
+const MAX_THREADS: usize = 1 << 16;
 
 /// Threads that hold vertices of one cloth to vertices of another, or of the same.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +22,10 @@ pub struct Attachment {
 }
 
 impl Attachment {
+    pub(crate) fn check_size(threads: usize) -> Result<()> {
+        check_limit("threads in an attachment", threads, MAX_THREADS, "make it two attachments")
+    }
+
     /// Threads of no length that close at 1 m/s and never break.
     pub fn new(cloths: [ClothId; 2], vertices: Vec<[u32; 2]>) -> Self {
         Self { cloths, vertices, length: 0.0, closing_speed: 1.0, strength: f32::INFINITY }

@@ -217,12 +217,12 @@ parameters! {
             };
         /// Accelerates the cloth against the transform's velocity, with or without air.
         frame_drag: f32 ["1/s"] = 0.0 => { valid: 0.0..=1e3, slider: 0.0..=20.0, takers: OBJECTS };
-        /// A move of the transform by more than this in one step is a teleport. With `None`, no move is.
+        /// A move of the transform or the pose by more than this in one step is a teleport. With `None`, no move is.
         /// A scene starts with it off.
         teleport_distance: Option<f32> ["m"] = Some(5.0) => {
             valid: 0.0..=f32::INFINITY, slider: 0.1..=50.0, when_on: 5.0, takers: OBJECTS,
         };
-        /// A turn by more than this in one step is a teleport. With `None`, no turn is.
+        /// A turn of either by more than this in one step is a teleport. With `None`, no turn is.
         /// A scene starts with it off.
         teleport_angle: Option<f32> ["degrees"] = Some(135.0) => {
             valid: 0.0..=180.0, slider: 1.0..=180.0, when_on: 135.0, takers: OBJECTS,
@@ -236,7 +236,7 @@ parameters! {
         colliders_move_pins: bool = false => { takers: SHEETS };
         /// Multiplies max distance and backstop by the transform's scale, as Unity does. Otherwise they are metres.
         scale_distances: bool = false => { takers: SHEETS_AND_SOLIDS };
-        /// Freezes the cloth. It still moves with its transform.
+        /// Freezes the cloth. It still moves with its transform, and resumes on the present pose.
         paused: bool = false => { takers: OBJECTS };
     }
 }

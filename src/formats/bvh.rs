@@ -6,16 +6,43 @@ use glam::{Mat4, Quat, Vec3};
 
 use super::FileError;
 use super::source::Inputs;
-use super::text::number;
+use super::text::{lines, number, uncommented};
 use crate::animation::{Channel, Clip, Node, Property, Rig};
 
 const MAX_JOINTS: usize = 4096;
 const CHANNEL_NAMES: [&str; 6] = ["xposition", "yposition", "zposition", "xrotation", "yrotation", "zrotation"];
 
+/// What may follow the brace that opens a joint.
+const AFTER_BRACE: [&str; 5] = ["OFFSET", "CHANNELS", "JOINT", "END", "}"];
+
+#[derive(Clone, Copy)]
+struct Word<'a> {
+    text: &'a str,
+    line: usize,
+    /// Whether a space or the start of its line comes before it.
+    is_apart: bool,
+}
+
 struct Words<'a> {
     path: &'a Path,
-    words: std::vec::IntoIter<(usize, &'a str)>,
+    rest: &'a [Word<'a>],
     line: usize,
+}
+
+/// Braces and colons are words of their own, even where they touch another.
+fn words_of(text: &str, line: usize) -> impl Iterator<Item = Word<'_>> {
+    let marks = ['{', '}', ':'];
+    let runs = text.split(|c: char| c.is_whitespace() || c.is_control());
+    runs.flat_map(move |run| {
+        let parts = run.split_inclusive(marks).flat_map(move |part| {
+            <[&str; 2]>::from(part.split_at(part.strip_suffix(marks).map_or(part.len(), str::len)))
+        });
+        parts.filter(|part| !part.is_empty()).enumerate().map(move |(place, text)| Word {
+            text,
+            line,
+            is_apart: place == 0,
+        })
+    })
 }
 
 impl<'a> Words<'a> {
@@ -24,9 +51,33 @@ impl<'a> Words<'a> {
     }
 
     fn next(&mut self) -> Result<&'a str, FileError> {
-        let word;
-        (self.line, word) = self.words.next().ok_or_else(|| self.error("the file ends too soon; export it again"))?;
-        Ok(word)
+        let (word, rest) =
+            self.rest.split_first().ok_or_else(|| self.error("the file ends too soon; export it again"))?;
+        (self.line, self.rest) = (word.line, rest);
+        Ok(word.text)
+    }
+
+    /// Goes past the brace after it. A name may hold braces, as some letters of Shift JIS do.
+    fn name(&mut self) -> Result<String, FileError> {
+        let opens =
+            |pair: &[Word]| pair[0].text == "{" && AFTER_BRACE.iter().any(|own| own.eq_ignore_ascii_case(pair[1].text));
+        let length = self.rest.windows(2).position(opens).ok_or_else(|| self.error("this joint has no `{`; add it"))?;
+        let name: String =
+            self.rest[..length].iter().flat_map(|word| [if word.is_apart { " " } else { "" }, word.text]).collect();
+        if self.rest[..length].iter().any(|word| word.text == "OFFSET" && word.line > self.line) {
+            return Err(self.error("this joint has no `{`; add it"));
+        }
+        self.rest = &self.rest[length..];
+        self.next().map(|_| name.trim_start().into())
+    }
+
+    /// The number after a label, and perhaps a colon.
+    fn labelled(&mut self, label: &str) -> Result<f32, FileError> {
+        self.expect(label)?;
+        if self.rest.first().is_some_and(|word| word.text == ":") {
+            self.next()?;
+        }
+        self.number()
     }
 
     fn expect(&mut self, wanted: &str) -> Result<(), FileError> {
@@ -49,18 +100,19 @@ impl Rig {
 }
 
 pub(crate) fn load_bvh(inputs: &Inputs, path: &Path) -> Result<Rig, FileError> {
-    let text = inputs.text(path)?.replace('{', " { ").replace('}', " } ");
-    let split =
-        |(line, number)| str::split(line, |c: char| c.is_whitespace() || c == ':').map(move |word| (number, word));
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default()).zip(1..);
-    let words: Vec<_> = lines.flat_map(split).filter(|(_, word)| !word.is_empty()).collect();
-    let mut words = Words { path, words: words.into_iter(), line: 1 };
+    let bytes = inputs.mostly_text(path)?;
+    let has_names =
+        |line: &[u8]| line.windows(4).any(|run| [b"ROOT", b"OINT"].iter().any(|own| run.eq_ignore_ascii_case(*own)));
+    let decode = |line| String::from_utf8_lossy(uncommented(line, line.contains(&b'#') && has_names(line)));
+    let lines: Vec<_> = lines(&bytes).map(|(line, number)| (decode(line), number)).collect();
+    let words: Vec<Word> = lines.iter().flat_map(|(line, number)| words_of(line, *number)).collect();
+    let (mut words, mut warnings) = (Words { path, rest: &words, line: 1 }, Vec::new());
     let (nodes, layouts) = hierarchy(&mut words)?;
-    let channels = motion(&mut words, &nodes, &layouts)?;
+    let channels = motion(&mut words, &nodes, &layouts, &mut warnings)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
     let joints =
         (0..nodes.len()).filter(|&node| !layouts[node].is_empty()).map(|node| (node, Mat4::IDENTITY)).collect();
-    Ok(Rig { nodes, joints, clips: vec![Clip { name, channels }.into()], ..Rig::default() })
+    Ok(Rig { nodes, joints, clips: vec![Clip { name, channels }.into()], warnings, ..Rig::default() })
 }
 
 /// The nodes, and for each its channels as places in `CHANNEL_NAMES`.
@@ -70,9 +122,8 @@ fn hierarchy(words: &mut Words) -> Result<(Vec<Node>, Vec<Vec<usize>>), FileErro
     loop {
         match (words.next()?.to_uppercase().as_str(), open.last().copied()) {
             ("ROOT" | "JOINT" | "END", parent) if nodes.len() < MAX_JOINTS => {
-                let name: Vec<&str> = std::iter::from_fn(|| words.next().ok().filter(|word| *word != "{")).collect();
                 open.push(nodes.len());
-                nodes.push(Node::new(&name.join(" "), parent, Vec3::ZERO));
+                nodes.push(Node::new(&words.name()?, parent, Vec3::ZERO));
                 layouts.push(Vec::new());
             }
             ("ROOT" | "JOINT" | "END", _) => {
@@ -99,19 +150,40 @@ fn hierarchy(words: &mut Words) -> Result<(Vec<Node>, Vec<Vec<usize>>), FileErro
     }
 }
 
-fn motion(words: &mut Words, nodes: &[Node], layouts: &[Vec<usize>]) -> Result<Vec<Channel>, FileError> {
-    words.expect("Frames")?;
-    let frames = words.number()? as usize;
+/// The frames of `width` numbers that are left. A line is a frame, unless the count is as `promised` and the lines fit
+/// into frames or the frames into lines.
+fn count_frames(words: &Words, width: usize, promised: usize) -> Result<usize, FileError> {
+    let (is_as_promised, mut filled) = (words.rest.len() == promised.saturating_mul(width), 0);
+    for row in words.rest.chunk_by(|a, b| a.line == b.line) {
+        let fits = filled + row.len() <= width || filled == 0 && row.len().is_multiple_of(width);
+        if !(fits && (is_as_promised || row.len() == width)) {
+            let problem =
+                format!("this row has {} numbers, but the skeleton has {width} channels; export it again", row.len());
+            return Err(FileError::at(words.path, row[0].line, problem));
+        }
+        filled = (filled + row.len()) % width;
+    }
+    Ok(words.rest.len() / width)
+}
+
+fn motion(
+    words: &mut Words,
+    nodes: &[Node],
+    layouts: &[Vec<usize>],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Channel>, FileError> {
+    let promised = words.labelled("Frames")? as usize;
     words.expect("Frame")?;
-    words.expect("Time")?;
-    let (interval, width) = (words.number()?, layouts.iter().map(Vec::len).sum::<usize>());
-    if frames == 0 || width == 0 || interval <= 0.0 {
+    let (interval, width) = (words.labelled("Time")?, layouts.iter().map(Vec::len).sum::<usize>());
+    if words.rest.is_empty() && promised == 0 || width == 0 || interval <= 0.0 {
         return Err(words.error("the motion needs at least one frame, one channel and a frame time above 0"));
     }
-    if words.words.len() / width < frames {
-        return Err(words
-            .error(format!("the header promises {frames} frames, but the file holds {}", words.words.len() / width)));
+    let frames = count_frames(words, width, promised)?;
+    let counts = format!("the header promises {promised} frames, but the file holds {frames}");
+    if frames < promised {
+        return Err(words.error(format!("{counts}; export or copy it again")));
     }
+    warnings.extend((frames > promised).then(|| format!("{counts}; all are played")));
     let mut tracks = vec![(Vec::new(), Vec::new()); nodes.len()];
     for _ in 0..frames {
         for ((node, layout), track) in

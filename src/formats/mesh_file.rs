@@ -1,12 +1,13 @@
 //! A mesh with everything else that its file held.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
 use super::axes::axis_warning;
-use super::suggest;
+use super::names::{composed, suggest};
 use crate::animation::Rig;
 use crate::desc::Bones;
 use crate::mesh::Mesh;
@@ -24,6 +25,15 @@ pub(crate) struct Paint {
 pub(crate) struct Group {
     pub name: String,
     pub faces: Range<usize>,
+}
+
+bitflags::bitflags! {
+    /// The values of a vertex that were not numbers in its file. The low bits are the channels of its colour.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Flaws: u8 {
+        const COLOR = 0b1111;
+        const UV = 1 << 4;
+    }
 }
 
 /// The contents of an OBJ, glTF, GLB or VRM file, or of a tetrahedral mesh.
@@ -48,6 +58,12 @@ pub struct MeshFile {
     /// For each copy, the vertex that it copies.
     pub(crate) originals: Vec<u32>,
     pub(crate) groups: Vec<Group>,
+    /// The nodes that have no mesh of their own, with all the meshes below them.
+    pub(crate) parents: Vec<Group>,
+    /// The same file with the nodes that its scene does not show, if it has any.
+    pub(crate) with_every_node: Option<Arc<MeshFile>>,
+    /// For each vertex of the mesh, or empty.
+    pub(crate) flaws: Vec<Flaws>,
     /// For each face, or empty.
     pub(crate) paint_of: Vec<Option<u32>>,
     pub(crate) paints: Vec<Paint>,
@@ -62,7 +78,7 @@ impl From<Mesh> for MeshFile {
 impl MeshFile {
     /// The names of the OBJ's groups and objects, or of the glTF's mesh nodes.
     pub fn group_names(&self) -> Vec<&str> {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         self.groups.iter().map(|group| group.name.as_str()).filter(|name| seen.insert(*name)).collect()
     }
 
@@ -77,24 +93,38 @@ impl MeshFile {
         (vertex as usize).checked_sub(self.vertex_count).map_or(vertex, |copy| self.originals[copy])
     }
 
-    /// For each face, whether it is in one of the groups.
-    pub(crate) fn faces_in(&self, names: &[impl AsRef<str>]) -> Result<Vec<bool>, String> {
-        let mut chosen = vec![false; self.mesh.faces.len()];
-        for name in names.iter().map(AsRef::as_ref) {
-            if !self.groups.iter().any(|group| group.name == name) {
-                return Err(format!("the mesh has no node or group `{name}`; {}", suggest(name, self.group_names())));
-            }
-            self.groups
-                .iter()
-                .filter(|group| group.name == name)
-                .for_each(|group| chosen[group.faces.clone()].fill(true));
-        }
-        Ok(chosen)
+    /// The first vertex of the file that has one of these flaws, numbered from 0.
+    #[cfg(feature = "scene")]
+    pub(crate) fn flawed_vertex(&self, flaws: Flaws) -> Option<u32> {
+        self.flaws.iter().position(|own| own.intersects(flaws)).map(|vertex| self.original(vertex as u32))
     }
 
-    /// Only these nodes or groups, with the vertices that they use, in the file's order.
+    /// For each face, whether it is in one of the groups.
+    pub(crate) fn faces_in(&self, names: &[impl AsRef<str>]) -> Result<Vec<bool>, String> {
+        let wanted: HashSet<String> = names.iter().map(|name| composed(name.as_ref())).collect();
+        let (mut chosen, mut found) = (vec![false; self.mesh.faces.len()], HashSet::new());
+        // A parent's name counts only if no mesh has it.
+        for groups in [&self.groups, &self.parents] {
+            let named = groups.iter().map(|group| (composed(&group.name), group));
+            let named: Vec<_> = named.filter(|(name, _)| wanted.contains(name) && !found.contains(name)).collect();
+            for (name, group) in named {
+                chosen[group.faces.clone()].fill(true);
+                found.insert(name);
+            }
+        }
+        let is_elsewhere = |name: &str| self.with_every_node.as_ref().is_some_and(|all| all.faces_in(&[name]).is_ok());
+        match names.iter().map(AsRef::as_ref).find(|name| !found.contains(&composed(name)) && !is_elsewhere(name)) {
+            Some(name) => Err(format!("the mesh has no node or group `{name}`; {}", suggest(name, self.group_names()))),
+            None => Ok(chosen),
+        }
+    }
+
+    /// Only these nodes or groups, with the vertices that they use, in the file's order. A node that has no mesh stands
+    /// for the meshes below it, and one outside the glTF's scene can be named too.
     pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Self, String> {
-        Ok(self.keep(&self.faces_in(names)?))
+        let is_shown = |name| self.faces_in(std::slice::from_ref(name)).is_ok_and(|faces| faces.contains(&true));
+        let whole = self.with_every_node.as_deref().filter(|_| !names.iter().all(is_shown)).unwrap_or(self);
+        Ok(whole.keep(&whole.faces_in(names)?))
     }
 
     pub(crate) fn keep(&self, chosen: &[bool]) -> Self {
@@ -115,9 +145,12 @@ impl MeshFile {
         }
         let (vertex_number, face_number) = (numbering(&used), numbering(chosen));
         let renumber = |vertex: u32| vertex_number[vertex as usize] as u32;
-        let narrow = |group: &Group| Group {
-            name: group.name.clone(),
-            faces: face_number[group.faces.start]..face_number[group.faces.end],
+        let narrow = |groups: &[Group]| {
+            let narrow = |group: &Group| Group {
+                name: group.name.clone(),
+                faces: face_number[group.faces.start]..face_number[group.faces.end],
+            };
+            groups.iter().map(narrow).filter(|group| !group.faces.is_empty()).collect()
         };
         Self {
             mesh: Mesh {
@@ -136,7 +169,10 @@ impl MeshFile {
             tetrahedra: Vec::new(),
             warnings: self.warnings.clone(),
             originals: pick(&self.originals, &used[self.vertex_count..]).into_iter().map(renumber).collect(),
-            groups: self.groups.iter().map(narrow).filter(|group| !group.faces.is_empty()).collect(),
+            groups: narrow(&self.groups),
+            parents: narrow(&self.parents),
+            with_every_node: None,
+            flaws: pick(&self.flaws, &used),
             paint_of: pick(&self.paint_of, chosen),
             paints: self.paints.clone(),
         }
@@ -146,13 +182,11 @@ impl MeshFile {
     /// and its rig is not taken over.
     #[cfg(feature = "scene")]
     pub(crate) fn merge(&mut self, other: &Self) {
+        use crate::mesh::pad;
         let (own, copies, added) = (self.vertex_count, self.originals.len(), other.vertex_count);
         let (faces_before, total) = (self.mesh.faces.len(), self.mesh.positions.len() + other.mesh.positions.len());
-        if !self.colors.is_empty() || !other.colors.is_empty() {
-            self.colors.resize(own + copies, Vec4::ONE);
-            self.colors.extend(&other.colors);
-            self.colors.resize(total, Vec4::ONE);
-        }
+        pad(&mut self.colors, &other.colors, [own + copies, total], Vec4::ONE);
+        pad(&mut self.flaws, &other.flaws, [own + copies, total], Flaws::empty());
         let first_object = self.mesh.objects.iter().max().unwrap_or(&0) + 1;
         self.mesh.append(&other.mesh);
         self.mesh.objects.resize(total, 0);
@@ -169,6 +203,7 @@ impl MeshFile {
         lift(&mut mesh.influences, span.clone(), copies);
         lift(&mut mesh.objects, span.clone(), copies);
         lift(&mut self.colors, span.clone(), copies);
+        lift(&mut self.flaws, span.clone(), copies);
         let moved = |at: usize| {
             if !span.contains(&at) {
                 at
@@ -186,6 +221,7 @@ impl MeshFile {
             faces: group.faces.start + faces_before..group.faces.end + faces_before,
         };
         self.groups.extend(other.groups.iter().map(shift));
+        self.parents.extend(other.parents.iter().map(shift));
         self.paint_of.resize(faces_before, None);
         self.paint_of.extend(other.paint_of.iter().map(|paint| paint.map(|paint| paint + self.paints.len() as u32)));
         self.paint_of.resize(mesh.faces.len(), None);

@@ -1,6 +1,7 @@
 //! The formats that hold a mesh, by their extensions.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::mesh_file::MeshFile;
 use super::source::Inputs;
@@ -32,8 +33,17 @@ impl MeshFile {
 
     pub(crate) fn load(inputs: &Inputs, path: &Path) -> Result<Self, FileError> {
         let unknown = "is not a mesh that drapery reads; export it as .obj, .gltf or .glb, or a solid as .msh, .mesh, .node or .vtk";
-        let file = reader_of(path).ok_or_else(|| FileError::new(path, unknown))?(inputs, path)?;
-        file.mesh.check().map_err(|error| FileError::new(path, error))?;
+        let mut file = reader_of(path).ok_or_else(|| FileError::new(path, unknown))?(inputs, path)?;
+        file.mend().map_err(|error| FileError::new(path, error))?;
         Ok(file)
+    }
+
+    fn mend(&mut self) -> crate::error::Result<()> {
+        self.mend_values();
+        self.mesh.check()?;
+        if self.tetrahedra.is_empty() {
+            self.mend_faces();
+        }
+        self.with_every_node.as_mut().and_then(Arc::get_mut).map_or(Ok(()), Self::mend)
     }
 }

@@ -4,9 +4,11 @@ mod axes;
 mod bvh;
 mod cache;
 mod gltf;
+mod json;
+mod mend;
 mod mesh_file;
 mod mesh_formats;
-mod mtl;
+mod names;
 mod network;
 mod obj;
 mod output;
@@ -25,15 +27,17 @@ pub(crate) use bvh::load_bvh;
 pub use cache::{CacheObject, CacheWriter};
 pub use mesh_file::MeshFile;
 #[cfg(feature = "scene")]
-pub(crate) use mesh_file::{Group, Paint};
+pub(crate) use mesh_file::{Flaws, Group, Paint};
 #[cfg(feature = "scene")]
 pub(crate) use mesh_formats::is_mesh_file;
+#[cfg(feature = "scene")]
+pub(crate) use names::{composed, encoding_advice, find_name, is_same_name, suggest};
 #[cfg(feature = "scene")]
 pub(crate) use network::decode_network;
 pub use network::read_network;
 #[cfg(feature = "train")]
 pub(crate) use network::{decode_tensors, write_tensors};
-pub use output::write_file;
+pub use output::{abandon_outputs, write_file};
 #[cfg(feature = "scene")]
 pub(crate) use output::{destination, folder_of, unwritable};
 pub use overwrite::check_outputs;
@@ -78,20 +82,4 @@ impl FileError {
 /// The extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// The end of a message about an unknown name: the nearest known one, or else a list of them.
-pub(crate) fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const LISTED: usize = 24;
-    let known: Vec<&str> = known.into_iter().collect();
-    let likeness = |other: &&&str| (1e3 * strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase())) as u32;
-    match known.iter().rev().max_by_key(likeness) {
-        None => "there are none".into(),
-        Some(best) if likeness(&best) > 750 => format!("did you mean `{best}`?"),
-        Some(_) => format!(
-            "choose from {}{}",
-            known[..known.len().min(LISTED)].join(", "),
-            if known.len() > LISTED { ", …" } else { "" }
-        ),
-    }
 }

@@ -1,7 +1,9 @@
 //! Files that appear whole or not at all.
 
+use std::collections::BTreeSet;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
@@ -10,11 +12,34 @@ use super::FileError;
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
+/// The files that stand in for outputs, or `None` once they have been abandoned.
+static UNFINISHED: Mutex<Option<BTreeSet<PathBuf>>> = Mutex::new(Some(BTreeSet::new()));
+
+fn unfinished() -> MutexGuard<'static, Option<BTreeSet<PathBuf>>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A stand-in's entry in [`UNFINISHED`].
+struct Listed(PathBuf);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        unfinished().iter_mut().for_each(|all| _ = all.remove(&self.0));
+    }
+}
+
+/// Removes every cache, picture and file that is still being written, and refuses any later one. It is for a program
+/// that is about to exit without unwinding, as on Ctrl-C. A cache that is being put in place is first completed.
+pub fn abandon_outputs() {
+    unfinished().take().into_iter().flatten().for_each(|path| _ = std::fs::remove_file(path));
+}
+
 /// A file written under another name beside its place. Dropping it leaves nothing behind.
 pub(crate) struct Output {
     path: PathBuf,
     destination: PathBuf,
     pub file: BufWriter<NamedTempFile>,
+    listed: Listed,
 }
 
 /// A complete file that has yet to take its place.
@@ -22,10 +47,15 @@ pub(crate) struct Finished {
     path: PathBuf,
     destination: PathBuf,
     file: tempfile::TempPath,
+    listed: Listed,
 }
 
 pub(crate) fn unwritable(path: &Path, error: impl std::fmt::Display) -> FileError {
     FileError::new(path, format!("cannot be written: {error}; check that the folder exists and the disk has room"))
+}
+
+fn abandoned(path: &Path) -> FileError {
+    FileError::new(path, "is not written, because the program is stopping")
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
@@ -73,14 +103,22 @@ fn stand_in(destination: &Path) -> std::io::Result<NamedTempFile> {
 impl Output {
     pub fn create(path: &Path) -> Result<Self, FileError> {
         let destination = destination(path)?;
+        let mut unfinished = unfinished();
+        let unfinished = unfinished.as_mut().ok_or_else(|| abandoned(path))?;
         let file = stand_in(&destination).map_err(|error| unwritable(path, error.kind()))?;
-        Ok(Self { path: path.into(), destination, file: BufWriter::new(file) })
+        unfinished.insert(file.path().into());
+        Ok(Self { path: path.into(), destination, listed: Listed(file.path().into()), file: BufWriter::new(file) })
     }
 
     pub fn finish(self) -> Result<Finished, FileError> {
         let file = self.file.into_inner().map_err(|error| unwritable(&self.path, error.error().kind()))?;
         file.as_file().sync_data().map_err(|error| unwritable(&self.path, error))?;
-        Ok(Finished { path: self.path, destination: self.destination, file: file.into_temp_path() })
+        Ok(Finished {
+            path: self.path,
+            destination: self.destination,
+            file: file.into_temp_path(),
+            listed: self.listed,
+        })
     }
 
     /// Creates, fills and finishes a file.
@@ -96,7 +134,19 @@ impl Output {
 
 impl Finished {
     pub fn put_in_place(self) -> Result<(), FileError> {
-        self.file.persist(&self.destination).map_err(|error| unwritable(&self.path, error.error))
+        Self::put_all_in_place(vec![self])
+    }
+
+    /// An interruption comes before all of them, or after.
+    pub fn put_all_in_place(files: Vec<Self>) -> Result<(), FileError> {
+        // Each entry takes the lock as it is dropped, so they outlive it.
+        let (files, _entries): (Vec<_>, Vec<_>) =
+            files.into_iter().map(|own| ((own.file, own.destination, own.path), own.listed)).unzip();
+        let unfinished = unfinished();
+        files.into_iter().try_for_each(|(file, destination, path)| match *unfinished {
+            Some(_) => file.persist(destination).map_err(|error| unwritable(&path, error.error)),
+            None => Err(abandoned(&path)),
+        })
     }
 }
 

@@ -1,9 +1,9 @@
 //! Which files a run may write over.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::output::destination;
+use super::output::{Output, destination, folder_of};
 use super::{FileError, extension};
 
 /// Whether two paths lead to one ordinary file, by whatever links or spelling.
@@ -19,14 +19,18 @@ pub(crate) fn check_not_read(output: &Path, inputs: &[PathBuf]) -> Result<(), Fi
 }
 
 /// Call before a run, with all the caches, pictures, reports and models that it will write and all that it has read.
-/// Refuses an output that is an input, a scene or another output, through links too, or that has no folder.
+/// Refuses an output that is an input, a scene or another output, through links too, or whose folder is missing
+/// or takes no files.
 pub fn check_outputs(outputs: &[PathBuf], inputs: &[PathBuf]) -> Result<(), FileError> {
-    let mut taken = HashMap::new();
+    let (mut taken, mut folders) = (HashMap::new(), HashSet::new());
     for output in outputs {
         check_not_read(output, inputs)?;
         let mut place = destination(output)?;
         if extension(&place) == "toml" {
             return Err(FileError::new(output, "is or leads to a scene's name; give the output another"));
+        }
+        if folders.insert(folder_of(&place).to_owned()) {
+            Output::create(output)?;
         }
         // These systems' names ignore case.
         if cfg!(any(windows, target_os = "macos")) {

@@ -6,10 +6,14 @@ use std::panic::AssertUnwindSafe;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use super::FileError;
+use super::names::encoding_advice;
 
 /// Bytes.
 const MAX_FILE_SIZE: usize = 1 << 30;
+const LFS_POINTER: &[u8] = b"version https://git-lfs.";
 
 /// Gives a scene its files, from an archive, a download or anywhere else. A `HashMap` from paths to contents is one.
 pub trait AssetSource: Send + Sync {
@@ -82,14 +86,23 @@ impl Inputs {
         self.source.exists(path)
     }
 
+    /// Counts a file as read, so that no output replaces it.
+    pub fn note(&self, path: &Path) {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
+    }
+
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
         match self.source.read(path) {
+            Ok(bytes) if bytes.starts_with(LFS_POINTER) => {
+                Err(FileError::new(path, "is a Git LFS pointer, and not the file itself; run `git lfs pull`"))
+            }
             Ok(bytes) if bytes.len() <= MAX_FILE_SIZE => {
-                self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into());
+                self.note(path);
                 Ok(bytes)
             }
             Err(error) if error.kind() != io::ErrorKind::FileTooLarge => {
-                Err(FileError::new(path, format!("cannot be read: {error}; check the path")))
+                let advice = encoding_advice(path.to_str().unwrap_or_default()).replace("the file", "what names it");
+                Err(FileError::new(path, format!("cannot be read: {error}; check the path{advice}")))
             }
             _ => Err(FileError::new(path, "is larger than the limit of 1 GiB; split or reduce it")),
         }
@@ -98,6 +111,14 @@ impl Inputs {
     /// UTF-8, or UTF-16 with a byte-order mark. Every kind of line ending becomes `\n`.
     pub fn text(&self, path: &Path) -> Result<String, FileError> {
         Ok(encoding_rs::UTF_8.decode(&self.bytes(path)?).0.replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
+    /// As [`text`](Self::text), for a format that is partly binary or keeps names apart by their bytes: what is not UTF-8
+    /// and the line endings stay as they are.
+    pub fn mostly_text(&self, path: &Path) -> Result<Vec<u8>, FileError> {
+        let (bytes, mut decoded) = (self.bytes(path)?, Vec::new());
+        let mut reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&bytes[..]);
+        reader.read_to_end(&mut decoded).map(|_| decoded).map_err(|error| FileError::new(path, error))
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {

@@ -6,6 +6,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::pool::is_sparse;
 use crate::error::{Error, Result};
 
 /// Steps that can be on their way at once before another buffer is needed.
@@ -13,31 +14,36 @@ const DEPTH: usize = 4;
 
 #[derive(Default)]
 pub(crate) struct Belt {
-    /// Mapped, and ready to be written.
-    free: Arc<Mutex<Vec<wgpu::Buffer>>>,
+    /// Each buffer that is away has a weak reference to it.
+    returns: Arc<Mutex<Returns>>,
     size: u64,
-    count: usize,
 }
 
-fn lock(free: &Mutex<Vec<wgpu::Buffer>>) -> MutexGuard<'_, Vec<wgpu::Buffer>> {
-    free.lock().unwrap_or_else(PoisonError::into_inner)
+#[derive(Default)]
+struct Returns {
+    /// Mapped, and ready to be written.
+    free: Vec<wgpu::Buffer>,
+    /// Only a lost device refuses to map one.
+    was_refused: bool,
+}
+
+fn lock(returns: &Mutex<Returns>) -> MutexGuard<'_, Returns> {
+    returns.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Belt {
-    /// Makes sure that uploads of up to `size` bytes find a buffer.
+    /// Makes sure that uploads of up to `size` bytes find a buffer, and not one that is far too large.
     pub fn reserve(&mut self, device: &wgpu::Device, size: u64) {
-        if size > self.size {
+        if size > self.size || is_sparse(size, self.size) {
             *self = Self {
-                size: (size + size / 4).next_multiple_of(256).min(device.limits().max_buffer_size),
+                size: (size + size / 4).max(1).next_multiple_of(256).min(device.limits().max_buffer_size),
                 ..Self::default()
             };
-            let fresh = (0..DEPTH).map(|_| self.create(device)).collect();
-            *lock(&self.free) = fresh;
+            lock(&self.returns).free = (0..DEPTH).map(|_| self.create(device)).collect();
         }
     }
 
-    fn create(&mut self, device: &wgpu::Device) -> wgpu::Buffer {
-        self.count += 1;
+    fn create(&self, device: &wgpu::Device) -> wgpu::Buffer {
         device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("drapery.staging"),
             size: self.size,
@@ -47,7 +53,7 @@ impl Belt {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.size * self.count as u64
+        self.size * (lock(&self.returns).free.len() + Arc::weak_count(&self.returns)) as u64
     }
 
     /// Copies each run of bytes to the start of its buffer, or after the run before it if that has the same buffer.
@@ -58,7 +64,10 @@ impl Belt {
         encoder: &mut wgpu::CommandEncoder,
         runs: impl IntoIterator<Item = (&'a wgpu::Buffer, &'a [u8])>,
     ) -> Result<u64> {
-        let ready = lock(&self.free).pop();
+        let ready = match &mut *lock(&self.returns) {
+            Returns { was_refused: true, .. } => return Err(Error::DeviceLost),
+            Returns { free, .. } => free.pop(),
+        };
         let staging = ready.unwrap_or_else(|| self.create(device));
         let mut view = staging.get_mapped_range_mut(..).map_err(|_| Error::DeviceLost)?;
         let (mut runs, mut start, mut end) = (runs.into_iter().peekable(), 0, 0);
@@ -72,10 +81,12 @@ impl Belt {
         }
         drop(view);
         staging.unmap();
-        let (free, returned) = (Arc::downgrade(&self.free), staging.clone());
+        let (returns, returned) = (Arc::downgrade(&self.returns), staging.clone());
         encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Write, .., move |mapped| {
-            if let (Ok(()), Some(free)) = (mapped, free.upgrade()) {
-                lock(&free).push(returned);
+            if let Some(returns) = returns.upgrade() {
+                let mut returns = lock(&returns);
+                returns.was_refused |= mapped.is_err();
+                returns.free.extend(mapped.ok().map(|()| returned));
             }
         });
         Ok(end as u64)

@@ -3,18 +3,28 @@
 mod belt;
 #[cfg(test)]
 mod checks;
+mod loss;
 mod pool;
 mod readback;
+mod receipt;
 mod record;
+mod timestamps;
 
 pub(crate) use belt::Belt;
 #[cfg(test)]
 pub(crate) use checks::{assert_same_layout, assert_translates};
-pub(crate) use pool::{Pool, Span};
+pub(crate) use loss::Canary;
+#[cfg(feature = "scene")]
+pub(crate) use loss::poll;
+pub(crate) use pool::{Pool, Span, Transfer};
 pub use readback::Readback;
+pub(crate) use receipt::{Fate, Receipt};
 #[cfg(test)]
 pub(crate) use record::RecordLayout;
 pub(crate) use record::{Twin, Wgsl, record};
+pub(crate) use timestamps::Filler;
+#[cfg(feature = "scene")]
+pub(crate) use timestamps::milliseconds;
 
 pub(crate) fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::loss::{is_lost, poll};
+use super::receipt::{Fate, Receipt};
 use crate::error::{Error, Result};
 
 /// Bytes. Small parts share a staging buffer up to this size.
@@ -19,7 +21,9 @@ struct Staged {
 #[must_use]
 pub struct Readback<T> {
     device: wgpu::Device,
-    staged: Vec<Staged>,
+    receipt: Receipt,
+    /// `None` if the device was already lost.
+    staged: Option<Vec<Staged>>,
     decode: Decode<T>,
 }
 
@@ -31,8 +35,9 @@ impl<T> Readback<T> {
         mut parts: &[(&wgpu::Buffer, std::ops::Range<u64>)],
         decode: impl Fn(&[&[u8]]) -> T + Send + Sync + 'static,
     ) -> Self {
-        let mut staged = Vec::new();
-        while !parts.is_empty() {
+        // The caller's submission would panic on mapping a buffer that a lost device made.
+        let (mut staged, is_lost) = (Vec::new(), is_lost(device));
+        while !parts.is_empty() && !is_lost {
             let (mut size, mut lengths) = (0, Vec::new());
             for length in parts.iter().map(|(_, range)| range.end - range.start) {
                 if size > 0 && size + length > STAGING_SIZE {
@@ -55,13 +60,25 @@ impl<T> Readback<T> {
             staged.push(Staged { buffer, lengths, mapped });
             parts = later;
         }
-        Self { device: device.clone(), staged, decode: Box::new(decode) }
+        Self {
+            device: device.clone(),
+            receipt: Receipt::of(encoder),
+            staged: (!is_lost).then_some(staged),
+            decode: Box::new(decode),
+        }
     }
 
     /// The value if it has arrived. Never blocks.
     pub fn poll(&self) -> Result<Option<T>> {
-        self.device.poll(wgpu::PollType::Poll).map_err(failure)?;
-        if self.has_arrived() { self.read().map(Some) } else { Ok(None) }
+        poll(&self.device, wgpu::PollType::Poll)?;
+        match &self.staged {
+            Some(staged) if self.has_arrived() => self.read(staged).map(Some).map_err(|error| self.or_lost(error)),
+            Some(_) if self.receipt.fate() == Some(Fate::Dropped) => {
+                Err(self.or_lost(failure("its encoder was dropped; record the copy again, and submit it")))
+            }
+            Some(_) => Ok(None),
+            None => Err(Error::DeviceLost),
+        }
     }
 
     /// Blocks until everything submitted so far is done. A browser cannot block: use [`Readback::poll`] there.
@@ -71,31 +88,28 @@ impl<T> Readback<T> {
 
     /// Blocks until the given submission is done, which lets later ones run on.
     pub fn wait_for(self, submission: Option<wgpu::SubmissionIndex>) -> Result<T> {
-        self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout: None }).map_err(failure)?;
+        poll(&self.device, wgpu::PollType::Wait { submission_index: submission, timeout: None })?;
         // Another thread's poll may have taken the callback, and be about to run it.
-        for _ in 0..1_000_000 {
-            if self.has_arrived() {
-                return self.read();
-            }
-            self.device.poll(wgpu::PollType::Poll).map_err(failure)?;
-        }
-        Err(failure("its encoder has not been submitted; submit it before waiting"))
+        let arrived = (0..1_000_000).find_map(|_| self.poll().transpose());
+        arrived.unwrap_or_else(|| {
+            Err(self.or_lost(failure("its encoder has not been submitted; submit it before waiting")))
+        })
+    }
+
+    fn or_lost(&self, error: Error) -> Error {
+        if is_lost(&self.device) { Error::DeviceLost } else { error }
     }
 
     fn has_arrived(&self) -> bool {
-        self.staged.iter().all(|staged| staged.mapped.get().is_some())
+        self.staged.iter().flatten().all(|staged| staged.mapped.get().is_some())
     }
 
-    fn read(&self) -> Result<T> {
-        self.staged
-            .iter()
-            .filter_map(|staged| staged.mapped.get().cloned())
-            .collect::<Result<(), _>>()
-            .map_err(failure)?;
+    fn read(&self, staged: &[Staged]) -> Result<T> {
+        staged.iter().filter_map(|staged| staged.mapped.get().cloned()).collect::<Result<(), _>>().map_err(failure)?;
         let view = |staged: &Staged| staged.buffer.get_mapped_range(..).map_err(failure);
-        let views = self.staged.iter().map(view).collect::<Result<Vec<_>>>()?;
+        let views = staged.iter().map(view).collect::<Result<Vec<_>>>()?;
         let mut parts = Vec::new();
-        for (staged, view) in self.staged.iter().zip(&views) {
+        for (staged, view) in staged.iter().zip(&views) {
             let mut offset = 0;
             for length in &staged.lengths {
                 parts.push(&view[offset..offset + length]);

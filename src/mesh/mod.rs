@@ -11,6 +11,7 @@ mod skin;
 mod surface;
 mod tetrahedra;
 mod vertex;
+mod winding;
 
 pub(crate) use buckets::Buckets;
 pub(crate) use geodesic::{Geodesics, Reach};
@@ -48,9 +49,31 @@ impl Face {
     }
 
     /// A fan from the first corner.
-    pub(crate) fn triangles(&self) -> impl Iterator<Item = [u32; 3]> + '_ {
-        let corners = self.corners();
-        corners[1..].windows(2).map(|side| [corners[0], side[0], side[1]])
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = [u32; 3]> + use<> {
+        let (face, count) = (*self, self.corners().len());
+        (2..count).map(move |k| [0, k - 1, k].map(|corner| face.corners()[corner]))
+    }
+
+    /// Of a concave quad, the place of an end of the diagonal that lies inside it: 0 or 1.
+    pub(crate) fn inner_diagonal(&self, positions: &[Vec3]) -> Option<usize> {
+        let Self::Quad(corners) = *self else { return None };
+        let [Some(&a), Some(&b), Some(&c), Some(&d)] = corners.map(|corner| positions.get(corner as usize)) else {
+            return None;
+        };
+        // The triangles on either side of an outer diagonal face opposite ways.
+        let is_outer = |[a, b, c, d]: [Vec3; 4]| {
+            (b - a).cross(c - a).dot((c - a).cross(d - a)) < -1e-4 * (c - a).cross(d - b).length_squared()
+        };
+        let outer = [is_outer([a, b, c, d]), is_outer([b, c, d, a])];
+        (outer[0] != outer[1]).then_some(usize::from(outer[0]))
+    }
+
+    /// The same face, from a corner whose fan lies inside it.
+    pub(crate) fn starting_at_reflex(&self, positions: &[Vec3]) -> Self {
+        match (*self, self.inner_diagonal(positions)) {
+            (Self::Quad([a, b, c, d]), Some(1)) => Self::Quad([b, c, d, a]),
+            _ => *self,
+        }
     }
 
     /// Each corner with the one after it and the one before it.
@@ -89,6 +112,15 @@ pub(crate) fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
     points.into_iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)))
 }
 
+/// Appends one optional list of values for each vertex to another. The vertices number `before`, and then `after`.
+pub(crate) fn pad<T: Clone>(ours: &mut Vec<T>, theirs: &[T], [before, after]: [usize; 2], absent: T) {
+    if !ours.is_empty() || !theirs.is_empty() {
+        ours.resize(before, absent.clone());
+        ours.extend_from_slice(theirs);
+        ours.resize(after, absent);
+    }
+}
+
 /// A mesh as a renderer holds it: vertices may be split along seams. Each optional list is empty or has an entry for
 /// every vertex.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -120,9 +152,10 @@ impl Mesh {
         Self { positions, faces, ..Self::default() }
     }
 
-    /// Every face as triangles, fit for an index buffer.
+    /// Every face as triangles, fit for an index buffer. A quad is split from its first corner, unless it is concave and
+    /// that diagonal lies outside it.
     pub fn triangles(&self) -> Vec<[u32; 3]> {
-        self.faces.iter().flat_map(Face::triangles).collect()
+        self.faces.iter().flat_map(|face| face.starting_at_reflex(&self.positions).triangles()).collect()
     }
 
     /// Moves the mesh, with its normals and tangents. A mirroring matrix also turns the faces, so that fronts stay
@@ -142,13 +175,6 @@ impl Mesh {
 
     /// Adds another mesh's vertices after this one's. Normals and tangents are kept only if both have them.
     pub fn append(&mut self, other: &Self) {
-        fn pad<T: Clone + Default>(ours: &mut Vec<T>, theirs: &[T], before: usize, after: usize) {
-            if !ours.is_empty() || !theirs.is_empty() {
-                ours.resize(before, T::default());
-                ours.extend_from_slice(theirs);
-                ours.resize(after, T::default());
-            }
-        }
         fn join<T: Clone>(ours: &mut Vec<T>, theirs: &[T], after: usize) {
             ours.extend_from_slice(theirs);
             if ours.len() != after {
@@ -158,9 +184,9 @@ impl Mesh {
         let (before, after) = (self.positions.len(), self.positions.len() + other.positions.len());
         self.positions.extend_from_slice(&other.positions);
         self.faces.extend(other.faces.iter().map(|face| face.map(|corner| corner.saturating_add(before as u32))));
-        pad(&mut self.uvs, &other.uvs, before, after);
-        pad(&mut self.influences, &other.influences, before, after);
-        pad(&mut self.objects, &other.objects, before, after);
+        pad(&mut self.uvs, &other.uvs, [before, after], Vec2::ZERO);
+        pad(&mut self.influences, &other.influences, [before, after], Influences::default());
+        pad(&mut self.objects, &other.objects, [before, after], 0);
         join(&mut self.normals, &other.normals, after);
         join(&mut self.tangents, &other.tangents, after);
     }

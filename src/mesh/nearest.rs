@@ -1,6 +1,6 @@
 //! Closest points on a triangle mesh, through a tree of boxes.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::{bounds, doubled_area};
 
@@ -121,12 +121,43 @@ impl<'a> Nearest<'a> {
         votes > 3
     }
 
+    /// Where a segment that starts inside the surface first leaves it short of its end.
+    pub fn exit(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
+        /// Of the segment and of a triangle's sides. Rounding must not let it through between two triangles.
+        const SLACK: f32 = 1e-4;
+        let way = to - from;
+        let is_met = |low: Vec3, high: Vec3| {
+            let (offset, half) = (from.midpoint(to) - low.midpoint(high), (high - low) / 2.0 + SLACK * way.length());
+            let across = half.yzx() * way.abs().zxy() + half.zxy() * way.abs().yzx();
+            offset.abs().cmple(half + way.abs() / 2.0).all() && offset.cross(way).abs().cmple(across).all()
+        };
+        let crossing = |corners: [u32; 3]| {
+            let ([a, b, c], normal) =
+                (corners.map(|own| self.positions[own as usize] - from), doubled_area(corners, self.positions));
+            let weights = Vec3::new(b.cross(c).dot(way), c.cross(a).dot(way), a.cross(b).dot(way)) / normal.dot(way);
+            let share = a.dot(normal) / normal.dot(way);
+            (weights.cmpge(Vec3::splat(-SLACK)).all() && (0.0..1.0).contains(&share)).then_some(share)
+        };
+        let mut shares: Vec<f32> = self.in_boxes(is_met).into_iter().filter_map(crossing).chain([1.0]).collect();
+        shares.sort_by(f32::total_cmp);
+        // Pieces may overlap, so a crossing need not lead out.
+        let nudge = Vec3::new(0.07, 0.19, 0.31) * SLACK * way.length();
+        let is_outside = |ends: &&[f32]| {
+            ends[1] - ends[0] > 10.0 * SLACK && !self.encloses(from + way * ends[0].midpoint(ends[1]) + nudge)
+        };
+        shares.windows(2).find(is_outside).map(|ends| from + way * ends[0])
+    }
+
     /// Every triangle in a leaf whose box meets this one.
-    fn overlapping(&self, low: Vec3, high: Vec3) -> Vec<[u32; 3]> {
+    pub fn overlapping(&self, low: Vec3, high: Vec3) -> Vec<[u32; 3]> {
+        self.in_boxes(|own_low, own_high| own_low.cmple(high).all() && own_high.cmpge(low).all())
+    }
+
+    fn in_boxes(&self, is_met: impl Fn(Vec3, Vec3) -> bool) -> Vec<[u32; 3]> {
         let (mut found, mut stack) = (Vec::new(), vec![(0, 0, self.triangles.len())]);
         while let Some((node, start, end)) = stack.pop() {
             let middle = start + (end - start) / 2;
-            match self.boxes[node].0.cmple(high).all() && self.boxes[node].1.cmpge(low).all() {
+            match is_met(self.boxes[node].0, self.boxes[node].1) {
                 true if end - start > LEAF_SIZE => {
                     stack.extend([(2 * node + 1, start, middle), (2 * node + 2, middle, end)])
                 }

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::buckets::Buckets;
+use super::winding::against_their_piece;
 use super::{Face, Influences, Mesh, bounds};
 
 /// Vertices closer than this share of the mesh's diagonal are one particle.
@@ -24,6 +25,8 @@ pub struct MeshReport {
     pub degenerate_faces: usize,
     /// Faces on the same particles as an earlier one.
     pub duplicate_faces: usize,
+    /// Faces that were wound against most of their piece, and are turned.
+    pub flipped_faces: usize,
     /// Particles in no face.
     pub loose_vertices: usize,
     /// Vertices that were given more than [`Influences::MAX`] skin weights.
@@ -40,7 +43,12 @@ impl MeshReport {
             (self.non_manifold_edges, "non-manifold edge(s) join more than two faces, and bend freely"),
             (self.overweighted_vertices, &Influences::cut_warning()),
         ];
-        faults.iter().filter(|(count, _)| *count > 0).map(|(count, fault)| format!("{count} {fault}")).collect()
+        let warnings = faults.iter().filter(|(count, _)| *count > 0).map(|(count, fault)| format!("{count} {fault}"));
+        warnings.chain((self.flipped_faces > 0).then(|| self.winding_warning())).collect()
+    }
+
+    pub(crate) fn winding_warning(&self) -> String {
+        format!("{} face(s) are wound against their neighbours, and are turned to agree", self.flipped_faces)
     }
 }
 
@@ -56,8 +64,10 @@ pub(crate) struct Edge {
 #[derive(Clone, Debug)]
 pub(crate) struct Surface {
     pub positions: Vec<Vec3>,
-    /// No two alike, and no corner twice in one.
+    /// No two alike, none concave, no corner twice in one, and those of a piece wound one way.
     pub faces: Vec<Face>,
+    /// The mesh's faces that were turned for that.
+    pub flipped: Vec<u32>,
     /// Sorted by their ends.
     pub edges: Vec<Edge>,
     /// For each particle, the next and previous corner in each of its faces.
@@ -98,12 +108,20 @@ impl Surface {
 
     fn new(positions: Vec<Vec3>, given: &[Face], particle_of: Vec<u32>, vertex_of: Vec<u32>) -> Self {
         let count = positions.len();
-        let mut faces: Vec<Face> =
-            given.iter().filter_map(|face| without_repeats(face.map(|v| particle_of[v as usize]))).collect();
-        let flat = faces.iter().filter(|face| face.area(&positions) <= 0.0).count();
-        let degenerate_faces = given.len() - faces.len() + flat;
-        let duplicate_faces = drop_duplicates(&mut faces);
+        let welded =
+            |(face, number): (&Face, u32)| Some((without_repeats(face.map(|v| particle_of[v as usize]))?, number));
+        let mut numbered: Vec<(Face, u32)> = given.iter().zip(0..).filter_map(welded).collect();
+        let flat = numbered.iter().filter(|(face, _)| face.area(&positions) <= 0.0).count();
+        let degenerate_faces = given.len() - numbered.len() + flat;
+        let duplicate_faces = drop_duplicates(&mut numbered);
+        let (mut faces, numbers) = without_concave_quads(numbered, &positions);
         let edges = find_edges(&faces, count);
+        let mut flipped = Vec::new();
+        for (face, _) in against_their_piece(&faces, &edges, &positions).iter().enumerate().filter(|turns| *turns.1) {
+            faces[face].flip();
+            flipped.push(numbers[face]);
+        }
+        flipped.dedup();
         let rings = Buckets::new(count, || faces.iter().flat_map(Face::wedges).map(|[at, a, b]| (at, [a, b])));
         let piece_of = components(count, edges.iter().map(|edge| edge.ends));
         let loose_vertices = (0..count as u32).filter(|&particle| rings.get(particle).is_empty()).count();
@@ -114,10 +132,11 @@ impl Surface {
             non_manifold_edges: edges.iter().filter(|edge| edge.face_count > 2).count(),
             degenerate_faces,
             duplicate_faces,
+            flipped_faces: flipped.len(),
             loose_vertices,
             overweighted_vertices: 0,
         };
-        Self { positions, faces, edges, rings, particle_of, vertex_of, piece_of, report }
+        Self { positions, faces, flipped, edges, rings, particle_of, vertex_of, piece_of, report }
     }
 
     pub fn position(&self, particle: u32) -> Vec3 {
@@ -205,8 +224,22 @@ fn without_repeats(face: Face) -> Option<Face> {
     }
 }
 
-fn drop_duplicates(faces: &mut Vec<Face>) -> usize {
-    let key = |face: &Face| {
+/// A concave quad has a diagonal outside it, and a corner whose normal points the wrong way.
+fn without_concave_quads(numbered: Vec<(Face, u32)>, positions: &[Vec3]) -> (Vec<Face>, Vec<u32>) {
+    let mut split = (Vec::with_capacity(numbered.len()), Vec::with_capacity(numbered.len()));
+    for (face, number) in numbered {
+        match face.inner_diagonal(positions) {
+            Some(_) => {
+                split.extend(face.starting_at_reflex(positions).triangles().map(|own| (Face::Triangle(own), number)))
+            }
+            None => split.extend([(face, number)]),
+        }
+    }
+    split
+}
+
+fn drop_duplicates(faces: &mut Vec<(Face, u32)>) -> usize {
+    let key = |(face, _): &(Face, u32)| {
         let mut key = [u32::MAX; 4];
         key[..face.corners().len()].copy_from_slice(face.corners());
         key.sort_unstable();

@@ -1,6 +1,7 @@
 //! Finds an adapter and opens it.
 
-use crate::error::{Error, Result, invalid};
+use crate::error::{Result, invalid};
+use crate::gpu;
 use crate::solver::Solver;
 
 const ADVICE: &str = "install your GPU's driver, or Mesa's software Vulkan driver (Debian: apt-get install mesa-vulkan-drivers libvulkan1)";
@@ -25,6 +26,19 @@ fn describe(adapter: &wgpu::Adapter) -> String {
         info.backend,
         if info.device_type == wgpu::DeviceType::Cpu { ", software" } else { "" }
     )
+}
+
+/// A device that runs nothing, with the limits of a large desktop GPU.
+pub(super) fn largest_device() -> wgpu::Device {
+    let required_limits = wgpu::Limits {
+        max_compute_workgroup_storage_size: 48 << 10,
+        max_compute_invocations_per_workgroup: 1024,
+        max_compute_workgroup_size_x: 1024,
+        max_storage_buffer_binding_size: i32::MAX as u64,
+        max_buffer_size: i32::MAX as u64,
+        ..Default::default()
+    };
+    wgpu::Device::noop(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }).0
 }
 
 impl Gpu {
@@ -80,7 +94,7 @@ impl Gpu {
         describe(&self.adapter)
     }
 
-    /// Records into a new encoder, and submits it even if `record` fails, since edits may be on their way in it.
+    /// Records into a new encoder, and submits it even if `record` fails.
     pub fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> (T, wgpu::SubmissionIndex) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         (record(&mut encoder), self.queue.submit([encoder.finish()]))
@@ -88,7 +102,6 @@ impl Gpu {
 
     /// Blocks until a submission is done.
     pub fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None });
-        waited.map(drop).map_err(|error| Error::Readback(error.to_string()))
+        gpu::poll(&self.device, wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
     }
 }

@@ -31,7 +31,7 @@ use self::file::{MAX_FRAMES, Node, Settings};
 use self::gallery::text_of;
 use self::objects::{Assets, Character, SceneAttachment, SceneMeshCollider, read_pairs, worn_by};
 use self::save::Copies;
-use crate::formats::{AssetSource, FileError, Inputs, MeshFile, extension, is_mesh_file, suggest};
+use crate::formats::{AssetSource, FileError, Inputs, MeshFile, extension, find_name, is_mesh_file, suggest};
 
 /// A scene, read and cooked. `docs/scenes.md` describes the file.
 #[derive(Clone, Debug)]
@@ -141,9 +141,14 @@ impl Scene {
         Ok(())
     }
 
-    fn check_names(&self, root: &Node) -> Result<(), FileError> {
-        let mut seen = std::collections::HashSet::new();
+    /// Also finds what each collider belongs to.
+    fn check_names(&mut self, root: &Node) -> Result<(), FileError> {
         let colliders = root.tables("collider")?;
+        for (index, node) in colliders.iter().enumerate() {
+            let owner = self.settings.colliders[index].find_owner(self).map_err(|problem| node.error(problem))?;
+            self.settings.colliders[index].owner = owner;
+        }
+        let mut seen = std::collections::HashSet::new();
         let nodes = root
             .simulated()?
             .into_iter()
@@ -151,9 +156,6 @@ impl Scene {
             .chain(self.mesh_colliders.iter().map(|mesh_collider| &colliders[mesh_collider.collider]));
         if let Some((node, (name, _))) = nodes.zip(self.objects()).find(|(_, (name, _))| !seen.insert(*name)) {
             return Err(node.error(format!("the name `{name}` is taken; give each object its own")));
-        }
-        for (node, collider) in root.tables("collider")?.iter().zip(&self.settings.colliders) {
-            collider.owner(self).map_err(|problem| node.error(problem))?;
         }
         match self.settings.follow.as_ref().filter(|name| !seen.contains(name.as_str())) {
             Some(name) => {
@@ -210,7 +212,7 @@ impl Scene {
 
     /// The place in [`objects`](Self::objects) of the one with this name.
     pub fn find(&self, name: &str) -> Result<usize, FileError> {
-        let missing = || format!("has no object `{name}`; {}", suggest(name, self.objects().map(|object| object.0)));
-        self.objects().position(|object| object.0 == name).ok_or_else(|| FileError::new(&self.path, missing()))
+        let names: Vec<&str> = self.objects().map(|object| object.0).collect();
+        find_name(name, names).map_err(|advice| FileError::new(&self.path, format!("has no object `{name}`; {advice}")))
     }
 }

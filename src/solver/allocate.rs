@@ -1,9 +1,10 @@
 //! Gives each cloth its memory and its batch, and moves it when its needs change.
 
 use super::Solver;
-use super::cloth::{Footprint, Setup, Surroundings};
+use super::cloth::{Cloth, Footprint, JOINTS, Setup, Surroundings};
 use super::collision::ColliderSet;
 use super::lease::{Allocation, Lease};
+use super::output::OUTPUT;
 use super::page::Page;
 use super::records::{COLLIDER_SIZE, Flags, WIND_SIZE};
 use super::region::{Demand, Store};
@@ -80,10 +81,43 @@ impl Solver {
     }
 
     /// Frees the empty pages at the end. Others stay, since cloths know their page by its number.
-    pub(super) fn trim_pages(&mut self) {
+    fn trim_pages(&mut self) {
         while self.pages.last().is_some_and(Page::is_empty) {
             self.pages.pop();
         }
+    }
+
+    /// Gives back the memory that a page no longer needs. No cloth is woken or changed by it.
+    pub(super) fn trim(&mut self, page: usize) -> Result<()> {
+        self.trim_pages();
+        let Some(own) = self.pages.get_mut(page) else { return Ok(()) };
+        if own.is_sparse() {
+            let mut leases = Vec::new();
+            for cloth in self.cloths.values_mut().filter(|cloth| cloth.allocation.page == page) {
+                let shown =
+                    [own.output.part(cloth.allocation.span(&OUTPUT)), own.state.part(cloth.allocation.span(&JOINTS))];
+                cloth.before_trim.get_or_insert_with(|| Box::new(shown.map(|(buffer, bytes)| (buffer.clone(), bytes))));
+                leases.push(&mut cloth.allocation.lease);
+            }
+            let links = self.attachments.values_mut().filter(|links| links.page == page);
+            own.compact(&self.device, leases, links.map(|links| &mut links.span).collect());
+            let members: Vec<Key> = own.batches.iter().flat_map(|batch| &batch.members).copied().collect();
+            members.into_iter().try_for_each(|key| self.locate(key))?;
+        }
+        self.make_ready(page);
+        Ok(())
+    }
+
+    /// Finds a cloth's regions and its record again, once its lease has moved.
+    fn locate(&mut self, key: Key) -> Result<()> {
+        let Cloth { setup, allocation, colliders, .. } = self.cloths.get(key)?;
+        let demand = Demand { setup, planned: &allocation.planned, around: &self.surroundings(setup, colliders)? };
+        let footprint = Footprint::new(&demand);
+        let regions = footprint.regions(&allocation.lease);
+        let record = footprint.record(&regions, |block| self.pages[allocation.page].block_at(block));
+        let allocation = &mut self.cloths.get_mut(key)?.allocation;
+        (allocation.regions, allocation.record) = (regions, record);
+        Ok(())
     }
 
     /// Allocates a cloth again, with a new setup or in new surroundings, and wakes it.

@@ -52,6 +52,13 @@ impl<T> Arena<T> {
         self.slots.iter().zip(0..).filter_map(key).collect()
     }
 
+    /// In the order of their insertion, which slots lose once they are used again.
+    pub fn keys_as_added(&self) -> Vec<Key> {
+        let mut keys = self.keys();
+        keys.sort_by_key(|key| key.generation);
+        keys
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &T> {
         self.slots.iter().flatten().map(|(_, value)| value)
     }

@@ -6,6 +6,7 @@ use super::Solver;
 use super::arena::Arena;
 use super::cloth::{Cloth, SKINNED, pack_attachments, pack_islands};
 use super::collision::{pack_group, pack_partners};
+use super::journal::{Entry, Note};
 use super::kernels::Features;
 use super::records::{ClothRecord, Flags};
 use super::schedule::Extent;
@@ -81,17 +82,19 @@ impl StepInputs {
                     Packed { stamp: self.stamp, joints_at, colliders_at, last_at: joints_at, last_count: 0 };
             }
             // Animated poses and pins remember where they were, so most steps need the last pose only for the colliders.
-            let starts = Flags::from_bits_retain(record.flags).intersects(Flags::RESET | Flags::NEW_ANIMATED_POSE);
-            let all = starts || cloth.allocation.planned.plan.features.contains(Features::VRM);
+            let flags = Flags::from_bits_retain(record.flags);
+            let all = flags.intersects(Flags::RESET | Flags::NEW_ANIMATED_POSE)
+                || cloth.allocation.planned.plan.features.contains(Features::VRM);
             let needed = if all { skeleton.joints.len() } else { skeleton.colliders.joint_count() };
-            if needed > skeleton.packed.last_count {
+            let leaps = flags.contains(Flags::LEAPS);
+            if needed > skeleton.packed.last_count && !leaps {
                 skeleton.packed.last_at = self.push_pose(Pose { skeleton: key, at_start: true, count: needed });
                 skeleton.packed.last_count = needed;
             }
             let Packed { joints_at, colliders_at, last_at, .. } = skeleton.packed;
             // A cloth that is not solved has no time in which to get from one pose to the other.
             (record.inputs.joints_at, record.inputs.start_joints_at) =
-                (joints_at, if record.motion.blend == 0.0 { joints_at } else { last_at });
+                (joints_at, if record.motion.blend == 0.0 || leaps { joints_at } else { last_at });
             (record.inputs.colliders_at[1], record.inputs.collider_counts[1]) =
                 (colliders_at, skeleton.colliders.records.len() as u32);
         }
@@ -114,7 +117,13 @@ fn skeleton_of<'a>(cloth: &Cloth, skeletons: &'a mut Arena<Skeleton>) -> Result<
 
 impl Solver {
     /// Fills [`StepInputs`] for one page.
-    pub(super) fn pack(&mut self, page: usize, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()> {
+    pub(super) fn pack(
+        &mut self,
+        page: usize,
+        encoder: &mut wgpu::CommandEncoder,
+        dt: f32,
+        entry: &mut Entry,
+    ) -> Result<()> {
         let (page, packed) = (&mut self.pages[page], &mut self.step_inputs);
         packed.stamp += 1;
         packed.records.clear();
@@ -138,9 +147,14 @@ impl Solver {
                     dt > 0.0 && !cloth.setup.params.paused && skeleton.as_ref().is_some_and(|skeleton| skeleton.moved);
                 let motion = cloth.motion;
                 let mut record = cloth.allocation.record;
+                let posed_in = cloth.take_leap(dt, &mut record.leap);
+                cloth.before_trim = None;
                 if !cloth.fill_record(dt, &self.environment, &self.shared_colliders, posed, &mut record) {
                     continue;
                 }
+                record.leap.joints_at = posed_in.as_ref().map_or(0, |pose| packed.push(pose));
+                let flags = Flags::from_bits_retain(record.flags);
+                entry.note(Note { cloth: key, flags, last: motion.last, posed_in });
                 if let Some(skeleton) = &skeleton {
                     cloth.fill_network((motion, dt), skeleton, &self.environment, &mut record, &mut packed.inputs);
                 }

@@ -5,6 +5,7 @@ mod arena;
 mod cloth;
 mod collision;
 mod inputs;
+mod journal;
 mod kernels;
 mod lease;
 mod output;
@@ -36,6 +37,7 @@ use self::arena::Arena;
 use self::cloth::{AttachmentLinks, Cloth};
 use self::collision::{ColliderSet, Meshes};
 use self::inputs::StepInputs;
+use self::journal::Journal;
 use self::kernels::Pipelines;
 use self::page::Page;
 use self::records::{Flags, MAX_COLLIDERS};
@@ -44,6 +46,7 @@ use self::skeleton::Skeleton;
 use crate::cook::TILE_CAPACITY;
 use crate::desc::{AreaWind, Environment, Scope, Table};
 use crate::error::{Result, check_limit};
+use crate::gpu::{Canary, Filler};
 
 /// Steps any number of cloths together. The caller owns the device and submits; the solver only records.
 pub struct Solver {
@@ -60,8 +63,9 @@ pub struct Solver {
     shared_colliders: ColliderSet,
     meshes: Meshes,
     step_inputs: StepInputs,
-    /// Stays mapped for as long as the device lives. The callback for its loss belongs to the caller.
-    canary: wgpu::Buffer,
+    journal: Journal,
+    canary: Canary,
+    filler: Option<Filler>,
 }
 
 impl Solver {
@@ -114,14 +118,17 @@ impl Solver {
             shared_colliders: ColliderSet::default(),
             meshes: Meshes::new(device),
             step_inputs: StepInputs::default(),
-            canary: device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("drapery.canary"),
-                size: 8,
-                // Vulkan refuses a buffer that is only mapped.
-                usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
-                mapped_at_creation: true,
-            }),
+            journal: Journal::default(),
+            canary: Canary::new(device),
+            filler: Filler::new(device),
         })
+    }
+
+    /// One that refuses what any other would, and can never step.
+    #[cfg(feature = "scene")]
+    pub(crate) fn without_pipelines(mut self) -> Self {
+        self.pipelines.is_off = true;
+        self
     }
 
     /// Gravity and air.
@@ -142,7 +149,7 @@ impl Solver {
         Ok(())
     }
 
-    /// Bytes in the buffers that grow with the scene.
+    /// Bytes in the buffers that grow and shrink with the scene.
     pub fn gpu_bytes(&self) -> u64 {
         self.pages.iter().map(Page::bytes).sum::<u64>() + self.meshes.bytes()
     }

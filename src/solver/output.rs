@@ -1,7 +1,7 @@
 //! The kernels that write the vertex buffer, and reading results back.
 
 use super::Solver;
-use super::cloth::STATUS;
+use super::cloth::{Cloth, STATUS};
 use super::collision::CONTACT_SUMS;
 use super::kernels::{COMMON, EACH, Features, Kernel, Workgroup, features, shaders};
 use super::records::{BROKEN, SLEEP_DELAY, StatusRecord};
@@ -125,11 +125,14 @@ pub struct ClothStatus {
 
 impl Solver {
     /// A cloth's [`Vertex`] array on the GPU, in the order of [`ClothShape::mesh`](crate::ClothShape::mesh), for use as
-    /// a vertex, storage or copy source. Adding a cloth may replace the buffer, so ask again after each step.
+    /// a vertex, storage or copy source. Adding or removing a cloth may replace the buffer, so ask again after each step.
     pub fn vertices(&self, id: ClothId) -> Result<wgpu::BufferSlice<'_>> {
-        let allocation = &self.cloths.get(id.0)?.allocation;
+        let Cloth { allocation, before_trim, .. } = self.cloths.get(id.0)?;
         if allocation.span(&OUTPUT).is_empty() {
             return Err(invalid("this bone cloth", "was cooked with no mesh; take its `joints` instead"));
+        }
+        if let Some([(buffer, range), _]) = before_trim.as_deref() {
+            return Ok(buffer.slice(range.clone()));
         }
         let (buffer, range) = self.pages[allocation.page].output.part(allocation.span(&OUTPUT));
         Ok(buffer.slice(range))

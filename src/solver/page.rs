@@ -11,7 +11,7 @@ use super::region::Store;
 use super::schedule::{Batch, Phase};
 use crate::cook::Block;
 use crate::error::{Error, Result};
-use crate::gpu::{self, Belt, Pool, Span};
+use crate::gpu::{self, Belt, Pool, Span, Transfer};
 use crate::mesh::Vertex;
 
 /// A dispatch has a row of workgroups for each cloth, and WebGPU guarantees 65,535 rows.
@@ -191,8 +191,8 @@ impl Page {
         shared_inputs: u32,
     ) {
         let inputs = self.input_count + SHARED_INPUTS + shared_inputs;
-        self.cloths.reserve(device, self.cloth_count);
-        self.inputs.reserve(device, inputs);
+        self.cloths.resize(device, self.cloth_count);
+        self.inputs.resize(device, inputs);
         self.belt.reserve(device, self.cloths.bytes(self.cloth_count) + self.inputs.bytes(inputs));
         for for_output in [false, true] {
             let pools = self.pools(for_output).into_iter().chain([meshes]);
@@ -209,10 +209,34 @@ impl Page {
         self.bound[usize::from(phase == Phase::Output)].as_ref().map(|(_, group)| group)
     }
 
-    /// Records the growth and the uploads that edits have asked for.
-    pub fn flush(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    /// Hands over the growth and the uploads that edits have asked for.
+    pub fn flush(&mut self, transfers: &mut Vec<Transfer>) {
         for pool in [&mut self.topology, &mut self.state, &mut self.carried, &mut self.output, &mut self.counters] {
-            pool.flush(encoder);
+            pool.flush(transfers);
+        }
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        [&self.topology, &self.state, &self.carried, &self.output, &self.counters, &self.scratch]
+            .iter()
+            .any(|pool| pool.is_sparse())
+    }
+
+    /// Shrinks the pools that are mostly empty. It must be given every lease, and every span of state that is in none.
+    pub fn compact(&mut self, device: &wgpu::Device, mut leases: Vec<&mut Lease>, mut others: Vec<&mut Span>) {
+        if self.topology.is_sparse() {
+            self.topology.compact(device, self.blocks.values_mut().map(|(span, _)| span));
+        }
+        for store in Store::ALL {
+            if !self.pool_of(store).is_sparse() {
+                continue;
+            }
+            let in_state = |store| matches!(store, Store::State | Store::AnimatedPose);
+            let spans = leases.iter_mut().flat_map(|lease| lease.spans.iter_mut().zip(Store::ALL));
+            let spans =
+                spans.filter(|(_, own)| *own == store || in_state(*own) && in_state(store)).map(|(span, _)| span);
+            let others = others.iter_mut().filter(|_| in_state(store)).map(|span| &mut **span);
+            self.pool_of(store).compact(device, spans.chain(others));
         }
     }
 }

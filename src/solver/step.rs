@@ -3,9 +3,11 @@
 use super::Solver;
 use super::cloth::{Cloth, MIN_STEP};
 use super::inputs::StepInputs;
+use super::journal::Entry;
 use super::records::Flags;
 use super::schedule::{Launch, Phase};
-use crate::error::{Error, Result, check_range, invalid};
+use crate::error::{Result, check_range, invalid};
+use crate::gpu::Receipt;
 
 const PHASES: [Phase; 3] = [Phase::Prepare, Phase::Solve, Phase::Output];
 
@@ -28,8 +30,8 @@ impl Solver {
     /// Records `dt` seconds of simulation. When the encoder has run, the vertex buffers hold the result.
     ///
     /// A `dt` over [`MAX_STEP`](Self::MAX_STEP) is cut to that. One of 0 moves nothing, but still writes the vertices
-    /// of new, reset and teleported cloths. Edits reach the GPU through this encoder too, so submit every encoder that
-    /// is given to the solver, in order.
+    /// of new, reset and teleported cloths. Edits reach the GPU through this encoder too, so submit encoders in the order
+    /// that they were given to the solver. If one is dropped, its time is lost, and the next step makes its edits.
     pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<StepStats> {
         let mut stats = self.upload(encoder, dt)?;
         let mut pass = encoder
@@ -58,15 +60,31 @@ impl Solver {
             });
             let mut pass =
                 encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes });
-            stats.dispatches += self.dispatch(&mut pass, phase);
+            let dispatches = self.dispatch(&mut pass, phase);
+            self.filler.iter().filter(|_| dispatches == 0).for_each(|filler| filler.dispatch(&mut pass));
+            stats.dispatches += dispatches;
         }
         Ok(stats)
     }
 
     fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<StepStats> {
         check_range("the step's time", dt, 0.0..=f32::MAX)?;
-        self.canary.get_mapped_range_mut(..).map_err(|_| Error::DeviceLost)?;
-        let dt = if dt < MIN_STEP { 0.0 } else { dt };
+        self.canary.check()?;
+        let (receipt, mut entry) = (Receipt::of(encoder), self.open_entry());
+        self.meshes.pool.flush(&mut entry.transfers);
+        self.pages.iter_mut().for_each(|page| page.flush(&mut entry.transfers));
+        entry.transfers.iter().for_each(|transfer| transfer.record(encoder));
+        let stats = self.upload_inputs(encoder, if dt < MIN_STEP { 0.0 } else { dt }, &mut entry);
+        // Nothing is dispatched after an error.
+        if stats.is_err() {
+            receipt.void();
+        }
+        self.journal.push(receipt, entry);
+        stats
+    }
+
+    fn upload_inputs(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32, entry: &mut Entry) -> Result<StepStats> {
+        self.find_leaps(dt)?;
         let only_shows = dt == 0.0 && self.shows_new_meshes();
         let uploaded_bytes = self.meshes.upload(&self.device, encoder, &self.skeletons, dt > 0.0 || only_shows)?;
         if only_shows {
@@ -74,8 +92,7 @@ impl Solver {
         }
         let mut stats = StepStats { uploaded_bytes, ..StepStats::default() };
         for index in 0..self.pages.len() {
-            self.pages[index].flush(encoder);
-            self.pack(index, encoder, dt)?;
+            self.pack(index, encoder, dt, entry)?;
             let (page, StepInputs { records, inputs, poses, .. }) = (&mut self.pages[index], &self.step_inputs);
             if !records.is_empty() {
                 let runs = [

@@ -103,6 +103,15 @@ def test_usd(folder, truth):
     for frame in CHECKED:
         points = np.concatenate([mesh.GetPointsAttr().Get(frame) for mesh in meshes])
         assert np.abs(points - truth[frame]).max() < TOLERANCE
+        normals = np.array(meshes[0].GetNormalsAttr().Get(frame))
+        assert meshes[0].GetNormalsInterpolation() == "vertex"
+        assert len(normals) == len(meshes[0].GetPointsAttr().Get(frame))
+        areas = np.zeros_like(normals)
+        ends = np.cumsum(meshes[0].GetFaceVertexCountsAttr().Get())
+        for face in np.split(np.array(meshes[0].GetFaceVertexIndicesAttr().Get()), ends[:-1]):
+            areas[face] += np.cross(points[face], np.roll(points[face], -1, axis=0)).sum(axis=0)
+        cosines = (normals * areas).sum(axis=1) / np.linalg.norm(areas, axis=1)
+        assert cosines.min() > 0.8 and cosines.mean() > 0.98
 
 
 def open_glb(path):

@@ -130,7 +130,7 @@ fn a_run_that_had_to_start_again_fails_and_writes_nothing() {
     let cloth = "[[cloth]]\ngrid = { vertices = [2, 2] }\nfrequency = 20\ndamping = 0\nself_collision = false\ncollides_with = []\n";
     let world = "fps = 0.1\nframes = 2\ngravity = [0, -1e7, 0]\nair_density = 0";
     folder.write("s.toml", format!("{world}\n{cloth}gravity_scale = 0\n{cloth}name = 'stone'\ngravity_scale = 1000"));
-    fails(&folder, "bake s.toml -o a.npy --report r.json", "error: stone broke down");
+    fails(&folder, "bake s.toml -o a.npy --report r.json", "error: stone broke down in frame ");
     fails(&folder, "bake s.toml -o a_##.obj", "error: stone broke down");
     fails(&folder, "render s.toml -o a.png --size 8x8", "error: stone broke down");
 }

@@ -70,18 +70,22 @@ fn adding_and_removing_cloths_leaves_memory_flat() {
         rig.solver.remove_cloth(cloth).unwrap();
         rig.solver.gpu_bytes()
     };
-    let first = round(12);
-    assert!((0..100).all(|k| round(3 + k % 10) == first));
+    // Buffers shrink as well as grow, so it is the rounds as a whole that repeat.
+    let bytes: Vec<u64> = (0..100).map(|k| round(12 - k % 10)).collect();
+    assert_eq!(bytes[20..], bytes[10..90]);
 
     let shapes = [3, 7, 12].map(sheet);
-    let mut crowd = |_| {
+    let crowd = |_| {
         let cloths: Vec<ClothId> = (0..100).map(|index| rig.add(&shapes[index % 3], |_| {})).collect();
         rig.step(FRAME);
         cloths.into_iter().for_each(|cloth| rig.solver.remove_cloth(cloth).unwrap());
         rig.solver.gpu_bytes()
     };
-    let first = crowd(0);
-    assert!((1..100).map(crowd).all(|bytes| bytes == first));
+    let bytes: Vec<u64> = (0..100).map(crowd).collect();
+    assert!(
+        largest(bytes[50..].iter().map(|&own| own as f32)) <= largest(bytes[..50].iter().map(|&own| own as f32)),
+        "{bytes:?}"
+    );
 }
 
 #[test]

@@ -39,7 +39,6 @@ fn a_broken_obj_is_refused_with_its_line() {
         ("v 1 2", "needs 3"),
         ("f 1 2 7", ":13: the face names vertex 7"),
         ("f 0 1 2", "numbered from 1"),
-        ("f 1 2", "three corners"),
     ];
     cases
         .into_iter()

@@ -37,6 +37,15 @@ fn project() -> Folder {
 }
 
 #[test]
+fn no_output_replaces_a_gltfs_picture_that_no_face_has() {
+    let folder = project();
+    let mut document: serde_json::Value = triangle_gltf("rock.npy").parse().unwrap();
+    document["images"] = serde_json::json!([{ "uri": "weave.png" }]);
+    folder.write("rock.gltf", document.to_string());
+    refuses(&folder, "render rock.gltf -o weave.png", "it is an input");
+}
+
+#[test]
 fn no_output_replaces_a_file_that_was_read() {
     let folder = project();
     let commands = [

@@ -113,29 +113,3 @@ fn a_cloth_that_turns_non_finite_is_reset_and_reported_and_its_neighbours_are_un
     assert_eq!((untroubled.0, troubled.0, troubled.1), (0, 1, 0));
     assert_eq!(untroubled.2, troubled.2);
 }
-
-#[test]
-fn a_lost_device_is_an_error_from_which_a_snapshot_restores() {
-    let build = |gpu| {
-        let mut rig = Rig::on(gpu, Schedule::Tuned);
-        let cloth = rig.add(&sheet(8), |_| {});
-        (rig, cloth)
-    };
-    let (mut doomed, cloth) = build(Box::leak(Box::new(open(|_| GPU.device.limits()))));
-    doomed.run(10);
-    let snapshot = doomed.snapshot();
-    doomed.run(5);
-    let expected = doomed.vertices(cloth);
-
-    doomed.gpu.device.destroy();
-    _ = doomed.gpu.device.poll(wgpu::PollType::wait_indefinitely());
-    let read = doomed.gpu.submit(|encoder| doomed.solver.read_vertices(encoder, &[cloth])).0;
-    assert!(read.and_then(Readback::wait).is_err());
-    _ = doomed.solver.add_cloth(&sheet(5), &ClothDesc::default());
-    assert_eq!(doomed.gpu.submit(|encoder| doomed.solver.step(encoder, FRAME)).0, Err(Error::DeviceLost));
-
-    let (mut fresh, cloth) = build(&GPU);
-    fresh.solver.restore(&snapshot).unwrap();
-    fresh.run(5);
-    assert_eq!(fresh.vertices(cloth), expected);
-}

@@ -202,3 +202,25 @@ fn a_strained_solid_survives_a_fall_in_its_frequency() {
         under("move, m", farthest(&rig.positions(body), &before), 0.02);
     }
 }
+
+#[test]
+fn a_flag_that_rests_on_itself_does_not_drive_itself_round() {
+    let mut flag = scene_fixture("scenes/flag-never-rests.toml");
+    (0..10).for_each(|_| _ = advance(&mut flag, 1.0));
+    let cloth = flag.cloths()[0];
+    assert!(status(&GPU, flag.solver_mut(), cloth).asleep);
+}
+
+/// A substep adds 0.4 µm to the fall here, beside positions of metres. No order of sums may lose that.
+#[test]
+fn a_large_cloth_falls_truly_at_a_high_frequency() {
+    for side in [8, 44] {
+        let mut rig = Rig::vacuum();
+        let cloth = rig.add(&cook(&Mesh::patch([side; 2], |uv| vec3(4.0 * uv.x, 4.0 * uv.y, 0.0)), []), |desc| {
+            (desc.params.model, desc.params.frequency, desc.params.damping) = (Model::Links, Some(4800.0), 0.0)
+        });
+        let start = centre(&rig.positions(cloth));
+        rig.run(15);
+        under("error of the fall", ((start - centre(&rig.positions(cloth))).y / (G / 32.0) - 1.0).abs(), 0.005);
+    }
+}

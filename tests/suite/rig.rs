@@ -323,3 +323,20 @@ pub fn pose_of(playback: &mut Playback, object: usize) -> Vec<Vec3> {
     let id = playback.cloths()[object];
     positions(&read(&GPU, playback.solver_mut(), id))
 }
+
+pub fn scene_fixture(name: &str) -> Playback {
+    Playback::new(Scene::open(&fixture(name)).unwrap(), &GPU.device, &GPU.queue).unwrap()
+}
+
+/// The first cloth's pose at the start and after each of the scene's frames.
+pub fn poses(playback: &mut Playback) -> Vec<Vec<Vec3>> {
+    let (frames, dt) = (playback.scene().frames(), playback.scene().fps().recip());
+    (0..=frames).map(|frame| advance(playback, if frame == 0 { 0.0 } else { dt })).collect()
+}
+
+/// A cape of 0.6 by 1 m that hangs from joint 0.
+pub fn cape(side: u32) -> ClothShape {
+    let mut mesh = Mesh::patch([side; 2], |uv| vec3(0.6 * uv.x - 0.3, 1.5 - uv.y, -0.1 - 0.1 * uv.y));
+    mesh.influences = vec![Influences::new([(0, 1.0)]); mesh.positions.len()];
+    cook(&mesh, 0..side)
+}

@@ -412,7 +412,8 @@ fn a_dress_that_starts_tangled_gets_no_worse() {
 
 #[test]
 fn the_lips_of_a_slit_do_not_pass_through_each_other_while_they_lie_flat() {
-    // Two flaps that are joined along their far edge. The second lies just over the first, and sags onto it.
+    // Two flaps that are joined along their far edge. The second lies just over the first, and sags onto it. Its
+    // outer corner is held, or it would tip off.
     let flap = |side: f32, lift: f32| {
         Mesh::patch([2, 3], |uv| vec3(side * (0.1 * uv.x - 0.03 * uv.y * (1.0 - uv.x)), lift * uv.y, 0.2 * uv.y))
     };
@@ -423,7 +424,7 @@ fn the_lips_of_a_slit_do_not_pass_through_each_other_while_they_lie_flat() {
     });
     mesh.append(&under_flap);
     let mut rig = Rig::new();
-    let cloth = rig.add(&cook(&mesh, [0, 1].into_iter().chain(6..12)), solid);
+    let cloth = rig.add(&cook(&mesh, [0, 1].into_iter().chain(5..12)), solid);
     run_apart(&mut rig, &[cloth], 30);
     over("height of the upper lip, m", rig.positions(cloth)[4].y, 0.0);
 }

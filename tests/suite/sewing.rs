@@ -139,3 +139,11 @@ fn sewing_does_not_read_the_other_objects_again() {
     let playback = Playback::new(scene, &GPU.device, &GPU.queue).unwrap();
     assert!(!playback.scene().cloths()[0].shape.pins().is_empty());
 }
+
+#[test]
+fn two_panels_of_one_name_are_refused_and_a_whole_number_may_have_a_point() {
+    let open = |name: &str| formats::Pattern::open(&fixture(&format!("inputs/tube-{name}.json")));
+    refused(open("same-name"), "has two panels called `front`");
+    refused(open("cp1251"), "give each its own name; the file is not UTF-8");
+    assert_eq!(open("decimal").unwrap().mesh(0.02).unwrap().vertex_count, 700);
+}

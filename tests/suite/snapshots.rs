@@ -65,7 +65,7 @@ fn a_wrong_snapshot_is_refused() {
 
 #[test]
 fn a_snapshot_of_each_version_opens() {
-    for name in ["snapshot-1.bin", "snapshot-2.bin"] {
+    for name in ["snapshot-1.bin", "snapshot-2.bin", "snapshot-3.bin"] {
         let (mut saved, mut fresh) = (busy(5), busy(5));
         // They were saved from links.
         for (rig, cloth, _) in [&mut saved, &mut fresh] {
@@ -148,4 +148,66 @@ fn version_1_snapshots_of_every_kind_of_object_give_their_pose_and_go_on() {
         let limit = if is_unchanged { 0.5 * apart(then, later) + 0.004 } else { 0.1 * apart(then, later) };
         under(&format!("{name}: mean error a frame on, m"), error, limit + fall);
     }
+}
+
+#[test]
+fn each_cloth_gets_its_own_state_whatever_was_removed_before() {
+    let [mut churned, mut fresh] = [3, 0].map(|removed| {
+        let mut rig = Rig::new();
+        let gone: Vec<_> = (0..removed).map(|_| rig.add(&sheet(8), |_| {})).collect();
+        gone.into_iter().for_each(|cloth| rig.solver.remove_cloth(cloth).unwrap());
+        let cloths = [0.0, 10.0, 20.0].map(|x| rig.add(&sheet(8), |desc| desc.transform = at(x, 0.0, 0.0)));
+        (rig, cloths)
+    });
+    for _ in 0..2 {
+        churned.0.run(5);
+        fresh.0.solver.restore(&churned.0.snapshot()).unwrap();
+        assert_eq!(fresh.1.map(|cloth| fresh.0.positions(cloth)), churned.1.map(|cloth| churned.0.positions(cloth)));
+        std::mem::swap(&mut churned, &mut fresh);
+    }
+}
+
+#[test]
+fn objects_of_the_same_size_in_memory_are_still_told_apart() {
+    let world = |sheets: &[(f32, [u32; 2])], shape: Shape| {
+        let mut rig = Rig::new();
+        rig.collider(shape, 0.4);
+        let add = |&(size, vertices)| rig.add(&cook(&Mesh::grid(Vec2::splat(size), vertices), [0]), |_| {});
+        let first = sheets.iter().map(add).collect::<Vec<_>>()[0];
+        rig.run(2);
+        (rig, first)
+    };
+    let (sheets, sphere) = ([(0.5, [8; 2]), (1.0, [8; 2]), (2.0, [8; 2])], ball(Vec3::NEG_Y, 0.2));
+    let snapshot = world(&sheets, sphere).0.snapshot();
+    let others = [
+        (world(&[sheets[2], sheets[1], sheets[0]], sphere), "cloth 0 has another mesh"),
+        (world(&[sheets[0], (1.0, [4, 16]), sheets[2]], sphere), "cloth 1 has another mesh"),
+        (world(&sheets, Shape::Plane { point: Vec3::NEG_Y, normal: Vec3::Y }), "other kinds of collider"),
+    ];
+    for ((mut rig, first), words) in others {
+        rig.run(1);
+        let before = rig.vertices(first);
+        refused(rig.solver.restore(&snapshot), words);
+        assert_eq!(rig.vertices(first), before);
+    }
+}
+
+#[test]
+fn a_sleeping_cloth_goes_on_pressing() {
+    let [(mut rested, floor, cloth), (mut fresh, fresh_floor, _)] = [(); 2].map(|()| {
+        let (mut rig, mut floor) =
+            (Rig::new(), Collider::new(Shape::Plane { point: Vec3::NEG_Y * 0.005, normal: Vec3::Y }));
+        floor.reports_force = true;
+        let (floor, cloth) = (rig.solver.add_collider(Scope::All, &floor).unwrap(), rig.add(&loose(1.0, 8), |_| {}));
+        (rig, floor, cloth)
+    });
+    let weight = |rig: &mut Rig, floor| {
+        rig.run(5);
+        -GPU.submit(|encoder| rig.solver.read_forces(encoder, &[floor])).0.unwrap().wait().unwrap()[0].force.y
+    };
+    rested.run(120);
+    assert!(rested.status(cloth).asleep);
+    fresh.solver.restore(&Snapshot::from_bytes(&rested.snapshot().to_bytes()).unwrap()).unwrap();
+    let weight = [weight(&mut rested, floor), weight(&mut fresh, fresh_floor)];
+    assert!(weight[0] == weight[1] && (weight[1] - 0.15 * G).abs() < 0.01, "{weight:?}");
 }

@@ -170,3 +170,50 @@ fn real_solids_are_filled_and_come_to_rest_on_a_floor() {
         under("share that is inverted", inverted as f32 / solid.tetrahedra.len() as f32, 0.001);
     }
 }
+
+fn tetrahedra_of(path: &std::path::Path) -> TetMesh {
+    let file = MeshFile::open(path).unwrap_or_else(|error| panic!("{error}"));
+    TetMesh::new(file.mesh.positions, file.tetrahedra)
+}
+
+#[test]
+fn every_kind_of_volume_cell_is_counted_once() {
+    let cases = [
+        ("specs/plain.msh", 3.0),
+        ("specs/two-groups.msh", 3.0),
+        ("specs/part-two-groups.msh", 3.0),
+        ("specs/lagrange.vtk", 3.0),
+        ("specs/title.vtk", 3.0),
+        ("specs/field.vtk", 3.0),
+        ("specs/int-points.vtk", 24.0),
+        ("specs/prism.msh", 4.0),
+        ("specs/wedge.vtk", 4.0),
+        ("specs/second-order.mesh", 1.0),
+        ("inputs/parametric.msh", 8.0),
+        ("inputs/hexahedron.vtk", 48.0),
+    ];
+    for (name, volume) in cases {
+        under(name, (48.0 * tetrahedra_of(&fixture(name)).volume().unwrap() - volume).abs(), 1e-4);
+    }
+    refused(MeshFile::open(&fixture("inputs/flat.mesh")), "is a 2D mesh");
+}
+
+#[test]
+fn split_cells_agree_on_their_faces_however_the_points_are_numbered() {
+    // A cube, with a prism on one side and a pyramid on another.
+    let points =
+        ["0 0 0", "1 0 0", "1 1 0", "0 1 0", "0 0 1", "1 0 1", "1 1 1", "0 1 1", "2 0 0", "2 0 1", "0.5 0.5 2"];
+    let cells: [(&str, &[usize]); 3] =
+        [("Hexahedra", &[0, 1, 2, 3, 4, 5, 6, 7]), ("Prisms", &[1, 8, 2, 5, 9, 6]), ("Pyramids", &[4, 5, 6, 7, 10])];
+    for seed in 0..50 {
+        let mut order: Vec<usize> = (0..points.len()).collect();
+        fastrand::Rng::with_seed(seed).shuffle(&mut order);
+        let number = |point: &usize| format!("{} ", 1 + order.iter().position(|own| own == point).unwrap());
+        let vertices: String = order.iter().map(|&point| format!("{} 0\n", points[point])).collect();
+        let cells =
+            cells.map(|(kind, corners)| format!("{kind} 1\n{}0\n", corners.iter().map(number).collect::<String>()));
+        let text = format!("MeshVersionFormatted 2\nDimension 3\nVertices 11\n{vertices}{}End", cells.concat());
+        let solid = tetrahedra_of(&Folder::new().write("a.mesh", text));
+        assert!((solid.volume().unwrap() - 11.0 / 6.0).abs() < 1e-5 && solid.boundary().unwrap().faces.len() == 18);
+    }
+}

@@ -158,3 +158,37 @@ fn inactive_cloths_are_paused_inactive_colliders_left_out_and_no_cloth_meets_ano
         [(false, off), (true, particles), (true, off), (true, off)]
     );
 }
+
+fn imported(prefab: &str) -> Result<String, formats::FileError> {
+    let folder = Folder::new();
+    let (scene, _) = scene::import_unity(&folder.write("a.prefab", prefab), None, &folder.path("s.toml"))?;
+    scene.save(&folder.path("s.toml"))?;
+    Ok(String::from_utf8(folder.read("s.toml")).unwrap())
+}
+
+#[test]
+fn a_name_stays_text() {
+    let prefab = std::fs::read_to_string(fixture("inputs/name-number.prefab")).unwrap();
+    for name in ["01", "2024", "1.50", "true", "null", "Flag * 2 & pole"] {
+        assert!(
+            imported(&prefab.replace("01\n", &format!("{name}\n"))).unwrap().contains(&format!("name = \"{name}\""))
+        );
+    }
+    refused(imported(&prefab.replace("01\n", "&a b\n  m_Tag: *a\n")), "alias");
+}
+
+#[test]
+fn a_collider_in_a_prefab_instance_is_placed_if_the_file_can_tell() {
+    let prefab = std::fs::read_to_string(fixture("specs/stripped.prefab")).unwrap();
+    assert!(imported(&prefab).unwrap().contains("center = [-1.0, 3.0, 2.0]"));
+    let below_flag = prefab.replace("m_TransformParent: {fileID: 0}", "m_TransformParent: {fileID: 101}");
+    assert!(imported(&below_flag).unwrap().contains("center = [-1.0, 8.0, 2.0]"));
+
+    let other_root = "m_Modifications:\n    - target: {fileID: 7}\n      propertyPath: m_Name\n      value: Root\n";
+    for unknown in [prefab.replace("m_LocalPosition.y", "m_Other"), prefab.replace("m_Modifications:\n", other_root)] {
+        refused(
+            imported(&unknown),
+            "SphereCollider 203 is placed by the prefab with guid 11112222333344445555666677778888",
+        );
+    }
+}

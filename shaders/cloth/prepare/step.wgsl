@@ -33,7 +33,7 @@ fn follow_cloth() -> vec3f {
     let first = shifted(position_of(0u));
     let strayed = length(first) > cloth.size && !is_asleep();
     status.drift = select(followed, followed + first, strayed);
-    return select(vec3f(0.0), followed - status.drift, strayed);
+    return select(vec3f(0.0), followed - fenced(status.drift), strayed);
 }
 
 // Returns how far the animated position moves in this step.
@@ -56,6 +56,7 @@ fn update_animated_pose(particle: u32, recentring: vec3f) -> f32 {
 
 fn update_particles(lane: u32, span: vec2u, recentring: vec3f) {
     let moved = has(SHIFTED) || any(recentring != vec3f(0.0));
+    let leaps = (SKINNED || PRESKINNED) && has(LEAPS) && !has(RESET);
     var low = vec3f(FAR);
     var high = vec3f(-FAR);
     var speed = 0.0;
@@ -75,10 +76,13 @@ fn update_particles(lane: u32, span: vec2u, recentring: vec3f) {
             particle.velocity = shifted(particle.velocity) + cloth.motion.velocity;
             particle.packed_normal = shift_normal(particle.packed_normal);
         }
-        if has(RESET) || moved {
+        if leaps {
+            particle = carried_over(index, particle, recentring);
+        }
+        if has(RESET) || moved || leaps {
             store_particle(index, particle);
         }
-        if BEARS && has(RESET | NEW_ANIMATED_POSE) {
+        if (BEARS || ROUNDS) && has(RESET | NEW_ANIMATED_POSE) {
             state[cloth.regions.burdens_at + index] = vec4u(0u);
         }
         if ANIMATED {
@@ -112,7 +116,7 @@ fn update_pins(lane: u32, count: u32) {
         var end = pose(particle, false).position;
         if has(PIN_TARGETS) {
             let given = inputs[cloth.inputs.pin_targets_at + slot];
-            end = select(end, (vector_in(given) - cloth.motion.origin) - status.drift, given.w != 0u);
+            end = select(end, fenced(vector_in(given) - cloth.motion.origin) - status.drift, given.w != 0u);
         }
         scratch[cloth.regions.pin_paths_at + 2u * slot] = words_of(start, 0u);
         scratch[cloth.regions.pin_paths_at + 2u * slot + 1u] = words_of(end, 0u);
@@ -195,10 +199,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         status.recoveries++;
     }
     let recentring = follow_cloth();
+    check_leap(recentring);
     // Only the GPU can see the caller's own skinned positions change.
     let dormant = is_asleep() && !has(WAKE) && !PRESKINNED;
     let surveyed =
-        has(RESET | SHIFTED) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS || GROUPED ||
+        has(RESET | SHIFTED | LEAPS) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS || GROUPED ||
             cloth.motion.sleep_speed >= 0.0;
     for (var slot = lane; slot < EXTREMES; slot += THREADS) {
         atomicStore(&extremes[slot], 0u);

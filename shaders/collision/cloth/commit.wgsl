@@ -39,7 +39,7 @@ fn add_pushes(index: u32, moved: vec4f, unpushed: vec3f) {
         scratch[safe_at(cloth.regions.rounds_at, index) + 1u] = words_of(unpushed + total + shorten(total, limit),
             bitcast<u32>(moved.w));
     }
-    if BEARS && sum_of(index, WEIGHT) != 0 {
+    if sum_of(index, WEIGHT) != 0 {
         state[cloth.regions.burdens_at + index][1u + iteration_number.value] =
             bitcast<u32>(f32(sum_of(index, WEIGHT)) / FIXED_ONE);
     }

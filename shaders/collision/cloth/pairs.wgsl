@@ -131,7 +131,7 @@ fn pair_safe_at(pair: Pair, other: Party, k: u32) -> u32 {
 fn inverse_masses_of(pair: Pair, other: Party) -> vec4f {
     var inverse_masses: vec4f;
     for (var k = 0u; k < 4u; k++) {
-        inverse_masses[k] = bitcast<f32>(scratch[pair_safe_at(pair, other, k) + 1u].w);
+        inverse_masses = with_part(inverse_masses, k, bitcast<f32>(scratch[pair_safe_at(pair, other, k) + 1u].w));
     }
     return inverse_masses;
 }

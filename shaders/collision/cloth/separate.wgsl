@@ -14,6 +14,8 @@ const FIRM_SHARE = 0.25;
 const FIRM_FROM = 0.2;
 // A pair counts for more the closer it is, up to this many times, or one that is being crushed would be outvoted.
 const MOST_URGENCY = 25.0;
+// Of the gap, in a round. A pair that moves farther is pushed by whole sides, which strains the cloth less.
+const BLOW = 0.4;
 // The guard never lets a pair come closer than this share of its gap.
 const LAST_GAP = 0.1;
 // Of a face: how much of it counts as its rim.
@@ -44,16 +46,16 @@ fn close(cluster: u32, place: u32) {
     }
 }
 
-fn tangled_in(pair: Pair, other: Party) -> vec4<bool> {
-    var tangled: vec4<bool>;
-    for (var k = 0u; k < 4u; k++) {
-        if pass_number.value == GUARD_REST {
-            tangled[k] = scratch[pair_safe_at(pair, other, k)].w != 0u;
-        } else {
-            tangled[k] = atomicLoad(&counters[pair_sum_at(pair, other, k) + TANGLED]) != 0;
-        }
+fn is_tangled_at(pair: Pair, other: Party, k: u32) -> bool {
+    if pass_number.value == GUARD_REST {
+        return scratch[pair_safe_at(pair, other, k)].w != 0u;
     }
-    return tangled;
+    return atomicLoad(&counters[pair_sum_at(pair, other, k) + TANGLED]) != 0;
+}
+
+fn tangled_in(pair: Pair, other: Party) -> vec4<bool> {
+    return vec4(is_tangled_at(pair, other, 0u), is_tangled_at(pair, other, 1u), is_tangled_at(pair, other, 2u),
+        is_tangled_at(pair, other, 3u));
 }
 
 // Whether both sides are part of a tangle, and so must be free to pass each other.
@@ -82,14 +84,27 @@ fn depth_of(pair: Pair, other: Party, relative: vec3f, gap: f32) -> f32 {
     return min(overlap, EASE_SHARE * overlap) + FIRM_SHARE * crushed - dot(pair.normal, relative);
 }
 
-// A particle takes the mean of its pushes, so each pair moves only its own part of the particle's mass (Tonge et al.
-// 2012). Sharing a push by those parts gives both sides the same momentum, however unlike their meshes.
-fn share_under_load(pair: Pair, other: Party, inverse_masses: vec4f) -> f32 {
-    var parts: vec4f;
+// The weight of all the pushes that each particle had in this pass of an earlier round.
+fn last_weights(pair: Pair, other: Party) -> vec4f {
+    var weights: vec4f;
     for (var k = 0u; k < 4u; k++) {
         let at = select(cloth.regions.burdens_at, cloths[other.slot].regions.burdens_at, pair.theirs[k]);
-        parts[k] = max(bitcast<f32>(state[at + pair.particles[k]][1u + iteration_number.value]), 0.5);
+        weights = with_part(weights, k, bitcast<f32>(state[at + pair.particles[k]][1u + iteration_number.value]));
     }
+    return weights;
+}
+
+// A particle takes the mean of its pushes, so each pair moves only its own part of the particle's mass (Tonge et al.
+// 2012). These shares of a push then make equal and opposite forces along one line. With any others, cloth that rests
+// on itself would drive itself round.
+fn shares_within(pair: Pair, other: Party, inverse_masses: vec4f, urgency: f32) -> vec4f {
+    let mobilities = max(max(last_weights(pair, other), abs(pair.weights) * urgency), vec4f(0.5)) * inverse_masses;
+    return sign(pair.weights) * mobilities / max(dot(abs(pair.weights), mobilities), TINY);
+}
+
+// The same for each side as a whole, which gives both the same momentum however unlike their meshes.
+fn share_under_load(pair: Pair, other: Party, inverse_masses: vec4f) -> f32 {
+    let parts = max(last_weights(pair, other), vec4f(0.5));
     let free = select(vec4f(0.0), abs(pair.weights), inverse_masses > vec4f(0.0));
     let masses = free / max(parts * inverse_masses, vec4f(1e-20));
     let sides = mat2x4f(vec4f(!pair.theirs), vec4f(pair.theirs));
@@ -118,11 +133,14 @@ fn repel(pair: Pair, other: Party) {
     if is_under_load(other) {
         share = share_under_load(pair, other, inverse_masses);
     }
+    var shares = share - vec4f(pair.theirs);
+    if other.is_own && length(relative) < BLOW * wanted {
+        shares = shares_within(pair, other, inverse_masses, urgency);
+    }
     for (var k = 0u; k < 4u; k++) {
         if pair.weights[k] != 0.0 {
             let limit = select(own_push_limit(), other.push_limit, pair.theirs[k]);
-            add_push(pair_sum_at(pair, other, k), limit, push * (share - f32(pair.theirs[k])),
-                abs(pair.weights[k]) * urgency);
+            add_push(pair_sum_at(pair, other, k), limit, push * shares[k], abs(pair.weights[k]) * urgency);
         }
     }
 }

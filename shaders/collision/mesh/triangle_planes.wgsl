@@ -56,10 +56,8 @@ fn nearest_plane_at(corners: vec3u, which: u32) -> u32 {
 
 // Over 1 where the mesh turns so much between the corners that it could reach in between the pattern's points.
 fn sharpness_at(corners: vec3u, positions: mat3x3f) -> f32 {
-    var normals: mat3x3f;
-    for (var k = 0u; k < 3u; k++) {
-        normals[k] = vector_in(scratch[particle_plane_at(corners[k], 0u)]);
-    }
+    let normals = mat3x3f(vector_in(scratch[particle_plane_at(corners.x, 0u)]),
+        vector_in(scratch[particle_plane_at(corners.y, 0u)]), vector_in(scratch[particle_plane_at(corners.z, 0u)]));
     let sides = positions - mat3x3f(positions[1], positions[2], positions[0]);
     let turns = normals - mat3x3f(normals[1], normals[2], normals[0]);
     let turn = max(dot(sides[0], turns[0]), max(dot(sides[1], turns[1]), dot(sides[2], turns[2])));

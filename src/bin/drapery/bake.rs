@@ -48,17 +48,17 @@ pub fn run(args: &BakeArgs, adapter: Option<&str>) -> Result<()> {
     let (started, bar) = (Instant::now(), progress(u64::from(run.frames) + 1, "baking"));
     let (mut waiting, mut stats) = (VecDeque::new(), StepStats::default());
     for frame in 0..=run.frames {
-        let dt = run.time_to(frame);
-        let (readback, submission) = run.gpu.submit(|encoder| {
-            stats = run.playback.advance(encoder, dt, None)?;
-            run.playback.solver_mut().read_vertices(encoder, &cloths)
+        let (recorded, submission) = run.gpu.clone().submit(|encoder| {
+            let health;
+            (stats, health) = run.advance(encoder, frame)?;
+            run.playback.solver_mut().read_vertices(encoder, &cloths).map(|readback| (health, readback))
         });
         let characters: Vec<Option<Vec<Vertex>>> =
             chosen.clone().map(|object| run.playback.posed_vertices(object)).collect();
-        waiting.push_back((readback?, submission, characters));
+        waiting.push_back((recorded?, submission, characters));
         let ahead = if frame == run.frames { 0 } else { FRAMES_AHEAD };
-        for (readback, submission, characters) in waiting.drain(..waiting.len().saturating_sub(ahead)) {
-            check_health()?;
+        for ((health, readback), submission, characters) in waiting.drain(..waiting.len().saturating_sub(ahead)) {
+            run.check(health, &submission)?;
             let mut simulated = readback.wait_for(Some(submission))?.into_iter();
             let mut pose: Vec<_> =
                 characters.into_iter().filter_map(|posed| posed.or_else(|| simulated.next())).collect();
@@ -68,14 +68,17 @@ pub fn run(args: &BakeArgs, adapter: Option<&str>) -> Result<()> {
         }
     }
     drop(bar);
-    run.check_recoveries()?;
-    if let Some(path) = &args.report {
-        let report = report(&mut run, stats, started.elapsed().as_secs_f64())?;
-        write_file(path, format!("{report:#}\n").as_bytes())?;
-    }
+    let seconds = started.elapsed().as_secs_f64();
+    let report =
+        args.report.as_ref().map(|path| report(&mut run, stats, seconds).map(|report| (path, report))).transpose()?;
     check_health()?;
     writer.finish()?;
-    crate::print(args.output.display())
+    if let Some((path, report)) = report {
+        write_file(path, format!("{report:#}\n").as_bytes())?;
+    }
+    // A sequence is not written under the name that stands for it.
+    let count = if outputs[0] == args.output { 1 } else { run.frames as usize + 1 };
+    outputs.iter().take(count).try_for_each(|path| crate::print(path.display()))
 }
 
 fn report(run: &mut Run, stats: StepStats, seconds: f64) -> Result<serde_json::Value> {

@@ -10,7 +10,7 @@ use drapery::scene::Scene;
 use drapery::{ClothId, Vertex};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Table, Value, value};
 
-use crate::run::{Run, check_health, progress};
+use crate::run::{Run, progress};
 
 /// The garment has settled once its vertices move less than this many metres, as a root mean square, in this many frames.
 const SETTLED: (f32, u32) = (0.002, 15);
@@ -101,13 +101,13 @@ fn settle(run: &mut Run, cloth: ClothId, frames: u32) -> Result<bool> {
     let bar = progress(frames.into(), "settling");
     let mut before: Vec<Vertex> = Vec::new();
     for frame in 0..=frames {
-        let dt = run.time_to(frame);
-        let (now, _) = run.gpu.submit(|encoder| {
-            run.playback.advance(encoder, dt, None)?;
-            run.playback.solver_mut().read_vertices(encoder, &[cloth])
+        let (recorded, submission) = run.gpu.clone().submit(|encoder| {
+            let (_, health) = run.advance(encoder, frame)?;
+            run.playback.solver_mut().read_vertices(encoder, &[cloth]).map(|readback| (health, readback))
         });
-        check_health()?;
-        let now = now?.wait()?.concat();
+        let (health, now) = recorded?;
+        run.check(health, &submission)?;
+        let now = now.wait()?.concat();
         if frame % SETTLED.1 == 0 {
             let moved: f32 =
                 now.iter().zip(&before).map(|(now, before)| now.position.distance_squared(before.position)).sum();
@@ -144,7 +144,6 @@ pub fn run(args: &DrapeArgs, adapter: Option<&str>) -> Result<()> {
         .transpose()?;
     let cloth = run.playback.cloths()[GARMENT];
     let has_settled = settle(&mut run, cloth, args.frames)?;
-    run.check_recoveries()?;
     let pose = run.gpu.submit(|encoder| run.playback.solver_mut().read_vertices(encoder, &[cloth])).0?.wait()?;
     let fallen = run.playback.fallen_pieces(GARMENT, &pose[0], BODY);
     ensure!(

@@ -1,4 +1,4 @@
-//! `drapery inspect`. It needs no GPU.
+//! `drapery inspect`. It needs no GPU, but holds a scene to the limits of one if there is one.
 
 use std::path::Path;
 
@@ -6,14 +6,20 @@ use anyhow::Result;
 use drapery::TetMesh;
 use drapery::formats::{MeshFile, Pattern, Rig, extension};
 use drapery::glam::Vec3;
-use drapery::scene::{Scene, SceneCloth};
+use drapery::scene::{Playback, Scene, SceneCloth};
 use serde_json::{Value, json};
 
-pub fn run(path: &Path, as_json: bool) -> Result<()> {
+use crate::run::open_gpu;
+
+pub fn run(path: &Path, as_json: bool, adapter: Option<&str>) -> Result<()> {
     let facts = match extension(path).as_str() {
-        "bvh" => merge(json!({ "kind": "motion" }), rig_facts(&Rig::open_bvh(path)?)),
+        "bvh" => motion_facts(&Rig::open_bvh(path)?),
         "json" => pattern_facts(&Pattern::open(path)?)?,
-        "toml" | "" => scene_facts(&Scene::open(path)?),
+        "toml" | "" => {
+            let (scene, gpu) = (Scene::open(path)?, open_gpu(adapter));
+            let gpu = if adapter.is_some() { Some(gpu?) } else { gpu.ok() };
+            scene_facts(&Playback::check(scene, gpu.as_ref().map(|gpu| &gpu.device))?)
+        }
         _ => mesh_facts(&MeshFile::open(path)?)?,
     };
     if as_json {
@@ -56,6 +62,10 @@ fn rig_facts(rig: &Rig) -> Value {
     let clips: Vec<_> =
         rig.clips().iter().map(|(name, seconds)| json!({ "name": name, "seconds": rounded(*seconds) })).collect();
     json!({ "joints": rig.joint_names(), "clips": clips })
+}
+
+fn motion_facts(rig: &Rig) -> Value {
+    merge(merge(json!({ "kind": "motion" }), rig_facts(rig)), json!({ "warnings": rig.warnings() }))
 }
 
 fn mesh_facts(file: &MeshFile) -> Result<Value> {

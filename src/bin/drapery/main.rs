@@ -111,7 +111,7 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Bake(args) => bake::run(&args, adapter),
         Command::Render(args) => render::run(&args, adapter),
         Command::Drape(args) => drape::run(&args, adapter),
-        Command::Inspect { file, json } => inspect::run(&file, json),
+        Command::Inspect { file, json } => inspect::run(&file, json, adapter),
         Command::ImportUnity { file, mesh, output } => {
             run::require_extension(&output, "toml", "a scene")?;
             anyhow::ensure!(

@@ -48,10 +48,8 @@ pub fn run(args: &RenderArgs, adapter: Option<&str>) -> Result<()> {
     let (opening, every) = (run.playback.view(&[]), (run.dt.recip() / GIF_FPS).round().max(1.0) as u32);
     let bar = progress(u64::from(run.frames) + 1, "rendering");
     for frame in 0..=run.frames {
-        let dt = run.time_to(frame);
-        let (stepped, submission) = run.gpu.submit(|encoder| run.playback.advance(encoder, dt, None));
-        stepped.and_then(|_| run.gpu.wait(submission))?;
-        check_health()?;
+        let (stepped, submission) = run.gpu.clone().submit(|encoder| run.advance(encoder, frame));
+        run.check(stepped?.1, &submission)?;
         if let Some(gif) = gif.as_mut().filter(|_| frame % every == 0) {
             gif.add(
                 &picture(&mut run, &mut stage, args.size, &args.overlay, Some(&opening))?,
@@ -61,7 +59,6 @@ pub fn run(args: &RenderArgs, adapter: Option<&str>) -> Result<()> {
         bar.inc(1);
     }
     drop(bar);
-    run.check_recoveries()?;
     match gif {
         Some(gif) => gif.finish()?,
         None => write_png(&args.output, &picture(&mut run, &mut stage, args.size, &args.overlay, None)?)?,

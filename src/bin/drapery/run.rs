@@ -6,10 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use drapery::formats::{check_outputs, extension};
+use drapery::formats::{abandon_outputs, check_outputs, extension};
 use drapery::scene::{Gpu, Playback, Scene};
 use drapery::wgpu;
-use drapery::{ClothId, Model, Solver};
+use drapery::{ClothId, ClothStatus, Model, Readback, Solver, StepStats};
 use indicatif::{ProgressBar, ProgressStyle};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -33,9 +33,24 @@ pub struct Run {
     pub dt: f64,
 }
 
+/// The statuses after one frame, on their way from the GPU.
+pub struct Health {
+    frame: u32,
+    /// Places among the scene's objects.
+    objects: Vec<usize>,
+    statuses: Readback<Vec<ClothStatus>>,
+}
+
 pub fn watch_device(gpu: &Gpu) {
     gpu.device.set_device_lost_callback(|_, cause| _ = DEVICE_ERROR.set(format!("its device was lost: {cause}")));
     gpu.device.on_uncaptured_error(Arc::new(|error: wgpu::Error| _ = DEVICE_ERROR.set(error.to_string())));
+    // wgpu panics when a wait finds the device lost. The library turns that into an error.
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.payload_as_str().is_some_and(|text| text.contains("Device::poll")) || DEVICE_ERROR.get().is_none() {
+            usual(panic);
+        }
+    }));
 }
 
 pub fn open_gpu(adapter: Option<&str>) -> Result<Gpu> {
@@ -53,13 +68,23 @@ pub fn check_health() -> Result<()> {
     Ok(())
 }
 
-/// A second signal ends the process at once, in case the first finds it stuck.
+/// For a command that has work to save first. A second signal ends it at once, in case the first finds it stuck.
+#[cfg(feature = "train")]
 pub fn catch_interrupts() -> Result<()> {
     Ok(ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
+            stop();
         }
     })?)
+}
+
+/// Ends the process from the signal's own thread, since the main one may be waiting for the GPU.
+fn stop() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
+    abandon_outputs();
+    eprintln!("error: interrupted; no unfinished file is left");
+    // A driver's exit handlers may wait for its threads, or pull their data from under them.
+    signal_hook::low_level::exit(1);
 }
 
 /// Shown only where stderr is a terminal.
@@ -114,6 +139,7 @@ fn describe(solver: &Solver, id: ClothId, name: &str) -> Result<()> {
 impl Run {
     /// `outputs` are all the files that the run will write or remove.
     pub fn start(scene: Scene, frames: u32, outputs: &[PathBuf], adapter: Option<&str>) -> Result<Self> {
+        ctrlc::set_handler(stop)?;
         check_outputs(outputs, &scene.inputs())?;
         let (gpu, dt) = (open_gpu(adapter)?, scene.fps().recip());
         let playback = Playback::new(scene, &gpu.device, &gpu.queue)?;
@@ -121,29 +147,33 @@ impl Run {
         for (cloth, &id) in playback.scene().cloths().iter().zip(playback.cloths()) {
             describe(playback.solver(), id, &cloth.name)?;
         }
-        catch_interrupts()?;
         Ok(Self { gpu, playback, frames, dt })
     }
 
-    /// Fails if anything broke down, since the run then jumps back to its pose.
-    pub fn check_recoveries(&mut self) -> Result<()> {
-        let named = self.playback.scene().objects().enumerate();
-        let (names, ids): (Vec<_>, Vec<_>) =
-            named.filter_map(|(object, (name, _))| Some((name.to_owned(), self.playback.handle(object)?))).unzip();
-        let statuses = self.gpu.submit(|encoder| self.playback.solver_mut().read_status(encoder, &ids)).0?.wait()?;
-        let broken = names.iter().zip(statuses).filter(|(_, status)| status.recoveries > 0);
-        let broken: Vec<_> = broken.map(|(name, _)| name.as_str()).collect();
-        ensure!(
-            broken.is_empty(),
-            "{} broke down and had to start again, so nothing was written; raise its `frequency`, or lower the forces \
-             on it",
-            broken.join(" and ")
-        );
-        Ok(())
+    /// Records the frame, and a copy of every object's status after it.
+    pub fn advance(&mut self, encoder: &mut wgpu::CommandEncoder, frame: u32) -> drapery::Result<(StepStats, Health)> {
+        // Frame 0 is the start pose.
+        let stats = self.playback.advance(encoder, if frame == 0 { 0.0 } else { self.dt }, None)?;
+        let objects = 0..self.playback.scene().objects().count();
+        let (objects, ids): (_, Vec<_>) =
+            objects.filter_map(|object| Some((object, self.playback.handle(object)?))).unzip();
+        Ok((stats, Health { frame, objects, statuses: self.playback.solver_mut().read_status(encoder, &ids)? }))
     }
 
-    /// Frame 0 is the start pose.
-    pub fn time_to(&self, frame: u32) -> f64 {
-        if frame == 0 { 0.0 } else { self.dt }
+    /// Waits for a frame. Fails if anything broke down in it, since that then jumps back to its pose.
+    pub fn check(&self, Health { frame, objects, statuses }: Health, submission: &wgpu::SubmissionIndex) -> Result<()> {
+        let statuses = statuses.wait_for(Some(submission.clone()));
+        check_health()?;
+        let broken = objects.into_iter().zip(statuses?).filter(|(_, status)| status.recoveries > 0);
+        let names: Vec<_> =
+            broken.filter_map(|(object, _)| Some(self.playback.scene().objects().nth(object)?.0)).collect();
+        ensure!(
+            names.is_empty(),
+            "{} broke down in frame {frame} ({:.3} s) and had to start again, so nothing was written; raise its \
+             `frequency`, or lower the forces on it",
+            names.join(" and "),
+            f64::from(frame) * self.dt
+        );
+        Ok(())
     }
 }

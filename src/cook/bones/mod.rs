@@ -177,7 +177,7 @@ impl ClothShape {
             max_distance: particles.iter().map(|bone_particle| bone_particle.travel).collect(),
             ..Default::default()
         };
-        let mut anchors = Anchors::pack(&geometry, Vec::new(), maps);
+        let mut anchors = Anchors::pack(&geometry, Vec::new(), maps, Default::default());
         (anchors.drop, anchors.flexibility) = (drop, Flexibility::even(drop, geometry.spacing));
         Ok(Self::new(geometry, anchors))
     }

@@ -43,12 +43,12 @@ impl Kind {
 }
 
 bitflags::bitflags! {
-    /// The form of stretch, and of fibres. These join the step's own flags, which have the low half.
+    /// The form of stretch, and of fibres. These join the step's own flags, which have the low bits.
     #[derive(Clone, Copy, Debug, Default)]
     pub(crate) struct Form: u32 {
-        const SCALE_INVARIANT = 1 << 16;
-        const NONLINEAR = 1 << 17;
-        const PLAIN_FIBER = 1 << 18;
+        const SCALE_INVARIANT = 1 << 28;
+        const NONLINEAR = 1 << 29;
+        const PLAIN_FIBER = 1 << 30;
     }
 }
 

@@ -63,7 +63,8 @@ fn material(specimen: &Specimen) -> Material {
 fn with_factors(woven: Vec<Element<4>>, mesh: &Mesh, surface: &Surface, elements: &ElementMaps) -> Vec<Element<6>> {
     let mut face_of = BTreeMap::new();
     for (index, face) in mesh.faces.iter().enumerate().filter(|_| !elements.is_empty()) {
-        for mut corners in face.triangles().map(|corners| corners.map(|vertex| surface.particle_of[vertex as usize])) {
+        let triangles = face.starting_at_reflex(&mesh.positions).triangles();
+        for mut corners in triangles.map(|corners| corners.map(|vertex| surface.particle_of[vertex as usize])) {
             corners.sort_unstable();
             face_of.insert(corners, index);
         }

@@ -8,6 +8,8 @@ use crate::mesh::{Buckets, Mesh, Nearest, TetMesh};
 
 /// Of the particles' spacing. What stands out farther is a part too thin for tetrahedra, and no bulge between them.
 const MOST_BULGE: f32 = 0.3;
+/// Of its height. A tetrahedron that a vertex is farther outside of would magnify its every move.
+const MOST_OUTSIDE: f32 = 1.0;
 
 #[derive(Default)]
 pub(super) struct Embedding {
@@ -21,8 +23,9 @@ pub(super) struct Embedding {
 }
 
 impl Embedding {
-    /// A vertex that is outside every tetrahedron goes with the one that it is least outside of.
-    pub fn new(solid: &TetMesh, mesh: &Mesh) -> Self {
+    /// A vertex that is outside every tetrahedron goes with the one that it is least outside of, but not with one
+    /// across a gap. `surface` has the mesh's triangles.
+    pub fn new(solid: &TetMesh, mesh: &Mesh, surface: &Nearest) -> Self {
         let elements: Vec<([u32; 4], Mat3)> =
             solid.sound().map(|(_, corners)| (corners, solid.edges(corners).inverse())).collect();
         let around = Buckets::new(solid.positions.len(), || {
@@ -46,7 +49,20 @@ impl Embedding {
             };
             let near = around.get(nearest.point(at));
             let first = near.iter().fold(weights_in(near[0]), better);
-            let (corners, weights) = first.0.iter().flat_map(|&corner| around.get(corner)).fold(first, better);
+            let best = first.0.iter().flat_map(|&corner| around.get(corner)).fold(first, better);
+            let is_reached = |(corners, _): &([u32; 4], Vec4)| {
+                surface.exit(corners.iter().map(|&own| solid.positions[own as usize]).sum::<Vec3>() / 4.0, at).is_none()
+            };
+            let on_own_side = || {
+                let reach = solid.edges(best.0).abs() * Vec3::ONE;
+                let points = nearest.overlapping(at - reach, at + reach);
+                let others = points.iter().flat_map(|point| around.get(point[0])).map(|&element| weights_in(element));
+                let mut others: Vec<_> = others.filter(|own| own.1.min_element() > -MOST_OUTSIDE).collect();
+                others.sort_by(|a, b| b.1.min_element().total_cmp(&a.1.min_element()));
+                others.dedup();
+                others.into_iter().find(is_reached)
+            };
+            let (corners, weights) = Some(best).filter(is_reached).or_else(on_own_side).unwrap_or(best);
 
             let edges = solid.edges(corners);
             let directions = [edges.transpose() * normal, edges.inverse() * tangent.truncate()];

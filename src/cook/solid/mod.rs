@@ -13,11 +13,13 @@ use super::geometry::{Geometry, Parts};
 use super::shape::ClothShape;
 use super::vertices::direct_vertices;
 use crate::desc::{CookOptions, Proxy};
-use crate::error::{Result, check_vector, invalid};
+use crate::error::{Result, check_memory, check_vector, invalid};
 use crate::mesh::{Influences, Mesh, Nearest, Sample, Surface, TetMesh};
 
 /// No particle is lighter than this share of the mean.
 const MIN_VOLUME_SHARE: f32 = 0.05;
+/// For each tetrahedron, at the peak of cooking.
+const COOKING_BYTES: usize = 250;
 
 impl ClothShape {
     /// Prepares a solid, whose material is [`ClothParams::solid`](crate::ClothParams::solid).
@@ -25,9 +27,11 @@ impl ClothShape {
     /// Its vertices are those of `surface`, carried along inside the tetrahedra, or else the solid's own points. Pins,
     /// maps and fibres belong to those vertices.
     pub fn cook_solid(solid: &TetMesh, surface: Option<&Mesh>, options: &CookOptions) -> Result<Self> {
+        check_memory("tetrahedra", solid.tetrahedra.len(), COOKING_BYTES, "use a coarser mesh")?;
         let boundary = solid.boundary()?;
-        let mesh = surface.unwrap_or(&boundary);
-        mesh.check()?;
+        surface.unwrap_or(&boundary).check()?;
+        let surface = surface.map(Mesh::wound_alike);
+        let mesh = surface.as_deref().unwrap_or(&boundary);
         if options.proxy != Proxy::None || options.pattern_scale.is_some() || options.grain != 0.0 {
             return Err(invalid(
                 "a solid",
@@ -45,12 +49,10 @@ impl ClothShape {
 
         let particles = Surface::unwelded(solid.positions.clone(), &boundary.faces);
         // A surface whose vertices are the solid's own points gives only its UVs and weights.
-        let embedding = (mesh.positions != solid.positions).then(|| Embedding::new(solid, mesh));
-        let samples: Vec<Sample> = match embedding {
-            Some(_) => {
-                let nearest = Nearest::new(&mesh.positions, mesh.triangles());
-                solid.positions.iter().map(|&at| nearest.sample(at, Vec3::ZERO)).collect()
-            }
+        let nearest = (mesh.positions != solid.positions).then(|| Nearest::new(&mesh.positions, mesh.triangles()));
+        let embedding = nearest.as_ref().map(|nearest| Embedding::new(solid, mesh, nearest));
+        let samples: Vec<Sample> = match nearest {
+            Some(nearest) => solid.positions.iter().map(|&at| nearest.sample(at, Vec3::ZERO)).collect(),
             None => (0..solid.positions.len() as u32).map(Sample::at_vertex).collect(),
         };
         let fiber_at = |particle: u32| -> Vec3 {
@@ -102,7 +104,7 @@ impl ClothShape {
             surface: particles,
             samples,
         });
-        let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone())?;
+        let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone(), Default::default())?;
         Ok(Self::new(geometry, anchors))
     }
 }

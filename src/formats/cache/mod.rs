@@ -73,7 +73,7 @@ enum Sink {
 }
 
 /// Writes a cache in the format that the path's extension names: `.npy`, `.pc2`, `.mdd`, `.obj` (the last pose, or a
-/// sequence if the name has `#` for the frame's digits), `.glb`, `.usda`, or `.exr` for vertex-animation textures.
+/// sequence if the stem ends in `#` for the frame's digits), `.glb`, `.usda`, or `.exr` for vertex-animation textures.
 pub struct CacheWriter<'a> {
     path: PathBuf,
     contents: Contents<'a>,
@@ -188,7 +188,7 @@ impl<'a> CacheWriter<'a> {
             Sink::ObjSequence(files) => files,
             Sink::Spooled(mut spool, write) => write(&self.path, &self.contents, &mut spool)?,
         };
-        files.into_iter().try_for_each(Finished::put_in_place)?;
+        Finished::put_all_in_place(files)?;
         stale.iter().try_for_each(|frame| {
             let stuck = |error| format!("is left from an earlier bake, and cannot be removed: {error}; delete it");
             std::fs::remove_file(frame).map_err(|error| FileError::new(frame, stuck(error)))

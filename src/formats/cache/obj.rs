@@ -7,11 +7,16 @@ use super::Contents;
 use crate::formats::output::folder_of;
 use crate::mesh::Vertex;
 
-/// The path with its last run of `#` replaced by the frame, if it has one.
+/// The parts of a name before and after the run of `#` that ends its stem, and the length of that.
+fn sequence(path: &Path) -> Option<(&str, usize, &str)> {
+    let (name, stem) = (path.file_name()?.to_str()?, path.file_stem()?.to_str()?);
+    let head = stem.strip_suffix('#')?.trim_end_matches('#');
+    Some((head, stem.len() - head.len(), &name[stem.len()..]))
+}
+
+/// The path of a frame, if this one names a sequence.
 pub(super) fn numbered(path: &Path, frame: usize) -> Option<PathBuf> {
-    let (head, tail) = path.file_name()?.to_str()?.rsplit_once('#')?;
-    let stem = head.trim_end_matches('#');
-    Some(path.with_file_name(format!("{stem}{frame:0digits$}{tail}", digits = head.len() - stem.len() + 1)))
+    sequence(path).map(|(head, digits, tail)| path.with_file_name(format!("{head}{frame:0digits$}{tail}")))
 }
 
 /// The first line of a frame of a sequence. It has the file's own name, so that a copy is not taken for a frame.
@@ -21,12 +26,10 @@ pub(super) fn mark(frame: &Path) -> String {
 
 /// The frames that an earlier, longer bake to this sequence left beyond the first `poses`.
 pub(super) fn stale_frames(path: &Path, poses: usize) -> Vec<PathBuf> {
-    let Some((head, tail)) = path.file_name().and_then(|name| name.to_str()?.rsplit_once('#')) else {
-        return Vec::new();
-    };
+    let Some((head, _, tail)) = sequence(path) else { return Vec::new() };
     let stale = |entry: std::fs::DirEntry| {
         let name = entry.file_name();
-        let number = name.to_str()?.strip_prefix(head.trim_end_matches('#'))?.strip_suffix(tail)?.parse().ok()?;
+        let number = name.to_str()?.strip_prefix(head)?.strip_suffix(tail)?.parse().ok()?;
         let frame =
             numbered(path, number).filter(|frame| number >= poses && frame.ends_with(&name) && frame.is_file())?;
         let (mark, mut start) = (mark(&frame), String::new());

@@ -4,11 +4,22 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
+use glam::Vec3;
+
 use super::spool::Spool;
 use super::{CacheObject, Contents};
 use crate::formats::FileError;
 use crate::formats::output::{Finished, Output};
-use crate::mesh::bounds;
+use crate::mesh::{Vertex, bounds};
+
+type Values = fn(&[Vertex]) -> Vec<Vec3>;
+
+/// Without normals, a mesh that is not subdivided is drawn faceted.
+const SAMPLED: [(&str, Values); 3] = [
+    ("point3f[] points", |pose| pose.iter().map(|vertex| vertex.position).collect()),
+    ("normal3f[] normals", |pose| pose.iter().map(|vertex| (vertex.normal * 1e4).round() / 1e4).collect()),
+    ("float3[] extent", |pose| <[_; 2]>::from(bounds(pose.iter().map(|vertex| vertex.position))).into()),
+];
 
 pub(super) fn write(path: &Path, contents: &Contents, spool: &mut Spool) -> Result<Vec<Finished>, FileError> {
     let file = Output::fill(path, |out| {
@@ -26,19 +37,12 @@ pub(super) fn write(path: &Path, contents: &Contents, spool: &mut Spool) -> Resu
             let name = identifier(object.name, &mut taken);
             writeln!(out, "    def Mesh \"{name}\" (displayName = \"{}\")\n    {{", escape(object.name))?;
             topology(out, &object)?;
-            for attribute in ["point3f[] points", "float3[] extent"] {
+            for (attribute, values_of) in SAMPLED {
                 writeln!(out, "        {attribute}.timeSamples = {{")?;
                 for pose in 0..contents.poses {
-                    let vertices = spool.read(pose, span.start..span.start + object.file.vertex_count)?;
-                    let mut points: Vec<_> = vertices.iter().map(|vertex| vertex.position).collect();
-                    if attribute.ends_with("extent") {
-                        points = <[_; 2]>::from(bounds(points)).into();
-                    }
-                    writeln!(
-                        out,
-                        "            {pose}: {},",
-                        list(points.iter().map(|at| format!("({}, {}, {})", at.x, at.y, at.z)))
-                    )?;
+                    let values = values_of(&spool.read(pose, span.start..span.start + object.file.vertex_count)?);
+                    let values = list(values.iter().map(|at| format!("({}, {}, {})", at.x, at.y, at.z)));
+                    writeln!(out, "            {pose}: {values},")?;
                 }
                 writeln!(out, "        }}")?;
             }
@@ -53,6 +57,7 @@ fn topology(out: &mut impl Write, object: &CacheObject) -> io::Result<()> {
     let mesh = &object.file.mesh;
     let corners = || mesh.faces.iter().flat_map(|face| face.corners()).copied();
     writeln!(out, "        uniform token subdivisionScheme = \"none\"\n        uniform bool doubleSided = 1")?;
+    writeln!(out, "        normal3f[] normals (interpolation = \"vertex\")")?;
     writeln!(out, "        int[] faceVertexCounts = {}", list(mesh.faces.iter().map(|face| face.corners().len())))?;
     writeln!(out, "        int[] faceVertexIndices = {}", list(corners().map(|corner| object.file.original(corner))))?;
     if !mesh.uvs.is_empty() {

@@ -12,7 +12,7 @@ use super::glb::Document;
 use super::spool::Spool;
 use super::{Contents, GENERATOR};
 use crate::formats::FileError;
-use crate::formats::gltf::has_wrong_length;
+use crate::formats::gltf::Container;
 use crate::formats::output::{Finished, Output, destination};
 use crate::formats::source::Inputs;
 use crate::mesh::Vertex;
@@ -55,9 +55,7 @@ fn texture_generator(path: &Path) -> Option<String> {
 }
 
 fn mesh_generator(path: &Path) -> Option<String> {
-    let bytes = Inputs::on_disk().bytes(path).ok().filter(|bytes| !has_wrong_length(bytes))?;
-    let json = gltf::Glb::from_slice(&bytes).ok()?.json;
-    Some(serde_json::from_slice::<Value>(&json).ok()?["asset"]["generator"].as_str()?.into())
+    Some(Container::read(&Inputs::on_disk(), path).ok()?.json["asset"]["generator"].as_str()?.into())
 }
 
 fn description_generator(path: &Path) -> Option<String> {

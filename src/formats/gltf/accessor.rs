@@ -1,10 +1,11 @@
 //! A glTF's buffers, read with every range checked. The gltf crate's own readers panic on a damaged file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gltf::accessor::DataType;
 use gltf::accessor::sparse::IndexType;
 use gltf::buffer::{Data, Source, View};
+use serde_json::Value;
 
 use crate::formats::source::Inputs;
 use crate::mesh::Mesh;
@@ -13,6 +14,7 @@ use crate::mesh::Mesh;
 const MAX_ENTRIES: usize = 6 * Mesh::MAX_VERTICES;
 
 pub(super) struct Buffers<'a> {
+    document: &'a gltf::Document,
     inputs: &'a Inputs,
     folder: &'a Path,
     data: Vec<Vec<u8>>,
@@ -25,9 +27,14 @@ fn fetch(uri: &str, inputs: &Inputs, folder: &Path) -> Result<Vec<u8>, String> {
         let data = Data::from_source(Source::Uri(uri), None);
         return data.map(|data| data.0).map_err(|error| needs(format!("is damaged: {error}; export it again")));
     }
-    let name = urlencoding::decode(uri.trim_start_matches("file://").trim_start_matches("file:"))
-        .map_err(|_| needs("has an escape that is not UTF-8; rename that file and export it again".into()))?;
-    inputs.bytes(&folder.join(&*name)).map_err(|error| needs(error.message))
+    let path = path_of(uri, folder)
+        .ok_or_else(|| needs("has an escape that is not UTF-8; rename that file and export it again".into()))?;
+    inputs.bytes(&path).map_err(|error| needs(error.message))
+}
+
+fn path_of(uri: &str, folder: &Path) -> Option<PathBuf> {
+    let name = urlencoding::decode(uri.trim_start_matches("file://").trim_start_matches("file:")).ok()?;
+    Some(folder.join(name.replace('\\', "/")))
 }
 
 fn component(kind: DataType, normalized: bool, bytes: &[u8]) -> f32 {
@@ -46,7 +53,7 @@ fn component(kind: DataType, normalized: bool, bytes: &[u8]) -> f32 {
 
 impl<'a> Buffers<'a> {
     pub fn load(
-        document: &gltf::Document,
+        document: &'a gltf::Document,
         inputs: &'a Inputs,
         folder: &'a Path,
         mut blob: Option<Vec<u8>>,
@@ -55,19 +62,27 @@ impl<'a> Buffers<'a> {
             Source::Uri(uri) => fetch(uri, inputs, folder),
             Source::Bin => Ok(blob.take().unwrap_or_default()),
         };
-        Ok(Self { inputs, folder, data: document.buffers().map(load).collect::<Result<_, _>>()? })
+        Ok(Self { document, inputs, folder, data: document.buffers().map(load).collect::<Result<_, _>>()? })
     }
 
     fn view(&self, view: &View) -> Option<&[u8]> {
         self.data[view.buffer().index()].get(view.offset()..)?.get(..view.length())
     }
 
-    pub fn image(&self, image: &gltf::Image) -> Result<Vec<u8>, String> {
-        match image.source() {
-            gltf::image::Source::View { view, .. } => {
-                self.view(&view).map(<[u8]>::to_vec).ok_or("lies outside its buffer".into())
-            }
-            gltf::image::Source::Uri { uri, .. } => fetch(uri, self.inputs, self.folder),
+    /// Keeps any output from replacing an image's file, whether or not that is read.
+    pub fn note(&self, image: &Value) {
+        let uri = image["uri"].as_str().filter(|uri| !uri.starts_with("data:"));
+        if let Some(path) = uri.and_then(|uri| path_of(uri, self.folder)).filter(|path| self.inputs.exists(path)) {
+            self.inputs.note(&path);
+        }
+    }
+
+    pub fn image(&self, image: &Value) -> Result<Vec<u8>, String> {
+        let view = image["bufferView"].as_u64().and_then(|view| self.document.views().nth(view as usize));
+        match (view, image["uri"].as_str()) {
+            (Some(view), _) => self.view(&view).map(<[u8]>::to_vec).ok_or("lies outside its buffer".into()),
+            (_, Some(uri)) => fetch(uri, self.inputs, self.folder),
+            _ => Err("has no PNG or JPEG image".into()),
         }
     }
 

@@ -1,78 +1,69 @@
 //! Reads glTF and GLB. All meshes become one, in which a rigid node's vertices follow that node as a joint.
 
 mod accessor;
+mod container;
+mod document;
+mod materials;
+mod nodes;
 mod rig;
 mod vrm;
+
+pub(super) use container::Container;
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use gltf::mesh::{Mode, Semantic};
 
 use self::accessor::Buffers;
+use self::document::{check_extensions, document_of};
+use self::materials::Materials;
 use super::FileError;
-use super::mesh_file::{Group, MeshFile, Paint};
+use super::mesh_file::MeshFile;
 use super::output::folder_of;
-use super::picture::decode_picture;
 use super::source::Inputs;
 use crate::mesh::{Face, Influences, Mesh};
-use crate::picture::Picture;
-
-const READ_EXTENSIONS: [&str; 2] = ["KHR_mesh_quantization", "KHR_texture_transform"];
 
 pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> {
-    parse(&inputs.bytes(path)?, inputs, folder_of(path)).map_err(|problem| FileError::new(path, problem))
+    parse(Container::read(inputs, path)?, inputs, folder_of(path)).map_err(|problem| FileError::new(path, problem))
 }
 
-/// Whether this is a GLB with a length in its header that would make the gltf crate panic.
-pub(super) fn has_wrong_length(bytes: &[u8]) -> bool {
-    let [b'g', b'l', b'T', b'F', _, _, _, _, a, b, c, d, ..] = *bytes else { return false };
-    !(20..=bytes.len()).contains(&(u32::from_le_bytes([a, b, c, d]) as usize))
-}
-
-fn parse(bytes: &[u8], inputs: &Inputs, folder: &Path) -> Result<MeshFile, String> {
-    let malformed = |error: gltf::Error| format!("is not valid glTF 2.0: {error}");
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-    if has_wrong_length(bytes) {
-        return Err("is not as long as its header says; export or copy it again".into());
-    }
-    let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(bytes).map_err(malformed)?;
-    let mut json = document.into_json();
-    let unread = |name: &&String| !READ_EXTENSIONS.iter().chain(&vrm::EXTENSIONS).any(|read| read == name);
-    if let Some(name) = std::mem::take(&mut json.extensions_required).iter().find(unread) {
-        return Err(format!("needs the extension {name}, which drapery does not read; export it without"));
-    }
-    let mut attributes =
-        json.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
-    if attributes.any(|accessor| accessor.value() >= json.accessors.len()) {
-        return Err("has a mesh that names a missing accessor; export it again".into());
-    }
-    let warnings =
-        json.extensions_used.iter().filter(unread).map(|name| format!("the extension {name} is not read")).collect();
-    let document = gltf::Document::from_json(json).map_err(malformed)?;
+fn parse(Container { mut json, blob }: Container, inputs: &Inputs, folder: &Path) -> Result<MeshFile, String> {
+    let (warnings, mut materials) = (check_extensions(&mut json)?, Materials::take(&mut json));
+    let document = document_of(json, materials.count())?;
     let buffers = Buffers::load(&document, inputs, folder, blob)?;
     let (rig, order) = rig::read(&document, &buffers)?;
-    let mut loader = Loader {
-        file: MeshFile { rig, warnings, ..Default::default() },
-        buffers,
-        skins: HashMap::new(),
-        pictures: HashMap::new(),
+    let (shown, [invertible, resting]) = (nodes::shown(&document, &rig, &order), nodes::unflattened(&rig));
+    let with_meshes: Vec<gltf::Node> = document.nodes().filter(|node| node.mesh().is_some()).collect();
+    let mut load = |takes_all: bool| {
+        let file = MeshFile { rig: rig.clone(), warnings: warnings.clone(), ..Default::default() };
+        let (buffers, order, skins) = (&buffers, &order[..], HashMap::new());
+        let mut loader =
+            Loader { file, buffers, materials: &materials, order, invertible: &invertible, resting: &resting, skins };
+        for (node, object) in with_meshes.iter().zip(0..) {
+            // Every node has its joints, so that both files have one rig.
+            let binding = loader.bind(node)?;
+            if takes_all || shown[order[node.index()]] {
+                loader.add_node(node, &binding, object)?;
+            }
+        }
+        let mut file = loader.file;
+        vrm::read(&document, order, &mut file)?;
+        materials.paint(&mut file, buffers);
+        file.vertex_count = file.mesh.positions.len();
+        if !file.colors.is_empty() {
+            file.colors.resize(file.vertex_count, Vec4::ONE);
+        }
+        file.warnings.dedup();
+        Ok::<_, String>(file)
     };
-    document.materials().for_each(|material| loader.add_paint(&material));
-    let globals = loader.file.rig.globals(None, 0.0);
-    for node in document.nodes() {
-        loader.add_node(&node, &order, &globals)?;
+    match with_meshes.iter().filter(|node| shown[order[node.index()]]).count() {
+        // A scene that shows no mesh leaves no doubt that the others are meant.
+        count if count == 0 || count == with_meshes.len() => load(true),
+        _ => Ok(MeshFile { with_every_node: Some(Arc::new(load(true)?)), ..load(false)? }),
     }
-    let mut file = loader.file;
-    vrm::read(&document, &order, &mut file)?;
-    file.vertex_count = file.mesh.positions.len();
-    if !file.colors.is_empty() {
-        file.colors.resize(file.vertex_count, Vec4::ONE);
-    }
-    file.warnings.dedup();
-    Ok(file)
 }
 
 /// How a node's vertices get to the rest pose, and which joints move them from there.
@@ -85,9 +76,14 @@ struct Binding {
 
 struct Loader<'a> {
     file: MeshFile,
-    buffers: Buffers<'a>,
+    buffers: &'a Buffers<'a>,
+    materials: &'a Materials,
+    /// For each of the file's nodes, its place in the rig.
+    order: &'a [usize],
+    /// For each node of the rig, from [`nodes::unflattened`].
+    invertible: &'a [Mat4],
+    resting: &'a [Mat4],
     skins: HashMap<usize, Binding>,
-    pictures: HashMap<usize, Option<Arc<Picture>>>,
 }
 
 fn invertible(matrix: Mat4) -> Mat4 {
@@ -95,30 +91,12 @@ fn invertible(matrix: Mat4) -> Mat4 {
 }
 
 impl Loader<'_> {
-    fn add_paint(&mut self, material: &gltf::Material) {
-        let surface = material.pbr_metallic_roughness();
-        let picture = surface.base_color_texture().and_then(|texture| {
-            let image = texture.texture().source();
-            let load = || {
-                let picture = self.buffers.image(&image).and_then(|bytes| decode_picture(&bytes));
-                picture
-                    .inspect_err(|problem| {
-                        self.file.warnings.push(format!("image {} is left out: it {problem}", image.index()))
-                    })
-                    .ok()
-                    .map(Arc::new)
-            };
-            self.pictures.entry(image.index()).or_insert_with(load).clone()
-        });
-        self.file.paints.push(Paint { color: Vec3::from_slice(&surface.base_color_factor()), picture });
-    }
-
-    fn bind(&mut self, node: &gltf::Node, order: &[usize], globals: &[Mat4]) -> Result<Binding, String> {
+    fn bind(&mut self, node: &gltf::Node) -> Result<Binding, String> {
+        let (order, globals) = (self.order, self.invertible);
         let (joints, first) = (self.file.rig.joints.len(), order[node.index()]);
         let Some(skin) = node.skin() else {
-            let to_rest = invertible(globals[first]);
-            self.file.rig.joints.push((first, to_rest.inverse()));
-            return Ok(Binding { to_rest, joints: joints..joints + 1, skinned: false });
+            self.file.rig.joints.push((first, invertible(globals[first]).inverse()));
+            return Ok(Binding { to_rest: self.resting[first], joints: joints..joints + 1, skinned: false });
         };
         if let Some(known) = self.skins.get(&skin.index()) {
             return Ok(known.clone());
@@ -143,38 +121,45 @@ impl Loader<'_> {
         Ok(binding)
     }
 
-    fn add_node(&mut self, node: &gltf::Node, order: &[usize], globals: &[Mat4]) -> Result<(), String> {
+    fn add_node(&mut self, node: &gltf::Node, binding: &Binding, object: u32) -> Result<(), String> {
         let Some(source) = node.mesh() else { return Ok(()) };
-        let (binding, first_face) = (self.bind(node, order, globals)?, self.file.mesh.faces.len());
-        let name = self.file.rig.nodes[order[node.index()]].name.clone();
-        let (object, first_vertex) = (self.file.groups.len() as u32, self.file.mesh.positions.len());
+        let (first_face, first_vertex) = (self.file.mesh.faces.len(), self.file.mesh.positions.len());
+        let name = self.file.rig.nodes[self.order[node.index()]].name.clone();
+        let weights = node.weights().or(source.weights()).unwrap_or_default();
         for primitive in source.primitives() {
             let mut mesh =
-                self.primitive(&primitive, &binding).map_err(|problem| format!("node `{name}`: {problem}"))?;
+                self.primitive(&primitive, binding, weights).map_err(|problem| format!("node `{name}`: {problem}"))?;
+            if binding.to_rest.determinant() == 0.0 {
+                (mesh.normals, mesh.tangents) = (Vec::new(), Vec::new());
+            }
             mesh.transform(binding.to_rest);
             if object > 0 {
                 mesh.objects = vec![object; mesh.positions.len()];
             }
             let MeshFile { mesh: whole, colors, paint_of, warnings, .. } = &mut self.file;
-            if whole.positions.len() + mesh.positions.len() > Mesh::MAX_VERTICES || binding.joints.end > 1 << 16 {
+            let size = (whole.positions.len() + mesh.positions.len()).max((whole.faces.len() + mesh.faces.len()) / 2);
+            if size > Mesh::MAX_VERTICES || binding.joints.end > 1 << 16 {
                 return Err(format!(
                     "passes the limit of {} vertices or 65536 joints; split or reduce it",
                     Mesh::MAX_VERTICES
                 ));
             }
-            if let Some(accessor) = primitive.get(&Semantic::Colors(0)) {
+            if let Some(accessor) =
+                primitive.get(&Semantic::Colors(0)).filter(|own| own.count() == mesh.positions.len())
+            {
                 colors.resize(whole.positions.len(), Vec4::ONE);
                 colors.extend(self.buffers.read::<4>(&accessor)?.into_iter().map(Vec4::from));
             }
             whole.append(&mesh);
             paint_of.resize(whole.faces.len(), primitive.material().index().map(|index| index as u32));
             if primitive.morph_targets().len() > 0 {
-                warnings.push(format!("the morph targets of `{name}` are not read"));
+                warnings.push(format!("the morph targets of `{name}` keep their default weights"));
             }
         }
         let cut = self.file.mesh.influences.iter().skip(first_vertex).filter(|each| each.is_cut()).count();
         self.file.warnings.extend((cut > 0).then(|| format!("in `{name}`, {cut} {}", Influences::cut_warning())));
-        self.file.groups.push(Group { name, faces: first_face..self.file.mesh.faces.len() });
+        let faces = first_face..self.file.mesh.faces.len();
+        nodes::name_faces(&mut self.file, self.order[node.index()], faces);
         Ok(())
     }
 
@@ -193,24 +178,32 @@ impl Loader<'_> {
         }
     }
 
-    fn primitive(&self, primitive: &gltf::Primitive, binding: &Binding) -> Result<Mesh, String> {
+    fn morph(&self, mesh: &mut Mesh, primitive: &gltf::Primitive, weights: &[f32]) -> Result<(), String> {
+        for (target, &weight) in primitive.morph_targets().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+            for (values, changes) in [(&mut mesh.positions, target.positions()), (&mut mesh.normals, target.normals())]
+            {
+                let changes =
+                    changes.map(|accessor| self.buffers.read::<3>(&accessor)).transpose()?.unwrap_or_default();
+                values.iter_mut().zip(changes).for_each(|(value, change)| *value += Vec3::from(change) * weight);
+            }
+        }
+        Ok(())
+    }
+
+    /// `weights` are those of its morph targets.
+    fn primitive(&self, primitive: &gltf::Primitive, binding: &Binding, weights: &[f32]) -> Result<Mesh, String> {
         let count = primitive.get(&Semantic::Positions).map_or(0, |accessor| accessor.count());
-        let texture = primitive.material().pbr_metallic_roughness().base_color_texture();
+        let (uv_set, uv_matrix) = self.materials.uvs(primitive.material().index());
         let mut mesh = Mesh {
             positions: self.attribute::<3, _>(primitive, Semantic::Positions, count)?,
-            uvs: self.attribute::<2, _>(
-                primitive,
-                Semantic::TexCoords(texture.as_ref().map_or(0, |info| info.tex_coord())),
-                count,
-            )?,
+            uvs: self.attribute::<2, _>(primitive, Semantic::TexCoords(uv_set), count)?,
             normals: self.attribute::<3, _>(primitive, Semantic::Normals, count)?,
             tangents: self.attribute::<4, _>(primitive, Semantic::Tangents, count)?,
             influences: self.influences(primitive, binding, count)?,
             ..Mesh::default()
         };
-        if let Some(place) = texture.and_then(|info| info.texture_transform()) {
-            let matrix =
-                Mat3::from_scale_angle_translation(place.scale().into(), -place.rotation(), place.offset().into());
+        self.morph(&mut mesh, primitive, weights)?;
+        if let Some(matrix) = uv_matrix {
             mesh.uvs.iter_mut().for_each(|uv: &mut Vec2| *uv = matrix.transform_point2(*uv));
         }
         let indices: Vec<u32> = match primitive.indices() {

@@ -1,10 +1,26 @@
 //! A glTF's nodes and animations.
 
-use glam::{Quat, Vec4};
+use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
 use gltf::animation;
 
 use super::accessor::Buffers;
 use crate::animation::{Channel, Clip, Interpolation, Node, Property, Rig};
+
+/// Scale, rotation and translation. The gltf crate loses the rotation of a matrix that flattens.
+fn decomposed(transform: gltf::scene::Transform) -> (Vec3, Vec4, Vec3) {
+    let (translation, mut rotation, scale) = transform.clone().decomposed();
+    if scale.contains(&0.0) && matches!(transform, gltf::scene::Transform::Matrix { .. }) {
+        let linear = Mat3::from_mat4(Mat4::from_cols_array_2d(&transform.matrix()));
+        let mut axes = [0, 1, 2].map(|k| (linear.col(k) / scale[k]).normalize_or_zero());
+        let first = (0..3).max_by(|&a, &b| scale[a].abs().total_cmp(&scale[b].abs())).unwrap_or(0);
+        let [a, b, c] = [0, 1, 2].map(|k| (first + k) % 3);
+        axes[a] = axes[a].normalize_or(Vec3::AXES[a]);
+        axes[b] = (axes[b] + axes[c].cross(axes[a])).normalize_or(axes[a].any_orthonormal_vector());
+        axes[c] = axes[a].cross(axes[b]);
+        rotation = Quat::from_mat3(&Mat3::from_cols(axes[0], axes[1], axes[2])).into();
+    }
+    (scale.into(), rotation.into(), translation.into())
+}
 
 /// The rig with no joints yet, and for each of the file's nodes its place in the rig, where parents come first.
 pub(super) fn read(document: &gltf::Document, buffers: &Buffers) -> Result<(Rig, Vec<usize>), String> {
@@ -19,21 +35,18 @@ pub(super) fn read(document: &gltf::Document, buffers: &Buffers) -> Result<(Rig,
             return Err(not_a_tree());
         }
         waiting.extend(node.children().map(|child| (child, Some(rig.nodes.len()))));
-        let (translation, rotation, scale) = node.transform().decomposed();
+        let (scale, rotation, translation) = decomposed(node.transform());
         let name = node
             .name()
             .or(node.mesh().and_then(|mesh| mesh.name()))
             .map_or(format!("node{}", node.index()), String::from);
-        let rotation = Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W));
-        rig.nodes.push(Node { rotation, scale: scale.into(), ..Node::new(&name, parent, translation.into()) });
+        let (rotation, is_named) = (Quat::from_vec4(rotation.normalize_or(Vec4::W)), node.name().is_some());
+        rig.nodes.push(Node { rotation, scale, is_named, ..Node::new(&name, parent, translation) });
     }
     let order: Vec<usize> = order.into_iter().collect::<Option<_>>().ok_or_else(not_a_tree)?;
     for (clip, json) in document.animations().zip(&document.as_json().animations) {
         let name = clip.name().unwrap_or_default().to_string();
-        let aimed = |(_, json): &(_, &gltf::json::animation::Channel)| {
-            json.target.node.value() < order.len()
-                && matches!(json.target.path, gltf::json::validation::Checked::Valid(_))
-        };
+        let aimed = |(_, json): &(_, &gltf::json::animation::Channel)| json.target.node.value() < order.len();
         let channels = clip
             .channels()
             .zip(&json.channels)

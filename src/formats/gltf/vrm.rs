@@ -9,6 +9,8 @@ use crate::formats::mesh_file::MeshFile;
 pub(super) const EXTENSIONS: [&str; 4] = ["VRM", "VRMC_vrm", "VRMC_springBone", "VRMC_springBone_extended_collider"];
 /// Metres. The bone that VRM 0.x adds to a last joint.
 const TIP_LENGTH: f32 = 0.07;
+/// The offsets and directions of VRM 0.x are left-handed, although its nodes are not.
+const FROM_UNITY: Vec3 = Vec3::new(1.0, 1.0, -1.0);
 
 fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
@@ -84,10 +86,8 @@ impl Reader<'_> {
                 };
                 let Some(node) = self.node(&spheres["node"]) else { continue };
                 colliders.extend(items(&spheres["colliders"]).iter().map(|sphere| {
-                    // Offsets are left-handed, although the nodes are not.
-                    let center = self
-                        .rest_matrix(node)
-                        .transform_point3(vector(&sphere["offset"], Vec3::ZERO) * Vec3::new(1.0, 1.0, -1.0));
+                    let center =
+                        self.rest_matrix(node).transform_point3(vector(&sphere["offset"], Vec3::ZERO) * FROM_UNITY);
                     VrmCollider::new(
                         self.joints[node],
                         Shape::Sphere { center, radius: number(&sphere["radius"], 0.0).max(0.0) },
@@ -100,7 +100,7 @@ impl Reader<'_> {
                 let tip = nodes[head].translation.normalize_or_zero() * TIP_LENGTH;
                 let tail = self.children[head].first().map_or(tip, |&child| nodes[child].translation);
                 if let Some(bone) = self.bone(head, tail, group) {
-                    bones.push(bone);
+                    bones.push(VrmBone { gravity: bone.gravity * FROM_UNITY, ..bone });
                     waiting.extend(&self.children[head]);
                 }
             }

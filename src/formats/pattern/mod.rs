@@ -7,15 +7,19 @@ mod triangulate;
 #[cfg(feature = "scene")]
 pub(crate) use cut::Cutting;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3};
+use serde::de::DeserializeSeed;
 use serde_json::Value;
 
 use self::curve::Curve;
+use super::FileError;
+use super::json::{KeysAt, make_numbers_whole};
 use super::mesh_file::MeshFile;
+use super::names::{composed, encoding_advice, suggest};
 use super::source::Inputs;
-use super::{FileError, suggest};
 
 const MAX_EDGES: usize = 20_000;
 
@@ -60,7 +64,7 @@ impl Panel {
         let (mut edges, mut ends) = (Vec::new(), Vec::new());
         for (index, edge) in list(json, "edges")?.iter().enumerate() {
             let [from, to] = numbers(&edge["endpoints"], &format!("`endpoints` of edge {index}"))?.map(|end| {
-                vertices.get(end as usize).filter(|_| end >= 0.0).ok_or_else(|| {
+                vertices.get(end as usize).filter(|_| end >= 0.0 && end.fract() == 0.0).ok_or_else(|| {
                     format!("edge {index} names vertex {end}, but there are {}, numbered from 0", vertices.len())
                 })
             });
@@ -99,13 +103,13 @@ impl Panel {
 }
 
 impl Stitch {
-    /// Where the file's edges are not `directed`, the nearest ends meet.
-    fn read(json: &Value, panels: &[Panel], directed: bool) -> Result<Self, String> {
+    /// Where the file's edges are not `directed`, the nearest ends meet. `places` has each panel's, by its name.
+    fn read(json: &Value, panels: &[Panel], places: &HashMap<String, usize>, directed: bool) -> Result<Self, String> {
         let side = |json: &Value| {
             let name = json["panel"].as_str().ok_or("needs two sides, each with a `panel` and an `edge`")?;
             let names = || panels.iter().map(|panel| panel.name.as_str());
-            let panel = names()
-                .position(|other| other == name)
+            let panel = *places
+                .get(&composed(name))
                 .ok_or_else(|| format!("names the panel `{name}`, which is not there; {}", suggest(name, names())))?;
             let (edge, count) = (&json["edge"], panels[panel].edges.len());
             let found = edge.as_u64().map(|edge| edge as usize).filter(|&edge| edge < count);
@@ -137,14 +141,31 @@ impl Pattern {
     }
 
     pub(crate) fn parse(text: &str, path: &Path) -> Result<Self, FileError> {
-        let json: Value = serde_json::from_reader(json_comments::StripComments::new(text.as_bytes()))
-            .map_err(|error| FileError::at(path, error.line(), format!("is not valid JSON: {error}")))?;
+        let reader = || json_comments::StripComments::new(text.as_bytes());
+        let malformed = |error: serde_json::Error| {
+            FileError::at(path, error.line(), format!("is not valid JSON: {error}{}", encoding_advice(text)))
+        };
+        let mut json: Value = serde_json::from_reader(reader()).map_err(malformed)?;
+        make_numbers_whole(&mut json);
         let (pattern, properties, refuse) =
             (&json["pattern"], &json["properties"], |problem: String| FileError::new(path, problem));
         let panels = pattern["panels"].as_object().filter(|panels| !panels.is_empty());
         let panels = panels.ok_or_else(|| {
             refuse("is not a sewing pattern: it needs `pattern.panels`, as GarmentCode writes them".into())
         })?;
+        let names = KeysAt(&["pattern", "panels"]).deserialize(&mut serde_json::Deserializer::from_reader(reader()));
+        let mut places = HashMap::new();
+        for (place, name) in names.map_err(malformed)?.iter().enumerate() {
+            if places.insert(composed(name), place).is_some() {
+                return Err(refuse(format!(
+                    "has two panels called `{name}`; give each its own name{}",
+                    encoding_advice(name)
+                )));
+            }
+        }
+        if places.len() != panels.len() {
+            return Err(refuse("has two lists of `panels`; keep one".into()));
+        }
         if panels.values().filter_map(|panel| panel["edges"].as_array()).map(Vec::len).sum::<usize>() > MAX_EDGES {
             return Err(refuse(format!("has more than the limit of {MAX_EDGES} edges; split it")));
         }
@@ -161,7 +182,8 @@ impl Pattern {
         let panels = panels.iter().map(panel).collect::<Result<Vec<_>, _>>()?;
         let directed = properties["normalized_edge_loops"] == true;
         let stitch = |(index, json)| {
-            Stitch::read(json, &panels, directed).map_err(|problem| refuse(format!("stitch {index} {problem}")))
+            Stitch::read(json, &panels, &places, directed)
+                .map_err(|problem| refuse(format!("stitch {index} {problem}")))
         };
         let stitches = if pattern.get("stitches").is_some() { list(pattern, "stitches").map_err(refuse)? } else { &[] };
         let stitches = stitches.iter().enumerate().map(stitch).collect::<Result<_, _>>()?;

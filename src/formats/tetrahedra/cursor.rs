@@ -1,12 +1,13 @@
 //! Words and binary numbers from one file, with errors that say where.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
 use glam::Vec3;
 
 use crate::formats::FileError;
-use crate::formats::text::number;
+use crate::formats::text::{number, starts_comment};
 
 pub(super) type Read<T> = Result<T, FileError>;
 
@@ -16,6 +17,21 @@ pub(super) enum Storage {
     Text,
     LittleEndian,
     BigEndian,
+}
+
+/// A kind of binary number, with its bytes.
+#[derive(Clone, Copy)]
+pub(super) enum Scalar {
+    Float(usize),
+    Signed(usize),
+    Unsigned(usize),
+}
+
+impl Scalar {
+    pub fn size(self) -> usize {
+        let (Self::Float(size) | Self::Signed(size) | Self::Unsigned(size)) = self;
+        size
+    }
 }
 
 pub(super) struct Cursor<'a> {
@@ -62,18 +78,21 @@ impl<'a> Cursor<'a> {
     }
 
     /// `None` at the end. Comments start with `#`.
-    pub fn next_word(&mut self) -> Option<&'a str> {
+    pub fn next_word(&mut self) -> Option<Cow<'a, str>> {
         self.skip_blanks();
         while self.bytes.get(self.at) == Some(&b'#') {
             self.line();
             self.skip_blanks();
         }
         self.last = if self.at < self.bytes.len() { self.at } else { self.last };
-        let word = self.run(|byte| !byte.is_ascii_whitespace() && byte != b'#');
-        (!word.is_empty()).then(|| str::from_utf8(word).unwrap_or("?"))
+        let rest = &self.bytes[self.at..];
+        let length = (0..rest.len()).find(|&at| rest[at].is_ascii_whitespace() || starts_comment(rest, at));
+        let word = &rest[..length.unwrap_or(rest.len())];
+        self.at += word.len();
+        (!word.is_empty()).then(|| String::from_utf8_lossy(word))
     }
 
-    pub fn word(&mut self) -> Read<&'a str> {
+    pub fn word(&mut self) -> Read<Cow<'a, str>> {
         self.next_word().ok_or_else(|| self.cut_short())
     }
 
@@ -126,12 +145,18 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    pub fn point(&mut self, size: usize) -> Read<Vec3> {
+    pub fn point(&mut self) -> Read<Vec3> {
+        self.point_of(Scalar::Float(8))
+    }
+
+    pub fn point_of(&mut self, scalar: Scalar) -> Read<Vec3> {
         let mut coordinate = || {
-            let value = match self.storage {
-                Storage::Text => number(self.word()?).map_err(|problem| self.error(problem))?,
-                _ if size == 4 => f32::from_bits(self.binary(4)? as u32),
-                _ => f64::from_bits(self.binary(8)?) as f32,
+            let value = match scalar {
+                _ if self.storage == Storage::Text => number(&self.word()?).map_err(|problem| self.error(problem))?,
+                Scalar::Float(4) => f32::from_bits(self.binary(4)? as u32),
+                Scalar::Float(size) => f64::from_bits(self.binary(size)?) as f32,
+                Scalar::Signed(size) => ((self.binary(size)? << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f32,
+                Scalar::Unsigned(size) => self.binary(size)? as f32,
             };
             if value.abs() <= 1e7 {
                 Ok(value)
@@ -165,8 +190,17 @@ impl<'a> Cursor<'a> {
             .ok_or_else(|| self.error(format!("names point {number}, but there are {count}, numbered from {first}")))
     }
 
-    pub fn corners(&mut self, size: usize, first: u64, count: usize) -> Read<[u32; 4]> {
-        let mut corner = || self.corner(size, first, count);
-        Ok([corner()?, corner()?, corner()?, corner()?])
+    /// The first `wanted` of a cell's `length` points.
+    pub fn corners(&mut self, [wanted, length]: [u64; 2], size: usize, first: u64, count: usize) -> Read<Vec<u32>> {
+        let corners = (0..wanted.min(length)).map(|_| self.corner(size, first, count)).collect::<Read<_>>()?;
+        self.skip(length.saturating_sub(wanted), size).map(|()| corners)
+    }
+
+    /// Refuses a mesh of the plane.
+    pub fn dimension(&mut self) -> Read<()> {
+        match self.text_whole()? {
+            3 => Ok(()),
+            other => Err(self.error(format!("is a {other}D mesh, but a solid needs 3D; mesh a volume"))),
+        }
     }
 }

@@ -1,31 +1,38 @@
-//! Reads tetrahedral meshes: TetGen, Gmsh, MEDIT and legacy VTK. A ten-node tetrahedron gives its four corners.
+//! Reads tetrahedral meshes: TetGen, Gmsh, MEDIT and legacy VTK. A cell of higher order gives its corners.
 
+mod cells;
 mod cursor;
 mod gmsh;
 mod vtk;
 
 use std::path::Path;
 
+use self::cells::Cell;
 use self::cursor::{Cursor, Read};
 use super::mesh_file::MeshFile;
 use super::source::Inputs;
 use super::{FileError, extension};
 use crate::mesh::TetMesh;
 
-/// These files may be partly binary, so only a byte-order mark has them decoded.
-fn contents(inputs: &Inputs, path: &Path) -> Read<Vec<u8>> {
-    let bytes = inputs.bytes(path)?;
-    Ok(match encoding_rs::Encoding::for_bom(&bytes) {
-        Some((encoding, _)) => encoding.decode(&bytes).0.into_owned().into_bytes(),
-        None => bytes,
-    })
-}
+/// MEDIT's sections of cells, with the nodes of each.
+const MEDIT_CELLS: [(&str, Cell, u64); 10] = [
+    ("tetrahedra", Cell::Tetrahedron, 4),
+    ("tetrahedrap2", Cell::Tetrahedron, 10),
+    ("tetrahedrap3", Cell::Tetrahedron, 20),
+    ("pyramids", Cell::Pyramid, 5),
+    ("pyramidsp2", Cell::Pyramid, 14),
+    ("prisms", Cell::Prism, 6),
+    ("pentahedra", Cell::Prism, 6),
+    ("prismsp2", Cell::Prism, 18),
+    ("hexahedra", Cell::Hexahedron, 8),
+    ("hexahedraq2", Cell::Hexahedron, 27),
+];
 
 pub(super) fn read(inputs: &Inputs, path: &Path) -> Read<MeshFile> {
-    let solid = match extension(path).as_str() {
-        "msh" => gmsh::read(&mut Cursor::new(&contents(inputs, path)?, path))?,
-        "mesh" => read_medit(&mut Cursor::new(&contents(inputs, path)?, path))?,
-        "vtk" => vtk::read(&mut Cursor::new(&contents(inputs, path)?, path))?,
+    let mut solid = match extension(path).as_str() {
+        "msh" => gmsh::read(&mut Cursor::new(&inputs.mostly_text(path)?, path))?,
+        "mesh" => read_medit(&mut Cursor::new(&inputs.mostly_text(path)?, path))?,
+        "vtk" => vtk::read(&mut Cursor::new(&inputs.mostly_text(path)?, path))?,
         _ => {
             let sibling = |ending: &str| {
                 let names = [ending.into(), ending.to_uppercase()].map(|ending: String| path.with_extension(ending));
@@ -33,11 +40,12 @@ pub(super) fn read(inputs: &Inputs, path: &Path) -> Read<MeshFile> {
             };
             let (nodes, elements) = (sibling("node"), sibling("ele"));
             read_tetgen(
-                &mut Cursor::new(&contents(inputs, &nodes)?, &nodes),
-                &mut Cursor::new(&contents(inputs, &elements)?, &elements),
+                &mut Cursor::new(&inputs.mostly_text(&nodes)?, &nodes),
+                &mut Cursor::new(&inputs.mostly_text(&elements)?, &elements),
             )?
         }
     };
+    solid.drop_repeats();
     let refuse = |error| FileError::new(path, error);
     let (mesh, flat) = (solid.boundary().map_err(refuse)?, solid.degenerate_count().map_err(refuse)?);
     let warnings = (flat > 0)
@@ -50,19 +58,19 @@ pub(super) fn read(inputs: &Inputs, path: &Path) -> Read<MeshFile> {
 fn read_tetgen<'a>(nodes: &mut Cursor<'a>, elements: &mut Cursor<'a>) -> Read<TetMesh> {
     let (mut solid, mut first) = (TetMesh::default(), None);
     let count = nodes.count()?;
-    nodes.expect("3")?;
+    nodes.dimension()?;
     for index in 0..count {
         nodes.line();
         let number = nodes.text_whole()?;
         if number.checked_sub(*first.get_or_insert(number)) != Some(index) {
             return Err(nodes.error(format!("has point {number} out of turn; number the points in order")));
         }
-        solid.positions.push(nodes.point(8)?);
+        solid.positions.push(nodes.point()?);
     }
     for _ in 0..elements.count()? {
         elements.line();
         elements.text_whole()?;
-        solid.tetrahedra.push(elements.corners(4, first.unwrap_or(0), solid.positions.len())?);
+        solid.add_cell(Cell::Tetrahedron, &elements.corners([4; 2], 4, first.unwrap_or(0), solid.positions.len())?);
     }
     for file in [nodes, elements] {
         file.line();
@@ -79,17 +87,17 @@ fn read_medit(file: &mut Cursor) -> Read<TetMesh> {
     let mut in_known = false;
     while let Some(word) = file.next_word() {
         match word.to_lowercase().as_str() {
-            "dimension" => file.expect("3")?,
+            "dimension" => file.dimension()?,
             "vertices" => {
                 for _ in 0..file.count()? {
-                    solid.positions.push(file.point(8)?);
+                    solid.positions.push(file.point()?);
                     file.word()?;
                 }
             }
-            "tetrahedra" => {
+            name if let Some(&(_, cell, nodes)) = MEDIT_CELLS.iter().find(|own| own.0 == name) => {
                 for _ in 0..file.count()? {
-                    solid.tetrahedra.push(file.corners(4, 1, solid.positions.len())?);
-                    file.word()?;
+                    // The last number is a label.
+                    solid.add_cell(cell, &file.corners([cell.corner_count(), nodes + 1], 4, 1, solid.positions.len())?);
                 }
             }
             "end" => break,

@@ -2,7 +2,7 @@
 
 use super::workload::{FRAME, Workload};
 use crate::error::{Result, invalid};
-use crate::gpu::{self, Readback};
+use crate::gpu::{self, Readback, milliseconds};
 use crate::scene::gpu::Gpu;
 
 /// Dispatches that one query set can time.
@@ -24,7 +24,7 @@ impl Workload {
             return Err(invalid(gpu.name(), "has no timestamps, so it cannot time kernels"));
         }
         let (mut sets, mut rows) = (Vec::new(), Vec::<(&str, f64, f64)>::new());
-        let ms_a_tick = f64::from(gpu.queue.get_timestamp_period()) / 1e6;
+        let period = f64::from(gpu.queue.get_timestamp_period());
         for _ in 0..frames {
             self.pose_next_frame()?;
             let mut names = Vec::new();
@@ -51,13 +51,15 @@ impl Workload {
                 let spans = |parts: &[&[u8]]| bytemuck::pod_collect_to_vec::<u8, [u64; 2]>(&parts.concat());
                 Result::Ok(Readback::record(&gpu.device, encoder, &parts, spans))
             });
-            for (name, [start, end]) in names.into_iter().zip(read?.wait()?) {
+            for (name, stamps) in names.into_iter().zip(read?.wait()?) {
+                let time = milliseconds(stamps, period)
+                    .ok_or_else(|| invalid(gpu.name(), "leaves timestamps out, so it cannot time kernels"))?;
                 let place = rows.iter().position(|row| row.0 == name).unwrap_or_else(|| {
                     rows.push((name, 0.0, 0.0));
                     rows.len() - 1
                 });
                 rows[place].1 += 1.0 / f64::from(frames);
-                rows[place].2 += end.saturating_sub(start) as f64 * ms_a_tick / f64::from(frames);
+                rows[place].2 += time / f64::from(frames);
             }
         }
         Ok(rows)

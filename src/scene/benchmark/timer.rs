@@ -1,6 +1,6 @@
 //! GPU time from timestamp queries.
 
-use crate::gpu::{self, Readback};
+use crate::gpu::{self, Filler, Readback, milliseconds};
 use crate::scene::gpu::Gpu;
 use crate::solver::Solver;
 
@@ -11,6 +11,7 @@ const QUERY_COUNT: u32 = 2 * (Solver::STAGES.len() as u32 + 1);
 #[derive(Debug)]
 pub struct Timer {
     device: wgpu::Device,
+    filler: Option<Filler>,
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     /// Nanoseconds a tick.
@@ -22,6 +23,7 @@ impl Timer {
     pub fn new(gpu: &Gpu) -> Option<Self> {
         let device =
             Some(gpu.device.clone()).filter(|device| device.features().contains(wgpu::Features::TIMESTAMP_QUERY))?;
+        let filler = Filler::new(&device);
         let queries = device.create_query_set(&wgpu::QuerySetDescriptor {
             label: Some("drapery.timer"),
             ty: wgpu::QueryType::Timestamp,
@@ -33,7 +35,7 @@ impl Timer {
             8 * u64::from(QUERY_COUNT),
             wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
         );
-        Some(Self { device, queries, resolved, period: gpu.queue.get_timestamp_period().into() })
+        Some(Self { device, filler, queries, resolved, period: gpu.queue.get_timestamp_period().into() })
     }
 
     /// For [`Solver::step_timed`].
@@ -41,18 +43,19 @@ impl Timer {
         &self.queries
     }
 
-    /// An empty pass writes a timestamp on every device that has them.
     fn stamp(&self, encoder: &mut wgpu::CommandEncoder, index: u32) {
         let writes = wgpu::ComputePassTimestampWrites {
             query_set: &self.queries,
             beginning_of_pass_write_index: None,
             end_of_pass_write_index: Some(index),
         };
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+        let pass = wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) };
+        let mut pass = encoder.begin_compute_pass(&pass);
+        self.filler.iter().for_each(|filler| filler.dispatch(&mut pass));
     }
 
     /// Times what `record` adds, and reads the milliseconds of each of the solver's stages, if a timed step came
-    /// before, followed by those of `record`.
+    /// before, followed by those of `record`. The list is empty if the device left a timestamp out.
     pub fn time<T>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -66,10 +69,8 @@ impl Timer {
         encoder.resolve_query_set(&self.queries, written.clone(), &self.resolved, 0);
         let readback =
             Readback::record(&self.device, encoder, &[(&self.resolved, 0..8 * written.len() as u64)], move |parts| {
-                bytemuck::pod_collect_to_vec::<u8, [u64; 2]>(parts[0])
-                    .iter()
-                    .map(|[start, end]| end.saturating_sub(*start) as f64 * period / 1e6)
-                    .collect()
+                let spans = bytemuck::pod_collect_to_vec::<u8, [u64; 2]>(parts[0]).into_iter();
+                spans.map(|stamps| milliseconds(stamps, period)).collect::<Option<_>>().unwrap_or_default()
             });
         (result, readback)
     }

@@ -43,6 +43,8 @@ pub(crate) struct SceneCollider {
     pub cloth: Option<String>,
     pub character: Option<String>,
     pub joint: Option<String>,
+    /// What those three name, once the scene has found it.
+    pub owner: Owner,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,6 +108,7 @@ impl SceneCollider {
                 cloth,
                 character,
                 joint,
+                owner: Owner::World,
             }
         };
         read.name = text("name")?.filter(|_| kind == "sphere");

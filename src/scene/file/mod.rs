@@ -17,7 +17,7 @@ pub(crate) use collider::{Owner, SceneCollider, SceneShape};
 pub(crate) use document::{decimal, document_of, replace, to_toml, with_comments_of};
 pub(crate) use knob::{ANY, knobs};
 pub use knob::{Knob, Setting};
-pub(crate) use node::{Data, Node, Parsed};
+pub(crate) use node::{BACKSLASH_ADVICE, Data, Node, Parsed};
 pub(crate) use params::is_only_inferred;
 #[cfg(feature = "train")]
 pub(crate) use settings::TRAIN_KEYS;

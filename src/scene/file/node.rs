@@ -8,7 +8,10 @@ use glam::Vec3;
 use toml_edit::{Item, TableLike, Value};
 
 use crate::error::{Error, check_vector};
-use crate::formats::{FileError, suggest};
+use crate::formats::{FileError, encoding_advice, suggest};
+
+pub(crate) const BACKSLASH_ADVICE: &str =
+    "; in double quotes a backslash starts an escape, so write a path with `/`, or in single quotes";
 
 pub(crate) type Parsed<T> = Result<T, FileError>;
 
@@ -83,7 +86,11 @@ impl Node {
         let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
         let mut converter = Converter { path: path.into(), line_ends, is_strict: false };
         let malformed = |error: toml_edit::TomlError| {
-            FileError::at(path, converter.line(error.span()), format!("is not valid TOML: {}", error.message()))
+            let line = converter.line(error.span());
+            let written = text.lines().nth(line - 1).unwrap_or_default();
+            let has_escape = written.split_once('"').is_some_and(|(_, quoted)| quoted.contains('\\'));
+            let advice = if has_escape { BACKSLASH_ADVICE } else { encoding_advice(written) };
+            FileError::at(path, line, format!("is not valid TOML: {}{advice}", error.message()))
         };
         let document = toml_edit::Document::parse(text).map_err(malformed)?;
         let version =

@@ -1,7 +1,10 @@
 //! Finds and loads the files that a scene names, each once.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -11,7 +14,7 @@ use crate::cook::Network;
 use crate::formats::{Cutting, Inputs, MeshFile, Pattern, decode_network, load_bvh, load_picture};
 use crate::mesh::Mesh;
 use crate::picture::Picture;
-use crate::scene::file::{Data, Node, Parsed};
+use crate::scene::file::{BACKSLASH_ADVICE, Data, Node, Parsed};
 use crate::scene::gallery::builtin;
 
 pub(crate) const BUILTIN: &str = "builtin:";
@@ -20,6 +23,8 @@ pub(crate) struct Assets {
     pub inputs: Inputs,
     folder: PathBuf,
     files: HashMap<PathBuf, Arc<MeshFile>>,
+    motions: HashMap<PathBuf, Arc<Rig>>,
+    pictures: RefCell<HashMap<PathBuf, Rc<Picture>>>,
     pub warnings: Vec<String>,
     /// Training leaves out the models that it is about to write.
     pub reads_networks: bool,
@@ -39,6 +44,8 @@ impl Assets {
             inputs: inputs.clone(),
             folder: scene.parent().unwrap_or(Path::new("")).into(),
             files: HashMap::new(),
+            motions: HashMap::new(),
+            pictures: RefCell::default(),
             warnings: Vec::new(),
             reads_networks: true,
             networks: HashMap::new(),
@@ -47,8 +54,14 @@ impl Assets {
 
     /// Scenes saved on Windows may part their paths with backslashes.
     pub fn path(&self, node: &Node) -> Parsed<PathBuf> {
-        let path = self.folder.join(node.text()?);
-        Ok(if self.inputs.exists(&path) { path } else { self.folder.join(node.text()?.replace('\\', "/")) })
+        let (text, path) = (node.text()?, self.folder.join(node.text()?));
+        if self.inputs.exists(&path) {
+            return Ok(path);
+        }
+        if text.contains(char::is_control) {
+            return Err(node.error(format!("there is no file {text:?}{BACKSLASH_ADVICE}")));
+        }
+        Ok(self.folder.join(text.replace('\\', "/")))
     }
 
     /// Reads the file that `node` names. That it is missing is a fault of the scene, and all else of the file.
@@ -57,12 +70,24 @@ impl Assets {
         read(&self.inputs, &path).map_err(|error| if self.inputs.exists(&path) { error } else { node.error(error) })
     }
 
-    pub fn motion(&self, node: &Node) -> Parsed<Rig> {
-        self.load(node, load_bvh)
+    pub fn motion(&mut self, node: &Node) -> Parsed<Arc<Rig>> {
+        let path = self.path(node)?;
+        if let Some(known) = self.motions.get(&path) {
+            return Ok(known.clone());
+        }
+        let motion = self.load(node, load_bvh)?;
+        self.warnings.extend(motion.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
+        Ok(self.motions.entry(path).or_insert(Arc::new(motion)).clone())
     }
 
-    pub fn picture(&self, node: &Node) -> Parsed<Picture> {
-        load_picture(&self.inputs, &self.path(node)?).map_err(|error| node.error(error))
+    pub fn picture(&self, node: &Node) -> Parsed<Rc<Picture>> {
+        Ok(match self.pictures.borrow_mut().entry(self.path(node)?) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                let picture = load_picture(&self.inputs, new.key()).map_err(|error| node.error(error))?;
+                new.insert(Rc::new(picture)).clone()
+            }
+        })
     }
 
     pub fn file(&mut self, node: &Node) -> Parsed<Arc<MeshFile>> {

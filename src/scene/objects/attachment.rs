@@ -2,7 +2,7 @@
 
 use crate::desc::{Attachment, ClothId};
 use crate::error::check_vertex;
-use crate::formats::suggest;
+use crate::formats::find_name;
 use crate::mesh::Nearest;
 use crate::scene::Scene;
 use crate::scene::file::{Node, Parsed};
@@ -22,9 +22,7 @@ impl SceneAttachment {
         let names = || scene.cloths.iter().map(|cloth| cloth.name.as_str());
         let cloths = node.require("cloths")?.array(|wanted| {
             let name = wanted.text()?;
-            names()
-                .position(|other| other == name)
-                .ok_or_else(|| wanted.error(format!("there is no cloth `{name}`; {}", suggest(name, names()))))
+            find_name(name, names()).map_err(|advice| wanted.error(format!("there is no cloth `{name}`; {advice}")))
         })?;
         let pair = |pair: &Node| {
             let vertices: [u32; 2] = pair.array(Node::count)?;
@@ -41,6 +39,7 @@ impl SceneAttachment {
         if vertices.is_empty() {
             return Err(node.error("this attachment joins no vertices; list some, or raise `within`"));
         }
+        Attachment::check_size(vertices.len()).map_err(|error| node.error(error))?;
         let number = |key, default: f32, most| {
             Ok(node.read(key, |number| number.within(0.0, most))?.map_or(default, |number| number as f32))
         };

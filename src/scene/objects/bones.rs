@@ -1,10 +1,12 @@
 //! A character's `[[character.bones]]` and `[[character.spring]]`.
 
+use glam::Vec3;
+
 use super::assets::Assets;
 use super::maps::Placed;
 use crate::animation::Rig;
 use crate::desc::{Bones, Chains, Join, Spring};
-use crate::formats::{MeshFile, suggest};
+use crate::formats::{MeshFile, find_name};
 use crate::scene::file::{Data, Node, Parsed};
 
 type Pair = fn(&mut Chains) -> &mut [f32; 2];
@@ -19,17 +21,21 @@ const PAIRS: [(&str, Pair); 7] = [
     ("drag", |chains| &mut chains.drag),
 ];
 
-fn find_joint(node: &Node, name: &str, names: &[&str]) -> Parsed<u16> {
-    let missing =
-        || node.error(format!("the character has no joint `{name}`; {}", suggest(name, names.iter().copied())));
-    names.iter().position(|other| *other == name).map(|joint| joint as u16).ok_or_else(missing)
+/// By its own name, or else that of the node whose unnamed part it is.
+pub(crate) fn joint_named(rig: &Rig, name: &str) -> Result<u16, String> {
+    let found = find_name(name, rig.joint_names()).or_else(|advice| find_name(name, rig.owner_names()).or(Err(advice)));
+    found.map(|joint| joint as u16).map_err(|advice| format!("the character has no joint `{name}`; {advice}"))
 }
 
-fn read_chains(node: &Node, names: &[&str]) -> Parsed<Chains> {
+fn find_joint(node: &Node, name: &str, rig: &Rig) -> Parsed<u16> {
+    joint_named(rig, name).map_err(|problem| node.error(problem))
+}
+
+fn read_chains(node: &Node, rig: &Rig) -> Parsed<Chains> {
     node.allow(["roots", "join", "spread", "tip"].into_iter().chain(PAIRS.map(|pair| pair.0)))?;
     let roots = node.require("roots")?;
     let mut chains =
-        Chains::new(roots.texts()?.iter().map(|name| find_joint(roots, name, names)).collect::<Parsed<Vec<_>>>()?);
+        Chains::new(roots.texts()?.iter().map(|name| find_joint(roots, name, rig)).collect::<Parsed<Vec<_>>>()?);
     let join = node.read("join", |join| join.choice(&["none", "open", "closed"]))?;
     chains.join = [Join::None, Join::Open, Join::Closed][join.unwrap_or(0)];
     chains.spread = node.read("spread", Node::number)?.unwrap_or(chains.spread);
@@ -41,10 +47,10 @@ fn read_chains(node: &Node, names: &[&str]) -> Parsed<Chains> {
     chains.check().map(|()| chains).map_err(|error| node.blame(error))
 }
 
-fn read_spring(node: &Node, names: &[&str], file: &MeshFile, assets: &Assets) -> Parsed<Spring> {
+fn read_spring(node: &Node, rig: &Rig, file: &MeshFile, assets: &Assets) -> Parsed<Spring> {
     node.allow(["joint", "frequency", "damping_ratio", "travel", "weight", "center", "radius"])?;
     let joint = node.require("joint")?;
-    let mut spring = Spring::new(find_joint(joint, joint.text()?, names)?);
+    let mut spring = Spring::new(find_joint(joint, joint.text()?, rig)?);
     for (key, place) in [
         ("frequency", &mut spring.frequency),
         ("damping_ratio", &mut spring.damping_ratio),
@@ -52,12 +58,12 @@ fn read_spring(node: &Node, names: &[&str], file: &MeshFile, assets: &Assets) ->
     ] {
         *place = node.read(key, Node::number)?.unwrap_or(*place);
     }
-    let placed = Placed { file, positions: file.mesh.positions.clone() };
+    let placed = Placed::new(file, Vec3::ZERO, None);
     spring.weights = node.read("weight", |map| placed.map(map, assets))?.unwrap_or_default();
     if node.get("center").or(node.get("radius")).is_some() {
         let (center, radius) = (node.require("center")?.vector()?, node.require("radius")?.within(1e-6, 1e7)? as f32);
-        spring.weights.resize(placed.positions.len(), 1.0);
-        for (weight, at) in spring.weights.iter_mut().zip(&placed.positions) {
+        spring.weights.resize(file.mesh.positions.len(), 1.0);
+        for (weight, at) in spring.weights.iter_mut().zip(&file.mesh.positions) {
             *weight *= (1.0 - at.distance_squared(center) / (radius * radius)).max(0.0).powi(2);
         }
     }
@@ -75,11 +81,10 @@ pub(crate) fn read_bones(character: &Node, file: &MeshFile, rig: &mut Rig, asset
             .map_or(Ok(None), |node| Err(node.error("`dynamics` needs a character with bones or springs")));
     }
     rig.joint_for_each_node().map_err(|problem| character.error(problem))?;
-    let names = rig.joint_names();
     Ok(Some(Bones {
         joints: rig.joints_at_rest(),
-        chains: chains.iter().map(|node| read_chains(node, &names)).collect::<Parsed<_>>()?,
-        springs: springs.iter().map(|node| read_spring(node, &names, file, assets)).collect::<Parsed<_>>()?,
+        chains: chains.iter().map(|node| read_chains(node, rig)).collect::<Parsed<_>>()?,
+        springs: springs.iter().map(|node| read_spring(node, rig, file, assets)).collect::<Parsed<_>>()?,
         vrm,
     }))
 }

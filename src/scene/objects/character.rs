@@ -11,7 +11,7 @@ use crate::cook::{ClothShape, Network};
 use crate::desc::{Collider, DEFAULT_FRICTION, Scope, Shape, SkeletonId, Skin, Space};
 use crate::dressing::clear_pins;
 use crate::error::{Result, invalid};
-use crate::formats::{MeshFile, extension, suggest};
+use crate::formats::{MeshFile, extension, find_name, is_same_name};
 use crate::mesh::{Influences, Mesh, Vertex};
 use crate::scene::file::{Data, Node, Parsed, placement, read_track};
 use crate::solver::Solver;
@@ -123,8 +123,13 @@ impl Character {
             return Ok(());
         }
         let ours = self.rig.joint_names();
-        let matches: Vec<_> =
-            source.part.rig.joint_names().iter().map(|name| ours.iter().position(|own| own == name)).collect();
+        let matches: Vec<_> = source
+            .part
+            .rig
+            .joint_names()
+            .iter()
+            .map(|name| ours.iter().position(|own| is_same_name(own, name)))
+            .collect();
         let renumber = |influences: &Influences| {
             let weighted =
                 influences.iter().map(|(joint, weight)| Some(((*matches.get(usize::from(joint))?)? as u16, weight)));
@@ -202,7 +207,7 @@ impl Character {
     }
 }
 
-pub(crate) fn choose_clip(node: &Node, rig: &mut Rig, assets: &Assets) -> Parsed<usize> {
+pub(crate) fn choose_clip(node: &Node, rig: &mut Rig, assets: &mut Assets) -> Parsed<usize> {
     let count = rig.clips.len();
     if matches!(node.data, Data::Number(_)) {
         let index = node.count()? as usize;
@@ -212,15 +217,12 @@ pub(crate) fn choose_clip(node: &Node, rig: &mut Rig, assets: &Assets) -> Parsed
             Err(node.error(format!("the character has {count} clip(s), numbered from 0")))
         };
     }
-    let (name, path) = (node.text()?, assets.path(node)?);
-    if extension(&path) == "bvh" {
+    let name = node.text()?;
+    if extension(name.as_ref()) == "bvh" {
         let motion = assets.motion(node)?;
         rig.clips.push(retarget(&motion, rig).map_err(|problem| node.error(problem))?.into());
         return Ok(count);
     }
-    let names = rig.clips.iter().map(|clip| clip.name.as_str());
-    names
-        .clone()
-        .position(|other| other == name)
-        .ok_or_else(|| node.error(format!("the character has no clip `{name}`; {}", suggest(name, names))))
+    find_name(name, rig.clips.iter().map(|clip| clip.name.as_str()))
+        .map_err(|advice| node.error(format!("the character has no clip `{name}`; {advice}")))
 }

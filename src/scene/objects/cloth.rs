@@ -11,7 +11,7 @@ use super::solid;
 use crate::animation::Track;
 use crate::cook::ClothShape;
 use crate::desc::{CookOptions, Proxy};
-use crate::formats::{Cutting, MeshFile, suggest};
+use crate::formats::{Cutting, Flaws, MeshFile, find_name, suggest};
 use crate::mesh::{Mesh, Surface};
 use crate::scene::file::{Data, MaterialKeys, Node, Parsed, is_only_inferred, placement, read_track};
 use crate::transform::Transform;
@@ -130,10 +130,7 @@ impl SceneCloth {
         let name = node.read("name", Node::text)?.map_or(format!("{}{index}", node.key), String::from);
         let find = |wanted: &Node| {
             let (name, known) = (wanted.text()?, characters.iter().map(|character| &*character.name));
-            known
-                .clone()
-                .position(|other| other == name)
-                .ok_or_else(|| wanted.error(format!("there is no character `{name}`; {}", suggest(name, known))))
+            find_name(name, known).map_err(|advice| wanted.error(format!("there is no character `{name}`; {advice}")))
         };
         let character = node.read("character", find)?;
         if let Some(keys) = node.get("keys").filter(|_| character.is_some()) {
@@ -166,7 +163,17 @@ impl SceneCloth {
 
         // Pins and maps are meant for the garment once it is sewn.
         let pending = cutting.as_ref().is_some_and(|cutting| sewn.is_none() && !cutting.stitches.is_empty());
-        let mut options = if pending { CookOptions::default() } else { anchors(node, &file, offset, assets)? };
+        let mut options = CookOptions::default();
+        if !pending {
+            let placed = Placed::new(&file, offset, None);
+            options.bending_stiffness =
+                node.read("bending_stiffness", |map| placed.map(map, assets))?.unwrap_or_default();
+            // Those of a solid wait for its particles.
+            if !node.is_solid() {
+                (options.pins, options.maps, _) = placed.anchors(node, assets)?;
+            }
+        }
+        node.read("pattern_scale", |key| maps::check_readable(key, &file, Flaws::UV))?;
         if let Some(proxy) = node.get("proxy") {
             options.proxy = read_proxy(proxy, matrix, joins_objects(node)?, assets)?;
         }
@@ -181,7 +188,9 @@ impl SceneCloth {
             cutting.filter(|_| pending).map(|cutting| Arc::new(Unsewn { cutting, characters: characters.to_vec() }));
         options.elements = node.read("elements", maps::element_maps)?.unwrap_or_default();
         let mut shape = match tetrahedra {
-            Some(tetrahedra) => solid::cook(node, &tetrahedra, &file, matrix, options)?,
+            Some(tetrahedra) => {
+                anchored(&solid::cook(node, &tetrahedra, &file, matrix, options)?, node, &file, offset, assets)?
+            }
             None => ClothShape::cook(&file.mesh, &options).map_err(|error| node.blame(error))?,
         };
         if let Some(model) = node.get("neural").filter(|_| assets.reads_networks) {
@@ -227,8 +236,7 @@ impl SceneCloth {
 
     /// Reads the pins and maps again, and keeps the cooked geometry.
     pub(crate) fn read_anchors(&mut self, node: &Node, assets: &Assets) -> Parsed<()> {
-        let CookOptions { pins, maps, .. } = anchors(node, &self.file, self.track.placement.translation, assets)?;
-        self.shape = self.shape.anchored(pins, maps).map_err(|error| node.blame(error))?;
+        self.shape = anchored(&self.shape, node, &self.file, self.track.placement.translation, assets)?;
         Ok(())
     }
 
@@ -253,12 +261,10 @@ fn read_proxy(node: &Node, matrix: Mat4, joins_objects: bool, assets: &mut Asset
     Ok(Proxy::Mesh(mesh))
 }
 
-/// The pins and maps of a mesh that the scene puts at `offset`.
-fn anchors(node: &Node, file: &MeshFile, offset: Vec3, assets: &Assets) -> Parsed<CookOptions> {
-    let placed = Placed { file, positions: file.mesh.positions.iter().map(|at| *at + offset).collect() };
-    let pins = node.read("pin", |pins| placed.pins(pins))?.unwrap_or_default();
-    let bending_stiffness = node.read("bending_stiffness", |map| placed.map(map, assets))?.unwrap_or_default();
-    Ok(CookOptions { maps: placed.maps(node, assets)?, bending_stiffness, ..CookOptions::pinned(pins) })
+/// With the pins and maps of a mesh that the scene puts at `offset`.
+fn anchored(shape: &ClothShape, node: &Node, file: &MeshFile, offset: Vec3, assets: &Assets) -> Parsed<ClothShape> {
+    let (pins, maps, inner) = Placed::new(file, offset, Some(shape)).anchors(node, assets)?;
+    shape.anchored(pins, maps, inner).map_err(|error| node.blame(error))
 }
 
 /// Every `collides_with`, as pairs of places in `cloths`.

@@ -34,7 +34,7 @@ struct Vessel<'a> {
 impl<'a> Vessel<'a> {
     fn new(mesh: &'a Mesh) -> Self {
         let surface = Surface::weld_across_objects(mesh);
-        Self { mesh, shells: Shells::new(mesh.triangles(), &surface, &mesh.positions), surface }
+        Self { mesh, shells: Shells::new(surface.wound_alike(mesh).triangles(), &surface, &mesh.positions), surface }
     }
 
     fn is_closed(&self, shell: &Shell) -> bool {
@@ -78,11 +78,9 @@ impl Scene {
         let (mesh, source) = (&collider.file.mesh, &self.settings.colliders[collider.collider]);
         let ((low, high), vessel, mut open_air) = (bounds(mesh.positions.iter().copied()), OnceCell::new(), Vec::new());
         for (index, cloth) in self.cloths.iter().enumerate().filter(|_| container != Some(false)) {
-            let place = match source.owner(self) {
-                Ok(Owner::Character(wearer, _)) if cloth.character == Some(wearer) => glam::Mat4::IDENTITY,
-                Ok(owner) if [Owner::World, Owner::Cloth(index)].contains(&owner) => {
-                    self.transform(index, 0.0).matrix()
-                }
+            let place = match source.owner {
+                Owner::Character(wearer, _) if cloth.character == Some(wearer) => glam::Mat4::IDENTITY,
+                owner if [Owner::World, Owner::Cloth(index)].contains(&owner) => self.transform(index, 0.0).matrix(),
                 _ => continue,
             };
             let to_mesh = source.track.at(0.0).matrix().inverse() * place;

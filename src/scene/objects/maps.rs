@@ -3,9 +3,10 @@
 use glam::{Vec3, Vec4};
 
 use super::assets::Assets;
+use crate::cook::{ClothShape, InnerAnchors};
 use crate::desc::{ElementMaps, VertexMaps};
 use crate::error::check_vertex;
-use crate::formats::MeshFile;
+use crate::formats::{Flaws, MeshFile};
 use crate::mesh::{Surface, bounds};
 use crate::scene::file::{Data, Node, Parsed};
 
@@ -14,13 +15,40 @@ const BOX_SLACK: f32 = 1e-5;
 
 /// A cloth's mesh, and its vertices as the scene placed them.
 pub(crate) struct Placed<'a> {
-    pub file: &'a MeshFile,
-    pub positions: Vec<Vec3>,
+    file: &'a MeshFile,
+    /// The vertices, and after those the particles of a solid that carries them. A region must hold those too, however
+    /// few vertices it has.
+    positions: Vec<Vec3>,
+    /// For each of those particles, a vertex near it.
+    near_vertices: Vec<u32>,
 }
 
-impl Placed<'_> {
-    /// A number, a selecting table, or a list of either.
-    pub fn pins(&self, node: &Node) -> Parsed<Vec<u32>> {
+impl<'a> Placed<'a> {
+    pub fn new(file: &'a MeshFile, offset: Vec3, cooked: Option<&ClothShape>) -> Self {
+        let solid = cooked.map(|shape| &*shape.geometry).filter(|own| own.has_proxy && own.volume().is_some());
+        let positions = file.mesh.positions.iter().chain(solid.iter().flat_map(|own| &own.surface.positions));
+        let near_vertices = solid.iter().flat_map(|own| &own.samples).map(|sample| sample.vertices[0]).collect();
+        Self { file, positions: positions.map(|at| *at + offset).collect(), near_vertices }
+    }
+
+    /// A cloth's pinned vertices and its maps, and the same for the particles of a solid.
+    pub fn anchors(&self, cloth: &Node, assets: &Assets) -> Parsed<(Vec<u32>, VertexMaps, InnerAnchors)> {
+        let count = self.file.mesh.positions.len() as u32;
+        let pins = cloth.read("pin", |pins| self.pins(pins))?.unwrap_or_default();
+        let (pins, particles): (Vec<u32>, Vec<u32>) = pins.into_iter().partition(|&point| point < count);
+        let pins = pins.into_iter().map(|vertex| self.file.original(vertex)).collect();
+        let inner = &self.positions[count as usize..];
+        let of_particles =
+            |map: &Node| if map.get("gradient").is_some() { gradient(map, inner) } else { Ok(Vec::new()) };
+        let inner = InnerAnchors {
+            pins: particles.into_iter().map(|point| point - count).collect(),
+            maps: maps(cloth, of_particles)?,
+        };
+        Ok((pins, maps(cloth, |map| self.map(map, assets))?, inner))
+    }
+
+    /// A number, a selecting table, or a list of either. Gives places in `positions`.
+    fn pins(&self, node: &Node) -> Parsed<Vec<u32>> {
         match &node.data {
             Data::List(_) => Ok(node.list(|item| self.pins(item))?.concat()),
             Data::Number(_) => {
@@ -33,8 +61,7 @@ impl Placed<'_> {
                 .select(node)?
                 .iter()
                 .zip(0..)
-                .filter(|(chosen, _)| **chosen)
-                .map(|(_, at)| self.file.original(at))
+                .filter_map(|(chosen, at)| chosen.then_some(at))
                 .collect::<Vec<_>>()
             {
                 pins if pins.is_empty() => {
@@ -48,7 +75,7 @@ impl Placed<'_> {
         }
     }
 
-    /// The vertices that pass every key of the table.
+    /// The points that pass every key of the table.
     fn select(&self, node: &Node) -> Parsed<Vec<bool>> {
         node.allow(["box", "group", "top"])?;
         let mut chosen = vec![true; self.positions.len()];
@@ -67,14 +94,12 @@ impl Placed<'_> {
             chosen.iter_mut().zip(used).for_each(|(chosen, used)| *chosen &= used);
         }
         if let Some(depth) = node.read("top", |depth| depth.within(0.0, 1e7))? {
-            let surface = Surface::weld(&self.file.mesh);
-            let pieces = surface
-                .particle_of
-                .iter()
-                .map(|&particle| surface.piece_of[particle as usize] as usize)
-                .zip(&self.positions);
-            let mut tops = vec![f32::MIN; surface.positions.len()];
-            pieces.clone().for_each(|(piece, at)| tops[piece] = tops[piece].max(at.y));
+            let (surface, count) = (Surface::weld(&self.file.mesh), self.file.mesh.positions.len());
+            let vertices = (0..count as u32).chain(self.near_vertices.iter().copied());
+            let pieces =
+                vertices.map(|vertex| surface.piece_of[surface.particle_of[vertex as usize] as usize] as usize);
+            let (pieces, mut tops) = (pieces.zip(&self.positions), vec![f32::MIN; surface.positions.len()]);
+            pieces.clone().take(count).for_each(|(piece, at)| tops[piece] = tops[piece].max(at.y));
             chosen
                 .iter_mut()
                 .zip(pieces)
@@ -83,20 +108,9 @@ impl Placed<'_> {
         Ok(chosen)
     }
 
-    pub fn maps(&self, cloth: &Node, assets: &Assets) -> Parsed<VertexMaps> {
-        let map = |key| cloth.read(key, |node| self.map(node, assets)).map(Option::unwrap_or_default);
-        Ok(VertexMaps {
-            max_distance: map("max_distance")?,
-            backstop: map("backstop")?,
-            mass: map("mass")?,
-            // A solid's `stiffness` is its modulus.
-            stiffness: if cloth.is_solid() { Vec::new() } else { map("stiffness")? },
-            collides: map("collides")?,
-        })
-    }
-
+    /// A value for each vertex.
     pub fn map(&self, node: &Node, assets: &Assets) -> Parsed<Vec<f32>> {
-        let (file, count) = (self.file, self.positions.len());
+        let (file, count) = (self.file, self.file.mesh.positions.len());
         match &node.data {
             Data::Number(_) => Ok(vec![node.number()?; count]),
             Data::List(items) if items.len() == file.vertex_count => {
@@ -108,27 +122,10 @@ impl Placed<'_> {
                 file.vertex_count,
                 items.len()
             )),
-            Data::Table(_) if node.get("gradient").is_some() => self.gradient(node),
+            Data::Table(_) if node.get("gradient").is_some() => gradient(node, &self.positions[..count]),
             Data::Table(_) => self.painted(node, assets),
             _ => node.expected("a number, a list, or a table with `gradient`, `color` or `texture`"),
         }
-    }
-
-    /// Linear between pairs of a height and a value, and level beyond them.
-    fn gradient(&self, node: &Node) -> Parsed<Vec<f32>> {
-        node.allow(["gradient"])?;
-        let mut stops: Vec<[f32; 2]> =
-            node.require("gradient")?.list(|stop| stop.array(|part| Ok(part.within(-1e7, 1e7)? as f32)))?;
-        if stops.is_empty() {
-            return node.expected("given pairs of a height and a value, such as { gradient = [[1.0, 0], [0.5, 0.3]] }");
-        }
-        stops.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let value = |at: &Vec3| {
-            let above = stops.partition_point(|stop| stop[0] <= at.y + BOX_SLACK);
-            let ([low, from], [high, to]) = (stops[above.saturating_sub(1)], stops[above.min(stops.len() - 1)]);
-            if high > low && at.y > low + BOX_SLACK { from + (to - from) * (at.y - low) / (high - low) } else { from }
-        };
-        Ok(self.positions.iter().map(value).collect())
     }
 
     fn painted(&self, node: &Node, assets: &Assets) -> Parsed<Vec<f32>> {
@@ -146,10 +143,50 @@ impl Placed<'_> {
         };
         let channel =
             node.get("color").or(node.get("channel")).map_or(Ok(0), |name| name.choice(&["r", "g", "b", "a"]))?;
+        let read = if node.get("texture").is_some() { Flaws::UV } else { Flaws::from_bits_retain(1 << channel) };
+        check_readable(node, self.file, read)?;
         let [from, to] =
             node.read("range", |range| range.array(|end| Ok(end.within(0.0, 1e7)? as f32)))?.unwrap_or([0.0, 1.0]);
         Ok(colors.iter().map(|color| from + (to - from) * color[channel].clamp(0.0, 1.0)).collect())
     }
+}
+
+/// Refuses a key that reads a colour or a UV which the file did not give as a number.
+pub(super) fn check_readable(node: &Node, file: &MeshFile, read: Flaws) -> Parsed<()> {
+    let Some(vertex) = file.flawed_vertex(read) else { return Ok(()) };
+    let (key, what) = (&node.key, if read == Flaws::UV { "UV" } else { "colour" });
+    Err(node.error(format!(
+        "`{key}` reads the {what} of vertex {vertex}, which is not a finite number; mend it in the mesh"
+    )))
+}
+
+fn maps(cloth: &Node, read: impl Fn(&Node) -> Parsed<Vec<f32>>) -> Parsed<VertexMaps> {
+    let map = |key| cloth.read(key, &read).map(Option::unwrap_or_default);
+    Ok(VertexMaps {
+        max_distance: map("max_distance")?,
+        backstop: map("backstop")?,
+        mass: map("mass")?,
+        // A solid's `stiffness` is its modulus.
+        stiffness: if cloth.is_solid() { Vec::new() } else { map("stiffness")? },
+        collides: map("collides")?,
+    })
+}
+
+/// Linear between pairs of a height and a value, and level beyond them.
+fn gradient(node: &Node, positions: &[Vec3]) -> Parsed<Vec<f32>> {
+    node.allow(["gradient"])?;
+    let mut stops: Vec<[f32; 2]> =
+        node.require("gradient")?.list(|stop| stop.array(|part| Ok(part.within(-1e7, 1e7)? as f32)))?;
+    if stops.is_empty() {
+        return node.expected("given pairs of a height and a value, such as { gradient = [[1.0, 0], [0.5, 0.3]] }");
+    }
+    stops.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let value = |at: &Vec3| {
+        let above = stops.partition_point(|stop| stop[0] <= at.y + BOX_SLACK);
+        let ([low, from], [high, to]) = (stops[above.saturating_sub(1)], stops[above.min(stops.len() - 1)]);
+        if high > low && at.y > low + BOX_SLACK { from + (to - from) * (at.y - low) / (high - low) } else { from }
+    };
+    Ok(positions.iter().map(value).collect())
 }
 
 /// The `elements` of a cloth or solid.

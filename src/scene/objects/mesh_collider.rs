@@ -1,12 +1,14 @@
 //! `[[collider]]` with `shape = "mesh"`.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::assets::Assets;
+use super::assets::{Assets, Source};
 use super::character::choose_clip;
 use crate::animation::{Playing, Rig};
+use crate::cook::ColliderMesh;
 use crate::formats::MeshFile;
 use crate::mesh::Vertex;
 use crate::scene::file::{Data, Node, Parsed};
@@ -44,21 +46,31 @@ fn clip_of(node: &Node, name: &str, rig: &mut Rig, assets: &mut Assets) -> Parse
 
 impl SceneMeshCollider {
     pub fn read_all(colliders: &[Node], assets: &mut Assets) -> Parsed<Vec<Self>> {
+        // Colliders of one mesh share it, so that it is cooked and stored once.
+        let mut known = HashMap::new();
         let read = |(collider, node): (usize, &Node)| {
-            let mut file = assets.source(node.require("mesh")?)?.part;
+            let Source { part: mut file, whole, groups } = assets.source(node.require("mesh")?)?;
             let name = node.read("name", Node::text)?.map_or(format!("collider{collider}"), String::from);
             let clip = clip_of(node, &name, &mut file.rig, assets)?;
             if clip.is_none() {
                 file.mesh.influences.clear();
             }
             let playing = Playing::new(&file.rig, clip, 1.0, &file.mesh);
-            let scaling = Mat4::from_scale(node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE));
+            let scale = node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE);
+            let scaling = Mat4::from_scale(scale);
             file.mesh.transform(scaling);
-            file.mesh.check().map_err(|error| node.blame(error))?;
+            ColliderMesh::check(&file.mesh).map_err(|error| node.blame(error))?;
             assets.warn_of_placement(node, &name, &file)?;
-            Ok(Self { name, file: Arc::new(file), collider, open_air: Vec::new(), playing, scaling })
+            let key = (Arc::as_ptr(&whole), groups, scale.to_array().map(f32::to_bits), clip.map(|_| collider));
+            let file = known.entry(key).or_insert_with(|| Arc::new(file)).clone();
+            Ok(Self { name, file, collider, open_air: Vec::new(), playing, scaling })
         };
         colliders.iter().enumerate().filter(|(_, node)| node.get("mesh").is_some()).map(read).collect()
+    }
+
+    /// The same for colliders that can share their triangles.
+    pub fn identity(&self) -> (*const MeshFile, Option<usize>) {
+        (Arc::as_ptr(&self.file), (!self.open_air.is_empty()).then_some(self.collider))
     }
 
     /// `None` if it plays no clip.

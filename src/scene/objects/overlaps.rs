@@ -1,6 +1,7 @@
 //! Warns of cloth that starts through itself, its partners or a mesh collider.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 
 use glam::Vec3;
 
@@ -8,9 +9,13 @@ use super::containers::oriented_triangles;
 use crate::desc::SelfCollision;
 use crate::mesh::{Mesh, Nearest, Surface, bounds, doubled_area};
 use crate::scene::Scene;
+use crate::scene::file::Owner;
+use crate::transform::Transform;
 
 /// Metres. Shallower is touching; deeper is more likely the far side of an open mesh.
 const INSIDE: std::ops::Range<f32> = 1e-3..0.05;
+/// A cloth is tried against this many of the earlier ones that it is near, so that a heap does not cost its square.
+const MOST_NEIGHBOURS: usize = 4;
 
 /// Whether two boxes come within `INSIDE` of each other.
 fn are_near(a: (Vec3, Vec3), b: (Vec3, Vec3)) -> bool {
@@ -18,20 +23,20 @@ fn are_near(a: (Vec3, Vec3), b: (Vec3, Vec3)) -> bool {
 }
 
 /// The edges of `edged` that pass through a triangle of `faced`.
-fn crossings(edged: &Surface, faced: &Surface) -> usize {
-    let tree = Nearest::new(&faced.positions, faced.triangles());
-
-    edged.edges.iter().map(|edge| tree.piercings(edge.ends.map(|end| edged.position(end)))).sum()
+fn crossings(edged: &Surface, faced: &Nearest) -> usize {
+    edged.edges.iter().map(|edge| faced.piercings(edge.ends.map(|end| edged.position(end)))).sum()
 }
 
-fn count_inside(points: &[Vec3], body: &Mesh, tree: &Nearest) -> usize {
-    let inside = |point: &&Vec3| {
-        let closest = tree.sample(**point, Vec3::ZERO);
-        let offset = closest.point(&body.positions) - **point;
-        INSIDE.contains(&offset.length())
+/// `place` puts the body in the world.
+fn count_inside(points: &[Vec3], body: &Mesh, place: Transform, tree: &Nearest) -> usize {
+    let unplace = place.inverse();
+    let inside = |point: &Vec3| {
+        let closest = tree.sample(*point, Vec3::ZERO);
+        let offset = closest.point(&body.positions) - *point;
+        INSIDE.contains(&(offset.length() * place.scale.abs()))
             && offset.dot(doubled_area(closest.vertices, &body.positions).normalize_or_zero()) > 0.5 * offset.length()
     };
-    points.iter().filter(inside).count()
+    points.iter().map(|&point| unplace.apply(point)).filter(inside).count()
 }
 
 impl Scene {
@@ -50,13 +55,17 @@ impl Scene {
         let solid = (0..self.cloths.len())
             .filter(|&cloth| self.settings.params[cloth].self_collision == SelfCollision::Surfaces);
         let open: Vec<usize> = (0..self.cloths.len()).filter(|&cloth| self.cloths[cloth].meets_all).collect();
-        let unnamed = open.iter().enumerate().flat_map(|(place, &a)| open[..place].iter().map(move |&b| [a, b]));
-        for [a, b] in solid.map(|cloth| [cloth; 2]).chain(self.pairs.iter().copied()).chain(unnamed) {
-            let ((first, first_extent), (second, second_extent)) = (placed(a), placed(b));
-            if !are_near(*first_extent, *second_extent) {
-                continue;
-            }
-            let count = crossings(first, second) + if a == b { 0 } else { crossings(second, first) };
+        let is_near = |&[a, b]: &[usize; 2]| are_near(placed(a).1, placed(b).1);
+        let unnamed = open.iter().enumerate().flat_map(|(place, &a)| {
+            open[..place].iter().rev().map(move |&b| [a, b]).filter(is_near).take(MOST_NEIGHBOURS)
+        });
+        let trees: Vec<OnceCell<_>> = self.cloths.iter().map(|_| OnceCell::new()).collect();
+        let through = |edged: usize, faced: usize| {
+            let build = || Nearest::new(&placed(faced).0.positions, placed(faced).0.triangles());
+            crossings(&placed(edged).0, trees[faced].get_or_init(build))
+        };
+        for [a, b] in solid.map(|cloth| [cloth; 2]).chain(self.pairs.iter().copied().filter(is_near)).chain(unnamed) {
+            let count = through(a, b) + if a == b { 0 } else { through(b, a) };
             let other = if a == b { "itself" } else { &self.cloths[b].name };
             warnings.extend((count > 0).then(|| {
                 format!(
@@ -65,18 +74,26 @@ impl Scene {
                 )
             }));
         }
+        let mut bodies = HashMap::new();
         for (mesh_collider, object) in self.mesh_colliders.iter().zip(self.cloths.len() + self.characters.len()..) {
-            let mut body = mesh_collider.file.mesh.clone();
-            body.transform(self.transform(object, 0.0).matrix());
-            let (extent, tree) = (bounds(body.positions.iter().copied()), OnceCell::new());
+            let (body, place) = (&mesh_collider.file.mesh, self.transform(object, 0.0));
+            let extent = bounds(body.positions.iter().map(|&at| place.apply(at)));
             let triangles = || match mesh_collider.open_air[..] {
                 [] => body.triangles(),
-                _ => oriented_triangles(&mesh_collider.file.mesh, &mesh_collider.open_air),
+                _ => oriented_triangles(body, &mesh_collider.open_air),
             };
-            for (index, cloth) in self.cloths.iter().enumerate().filter(|(index, _)| are_near(placed(*index).1, extent))
-            {
-                let tree = tree.get_or_init(|| Nearest::new(&body.positions, triangles()));
-                let count = count_inside(&placed(index).0.positions, &body, tree);
+            let owner = self.settings.colliders[mesh_collider.collider].owner;
+            let meets = |index: usize| match owner {
+                Owner::World => true,
+                Owner::Cloth(cloth) => cloth == index,
+                Owner::Character(wearer, _) => self.cloths[index].character == Some(wearer),
+            };
+            let near = |(index, _): &(usize, _)| meets(*index) && are_near(placed(*index).1, extent);
+            for (index, cloth) in self.cloths.iter().enumerate().filter(near) {
+                let tree = bodies
+                    .entry(mesh_collider.identity())
+                    .or_insert_with(|| Nearest::new(&body.positions, triangles()));
+                let count = count_inside(&placed(index).0.positions, body, place, tree);
                 warnings.extend((count > 0).then(|| {
                     format!(
                         "{} starts with {count} vertex(es) inside {}; those that are free are moved out",

@@ -35,7 +35,7 @@ impl Scene {
             let turn = if is_flung { track.at(from).rotation.angle_between(track.at(to).rotation) } else { 0.0 };
             let driven = cloth.character.map_or(0.0, |wearer| {
                 let own = &self.characters[wearer];
-                *limbs[wearer].get_or_insert_with(|| own.playing.top_speed(&own.rig, from, to))
+                *limbs[wearer].get_or_insert_with(|| own.playing.top_speed(&own.rig, from, to).unwrap_or(0.0))
             });
             driven + turn / (to - from) as f32 * cloth.shape.anchors.drop
         };

@@ -14,7 +14,9 @@ use crate::mesh::Vertex;
 use crate::scene::Scene;
 use crate::scene::edit::Section;
 use crate::scene::file::{Owner, SceneShape, Setting};
+use crate::scene::gpu::largest_device;
 use crate::solver::{Preview, Solver, StepStats};
+use crate::transform::Transform;
 
 /// A scene, a solver that holds its objects, and a clock.
 #[derive(Debug)]
@@ -48,11 +50,22 @@ impl Playback {
 
     /// Puts the scene's objects in a new solver, at time 0. Patterns are sewn first, which submits work and waits for it.
     pub fn new(scene: Scene, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, FileError> {
+        Self::with_solver(scene.sewn(device, queue)?, Solver::new(device))
+    }
+
+    /// Refuses what [`new`](Self::new) would on this device, or with none on the largest. It compiles no shader and sews
+    /// no pattern. Gives the scene with the warnings that it would have.
+    pub fn check(scene: Scene, device: Option<&wgpu::Device>) -> Result<Scene, FileError> {
+        let device = device.cloned().unwrap_or_else(largest_device);
+        Self::with_solver(scene, Solver::new(&device).map(Solver::without_pipelines)).map(|playback| playback.scene)
+    }
+
+    fn with_solver(scene: Scene, solver: Result<Solver>) -> Result<Self, FileError> {
         let path = scene.path.clone();
-        let (scene, refuse) = (scene.sewn(device, queue)?, |error| FileError::new(&path, error));
+        let refuse = |error| FileError::new(&path, error);
         let mut playback = Self {
             scene,
-            solver: Solver::new(device).map_err(refuse)?,
+            solver: solver.map_err(refuse)?,
             cloths: Vec::new(),
             skeletons: Vec::new(),
             bones: Vec::new(),
@@ -77,11 +90,16 @@ impl Playback {
             self.skeletons.push(skeleton);
             self.bystanders.push(Bystander::new(colliders));
         }
+        let mut stored = HashMap::new();
         for (index, mesh_collider) in self.scene.mesh_colliders.iter().enumerate() {
             let skeleton = mesh_collider.joints(0.0).map(|joints| self.solver.add_skeleton(&joints)).transpose()?;
             let skin = skeleton.map_or(Skin::None, Skin::Skeleton);
             self.animated.extend(skeleton.map(|skeleton| (index, skeleton)));
-            let mesh = self.solver.add_hollow_mesh(&mesh_collider.file.mesh, &skin, &mesh_collider.open_air)?;
+            let mesh = match stored.get(&mesh_collider.identity()) {
+                Some(&mesh) => mesh,
+                None => self.solver.add_hollow_mesh(&mesh_collider.file.mesh, &skin, &mesh_collider.open_air)?,
+            };
+            stored.insert(mesh_collider.identity(), mesh);
             self.meshes.insert(mesh_collider.collider, mesh);
         }
         self.add_colliders(false)?;
@@ -105,10 +123,10 @@ impl Playback {
 
     fn add_colliders(&mut self, private: bool) -> Result<()> {
         for (index, source) in self.scene.settings.colliders.iter().enumerate() {
-            let scope = match source.owner(&self.scene) {
-                Ok(Owner::World) if !private => Scope::All,
-                Ok(Owner::Character(character, _)) if !private => Scope::Skeleton(self.skeletons[character]),
-                Ok(Owner::Cloth(cloth)) if private => Scope::Cloth(self.cloths[cloth]),
+            let scope = match source.owner {
+                Owner::World if !private => Scope::All,
+                Owner::Character(character, _) if !private => Scope::Skeleton(self.skeletons[character]),
+                Owner::Cloth(cloth) if private => Scope::Cloth(self.cloths[cloth]),
                 _ => continue,
             };
             self.colliders.push((index, self.solver.add_collider(scope, &self.collider(index, 0.0)?)?));
@@ -233,9 +251,13 @@ impl Playback {
         for ((character, &skeleton), bystander) in scene.characters.iter().zip(&self.skeletons).zip(&self.bystanders) {
             let (joints, track) = (character.joints(time), &character.track);
             self.solver.set_joints(skeleton, &joints)?;
-            if let Some(jump) = track.jump(before, time) {
-                let (frame, joints) = (jump * track.at(before), character.joints(before));
-                bystander.place(&mut self.solver, frame, &joints, Solver::teleport_collider)?;
+            let is_cut = character.playing.top_speed(&character.rig, before, time).is_none();
+            if is_cut {
+                self.solver.leap(skeleton.0)?;
+            }
+            if let Some(jump) = track.jump(before, time).or(is_cut.then(Transform::default)) {
+                let joints = character.joints(if is_cut { time } else { before });
+                bystander.place(&mut self.solver, jump * track.at(before), &joints, Solver::teleport_collider)?;
             }
             bystander.place(&mut self.solver, track.at(time), &joints, Solver::set_collider)?;
         }
@@ -283,11 +305,8 @@ impl Playback {
     pub fn set(&mut self, section: Section, key: &str, setting: &Setting) -> Result<(), FileError> {
         let scene = self.scene.with(section, key, setting)?;
         let mut apply = || match section {
-            Section::Cloth(index) if key == "pin" => {
-                self.solver.set_pins(self.cloths[index], scene.cloths[index].shape.pins())
-            }
-            Section::Cloth(index) if key == "max_distance" => {
-                self.solver.set_maps(self.cloths[index], scene.cloths[index].shape.maps())
+            Section::Cloth(index) if key == "pin" || key == "max_distance" => {
+                self.solver.set_anchors(self.cloths[index], scene.cloths[index].shape.clone())
             }
             Section::Cloth(index) | Section::Fabric(index) | Section::Fiber(index) => {
                 self.solver.set_params(self.cloths[index], &scene.params(index, self.solved))
@@ -333,7 +352,7 @@ impl Playback {
         };
         let mut all: Vec<(Shape, Mat4)> = Vec::new();
         for (index, source) in scene.settings.colliders.iter().enumerate() {
-            let wearer = if let Ok(Owner::Character(wearer, _)) = source.owner(scene) { Some(wearer) } else { None };
+            let wearer = if let Owner::Character(wearer, _) = source.owner { Some(wearer) } else { None };
             let place = |shape| placed(&scene.collider(index, shape, self.time), wearer);
             all.push(match source.shape {
                 SceneShape::Primitive(shape) => place(shape),
@@ -351,6 +370,6 @@ impl Playback {
     pub fn collider_translation(&self, index: usize) -> Option<Vec3> {
         let source =
             self.scene.settings.colliders.get(index).filter(|source| !matches!(source.shape, SceneShape::Pair(_)))?;
-        (!matches!(source.owner(&self.scene), Ok(Owner::Character(..)))).then_some(source.translate)
+        (!matches!(source.owner, Owner::Character(..))).then_some(source.translate)
     }
 }

@@ -32,7 +32,7 @@ impl Scene {
         }
         let (mut dummy, unplace) = (Mesh::default(), self.transform(index, 0.0).matrix().inverse());
         for (number, source) in self.settings.colliders.iter().enumerate() {
-            if !source.owner(self).is_ok_and(|owner| [Owner::World, Owner::Cloth(index)].contains(&owner)) {
+            if ![Owner::World, Owner::Cloth(index)].contains(&source.owner) {
                 continue;
             }
             let loaded = self.mesh_colliders.iter().find(|mesh_collider| mesh_collider.collider == number);

@@ -5,9 +5,10 @@ use glam::Mat4;
 use super::playback::Playback;
 use crate::animation::Track;
 use crate::desc::{ClothParams, Collider, SelfCollision, Shape, Space};
-use crate::formats::suggest;
+use crate::formats::find_name;
 use crate::scene::Scene;
 use crate::scene::file::{Owner, SceneCollider};
+use crate::scene::objects::joint_named;
 use crate::transform::Transform;
 
 /// Seconds. A key that is this near to a step's start or end gets no step of its own.
@@ -77,7 +78,7 @@ impl Scene {
     /// A collider at a time, in its owner's space.
     pub(crate) fn collider(&self, index: usize, shape: Shape, time: f64) -> Collider {
         let source = &self.settings.colliders[index];
-        let space = if let Ok(Owner::Character(_, space)) = source.owner(self) { space } else { Space::World };
+        let space = if let Owner::Character(_, space) = source.owner { space } else { Space::World };
         let (friction, static_friction) = (source.friction, source.static_friction);
         Collider { transform: source.track.at(time), space, friction, static_friction, ..Collider::new(shape) }
     }
@@ -94,26 +95,17 @@ pub(super) fn capsule_between(spheres: [(Shape, Mat4); 2]) -> (Shape, Mat4) {
 }
 
 impl SceneCollider {
-    pub fn owner(&self, scene: &Scene) -> Result<Owner, String> {
-        fn find(kind: &str, name: &str, known: Vec<&str>) -> Result<usize, String> {
-            known
-                .iter()
-                .position(|other| *other == name)
-                .ok_or_else(|| format!("there is no {kind} `{name}`; {}", suggest(name, known)))
-        }
+    pub fn find_owner(&self, scene: &Scene) -> Result<Owner, String> {
         match (&self.cloth, &self.character, &self.joint) {
             (None, None, None) => Ok(Owner::World),
-            (Some(name), None, None) => {
-                find("cloth", name, scene.cloths.iter().map(|cloth| &*cloth.name).collect()).map(Owner::Cloth)
-            }
+            (Some(name), None, None) => find_name(name, scene.cloths.iter().map(|cloth| &*cloth.name))
+                .map(Owner::Cloth)
+                .map_err(|advice| format!("there is no cloth `{name}`; {advice}")),
             (None, Some(name), joint) => {
-                let index =
-                    find("character", name, scene.characters.iter().map(|character| &*character.name).collect())?;
-                let joint = joint
-                    .as_ref()
-                    .map(|joint| find("joint", joint, scene.characters[index].rig.joint_names()))
-                    .transpose()?;
-                Ok(Owner::Character(index, joint.map_or(Space::Cloth, |joint| Space::Joint(joint as u16))))
+                let index = find_name(name, scene.characters.iter().map(|character| &*character.name))
+                    .map_err(|advice| format!("there is no character `{name}`; {advice}"))?;
+                let joint = joint.as_ref().map(|joint| joint_named(&scene.characters[index].rig, joint)).transpose()?;
+                Ok(Owner::Character(index, joint.map_or(Space::Cloth, Space::Joint)))
             }
             _ => Err("a collider takes `cloth`, or `character` with or without `joint`".into()),
         }

@@ -57,9 +57,9 @@ impl Settings {
                 "has a garment that is a pattern; sew it with `drapery bake --frames 0`, and train on that mesh",
             ));
         }
-        let (rig, assets) = (&mut scene.characters[character].rig, Assets::new(&scene.inputs, &scene.path));
+        let (rig, mut assets) = (&mut scene.characters[character].rig, Assets::new(&scene.inputs, &scene.path));
         let all = (0..rig.clips.len()).collect();
-        let clips = node.read("clips", |clips| clips.list(|clip| choose_clip(clip, rig, &assets)))?.unwrap_or(all);
+        let clips = node.read("clips", |clips| clips.list(|clip| choose_clip(clip, rig, &mut assets)))?.unwrap_or(all);
         if clips.is_empty() {
             return Err(
                 node.error("training needs a clip; give the character an `animation`, or list `clips` in [train]")

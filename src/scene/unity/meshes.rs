@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::formats::{FileError, Inputs, MeshFile};
+use crate::formats::{FileError, Inputs, MeshFile, composed};
 use crate::mesh::Surface;
 use crate::scene::save::{real_folder, rebased};
 
@@ -28,7 +28,7 @@ impl GivenMesh {
             None => (Path::new(".").canonicalize().map_err(|error| FileError::new(mesh, error))?, mesh),
         };
         let (path, surface) = (rebased(name, &from, folder), Surface::weld_across_objects(&file.mesh));
-        Ok(Self { cloth: cloth.map(String::from), path, file, surface, is_used: false })
+        Ok(Self { cloth: cloth.map(composed), path, file, surface, is_used: false })
     }
 
     /// Which of a cloth's `count` coefficients each vertex takes, unless they are for another mesh.

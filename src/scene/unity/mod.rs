@@ -16,7 +16,7 @@ use super::file::{ANY, Setting, document_of, knobs, to_toml};
 use super::objects::Assets;
 use super::save::real_folder;
 use crate::desc::UnityCloth;
-use crate::formats::{FileError, Inputs, suggest};
+use crate::formats::{FileError, Inputs, composed, suggest};
 
 /// The id of Unity's built-in Plane: 10 m square, 11 vertices a side.
 const PLANE: i64 = 10209;
@@ -54,7 +54,7 @@ pub fn import_unity_with(
     let components = file
         .objects
         .iter()
-        .filter(|object| object.class == "Cloth")
+        .filter(|object| object.class == "Cloth" && !object.is_stripped)
         .map(|object| file.fields(object))
         .collect::<Result<Vec<_>, _>>()?;
     if components.is_empty() {
@@ -70,11 +70,13 @@ pub fn import_unity_with(
     }
     let mut importer =
         Importer { file, meshes, cloths: ArrayOfTables::new(), colliders: ArrayOfTables::new(), warnings: Vec::new() };
-    let failures: Vec<FileError> = components
-        .iter()
-        .zip(&names)
-        .filter_map(|(component, name)| importer.add_cloth(component, name).err())
-        .collect();
+    let mut failures = Vec::new();
+    for (component, name) in components.iter().zip(&names) {
+        match importer.add_cloth(component, name) {
+            Ok(()) => importer.add_colliders(component, name)?,
+            Err(failure) => failures.push(failure),
+        }
+    }
     if importer.cloths.is_empty() {
         return Err(failures[0].clone());
     }
@@ -104,8 +106,7 @@ pub fn import_unity_with(
 fn names_of(file: &File, components: &[Fields]) -> Result<Vec<String>, FileError> {
     let mut names = Vec::new();
     for component in components {
-        let owner = file.get(reference(&component.yaml["m_GameObject"]))?;
-        let mut name = owner.as_ref().and_then(|owner| owner.yaml["m_Name"].as_str()).unwrap_or("cloth").to_string();
+        let mut name = file.name(component)?.map_or("cloth".into(), |name| composed(&name));
         while names.contains(&name) {
             name.push('_');
         }
@@ -197,7 +198,6 @@ impl Importer<'_> {
             ),
         ];
         self.warnings.extend(dropped.iter().filter(|(applies, _)| *applies).map(|(_, what)| format!("{name}: {what}")));
-        self.add_colliders(fields, name)?;
         self.cloths.push(cloth);
         Ok(())
     }
@@ -246,14 +246,17 @@ impl Importer<'_> {
 
     /// A sphere or capsule collider as two spheres in the world.
     fn ends(&mut self, id: Option<i64>, cloth: &str) -> Result<Option<[(Vec3, f32); 2]>, FileError> {
-        let Some(fields) = self.file.get(id)?.filter(|fields| !fields.yaml["m_Radius"].is_badvalue()) else {
+        let found = self.file.get(id)?;
+        if let Some(stripped) = found.as_ref().filter(|fields| fields.is_stripped) {
+            return Err(self.file.needs_prefab(stripped, stripped));
+        }
+        let Some(fields) = found.filter(|fields| !fields.yaml["m_Radius"].is_badvalue()) else {
             self.warnings
                 .extend(id.map(|id| format!("{cloth}: collider {id} is in another file, and is not carried over")));
             return Ok(None);
         };
         if !self.file.is_live(&fields)? {
-            let owner = self.file.get(reference(&fields.yaml["m_GameObject"]))?;
-            let name = owner.as_ref().and_then(|owner| owner.yaml["m_Name"].as_str()).unwrap_or("an object");
+            let name = self.file.name(&fields)?.unwrap_or("an object".into());
             self.warnings.push(format!("{cloth}: the collider of {name} is disabled or inactive, and is left out"));
             return Ok(None);
         }

@@ -13,7 +13,6 @@ use crate::solver::kernels::{COMMON, Features, Kernel, Workgroup, shaders};
 use crate::solver::records::ClothRecord;
 use crate::solver::schedule::Dispatcher;
 
-const MAX_LINKS: usize = 1 << 16;
 const MAX_COLOURS: usize = 64;
 const MAX_PER_CLOTH: usize = 256;
 /// Metres. Longer than any gap, so that a new thread starts as long as the gap is.
@@ -37,7 +36,7 @@ pub(crate) struct AttachmentLinks {
     pub page: usize,
     /// In the page's state.
     pub span: Span,
-    whole: Vec<[u32; 4]>,
+    pub whole: Vec<[u32; 4]>,
     terms: [f32; 3],
     colours: u32,
     /// No other attachment of either cloth has the same.
@@ -95,10 +94,10 @@ impl Solver {
 
     /// Joins two cloths. They then sleep and wake together.
     pub fn add_attachment(&mut self, attachment: &Attachment) -> Result<AttachmentId> {
+        Attachment::check_size(attachment.vertices.len())?;
         check_range("the attachment's length", attachment.length, 0.0..=MAX_MAGNITUDE)?;
         check_range("closing_speed", attachment.closing_speed, 0.0..=1e3)?;
         check_range("strength", attachment.strength, 0.0..=f32::INFINITY)?;
-        check_limit("threads in an attachment", attachment.vertices.len(), MAX_LINKS, "make it two attachments")?;
         let (cloths, whole) = (attachment.cloths, self.attachment_links(attachment)?);
         let page = self.page_of_both(cloths)?;
         if whole.is_empty() {

@@ -7,11 +7,14 @@ use super::setup::{Fade, Setup};
 use super::state::Cloth;
 use crate::cook::ClothShape;
 use crate::desc::{ClothDesc, ClothId, ClothParams, Model, Skin, VertexMaps};
-use crate::error::{MAX_MAGNITUDE, Result, check_range, check_vector, check_vertex, invalid};
+use crate::error::{MAX_MAGNITUDE, Result, check_memory, check_range, check_vector, check_vertex, invalid};
 use crate::solver::Solver;
 use crate::solver::collision::{ColliderSet, FIRST_LIST_SIZE, Membership};
 use crate::solver::records::Flags;
 use crate::transform::Transform;
+
+/// For each particle, at the peak of laying its constraints out.
+const LAYOUT_BYTES: usize = 1200;
 
 impl Solver {
     /// Adds a cloth, in its pose. Pipelines and buffers that it needs are created now, not in the next step.
@@ -29,6 +32,7 @@ impl Solver {
         desc.params.check()?;
         desc.transform.check()?;
         self.check_skin(&desc.skin, shape.geometry.input_count, shape.geometry.joint_count)?;
+        check_memory("particles", shape.particle_count(), LAYOUT_BYTES, "use a proxy or a coarser mesh")?;
         let setup = Setup {
             shape: shape.clone(),
             params: desc.params.clone(),
@@ -54,6 +58,8 @@ impl Solver {
             time: 0.0,
             since_tick: 0.0,
             history: None,
+            posed_in: None,
+            before_trim: None,
             least_haste: 1,
             pending: Flags::RESET | Flags::FORGETS,
         });
@@ -61,7 +67,7 @@ impl Solver {
         Ok(ClothId(key))
     }
 
-    /// Removes a cloth and its own colliders.
+    /// Removes a cloth and its own colliders. A buffer that is then mostly empty is replaced by a smaller one.
     pub fn remove_cloth(&mut self, id: ClothId) -> Result<()> {
         for partner in self.cloths.get(id.0)?.setup.partners.clone() {
             self.edit(ClothId(partner), |setup| setup.partners.retain(|&other| other != id.0))?;
@@ -72,8 +78,7 @@ impl Solver {
         let cloth = self.cloths.remove(id.0)?;
         self.forget_colliders(&cloth.colliders);
         self.pages[cloth.allocation.page].release(&cloth.allocation.lease, &Default::default());
-        self.trim_pages();
-        Ok(())
+        self.trim(cloth.allocation.page)
     }
 
     /// A cloth's shape, with its present pins and maps.
@@ -133,22 +138,32 @@ impl Solver {
     pub fn set_skin(&mut self, id: ClothId, skin: &Skin) -> Result<()> {
         let geometry = &self.shape(id)?.geometry;
         self.check_skin(skin, geometry.input_count, geometry.joint_count)?;
-        self.edit(id, |setup| setup.skin = skin.clone())
+        let skeleton = self.cloths.get(id.0)?.setup.skin.skeleton();
+        self.edit(id, |setup| setup.skin = skin.clone())?;
+        self.cloths.get_mut(id.0)?.posed_in.take_if(|_| skeleton != skin.skeleton());
+        Ok(())
     }
 
     /// Pins these vertices and no others, and finds the tethers again. Pins that stay keep their targets.
     pub fn set_pins(&mut self, id: ClothId, pins: &[u32]) -> Result<()> {
         let shape = self.shape(id)?;
-        self.set_anchors(id, shape.anchored(pins.to_vec(), shape.maps().clone())?)
+        let mut inner = shape.anchors.inner.clone();
+        inner.pins.retain(|_| pins == shape.pins());
+        self.set_anchors(id, shape.anchored(pins.to_vec(), shape.maps().clone(), inner)?)
     }
 
     /// Replaces a cloth's per-vertex maps.
     pub fn set_maps(&mut self, id: ClothId, maps: &VertexMaps) -> Result<()> {
         let shape = self.shape(id)?;
-        self.set_anchors(id, shape.anchored(shape.pins().to_vec(), maps.clone())?)
+        let mut inner = shape.anchors.inner.clone();
+        if maps != shape.maps() {
+            inner.maps = VertexMaps::default();
+        }
+        self.set_anchors(id, shape.anchored(shape.pins().to_vec(), maps.clone(), inner)?)
     }
 
-    fn set_anchors(&mut self, id: ClothId, shape: ClothShape) -> Result<()> {
+    /// `shape` must have the cloth's own geometry.
+    pub(crate) fn set_anchors(&mut self, id: ClothId, shape: ClothShape) -> Result<()> {
         let (old, new) = (self.shape(id)?.anchors.clone(), shape.anchors.clone());
         self.edit_load(id, |setup| setup.shape = shape)?;
         let targets = &mut self.cloths.get_mut(id.0)?.pin_targets;
@@ -191,11 +206,12 @@ impl Solver {
     }
 
     /// Puts the cloth's transform somewhere at once, taking the cloth and its motion along. A later
-    /// [`set_transform`](Self::set_transform) before the same step moves on from there.
+    /// [`set_transform`](Self::set_transform) before the same step moves on from there. If its pose moves
+    /// faster than 2 m/s in that step, the cloth is carried over to the new pose too.
     pub fn teleport(&mut self, id: ClothId, transform: Transform) -> Result<()> {
         self.set_transform(id, transform)?;
         let motion = &mut self.cloths.get_mut(id.0)?.motion;
-        motion.start = motion.target;
+        (motion.start, motion.is_teleported) = (motion.target, true);
         Ok(())
     }
 
@@ -205,7 +221,7 @@ impl Solver {
         let cloth = self.cloths.get_mut(id.0)?;
         (cloth.motion, cloth.time) = (Motion::at_rest(cloth.motion.target), 0.0);
         cloth.pending = (cloth.pending - Flags::AS_PLACED) | Flags::RESET;
-        (cloth.since_tick, cloth.history) = (0.0, None);
+        (cloth.since_tick, cloth.history, cloth.posed_in) = (0.0, None, None);
         if let Some(skeleton) = cloth.setup.skin.skeleton() {
             self.skeletons.get_mut(skeleton)?.jump();
         }

@@ -19,8 +19,12 @@ impl Solver {
         let cloth = self.cloths.get(id.0)?;
         let jointed =
             cloth.setup.jointed().ok_or_else(|| invalid("this cloth", "has no joints; cook it with `cook_bones`"))?;
-        let start = cloth.allocation.span(&JOINTS).start;
-        Ok(self.pages[cloth.allocation.page].state.part(start..start + 3 * jointed.joint_count))
+        let pool = &self.pages[cloth.allocation.page].state;
+        let (buffer, bytes) = match cloth.before_trim.as_deref() {
+            Some([_, (buffer, bytes)]) => (buffer, bytes.clone()),
+            None => pool.part(cloth.allocation.span(&JOINTS)),
+        };
+        Ok((buffer, bytes.start..bytes.start + pool.bytes(3 * jointed.joint_count)))
     }
 
     /// A bone cloth's joints on the GPU, as the last step left them: the skeleton's matrices, with the simulation's turns

@@ -9,6 +9,7 @@ mod footprint;
 mod inference;
 mod islands;
 mod joints;
+mod leap;
 mod motion;
 mod prepare;
 mod setup;

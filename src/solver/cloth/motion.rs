@@ -17,6 +17,8 @@ pub(crate) struct Motion {
     /// In the last step, m/s and rad/s.
     pub velocity: Vec3,
     pub spin: Vec3,
+    /// Since time last passed.
+    pub is_teleported: bool,
 }
 
 /// The rotation that takes `from` to `to`; exactly none if they are equal.
@@ -33,7 +35,14 @@ fn turn_between(from: Quat, to: Quat) -> Quat {
 
 impl Motion {
     pub fn at_rest(transform: Transform) -> Self {
-        Self { target: transform, start: transform, last: transform, velocity: Vec3::ZERO, spin: Vec3::ZERO }
+        Self {
+            target: transform,
+            start: transform,
+            last: transform,
+            velocity: Vec3::ZERO,
+            spin: Vec3::ZERO,
+            is_teleported: false,
+        }
     }
 
     /// Fills in the record's frame for a step of `dt` seconds, of which the cloth lives through `simulated`.

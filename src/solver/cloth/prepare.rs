@@ -20,6 +20,7 @@ static PREPARE: Kernel = Kernel {
             "cloth/prepare/damping",
             "cloth/prepare/flight",
             "cloth/prepare/carry_over",
+            "cloth/prepare/leap",
             "cloth/prepare/step"
         ],
     ],
@@ -41,6 +42,7 @@ static PREPARE: Kernel = Kernel {
         SLICED,
         TIED,
         GROUPED,
+        ROUNDS,
         BEARS
     ],
     workgroup: Workgroup::Cloth,

@@ -90,7 +90,7 @@ impl Setup {
 
     pub fn features(&self, environment: &Environment, around: &Surroundings) -> Features {
         let (params, anchors) = (&self.params, &self.shape.anchors);
-        let (collides, limits) = (around.capacity > 0, anchors.maps.limits_motion());
+        let (collides, limits) = (around.capacity > 0, anchors.limits_motion);
         let has_friction =
             params.friction.map_or(around.features.contains(Features::FRICTION), |friction| friction > 0.0);
         // A plane cannot pass between particles, nor be passed through.
@@ -137,7 +137,7 @@ impl Setup {
 
     pub fn is_held(&self) -> bool {
         let anchors = &self.shape.anchors;
-        !anchors.pinned_particles.is_empty() || anchors.maps.limits_motion() || self.jointed().is_some()
+        !anchors.pinned_particles.is_empty() || anchors.limits_motion || self.jointed().is_some()
     }
 
     pub fn network(&self) -> Option<&Packed> {

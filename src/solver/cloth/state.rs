@@ -1,5 +1,7 @@
 //! A cloth as the host keeps it.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 use super::motion::Motion;
@@ -11,9 +13,13 @@ use crate::solver::kernels::Features;
 use crate::solver::lease::Allocation;
 use crate::solver::records::Flags;
 use crate::solver::schedule::Frequency;
+use crate::solver::skeleton::JointRows;
 
 /// m/s. The frequency follows a headwind in steps of this, so that a running pace never changes it.
 const HEADWIND_STEP: f32 = 10.0;
+
+/// A buffer, and some of its bytes.
+type BufferPart = (wgpu::Buffer, Range<u64>);
 
 pub(crate) struct Cloth {
     pub setup: Setup,
@@ -28,6 +34,11 @@ pub(crate) struct Cloth {
     pub since_tick: f32,
     /// What its network knows of the body, while that runs.
     pub history: Option<History>,
+    /// The joints that its particles still hang from, if it is to be carried over from those. Empty for a cloth that the
+    /// caller skins.
+    pub posed_in: Option<Vec<JointRows>>,
+    /// Where its vertices and its joints still are, from a trimming of its page until the next step.
+    pub before_trim: Option<Box<[BufferPart; 2]>>,
     /// Rounds of contact with cloth for each usual one.
     pub least_haste: u32,
     /// For the next step.

@@ -54,14 +54,14 @@ pub(crate) fn pack_group(
     let mut members = packed.to_vec();
     members.sort_by_key(|&(key, slot)| {
         let record = &records[slot as usize];
-        (record.substeps == 0 || record.contact.named_count == 0, key.slot)
+        (record.substeps == 0 || record.contact.named_count == 0, key.generation)
     });
     let index_bits = members.iter().map(|member| records[member.1 as usize].contact.index_bits).max().unwrap_or(0);
     let (group_at, mut wakes_all) = (inputs.len() as u32, false);
     for (&(key, slot), rank) in members.iter().zip(0..) {
         let (setup, record) = (&cloths.get(key)?.setup, &mut records[slot as usize]);
         let meets = setup.is_open() && record.substeps > 0;
-        inputs.push(bytemuck::cast([slot, if meets { setup.pairing().bits() } else { 0 }, key.slot, 0]));
+        inputs.push(bytemuck::cast([slot, if meets { setup.pairing().bits() } else { 0 }, key.generation as u32, 0]));
         let contact = &mut record.contact;
         (contact.group_at, contact.rank, contact.index_bits) = (group_at, rank, index_bits);
         contact.partner_count = contact.named_count + members.len() as u32;

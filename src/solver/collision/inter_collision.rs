@@ -49,8 +49,8 @@ pub(crate) fn pack_partners(
     // The cloth whose motion an island shares is the first of it that moves.
     let (island_of, mut leaders) = (islands_of(packed, &partner_ties(cloths, packed)?), HashMap::new());
     for (key, &slot) in &slots {
-        let leader = leaders.entry(island_of[key.slot as usize]).or_insert((key.slot, slot));
-        *leader = (key.slot, slot).min(*leader);
+        let leader = leaders.entry(island_of[key.slot as usize]).or_insert((key.generation, slot));
+        *leader = (key.generation, slot).min(*leader);
     }
     for &(key, slot) in packed {
         let (setup, partners_at) = (&cloths.get(key)?.setup, inputs.len() as u32);
@@ -59,10 +59,15 @@ pub(crate) fn pack_partners(
         } else {
             Pairing::empty()
         };
-        inputs.push(bytemuck::cast([slot, own.bits(), key.slot, 0]));
+        inputs.push(bytemuck::cast([slot, own.bits(), key.generation as u32, 0]));
         let mut leaves = records[slot as usize].contact.leaf_count;
         for (partner, &other) in setup.partners.iter().filter_map(|partner| Some((*partner, slots.get(partner)?))) {
-            inputs.push(bytemuck::cast([other, cloths.get(partner)?.setup.pairing().bits(), partner.slot, 0]));
+            inputs.push(bytemuck::cast([
+                other,
+                cloths.get(partner)?.setup.pairing().bits(),
+                partner.generation as u32,
+                0,
+            ]));
             leaves = leaves.max(records[other as usize].contact.leaf_count);
         }
         let (contact, count) = (&mut records[slot as usize].contact, inputs.len() as u32 - partners_at);

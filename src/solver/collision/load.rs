@@ -16,8 +16,11 @@ const INERTIA_FOR_LOAD: f32 = 4.0;
 
 /// For each particle: the inertia that it has gained, over its mass; and the weight of its pushes in each pass of the
 /// last round that had any.
-pub(crate) static BURDENS: Region =
-    Region { name: "burdens", store: Store::AnimatedPose, length: |cloth| cloth.per_particle_if(Features::BEARS, 1) };
+pub(crate) static BURDENS: Region = Region {
+    name: "burdens",
+    store: Store::AnimatedPose,
+    length: |cloth| cloth.per_particle_if(Features::BEARS | Features::ROUNDS, 1),
+};
 
 impl Setup {
     /// Garments among themselves hang on their wearer, and not on each other.

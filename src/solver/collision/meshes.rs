@@ -29,7 +29,7 @@ pub(crate) struct StoredMesh {
     copied: u64,
     /// Elements of the jobs buffer that it can take.
     job_size: u32,
-    vertex_count: u32,
+    pub vertex_count: u32,
     branch_count: u32,
     trunk_levels: u32,
     /// Nothing of an earlier step is to be used.
@@ -70,7 +70,7 @@ impl Meshes {
 
     fn make_ready(&mut self, device: &wgpu::Device) {
         let size = self.stored.values().map(|mesh| mesh.job_size).sum();
-        self.jobs.reserve(device, size);
+        self.jobs.resize(device, size);
         self.belt.reserve(device, self.jobs.bytes(size));
         let deformer = self.deformer.get_or_insert_with(|| Deformer::new(device));
         let buffers = [&self.jobs, &self.pool].map(|pool| pool.buffer().as_entire_binding());
@@ -85,7 +85,6 @@ impl Meshes {
         skeletons: &Arena<Skeleton>,
         steps: bool,
     ) -> Result<u64> {
-        self.pool.flush(encoder);
         self.posing = Posing::default();
         let (mut jobs, mut joints): (Vec<[u32; 4]>, Vec<[u32; 4]>) = (Vec::new(), Vec::new());
         for mesh in self.stored.values_mut().filter(|_| steps) {
@@ -207,6 +206,10 @@ impl Solver {
         }
         let mesh = self.meshes.stored.remove(id.key)?;
         self.meshes.pool.free(mesh.span);
+        // A mesh's handle holds its place, so the others stay where they are.
+        self.meshes.pool.truncate(&self.device);
+        self.meshes.make_ready(&self.device);
+        (0..self.pages.len()).for_each(|page| self.make_ready(page));
         Ok(())
     }
 

@@ -13,6 +13,8 @@ pub(crate) struct Pipelines {
     /// Bound at five dynamic offsets, each `number_stride` times the number wanted.
     pub numbers: wgpu::BindGroup,
     pub number_stride: u32,
+    /// Nothing is compiled.
+    pub is_off: bool,
     layout: wgpu::PipelineLayout,
     compiled: HashMap<(&'static str, Variant), wgpu::ComputePipeline>,
 }
@@ -31,7 +33,7 @@ impl Pipelines {
             gpu::filled_buffer(device, "drapery.numbers", bytemuck::cast_slice(&table), wgpu::BufferUsages::UNIFORM);
         let numbers = gpu::group(device, &numbers_layout, (0..5).map(|_| gpu::window(&table, 16)));
         let layout = gpu::pipeline_layout(device, &[&pools_layout, &numbers_layout]);
-        Self { pools_layout, numbers, number_stride, layout, compiled: HashMap::new() }
+        Self { pools_layout, numbers, number_stride, is_off: false, layout, compiled: HashMap::new() }
     }
 
     pub fn get(&mut self, device: &wgpu::Device, kernel: &Kernel, variant: Variant) -> wgpu::ComputePipeline {

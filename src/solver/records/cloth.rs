@@ -6,9 +6,9 @@ use super::conditions::Conditions;
 use super::forces::{AirRecord, ForcesRecord};
 use super::material::MaterialRecord;
 use super::motion::MotionRecord;
-use super::offsets::{InputsRecord, NetworkRecord, RegionStarts, TopologyRecord};
+use super::offsets::{InputsRecord, LeapRecord, NetworkRecord, RegionStarts, TopologyRecord};
 use super::tethers::TethersRecord;
-use crate::cook::Kind;
+use crate::cook::{Form, Kind};
 use crate::desc::Method;
 use crate::gpu::record;
 use crate::solver::kernels::Features;
@@ -43,8 +43,13 @@ bitflags::bitflags! {
         const KEEPS_OUTSIDE = 1 << 14;
         /// But not until time passes: it is shown as it was put there, or as it was saved.
         const AS_PLACED = 1 << 15;
+        /// Its pose jumps, and it is carried over.
+        const LEAPS = 1 << 16;
     }
 }
+
+// They share one word.
+const _: () = assert!(Flags::all().bits() & Form::all().bits() == 0);
 
 /// Words in the parts that have no vector, and so need not fill their last 16 bytes.
 const LOOSE_WORDS: usize = (size_of::<MaterialRecord>()
@@ -53,6 +58,7 @@ const LOOSE_WORDS: usize = (size_of::<MaterialRecord>()
     + size_of::<CollisionRecord>()
     + size_of::<ClothContactRecord>()
     + size_of::<NetworkRecord>()
+    + size_of::<LeapRecord>()
     + size_of::<TopologyRecord>()
     + size_of::<RegionStarts>())
     / 4;
@@ -69,6 +75,7 @@ record! {
         collision: CollisionRecord,
         contact: ClothContactRecord,
         network: NetworkRecord,
+        leap: LeapRecord,
         topology: TopologyRecord,
         regions: RegionStarts,
         flags: u32,

@@ -26,5 +26,5 @@ pub(crate) use constants::{
     TICK_RATE, TRIANGLE_PLANES, UNMEASURED, WIND_SIZE, wgsl_constants,
 };
 pub(crate) use motion::MotionRecord;
-pub(crate) use offsets::{REGION_COUNT, RegionStarts, TopologyRecord};
+pub(crate) use offsets::{LeapRecord, REGION_COUNT, RegionStarts, TopologyRecord};
 pub(crate) use status::StatusRecord;

@@ -55,6 +55,15 @@ record! {
 }
 
 record! {
+    struct LeapRecord as "Leap" {
+        /// In `inputs`: the pose that it is carried over from.
+        joints_at: u32,
+        /// Metres. The caller's own skinned positions have jumped only if they go farther.
+        least_distance: f32,
+    }
+}
+
+record! {
     struct NetworkRecord as "Network" {
         /// In `topology`.
         weights_at: u32,

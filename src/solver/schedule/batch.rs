@@ -114,6 +114,9 @@ impl Batch {
 
     /// Call when the members change, since the best workgroup size depends on their number.
     pub fn compile(&mut self, device: &wgpu::Device, pipelines: &mut Pipelines, tuning: &Tuning) {
+        if pipelines.is_off {
+            return;
+        }
         let plan = &self.plan;
         let compile = |kernel: &'static Kernel| {
             let (threads, size, items_a_group) = match kernel.workgroup {
@@ -161,6 +164,7 @@ impl Extent {
             passes.iter_mut().zip(sizes).for_each(|(pass, &size)| *pass = size.max(*pass));
         }
         self.cloths += 1;
+        self.work += u64::from(record.particle_count) * u64::from(record.iterations);
         self.infers |= record.flags & Flags::INFERS.bits() != 0;
         self.may_overlap |= record.flags & Flags::MAY_OVERLAP.bits() != 0;
         self.keeps_outside |= record.flags & Flags::KEEPS_OUTSIDE.bits() != 0;

@@ -8,6 +8,8 @@ use crate::solver::kernels::{Features, Kernel};
 #[derive(Default)]
 pub(crate) struct Extent {
     pub cloths: u32,
+    /// Particles times iterations; the sum, for once.
+    pub work: u64,
     /// In one round.
     pub substeps: u32,
     pub rounds: u32,
@@ -36,6 +38,7 @@ impl Extent {
     pub fn unit() -> Self {
         Self {
             cloths: 1,
+            work: 1,
             substeps: 1,
             rounds: 1,
             clusters: 1,

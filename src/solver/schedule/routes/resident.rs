@@ -32,8 +32,13 @@ static RESIDENT: Kernel = Kernel {
     workgroup: Workgroup::Resident,
 };
 
-/// A long step is cut into bursts, which keep within the driver's limit on loops.
+/// Particles times substeps and iterations, in one dispatch. Windows resets a GPU that is stuck for 2 s, and this leaves
+/// 60 ns for each.
+const MOST_WORK: u64 = 1 << 25;
+
+/// A long step is cut into bursts, which keep within the driver's limit on loops and its watchdog.
 fn solve(out: &mut Dispatcher, substeps: Range<u32>) {
-    let (burst, end) = (out.extent.burst.unwrap_or(1), substeps.end);
+    let most = (MOST_WORK / out.extent.work.max(1)).max(1) as u32;
+    let (burst, end) = (out.extent.burst.unwrap_or(1).min(most), substeps.end);
     substeps.step_by(burst as usize).for_each(|first| out.call(&RESIDENT, 1, [first, burst.min(end - first), 0]));
 }

@@ -1,15 +1,22 @@
 //! Reads Wavefront OBJ. The usual crates renumber vertices, and caches must keep the file's own order.
 
+mod mtl;
+mod polygon;
+
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::path::Path;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use self::polygon::split_polygon;
+use super::FileError;
 use super::mesh_file::{Group, MeshFile};
 use super::source::Inputs;
-use super::text::number;
-use super::{FileError, mtl};
+use super::text::{lines, number, number_or_nan, split_keyword, uncommented};
 use crate::mesh::{Face, Mesh};
+
+const NAMING_KEYWORDS: [&[u8]; 4] = [b"o", b"g", b"usemtl", b"mtllib"];
 
 /// A face's corner: its position, UV and normal, each numbered from 0.
 type Corner = (u32, Option<u32>, Option<u32>);
@@ -25,25 +32,36 @@ struct Reader {
     demands: Vec<(usize, [u32; 3])>,
     /// The names from the last `o` and the last `g`.
     open_groups: [Vec<usize>; 2],
+    /// Each face of over four corners: its first triangle, and its corners.
+    polygons: Vec<(usize, Range<u32>)>,
     /// The number of each `o`'s name, from 1, and that of the last.
-    objects: HashMap<String, u32>,
+    objects: HashMap<Vec<u8>, u32>,
     object: u32,
     /// For each of `corners`.
     corner_objects: Vec<u32>,
-    libraries: Vec<String>,
-    materials: Vec<String>,
+    /// The number of each name that is not UTF-8, from 1.
+    undecodable: HashMap<Vec<u8>, usize>,
+    libraries: Vec<Vec<u8>>,
+    materials: HashMap<Vec<u8>, u32>,
     material: Option<u32>,
     unknown: BTreeSet<String>,
+    /// The lines of faces that have under three corners.
+    slivers: Vec<usize>,
 }
 
 pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> {
-    let mut reader = Reader::default();
-    let mut statement = String::new();
-    for (line, line_number) in inputs.text(path)?.lines().chain([""]).zip(1..) {
-        let line = line.split('#').next().unwrap_or_default().trim();
-        statement.push_str(line.trim_end_matches('\\'));
-        statement.push(' ');
-        if !line.ends_with('\\') {
+    let (mut reader, mut statement) = (Reader::default(), Vec::new());
+    let bytes = [inputs.mostly_text(path)?, b"\n".into()].concat();
+    for (line, line_number) in lines(&bytes) {
+        let has_names =
+            NAMING_KEYWORDS.contains(&split_keyword(if statement.is_empty() { line } else { &statement }).0);
+        let line = uncommented(line, has_names);
+        // A name may end in a backslash, as some letters of Shift JIS and Big5 do.
+        let continued =
+            line.strip_suffix(b"\\").filter(|rest| !has_names || rest.last().is_none_or(u8::is_ascii_whitespace));
+        statement.extend(continued.unwrap_or(line));
+        statement.push(b' ');
+        if continued.is_none() {
             reader.statement(&statement, line_number).map_err(|problem| FileError::at(path, line_number, problem))?;
             statement.clear();
         }
@@ -67,34 +85,41 @@ pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> 
 }
 
 impl Reader {
-    fn statement(&mut self, statement: &str, line: usize) -> Result<(), String> {
-        let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((statement, ""));
-        let numbers = |least: usize| match rest.split_whitespace().map(number).collect::<Result<Vec<_>, _>>()? {
-            values if values.len() < least => {
-                Err(format!("`{keyword}` needs {least} numbers, but has {}", values.len()))
+    fn statement(&mut self, statement: &[u8], line: usize) -> Result<(), String> {
+        let (keyword, name) = split_keyword(statement);
+        let text = String::from_utf8_lossy(statement);
+        let (word, rest) = text.trim_start().split_once(char::is_whitespace).unwrap_or_default();
+        // The first `strict` must be finite.
+        let numbers = |least: usize, strict: usize| {
+            let read = |(place, word)| if place < strict { number(word) } else { number_or_nan(word) };
+            match rest.split_whitespace().enumerate().map(read).collect::<Result<Vec<_>, _>>()? {
+                values if values.len() < least => {
+                    Err(format!("`{word}` needs {least} numbers, but has {}", values.len()))
+                }
+                values => Ok(values),
             }
-            values => Ok(values),
         };
-        match keyword {
-            "v" => self.vertex(&numbers(3)?)?,
-            "vt" => self.uvs.push(numbers(1).map(|uv| Vec2::new(uv[0], 1.0 - uv.get(1).unwrap_or(&0.0)))?),
-            // Exporters write NaN for the normals of degenerate faces; those are computed instead.
-            "vn" => self.normals.push(numbers(3).map_or(Vec3::ZERO, |normal| Vec3::from_slice(&normal))),
-            "f" => self.face(rest, line)?,
-            "o" => {
+        match (word, keyword) {
+            ("v", _) => self.vertex(&numbers(3, 3)?)?,
+            ("vt", _) => self.uvs.push(numbers(1, 0).map(|uv| Vec2::new(uv[0], 1.0 - uv.get(1).unwrap_or(&0.0)))?),
+            ("vn", _) => self.normals.push(numbers(3, 0).map_or(Vec3::NAN, |normal| Vec3::from_slice(&normal))),
+            ("f", _) => self.face(rest, line)?,
+            (_, b"o") => {
                 let next = self.objects.len() as u32 + 1;
-                self.object = *self.objects.entry(rest.trim().into()).or_insert(next);
-                self.open(0, [rest.trim()]);
+                self.object = *self.objects.entry(name.into()).or_insert(next);
+                self.open(0, [name]);
             }
-            "g" => self.open(1, rest.split_whitespace().chain(rest.trim().contains(' ').then(|| rest.trim()))),
-            "mtllib" => self.libraries.push(rest.trim().into()),
-            "usemtl" => {
-                let known = self.materials.iter().position(|name| name == rest.trim());
-                self.material = Some(known.unwrap_or(self.materials.len()) as u32);
-                self.materials.extend(known.is_none().then(|| rest.trim().into()));
+            (_, b"g") => {
+                let parts = name.split(u8::is_ascii_whitespace).filter(|part| !part.is_empty());
+                self.open(1, parts.chain(name.contains(&b' ').then_some(name)));
             }
-            "" | "s" | "l" | "p" | "vp" => {}
-            _ if self.unknown.len() < 4 => _ = self.unknown.insert(format!("`{keyword:.24}`")),
+            (_, b"mtllib") => self.libraries.push(name.into()),
+            (_, b"usemtl") => {
+                let next = self.materials.len() as u32;
+                self.material = Some(*self.materials.entry(name.into()).or_insert(next));
+            }
+            ("" | "s" | "l" | "p" | "vp", _) => {}
+            _ if self.unknown.len() < 4 => _ = self.unknown.insert(format!("`{word:.24}`")),
             _ => {}
         }
         Ok(())
@@ -106,17 +131,29 @@ impl Reader {
             return Err(format!("the mesh passes the limit of {} vertices; split or reduce it", Mesh::MAX_VERTICES));
         }
         if let [_, _, _, red, green, blue, ..] = *values {
-            colors.resize(mesh.positions.len(), Vec4::ONE);
-            colors.push(Vec4::new(red, green, blue, values.get(6).copied().unwrap_or(1.0)));
+            colors.resize(mesh.positions.len(), Vec4::INFINITY);
+            colors.push(Vec4::new(red, green, blue, values.get(6).copied().unwrap_or(f32::INFINITY)));
         }
         mesh.positions.push(Vec3::from_slice(values));
         mesh.objects.push(self.object);
         Ok(())
     }
 
-    fn open<'a>(&mut self, kind: usize, names: impl IntoIterator<Item = &'a str>) {
+    /// Names that cannot be decoded may come out alike, so each gets a number.
+    fn decode(&mut self, name: &[u8]) -> String {
+        let (text, next) = (String::from_utf8_lossy(name), self.undecodable.len() + 1);
+        match text.as_bytes() == name {
+            true => text.into(),
+            false => format!("{text}~{}", self.undecodable.entry(name.into()).or_insert(next)),
+        }
+    }
+
+    fn open<'a>(&mut self, kind: usize, names: impl IntoIterator<Item = &'a [u8]>) {
         let (start, first) = (self.file.mesh.faces.len(), self.file.groups.len());
-        self.file.groups.extend(names.into_iter().map(|name| Group { name: name.into(), faces: start..start }));
+        for name in names {
+            let name = self.decode(name);
+            self.file.groups.push(Group { name, faces: start..start });
+        }
         self.open_groups[kind] = (first..self.file.groups.len()).collect();
     }
 
@@ -140,13 +177,22 @@ impl Reader {
             }
             self.corners.push((indices[0].unwrap_or_default(), indices[1], indices[2]));
         }
-        self.corner_objects.resize(self.corners.len(), self.object);
-        let faces = &mut self.file.mesh.faces;
-        match self.corners.len() as u32 - first {
-            count @ 0..=2 => return Err(format!("a face needs three corners, but this one has {count}")),
+        let (faces, end) = (&mut self.file.mesh.faces, self.corners.len() as u32);
+        match end - first {
+            0..=2 => {
+                self.corners.truncate(first as usize);
+                self.slivers.push(line);
+                return Ok(());
+            }
+            3 => faces.push(Face::Triangle([0, 1, 2].map(|k| first + k))),
             4 => faces.push(Face::Quad([0, 1, 2, 3].map(|k| first + k))),
-            count => faces.extend((1..count - 1).map(|k| Face::Triangle([first, first + k, first + k + 1]))),
+            count => {
+                // Its vertices may be further down the file.
+                self.polygons.push((faces.len(), first..end));
+                faces.extend((2..count).map(|_| Face::Triangle([first; 3])));
+            }
         }
+        self.corner_objects.resize(self.corners.len(), self.object);
         self.file.paint_of.resize(faces.len(), self.material);
         self.open_groups.iter().flatten().for_each(|&group| self.file.groups[group].faces.end = faces.len());
         self.demands.push((line, wanted));
@@ -157,6 +203,13 @@ impl Reader {
     fn finish(mut self, inputs: &Inputs, path: &Path) -> MeshFile {
         let MeshFile { mesh, colors, originals, .. } = &mut self.file;
         let count = mesh.positions.len();
+        for (first, corners) in &self.polygons {
+            let outline: Vec<Vec3> =
+                corners.clone().map(|corner| mesh.positions[self.corners[corner as usize].0 as usize]).collect();
+            for (face, places) in mesh.faces[*first..].iter_mut().zip(split_polygon(&outline)) {
+                *face = Face::Triangle(places.map(|place| corners.start + place));
+            }
+        }
         for (corner, &object) in self.corners.iter().zip(&self.corner_objects).rev() {
             mesh.objects[corner.0 as usize] = object;
         }
@@ -170,7 +223,8 @@ impl Reader {
             let (vertex, uv, normal) = self.corners[corner as usize];
             normals[vertex as usize] +=
                 normal.and_then(|normal| self.normals.get(normal as usize)).unwrap_or(&Vec3::ZERO);
-            if *uvs[vertex as usize].get_or_insert(uv_of(uv)) == uv_of(uv) {
+            let own = uvs[vertex as usize].get_or_insert(uv_of(uv));
+            if *own == uv_of(uv) || own.is_nan() && uv_of(uv).is_nan() {
                 return vertex;
             }
             *copies.entry((vertex, uv_of(uv).to_array().map(f32::to_bits))).or_insert_with(|| {
@@ -181,7 +235,8 @@ impl Reader {
         };
         mesh.faces.iter_mut().for_each(|face| *face = face.map(&mut vertex_for));
         if !colors.is_empty() {
-            colors.resize(count, Vec4::ONE);
+            colors.resize(count, Vec4::INFINITY);
+            scale_to_one(colors);
         }
         for &original in originals.iter() {
             mesh.positions.push(mesh.positions[original as usize]);
@@ -192,7 +247,8 @@ impl Reader {
         if !self.uvs.is_empty() {
             mesh.uvs = uvs.into_iter().map(Option::unwrap_or_default).collect();
         }
-        mesh.normals = normals.into_iter().map(Vec3::try_normalize).collect::<Option<_>>().unwrap_or_default();
+        let direction = |sum: Vec3| if sum.is_nan() { Some(sum) } else { sum.try_normalize() };
+        mesh.normals = normals.into_iter().map(direction).collect::<Option<_>>().unwrap_or_default();
 
         let mut file = MeshFile { vertex_count: count, ..self.file };
         file.groups.retain(|group| !group.faces.is_empty());
@@ -200,7 +256,27 @@ impl Reader {
             file.warnings
                 .push(format!("lines that start with {} were skipped", Vec::from_iter(self.unknown).join(", ")));
         }
+        if let Some(line) = self.slivers.first() {
+            let count = self.slivers.len();
+            file.warnings
+                .push(format!("{count} face(s) of under three corners were skipped, the first on line {line}"));
+        }
         mtl::paint(&mut file, inputs, path, &self.libraries, &self.materials);
         file
     }
+}
+
+/// Some programs write colours as 8 or 16 bit integers. Infinity stands for a value that the file does not give.
+fn scale_to_one(colors: &mut [Vec4]) {
+    let full_scale = |channels: Range<usize>| {
+        let values = || colors.iter().flat_map(|color| &color.as_ref()[channels.clone()]).filter(|own| own.is_finite());
+        match values().copied().fold(0.0, f32::max) {
+            most if most > 255.5 => 65535.0,
+            // A little over 1 is rounding, or a bright colour.
+            most if most > 4.0 || most > 1.0 && values().all(|value| value.fract() == 0.0) => 255.0,
+            _ => 1.0,
+        }
+    };
+    let scale = Vec3::splat(full_scale(0..3)).extend(full_scale(3..4));
+    colors.iter_mut().for_each(|color| *color = Vec4::select(color.cmpeq(Vec4::INFINITY), Vec4::ONE, *color / scale));
 }

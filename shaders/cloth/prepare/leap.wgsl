@@ -1,0 +1,40 @@
+// Carries a cloth over a jump in its pose: each particle keeps its place and its motion against its own skin.
+// Host side: src/solver/cloth/leap.rs.
+
+// Stretch and mirroring are left out.
+fn turn_of(joint: mat3x4f) -> vec4f {
+    let first = direction_or(joint[0].xyz, vec3f(1.0, 0.0, 0.0));
+    let second = direction_or(reject(joint[1].xyz, first), perpendicular(first));
+    return rotation_of(transpose(mat3x3f(first, second, cross(first, second))));
+}
+
+// From where the caller's own skinned positions had a particle in the last step.
+fn preskinned_jump(index: u32, recentring: vec3f) -> vec3f {
+    return pose(index, true).position - (shifted(vector_in(state[animated_at(index) + 1u])) + recentring);
+}
+
+// Decides whether those have jumped. Call before any particle's pose is updated.
+fn check_leap(recentring: vec3f) {
+    if PRESKINNED && has(LEAPS) {
+        let leaps = !has(NEW_ANIMATED_POSE) && length(preskinned_jump(0u, recentring)) >= cloth.leap.least_distance;
+        cloth.flags = select(cloth.flags & ~LEAPS, cloth.flags | NEW_ANIMATED_POSE, leaps);
+    }
+}
+
+// `particle` has been shifted.
+fn carried_over(index: u32, particle: Particle, recentring: vec3f) -> Particle {
+    var moved = particle;
+    if PRESKINNED {
+        moved.position += preskinned_jump(index, recentring);
+        return moved;
+    }
+    let before = blended_joints(index, cloth.leap.joints_at);
+    let after = blended_joints(index, cloth.inputs.joints_at);
+    let own = compose(turn_of(after), conjugate(turn_of(before)));
+    let turn = compose(frame_rotation(true), compose(own, conjugate(frame_rotation(true))));
+    let rest = vec4f(rest_position(index), 1.0);
+    moved.position = place(rest * after, true) + rotate(turn, particle.position - place(rest * before, true));
+    moved.velocity = cloth.motion.frame_velocity + rotate(turn, particle.velocity - cloth.motion.frame_velocity);
+    moved.packed_normal = pack_direction(normalize(rotate(turn, unpack_direction(particle.packed_normal))));
+    return moved;
+}
