@@ -88,9 +88,6 @@ fn place_collider(index: u32) {
     scratch[to + 7u] = bitcast<vec4u>(end.rotation);
 }
 
-// Metres a step. Less is rounding in the transforms, and wakes nothing.
-const STILL = 1e-6;
-
 // Packs the colliders within `reach` to the front, in order. Returns whether one of them moves.
 fn keep_near_colliders(reach: f32) -> bool {
     // A collider that the cloth meets may sweep it on into others.

@@ -40,6 +40,8 @@ var<private> solving_substep: u32;
 
 // A length beyond any scene, m.
 const FAR = 1e12;
+// Metres a step. Less is rounding in the transforms, and wakes nothing.
+const STILL = 1e-6;
 // Parts of a cloth keep this share of their distance at rest, where that is less than the gap.
 const REST_SHARE = 0.7;
 

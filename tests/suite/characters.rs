@@ -63,7 +63,7 @@ fn a_skirt_stays_outside_running_and_spinning_legs() {
 #[test]
 fn so_does_one_with_nothing_set_whose_folds_are_flung_against_each_other() {
     let turns = "keys = [{ time = 0.2 }, { time = 0.7, rotate = [0, 360, 0] }, { time = 0.9 }, { time = 1.4, rotate = [0, 0, 0] }]";
-    for (placement, scale, frames) in [(turns, 1.0, sized(32, 120)), ("scale = 10", 10.0, sized(0, 60))] {
+    for (placement, scale, frames) in [(turns, 1.0, sized(32, 140)), ("scale = 10", 10.0, sized(0, 60))] {
         let (deepest, pierced, strain) = wear(&mut runner(placement, ""), frames, |_| scale);
         under("depth in a leg, m", deepest, 0.002 * scale);
         under("mean strain", strain, 0.05);

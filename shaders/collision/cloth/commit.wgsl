@@ -76,26 +76,37 @@ fn allowed_share(index: u32, flag: u32) -> f32 {
     return 1.0;
 }
 
-// Makes as much of the move as the guard allows, and leaves the rest in its place. Returns the change to where the
-// substeps left the particle.
-fn make_move(index: u32, at: u32, unpushed: vec3f) -> vec3f {
+fn jams(allowed: vec3f, share: f32) -> bool {
+    return is_driven() && share < 1.0 && length(allowed) < JAMMED_MOVE * own_push_limit();
+}
+
+struct Made {
+    // To where the substeps left the particle.
+    change: vec3f,
+    jams: bool,
+}
+
+// Makes as much of the move as the guard allows, and leaves the rest in its place.
+fn make_move(index: u32, at: u32, unpushed: vec3f) -> Made {
     let moved = vector_in(scratch[at + 1u]);
-    let allowed = moved * allowed_share(index, MOVES_BLOCKED);
+    let share = allowed_share(index, MOVES_BLOCKED);
+    let allowed = moved * share;
     let bound = bitcast<f32>(sum_of(index, BOUND));
     let change = (allowed - unpushed) + shorten(allowed, bound);
     displace(index, change, sum_of(index, TANGLED) != 0);
     // A bound stands for pairs that are in no list, so no guard could let it go farther.
     scratch[at + 1u] = words_of(select(moved - allowed, vec3f(0.0), bound < FAR), 0u);
-    return change;
+    return Made(change, jams(allowed, share));
 }
 
 fn catch_up(index: u32, at: u32) {
     let rest = vector_in(scratch[at + 1u]);
     if any(rest != vec3f(0.0)) {
-        let change = rest * allowed_share(index, REST_BLOCKED);
+        let share = allowed_share(index, REST_BLOCKED);
+        let change = rest * share;
         displace(index, change, scratch[at].w != 0u);
         scratch[at] = words_of(position_of(index), scratch[at].w);
-        scratch[at + 2u] = words_of(vector_in(scratch[at + 2u]) + change, 0u);
+        scratch[at + 2u] = words_of(vector_in(scratch[at + 2u]) + change, u32(is_jammed(at) && jams(change, share)));
         clear_sums(index);
     }
 }
@@ -120,30 +131,32 @@ fn visit(index: u32) {
         }
         clear_sums(index);
         scratch[at] = words_of(position, 0u);
+        scratch[at + 2u].w = 0u;
         return;
     }
     let unpushed = (position - vector_in(scratch[at])) - vector_in(scratch[cloth.regions.rounds_at]);
     if pass_number.value == ADD_PUSHES {
-        add_pushes(index, bitcast<vec4f>(scratch[at + 1u]), unpushed);
+        add_pushes(index, bitcast<vec4f>(scratch[at + 1u]), tried_move(at, unpushed));
         if iteration_number.value == 0u {
             hold_near_stalls(index);
         }
         return;
     }
     if BEARS {
-        adapt_inertia(index, distance(vector_in(scratch[at + 1u]), unpushed));
+        adapt_inertia(index, distance(vector_in(scratch[at + 1u]), tried_move(at, unpushed)));
     }
-    var change = vec3f(0.0);
+    var made: Made;
     var tangled = 0;
-    if is_touched() {
-        change = make_move(index, at, unpushed);
+    // The lists cover only the move that was tried.
+    if is_touched() || is_jammed(at) {
+        made = make_move(index, at, unpushed);
         tangled = sum_of(index, TANGLED);
         clear_sums(index);
     }
     let plan = plan_lists();
-    scratch[at] = words_of(position + change, u32(tangled));
-    scratch[at + 2u] = words_of(select(vector_in(scratch[at + 2u]), vec3f(0.0), plan.is_renewed) + unpushed + change,
-        0u);
+    let strayed = select(vector_in(scratch[at + 2u]), vec3f(0.0), plan.is_renewed);
+    scratch[at] = words_of(position + made.change, u32(tangled));
+    scratch[at + 2u] = words_of(strayed + unpushed + made.change, u32(made.jams));
     if index == 0u {
         open_totals(round_number.value + 1u, plan.margin);
     }

@@ -31,7 +31,7 @@ fn open_particle(index: u32, motion: vec3f) -> vec2f {
     }
     inverse_mass /= select(1.0, BACKED_MASS, particle.clearance < 0.0);
     let moved = (particle.position - vector_in(scratch[at])) - motion;
-    scratch[at + 1u] = words_of(moved, bitcast<u32>(inverse_mass));
+    scratch[at + 1u] = words_of(tried_move(at, moved), bitcast<u32>(inverse_mass));
     let strayed = vector_in(scratch[at + 2u]);
     return vec2f(length(moved), max(length(strayed), length(strayed + moved)));
 }

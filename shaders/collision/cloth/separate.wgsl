@@ -12,6 +12,9 @@ const EASE_SHARE = 0.05;
 // they have lost beyond the second share of it.
 const FIRM_SHARE = 0.25;
 const FIRM_FROM = 0.2;
+// The same for a driven cloth's own folds, which a limb would press so flat that the guard holds them back.
+const CORE_SHARE = 0.75;
+const CORE_FROM = 0.5;
 // A pair counts for more the closer it is, up to this many times, or one that is being crushed would be outvoted.
 const MOST_URGENCY = 25.0;
 // Of the gap, in a round. A pair that moves farther is pushed by whole sides, which strains the cloth less.
@@ -81,7 +84,9 @@ fn is_under_load(other: Party) -> bool {
 fn depth_of(pair: Pair, other: Party, relative: vec3f, gap: f32) -> f32 {
     let overlap = gap - pair.distance;
     let crushed = select(0.0, max(overlap - FIRM_FROM * gap, 0.0), is_under_load(other));
-    return min(overlap, EASE_SHARE * overlap) + FIRM_SHARE * crushed - dot(pair.normal, relative);
+    let in_core = select(0.0, max(overlap - CORE_FROM * gap, 0.0), other.is_own && is_driven());
+    return min(overlap, EASE_SHARE * overlap) + FIRM_SHARE * crushed + CORE_SHARE * in_core
+        - dot(pair.normal, relative);
 }
 
 // The weight of all the pushes that each particle had in this pass of an earlier round.

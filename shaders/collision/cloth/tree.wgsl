@@ -24,6 +24,11 @@ fn is_in_contact() -> bool {
     return !is_asleep() && cloth.substeps > 0u;
 }
 
+// Whether a collider near it moves, and so would pass through whatever the guard holds back.
+fn is_driven() -> bool {
+    return status.collider_travel * f32(cloth.substeps) > STILL;
+}
+
 // Pairs that are farther apart than two of these need no list.
 fn push_limit(gap: f32, spacing: f32) -> f32 {
     return 0.5 * min(gap, 0.4 * spacing);
@@ -88,10 +93,23 @@ fn index_in(entry: u32) -> u32 {
 }
 
 // A cloth's scratch starts with the shared motion. Each particle has its safe position and whether it was in a tangle,
-// its move and inverse mass, and how far it has strayed since the lists were made. The tree follows, then each
-// cluster's state, and the lists.
+// its move and inverse mass, and how far it has strayed since the lists were made and whether it is jammed. The tree
+// follows, then each cluster's state, and the lists.
 fn safe_at(rounds_at: u32, particle: u32) -> u32 {
     return rounds_at + 1u + 3u * particle;
+}
+
+// Of the push limit. A particle is jammed if the guard let it go less than the first, and then tries only the second.
+const JAMMED_MOVE = 0.25;
+const CREEPING_MOVE = 0.5;
+
+fn is_jammed(at: u32) -> bool {
+    return scratch[at + 2u].w != 0u;
+}
+
+// The guard can only shorten a move. One that is longer than pushes can turn would be stopped again in every round.
+fn tried_move(at: u32, unpushed: vec3f) -> vec3f {
+    return unpushed + shorten(unpushed, select(FAR, CREEPING_MOVE * own_push_limit(), is_jammed(at)));
 }
 
 // Node n has the children 2n and 2n + 1, and is its low corner and its high. With those, a cluster has the axis of a
