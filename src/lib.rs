@@ -49,8 +49,8 @@ pub use cook::{ClothShape, Network};
 pub use desc::{
     Area, AreaWind, Attachment, AttachmentId, Bones, Chains, ClothDesc, ClothId, ClothParams, Collider, ColliderId,
     Convergence, CookOptions, ElementMaps, Environment, Fabric, Fiber, Join, Joint, MeshId, Method, Model, MotionScale,
-    Proxy, Scope, SelfCollision, Shape, SkeletonId, Skin, Solid, Space, Spring, Stretch, UnityCloth, VertexMaps,
-    VrmBone, VrmCollider, VrmSpring,
+    PinSet, Proxy, Region, RegionParams, Rope, Scope, SelfCollision, Shape, SkeletonId, Skin, Solid, Space, Spring,
+    Stretch, UnityCloth, VertexMaps, VrmBone, VrmCollider, VrmSpring,
 };
 pub use error::{Error, Result};
 pub use gpu::Readback;

@@ -2,6 +2,8 @@
 
 // Skin friction as a share of the face-on drag.
 const EDGE_ON_DRAG = 0.02;
+// How much the air slows a ball, against a rope of its radius and density.
+const BALL_DRAG = 0.47;
 // New values a second, and the length of a gust in m.
 const NOISE_RATE = 2.0;
 const GUST_LENGTH = 1.5;
@@ -35,12 +37,13 @@ fn air_at(point: vec3f, arm: vec3f, seconds: f32) -> vec3f {
 
 // The air presses on the triangles round a particle along their mean normal. The part of that along the flow is drag,
 // and the rest is lift. Implicit, and never faster than it began, so that no wind is too strong.
-fn blow(particle: Particle, velocity: vec3f, arm: vec3f, seconds: f32) -> vec3f {
+fn blow(particle: Particle, velocity: vec3f, arm: vec3f, seconds: f32, is_ball: bool) -> vec3f {
     let relative = velocity - air_at(particle.position, arm, seconds);
     let normal = unpack_direction(particle.packed_normal);
-    // A bone is round, so it has no edge to turn to the wind.
-    let face_on = select(normal * dot(relative, normal), relative, BONES);
-    let rates = cloth.air.drag * cloth.substep_dt * length(relative) * vec2f(1.0, EDGE_ON_DRAG);
+    // A bone is round, so it has no edge to turn to the wind. A rope keeps its direction in place of a normal.
+    let along = normal * dot(relative, normal);
+    let face_on = select(select(along, relative - along, TUBES), relative, BONES || is_ball);
+    let rates = select(cloth.air.drag, cloth.air.drag * BALL_DRAG, is_ball) * cloth.substep_dt * length(relative) * vec2f(1.0, EDGE_ON_DRAG);
     let lost = rates / (1.0 + rates);
     let across = reject(face_on, direction_or(relative, vec3f(0.0)));
     let change = ((face_on - across) * cloth.air.shares.x + across * cloth.air.shares.y) * lost.x

@@ -16,7 +16,7 @@ struct BoneParticle {
 const BONE_PARTICLE_SIZE = 3u;
 
 fn bone_particle_of(particle: u32) -> BoneParticle {
-    let at = cloth.topology.bones_at + 1u + BONE_PARTICLE_SIZE * particle;
+    let at = cloth.topology.body_at + 1u + BONE_PARTICLE_SIZE * particle;
     let first = bitcast<vec4f>(two_pairs(at));
     let last = bitcast<vec2f>(topology[at + 2u]);
     return BoneParticle(first.x, first.y, first.z, first.w, last.x, last.y);

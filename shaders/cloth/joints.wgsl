@@ -29,11 +29,11 @@ struct Bone {
 const NO_TURN = vec4f(0.0, 0.0, 0.0, 1.0);
 
 fn item_count() -> u32 {
-    return while_shown(topology[cloth.topology.bones_at].x);
+    return while_shown(topology[cloth.topology.body_at].x);
 }
 
 fn load_bone(entry: vec2u) -> Bone {
-    let at = cloth.topology.bones_at + entry.y;
+    let at = cloth.topology.body_at + entry.y;
     let numbers = two_pairs(at);
     let head = two_pairs(at + 2u);
     let tail = two_pairs(at + 4u);
@@ -75,7 +75,7 @@ fn hand_down(joint: u32, change: Change) {
 // The shortest arc has no steady axis near a half turn. There the last swing is carried along instead, and its twist is
 // let go as the bone comes back.
 fn steady_swing(bone: Bone, posed: vec3f, wanted: vec3f) -> vec4f {
-    let at = posed_joint_at(topology[cloth.topology.bones_at].y) + bone.joint;
+    let at = posed_joint_at(topology[cloth.topology.body_at].y) + bone.joint;
     let last =
         select(bitcast<vec4f>(state[at]), NO_TURN, has(RESET | JUMPED) || (state[at].w & 0x7fffffffu) > 0x40000000u);
     let fresh = arc(posed, wanted);
@@ -131,7 +131,7 @@ fn write_joint(joint: u32, change: Change, displaces: bool) {
 }
 
 fn visit(tree: u32) {
-    let trees_at = cloth.topology.bones_at + 1u + BONE_PARTICLE_SIZE * cloth.particle_count;
+    let trees_at = cloth.topology.body_at + 1u + BONE_PARTICLE_SIZE * cloth.particle_count;
     let entries = topology[trees_at + tree];
     if VRM {
         tick_tree(trees_at + entries.x, entries.y);

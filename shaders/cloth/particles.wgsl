@@ -36,7 +36,7 @@ fn accelerate(index: u32, particle: Particle, substep: u32) -> vec3f {
         velocity = spring_back(index, particle, bone_particle_of(index), substep);
     }
     if AIR {
-        velocity = blow(particle, velocity, arm, seconds);
+        velocity = blow(particle, velocity, arm, seconds, TUBES && topology[cloth.topology.body_at + index].x == 0u);
     }
     if COLLIDERS && is_easing() {
         velocity = ease(velocity, substep);
@@ -113,6 +113,18 @@ fn limit(index: u32, start: vec3f, free: vec3f, time: f32) -> vec3f {
     return moved + shorten(offset + moved, limits.x);
 }
 
+// By the spring and dashpot of a set of pins that has less than full strength. Implicit, so that none is too stiff.
+fn draw_to_pin(index: u32, start: vec3f, moved: vec3f, inverse_mass: f32, time: f32) -> vec3f {
+    let slot = word(pin_list_at(2u), index);
+    if slot == NOT_HELD {
+        return moved;
+    }
+    let path = mat2x4f(pin_path(2u * slot), pin_path(2u * slot + 1u));
+    let shares = vec2f(path[0].w * cloth.substep_dt, path[1].w) * (cloth.substep_dt * inverse_mass);
+    let wanted = mat2x3f(fenced(pin_position(slot, time) - start), (path[1].xyz - path[0].xyz) / f32(cloth.substeps));
+    return (moved + wanted * shares) / (1.0 + shares.x + shares.y);
+}
+
 // A tether pulls in a straight line, which next to a thin bar could drag edges through it in one substep. And when
 // something strikes the cloth, tethers would leave all the stretch to the few edges that it has hit.
 fn longest_pull(clearance: f32) -> f32 {
@@ -138,6 +150,9 @@ fn end_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, wor
         let pull = tether(index, anchor.y, start, moved, time) - moved;
         moved += pull + shorten(pull, longest_pull((*particle).clearance));
     }
+    if SOFT_PINS && free {
+        moved = draw_to_pin(index, start, moved, work.w, time);
+    }
     if LIMITS && free {
         moved = limit(index, start, moved, time);
     }
@@ -150,7 +165,7 @@ fn end_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, wor
             (*particle).clearance = collision.clearance;
             if free || has(COLLIDERS_MOVE_PINS) {
                 moved = collision.moved;
-                relief = collision.relief;
+                relief = select(collision.relief, collision.relief - collision.rebound, TUBES);
             }
         }
     }
@@ -166,6 +181,9 @@ fn end_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, wor
 
 // Ends the substep before `substep` and begins that one, with one load and store of the particle for both.
 fn advance(index: u32, work: vec4f, substep: u32, ends: bool, begins: bool) -> vec4f {
+    if MIXED {
+        take_particle_mix(index);
+    }
     if !BONES {
         return advance_plainly(index, work, substep, ends, begins);
     }

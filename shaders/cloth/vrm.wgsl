@@ -27,7 +27,7 @@ fn animated_axes(joint: u32, time: f32) -> mat4x3f {
 // Takes a tail along with its centre, so that the centre's own motion causes no swing.
 fn ride_center(bone: Bone, start: f32, end: f32) -> Particle {
     var tail = load_particle(bone.particle);
-    let center = topology[cloth.topology.bones_at + bone.vrm_at + 3u].y;
+    let center = topology[cloth.topology.body_at + bone.vrm_at + 3u].y;
     if center != NO_CENTER && start < end {
         let before = animated_axes(center, start);
         let after = animated_axes(center, end);
@@ -61,7 +61,7 @@ fn vrm_push(at: u32, tail: vec3f, hit_radius: f32, time: f32) -> vec3f {
 
 fn tick_bone(bone: Bone, above: Change, tick: u32) -> Change {
     let time = tick_time(tick);
-    let at = cloth.topology.bones_at + bone.vrm_at;
+    let at = cloth.topology.body_at + bone.vrm_at;
     let gravity_and_stiffness = bitcast<vec4f>(two_pairs(at));
     let kept_and_radius = bitcast<vec2f>(topology[at + 2u]);
     let hit_radius = kept_and_radius.y * abs(cloth.motion.scale);
@@ -81,7 +81,7 @@ fn tick_bone(bone: Bone, above: Change, tick: u32) -> Change {
     let colliders = topology[at + 4u];
     for (var k = 0u; k < colliders.y; k++) {
         let push =
-            vrm_push(cloth.topology.bones_at + colliders.x + VRM_COLLIDER_SIZE * k, head + next, hit_radius, time);
+            vrm_push(cloth.topology.body_at + colliders.x + VRM_COLLIDER_SIZE * k, head + next, hit_radius, time);
         next = direction_or(next + push, way) * length(posed);
     }
     for (var index = 0u; COLLIDERS && index < status.near_count; index++) {

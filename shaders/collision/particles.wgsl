@@ -12,11 +12,15 @@ const FIRST_PINCH = 0.4;
 // what a pinch leaves, no faster than the second.
 const WAY_OUT_SPEED = 0.8;
 const RELEASE_SPEED = 0.3;
+// m/s. A slower bounce is none, or a point at rest would tremble.
+const LEAST_BOUNCE = 0.05;
 
 struct Collision {
     moved: vec3f,
     // The part of the move that undoes an old overlap, and so gives no velocity.
     relief: vec3f,
+    // The velocity that a bounce adds to that of the move, times the substep.
+    rebound: vec3f,
     clearance: f32,
     // Of any contact, m.
     depth: f32,
@@ -64,7 +68,16 @@ fn resolve(result: ptr<function, Collision>, found: Contact, start: vec3f, inver
             relief = across - way_out * contact.gap;
             contact = Contact(-last_normal, contact.gap, contact.relative - across - last_normal * contact.gap);
         }
-        let push = way_out * -contact.gap + friction(collider, contact);
+        let approach = -dot(contact.normal, contact.relative);
+        var struck = contact;
+        if TUBES && (*result).last_source == NO_SOURCE && restitution() * approach > LEAST_BOUNCE * cloth.substep_dt {
+            // Newton's law. Friction has all of the blow to grip with.
+            let whole = (1.0 + restitution()) * approach;
+            (*result).rebound = contact.normal * (whole - fresh_depth(contact));
+            struck = Contact(contact.normal, -whole, contact.relative - contact.normal * (whole - approach));
+            add_force(collider, start + (*result).moved, (*result).rebound, inverse_mass);
+        }
+        let push = way_out * -contact.gap + friction(collider, struck);
         (*result).moved += push;
         (*result).relief += relief;
         add_force(collider, start + (*result).moved, push - relief, inverse_mass);
@@ -89,7 +102,7 @@ fn collide(particle: u32, free: Path, inverse_mass: f32, last_clearance: f32, su
             near = Candidates(EVERY_COLLIDER, FAR, near.cover);
         }
     }
-    var result = Collision(free.moved, vec3f(0.0), FAR, 0.0, 0u, vec3f(0.0), NO_SOURCE, true);
+    var result = Collision(free.moved, vec3f(0.0), vec3f(0.0), FAR, 0.0, 0u, vec3f(0.0), NO_SOURCE, true);
     for (var round = 0u; round < CONTACT_ROUNDS && result.again; round++) {
         result.again = false;
         result.clearance = near.leeway;

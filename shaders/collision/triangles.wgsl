@@ -206,6 +206,9 @@ fn curb_stretch(corners: vec3u, collider: u32) {
 // The triangle is its corners and the mask of its colliders.
 fn meet_shapes(triangle: vec4u, substep: u32) {
     let corners = triangle.xyz;
+    if MIXED {
+        take_triangle_mix(corners);
+    }
     let thickest = cloth.collision.thickness;
     if BONES {
         let radii = bone_particle_of(corners.x).radius + bone_particle_of(corners.y).radius;
@@ -227,6 +230,9 @@ fn meet_shapes(triangle: vec4u, substep: u32) {
 fn meet_plane(plane: ContactPlane, substep: u32) {
     let corners = corners_of(plane.triangle);
     let weights = unpack_weights(plane.point);
+    if MIXED {
+        take_triangle_mix(corners);
+    }
     let contact =
         plane_contact(plane, path_of(corners, weights), THICKNESS_BETWEEN * cloth.collision.thickness, substep);
     push_virtual_particle(corners, weights, plane.collider, contact);

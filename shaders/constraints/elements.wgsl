@@ -132,6 +132,9 @@ fn last_impulses(at: u32, family: u32) -> mat3x3f {
 // Elements of one colour share no particle, so plain stores are safe.
 fn solve_element(corners: vec4u, family: u32, data_at: u32, number: u32, iteration: u32) {
     let work = load_corners(corners);
+    if MIXED {
+        take_constraint_mix(number);
+    }
     var element: Element;
     element.viscosity = cloth.material.viscosity;
     element.particles = vec4u(particle_in(corners.x), particle_in(corners.y), particle_in(corners.z),

@@ -28,10 +28,19 @@ fn link_share(link: Link) -> f32 {
     return of_family(bend_share(), shear_share(), stretch_share(), link);
 }
 
+// Only a region can give links a rest scale.
+fn grown_length(cooked: u32) -> f32 {
+    return select(bitcast<f32>(cooked), bitcast<f32>(cooked) * link_scale(), MIXED);
+}
+
 // From the list of a particle's own links.
 fn gathered_link(particle: u32, at: u32) -> Link {
     let entry = two_pairs(cloth.topology.links_at + at);
-    return Link(vec2u(particle, entry.x), entry.z >> 8u, entry.z & 0xffu, bitcast<f32>(entry.w), at);
+    if MIXED {
+        take_mix(entry.z >> 16u);
+    }
+    let family = select(entry.z, entry.z & 0xffffu, MIXED) >> 8u;
+    return Link(vec2u(particle, entry.x), family, entry.z & 0xffu, grown_length(entry.w), at);
 }
 
 fn link_edge(ends: vec2u, a: vec4f, b: vec4f) -> vec3f {
@@ -59,7 +68,10 @@ fn move_ends(ends: vec2u, a: vec4f, b: vec4f, impulse: vec3f) {
 fn solve_link(ends: vec2u, family: u32, code: u32, rest_length: u32, number: u32) {
     let a = load_work(ends.x);
     let b = load_work(ends.y);
-    let link = Link(vec2u(particle_in(ends.x), particle_in(ends.y)), family, code, bitcast<f32>(rest_length), number);
+    if MIXED {
+        take_constraint_mix(number);
+    }
+    let link = Link(vec2u(particle_in(ends.x), particle_in(ends.y)), family, code, grown_length(rest_length), number);
     let last = last_impulse(forces_at(number));
     let mobility = a.w + b.w;
     let edge = link_edge(ends, a, b);

@@ -16,6 +16,8 @@ fn has_multipliers(family: u32) -> bool {
 fn constrain(element: ptr<function, Element>, family: u32, data_at: u32) {
     if TETRAHEDRA {
         solve_tetrahedron(element, data_at);
+    } else if ROPES {
+        solve_rope(element, family, bitcast<vec2f>(topology[data_at]));
     } else if family == HINGE {
         bend(element, bitcast<vec2f>(topology[data_at]));
     } else if MEMBRANE {

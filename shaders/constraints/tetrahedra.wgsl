@@ -12,13 +12,14 @@ fn fiber_gradient(element: Element, shares: vec3f) -> mat3x3f {
 }
 
 // C = |F m| - the rest scale, or half its square. A fibre that is inside out has a negative length.
-fn fiber_row(element: Element, is_reversed: bool, shares: vec3f, size: f32, softness: f32) -> Row {
+fn fiber_row(element: Element, is_reversed: bool, shares: vec3f, size: f32, softness: f32, wanted: f32,
+    is_plain: bool) -> Row {
     let now = edges_of(element) * shares;
-    let excess = length(now) - select(fiber_rest_scale(), -fiber_rest_scale(), is_reversed);
+    let excess = length(now) - select(wanted, -wanted, is_reversed);
     let gradient = fiber_gradient(element, shares);
     let total = shares.x + shares.y + shares.z;
     let mobility = dot(element.inverse_masses, vec4f(total * total, shares * shares));
-    if has(PLAIN_FIBER) {
+    if is_plain {
         let compliance = min(softness / mean_element_size(), LIMP) / max(excess * excess / 2.0, 1e-12);
         return Row(excess, gradient, compliance, HARDENING * mobility, HARDENING * MOST_PULL * length(now));
     }
@@ -56,7 +57,7 @@ fn solve_tetrahedron(element: ptr<function, Element>, data_at: u32) {
     let mobility = mobilities((*element).inverse_masses, rest);
     (*element).viscosity *= data[1].w;
 
-    // The stress of stretch is what the other two rows leave of the carried forces.
+    // The stress of stretch is what the other rows leave of the carried forces.
     let deformation = edges_of(*element) * rest;
     let swelling = cofactors(deformation) * transpose(rest);
     var of_stretch = (*element).last_impulses;
@@ -64,6 +65,11 @@ fn solve_tetrahedron(element: ptr<function, Element>, data_at: u32) {
     if FIBERS {
         fiber = unpack_direction(topology[data_at + 6u].x);
         of_stretch -= fiber_gradient(*element, shares * fiber) * (*element).multipliers.x;
+    }
+    var second = vec3f(0.0);
+    if CROSSED_FIBERS {
+        second = unpack_direction(second_fibers.direction);
+        of_stretch -= fiber_gradient(*element, shares * second) * (*element).multipliers.z;
     }
     if VOLUME {
         of_stretch -= swelling * (*element).multipliers.y;
@@ -78,7 +84,13 @@ fn solve_tetrahedron(element: ptr<function, Element>, data_at: u32) {
     if FIBERS {
         let is_reversed = dot(deformation * fiber, rotation * fiber) < 0.0;
         let softness = fiber_compliance() / max(bitcast<f32>(topology[data_at + 6u].y), 1e-9);
-        project(element, 0u, fiber_row(*element, is_reversed, shares * fiber, volume, softness));
+        project(element, 0u,
+            fiber_row(*element, is_reversed, shares * fiber, volume, softness, fiber_rest_scale(), has(PLAIN_FIBER)));
+    }
+    if CROSSED_FIBERS && second_fibers.factor > 0.0 {
+        let is_reversed = dot(deformation * second, rotation * second) < 0.0;
+        project(element, 2u, fiber_row(*element, is_reversed, shares * second, volume,
+            second_fibers.compliance / second_fibers.factor, second_fibers.rest_scale, second_fibers.is_plain));
     }
     if VOLUME {
         // A tangle can only come undone through flat elements, so one that is strained far beyond what its fibres ask

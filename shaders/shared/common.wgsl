@@ -127,6 +127,11 @@ fn anchors_of(particle: u32) -> u32 {
     return cloth.topology.anchors_at + particle * (1u + cloth.topology.tether_count);
 }
 
+// The words that follow the list of pins: 1 has the set of each slot, and 2 the slot of each particle on a spring.
+fn pin_list_at(list: u32) -> u32 {
+    return cloth.topology.pins_at + list * ((cloth.topology.pin_count + 1u) / 2u);
+}
+
 fn load_particle(particle: u32) -> Particle {
     let position = state[position_at(particle)];
     let velocity = state[velocity_at(particle)];

@@ -21,4 +21,4 @@ pub(crate) use retarget::retarget;
 pub use rig::Rig;
 pub(crate) use rig::{Channel, Clip, Interpolation, Node, Property};
 #[cfg(feature = "scene")]
-pub(crate) use track::{Keyframe, NO_KEY, Track, euler_rotation};
+pub(crate) use track::{Ease, Keyframe, NO_KEY, Track, euler_rotation};

@@ -10,6 +10,36 @@ const JOURNEY_SLICES: u32 = 128;
 /// Degrees. The chord of this much is 3% inside its arc.
 const MOST_TURN: f64 = 30.0;
 
+/// How a value gets from the key before to a key.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Ease {
+    #[default]
+    Linear,
+    /// It starts and ends at rest.
+    Smooth,
+    /// It starts at rest; or it ends so.
+    In,
+    Out,
+    /// It holds, and then jumps.
+    Step,
+}
+
+impl Ease {
+    pub const ALL: [Self; 5] = [Self::Linear, Self::Smooth, Self::In, Self::Out, Self::Step];
+    pub const NAMES: [&str; 5] = ["linear", "smooth", "in", "out", "step"];
+
+    /// From a share of the time to a share of the way.
+    pub fn apply(self, share: f64) -> f64 {
+        match self {
+            Self::Linear => share,
+            Self::Smooth => share * share * (3.0 - 2.0 * share),
+            Self::In => share * share,
+            Self::Out => share * (2.0 - share),
+            Self::Step => 0.0,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Keyframe {
     pub time: f64,
@@ -18,10 +48,11 @@ pub(crate) struct Keyframe {
     pub rotate: Vec3,
     pub scale: f32,
     pub teleport: bool,
+    pub ease: Ease,
 }
 
 pub(crate) const NO_KEY: Keyframe =
-    Keyframe { time: 0.0, translate: Vec3::ZERO, rotate: Vec3::ZERO, scale: 1.0, teleport: false };
+    Keyframe { time: 0.0, translate: Vec3::ZERO, rotate: Vec3::ZERO, scale: 1.0, teleport: false, ease: Ease::Linear };
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Track {
@@ -87,7 +118,7 @@ impl Track {
         let next = self.keys.partition_point(|key| key.time <= time + SLACK);
         let from = self.keys.get(next.saturating_sub(1)).unwrap_or(&NO_KEY);
         let Some(to) = self.keys.get(next).filter(|to| next > 0 && !to.teleport) else { return self.placed(from) };
-        let share = (time - from.time) / (to.time - from.time);
+        let share = to.ease.apply((time - from.time) / (to.time - from.time));
         let between = |from: Vec3, to: Vec3| from.as_dvec3().lerp(to.as_dvec3(), share).as_vec3();
         let scale = from.scale + (to.scale - from.scale) * share as f32;
         self.placed(&Keyframe {

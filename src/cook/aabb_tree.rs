@@ -136,6 +136,10 @@ impl AabbTree {
             let particle_count = items.len() - first;
             for (triangle, corner) in corners() {
                 let [a, b, opposite] = [0, 1, 2].map(|k| cluster[triangle][(corner + k) % 3]);
+                // A rope's triangles have sides of no length.
+                if a == b {
+                    continue;
+                }
                 let item = *item_of.entry([a.min(b), a.max(b)]).or_insert(items.len());
                 if item < items.len() {
                     items[item][3] = opposite;

@@ -1,7 +1,7 @@
 //! What the particles of a cooked shape make up.
 
 use super::constraints::Element;
-use crate::desc::ElementMaps;
+use crate::desc::{ClothParams, ElementMaps};
 
 /// What the particles make up.
 #[derive(Debug)]
@@ -9,11 +9,27 @@ pub(crate) enum Body {
     Sheet(WeaveOptions),
     Jointed(Jointed),
     Solid(Volume),
+    /// Its bends, and then its segments.
+    Rope(Vec<Element<2>>),
 }
 
 impl Body {
     pub fn is_sheet(&self) -> bool {
         matches!(self, Self::Sheet(_))
+    }
+
+    /// Kilograms in each unit of its particles' areas.
+    pub fn density(&self, params: &ClothParams) -> f32 {
+        match self {
+            Self::Sheet(_) => params.fabric.density,
+            Self::Jointed(_) => 1.0,
+            Self::Solid(_) => params.solid.density,
+            // Where there are only single points, each counts as 1 m.
+            Self::Rope(elements) if elements.is_empty() => {
+                params.rope.density * params.rope.cross_section() * params.rope.radius * 4.0 / 3.0
+            }
+            Self::Rope(_) => params.rope.density * params.rope.cross_section(),
+        }
     }
 }
 
@@ -23,10 +39,13 @@ pub(crate) struct WeaveOptions {
     pub elements: ElementMaps,
     /// The largest of their rest scales, and at least 1.
     pub most_growth: f32,
+    /// The share of the faces whose rest scale is under 1, and the largest of those scales.
+    pub elastic: Option<(f32, f32)>,
     /// A factor for each vertex of the input, or empty.
     pub bending_stiffness: Vec<f32>,
-    /// Radians from the u axis to the warp.
+    /// Radians from the u axis to the warp; and the same for each region.
     pub grain: f32,
+    pub grains: Vec<f32>,
     /// Metres in a unit of the UVs, if those are the shape at rest.
     pub pattern_scale: Option<f32>,
 }

@@ -8,11 +8,12 @@ use glam::{Vec3, Vec4};
 use super::aabb_tree::AabbTree;
 use super::block::{Block, Pair, pack_direction, vector_pairs};
 use super::body::{Body, Jointed, Volume, WeaveOptions};
-use super::constraints::{Link, find_links, is_lattice};
+use super::constraints::{Constraint, Link, find_links, is_lattice};
 use super::layout::{Layout, Layouts, Order, Packing, tile_size};
 use super::proxy::Simulated;
+use super::regions::Regions;
 use super::vertices::{direct_vertices, proxy_vertices};
-use crate::desc::Proxy;
+use crate::desc::{CookOptions, Proxy};
 use crate::error::{Result, invalid};
 use crate::mesh::{Influences, Mesh, MeshReport, Sample, Surface, bounds, doubled_area};
 
@@ -36,6 +37,7 @@ pub(super) struct Parts {
     pub vertices: Vec<Pair>,
     pub tables: Vec<Pair>,
     pub body: Body,
+    pub regions: Option<Regions>,
 }
 
 #[derive(Debug)]
@@ -52,7 +54,9 @@ pub(crate) struct Geometry {
     pub particle_of: Vec<u32>,
     /// Whether the vertices ride on a proxy, instead of being particles.
     pub has_proxy: bool,
-    /// For each particle: m² of a sheet, m³ of a solid, or kg of bone cloth.
+    /// For each vertex of `mesh`, whether it is in a trim that only rides along; or empty.
+    pub riders: Vec<bool>,
+    /// For each particle: m² of a sheet, m³ of a solid, m of a rope, or kg of bone cloth.
     pub areas: Vec<f32>,
     pub mean_area: f32,
     /// The diagonal of the bounds, m.
@@ -74,6 +78,8 @@ pub(crate) struct Geometry {
     pub probes: Vec<(usize, Vec3)>,
     pub body: Body,
     pub body_at: u32,
+    /// Their table of particles then comes first at `body_at`.
+    pub regions: Option<Regions>,
     pub layouts: Layouts,
     /// Its bounds and a checksum of its edges, once a snapshot has needed them.
     pub outline: OnceLock<(Vec3, Vec3, u32)>,
@@ -94,17 +100,19 @@ fn weld_with_area(mesh: &Mesh, name: &str) -> Result<Surface> {
 }
 
 impl Geometry {
-    pub fn new(input: &Mesh, proxy: &Proxy, held: &[u32], weaving: WeaveOptions) -> Result<Self> {
+    pub fn new(input: &Mesh, options: &CookOptions, weaving: WeaveOptions) -> Result<Self> {
         let welded = weld_with_area(input, "the mesh")?;
-        if let Proxy::Mesh(own) = proxy {
+        if let Proxy::Mesh(own) = &options.proxy {
             weld_with_area(own, "the proxy")?;
         }
         let (report, input) = (welded.report, &*welded.wound_alike(input));
-        let Simulated { mesh, surface, samples, places } = Simulated::choose(input, welded, proxy, held);
+        let particle_of = if options.regions.is_empty() { Vec::new() } else { welded.particle_of.clone() };
+        let Simulated { mesh, surface, samples, places, riders } = Simulated::choose(input, welded, options);
+        let regions = Regions::of_sheet(&options.regions, input, &particle_of, (&surface, &samples))?;
         let (areas, mean_area) = particle_areas(&surface);
         let skinned = if input.influences.is_empty() { &[] } else { &samples[..] };
         let heaviest = |place: &Sample| place.vertices[place.weights.max_position()];
-        Ok(Self::assemble(Parts {
+        let geometry = Self::assemble(Parts {
             input_count: input.positions.len(),
             particle_of: places
                 .as_ref()
@@ -123,18 +131,21 @@ impl Geometry {
             surface,
             samples,
             areas,
-        }))
+            regions,
+        });
+        Ok(Self { riders, ..geometry })
     }
 
     pub(super) fn assemble(parts: Parts) -> Self {
-        let Parts { surface, influences, body, .. } = parts;
+        let Parts { surface, influences, body, regions, .. } = parts;
         let (count, normals) = (surface.positions.len(), surface.normals());
         let mut block = Block::new();
         block.extend(
             surface.positions.iter().zip(&normals).flat_map(|(&at, &normal)| vector_pairs(at, pack_direction(normal))),
         );
         let rings_at = block.extend_lists(count, |particle| surface.rings.get(particle).to_vec());
-        let (vertices_at, body_at) = (block.extend(parts.vertices), block.extend(parts.tables));
+        let (vertices_at, body_at) = (block.extend(parts.vertices), block.end());
+        block.extend(regions.iter().flat_map(|regions| regions.particle_table(count)).chain(parts.tables));
         let influence_count = influences.iter().map(|each| each.iter().count()).max().unwrap_or(0);
         let influences_at = block.extend(influences.iter().flat_map(|each| {
             let packed = each.iter().map(|(joint, weight)| [u32::from(joint), weight.to_bits()]);
@@ -150,6 +161,7 @@ impl Geometry {
             samples: parts.samples,
             particle_of: parts.particle_of,
             has_proxy: parts.has_proxy,
+            riders: Vec::new(),
             mean_area: parts.areas.iter().sum::<f32>() / parts.areas.len().max(1) as f32,
             areas: parts.areas,
             spacing: parts.spacing,
@@ -174,6 +186,7 @@ impl Geometry {
             surface,
             body,
             body_at,
+            regions,
             block,
             rings_at,
             vertices_at,
@@ -198,10 +211,15 @@ impl Geometry {
         if let Body::Solid(volume) = &self.body { Some(volume) } else { None }
     }
 
+    pub fn is_rope(&self) -> bool {
+        matches!(self.body, Body::Rope(_))
+    }
+
     /// A particle is pinned if a pinned vertex leans on it most, or if it lies on the surface between pinned vertices.
     pub fn pinned_particles(&self, pins: &[u32]) -> Vec<bool> {
         let mut pinned = vec![false; self.samples.len()];
-        pins.iter().for_each(|&pin| pinned[self.particle_of[pin as usize] as usize] = true);
+        let own = pins.iter().filter(|&&pin| self.riders.get(pin as usize) != Some(&true));
+        own.for_each(|&pin| pinned[self.particle_of[pin as usize] as usize] = true);
         if let Body::Solid(Volume { holders, .. }) = &self.body {
             pins.iter()
                 .filter_map(|&pin| holders.get(pin as usize))
@@ -246,7 +264,10 @@ impl Geometry {
     pub fn triangles(&self) -> &Block {
         self.triangles.get_or_init(|| {
             let mut block = Block::new();
-            block.extend(self.surface.triangles().into_iter().flat_map(|[a, b, c]| [[a, b], [c, 0]]));
+            // A single point of a rope collides by itself.
+            block.extend(
+                self.surface.triangles().into_iter().filter(|[a, b, _]| a != b).flat_map(|[a, b, c]| [[a, b], [c, 0]]),
+            );
             block
         })
     }
@@ -259,9 +280,21 @@ impl Geometry {
         self.triangles().end() / 2
     }
 
+    /// With a tag for each constraint, if there are regions.
+    pub(super) fn lay_out<C: Constraint>(&self, constraints: &[C], order: Order, packing: Packing) -> Layout {
+        let mut layout = Layout::new(constraints, &self.surface.positions, order, packing);
+        if let Some(regions) = &self.regions {
+            let tags =
+                layout.cooked_numbers.iter().map(|&number| regions.tag(constraints[number as usize].particles()));
+            layout.tags_at = layout.block.extend(tags);
+        }
+        layout
+    }
+
     /// Each particle's own links, which need no order.
     pub fn gathered_layout(&self) -> Arc<Layout> {
-        let pack = || Layout::gathered(&self.links, self.samples.len());
+        let mix_of = |link: &Link| self.regions.as_ref().map_or(0, |regions| regions.tag(&link.ends)[0]);
+        let pack = || Layout::gathered(&self.links, self.samples.len(), mix_of);
         self.layouts.get_or_pack(("gathered", Order::Whole, Packing::Colours), pack)
     }
 

@@ -14,6 +14,8 @@ mod layout;
 mod neural;
 mod particle_maps;
 mod proxy;
+mod regions;
+mod rope;
 mod shape;
 mod shells;
 mod solid;
@@ -22,7 +24,7 @@ mod vertices;
 pub(crate) use aabb_tree::{AabbTree, CLUSTER_SIZE, MOST_MATES, TREE_LEAF};
 #[cfg(feature = "scene")]
 pub(crate) use anchors::InnerAnchors;
-pub(crate) use anchors::{FLEXIBILITY_MASK, LEFT_OUT};
+pub(crate) use anchors::{FLEXIBILITY_MASK, HeldSet, LEFT_OUT, NOT_HELD};
 pub(crate) use block::Block;
 #[cfg(all(test, feature = "train"))]
 pub(crate) use body::WeaveOptions;
@@ -30,6 +32,7 @@ pub(crate) use body::{Body, Jointed};
 pub(crate) use collider_mesh::{BRANCH_LEAVES, ColliderMesh, LEAF_SIZE};
 pub(crate) use constraints::{
     COMPLIANCE_FLOOR, Form, KINDS, Kind, LIMP, Limits, MATERIAL_NUMBERS, MOST_PULL, Material, STRETCH_FLOOR, kind_of,
+    with_second_fibers,
 };
 #[cfg(feature = "train")]
 pub(crate) use constraints::{Element, weave};

@@ -17,6 +17,9 @@ pub(crate) struct ParticleMaps {
 }
 
 impl ParticleMaps {
+    pub const NONE: Self =
+        Self { max_distance: UNLIMITED, backstop: UNLIMITED, mass: 1.0, stiffness: 1.0, collides: 1.0 };
+
     pub fn pack(&self) -> [Pair; 2] {
         [[self.max_distance, self.backstop], [self.mass.recip(), self.stiffness]].map(|pair| pair.map(f32::to_bits))
     }

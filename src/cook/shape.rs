@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::anchors::{Anchors, InnerAnchors};
+use super::anchors::{Anchors, HeldSet, InnerAnchors, LiveAnchors};
 use super::body::WeaveOptions;
 use super::constraints::{KINDS, LINKS, Limits, Specimen, choose_model, kind_of};
 use super::geometry::Geometry;
@@ -10,7 +10,7 @@ use super::layout::{MAX_RESIDENT, Order, Packing, colour};
 use super::neural::Network;
 use crate::desc::{ClothParams, CookOptions, Model, Proxy, VertexMaps, check_lists};
 use crate::error::{Result, check_memory, check_range, check_vertex, invalid};
-use crate::mesh::{Mesh, MeshReport};
+use crate::mesh::{Mesh, MeshReport, TetMesh};
 
 /// For each vertex, at the peak of cooking a sheet.
 const COOKING_BYTES: usize = 900;
@@ -22,6 +22,8 @@ pub struct ClothShape {
     pub(crate) geometry: Arc<Geometry>,
     pub(crate) anchors: Arc<Anchors>,
     pub(crate) network: Option<Network>,
+    /// Of its regions, and of its sets of fibres.
+    pub(crate) part_counts: [u8; 2],
 }
 
 impl ClothShape {
@@ -43,28 +45,33 @@ impl ClothShape {
         options.elements.check(mesh.faces.len())?;
         let bending = [("bending_stiffness", &options.bending_stiffness, 0.0..=1e6)];
         check_lists(bending, mesh.positions.len(), ["vertex", "vertices"])?;
-        if !options.fibers.is_empty() || !options.elements.fiber_stiffness.is_empty() {
+        check_range("merge_distance", options.merge_distance, 0.0..=100.0)?;
+        if options.merge_distance > 0.0 && !matches!(options.proxy, Proxy::Vertices(_)) {
+            return Err(invalid("merge_distance", "needs a `proxy` that is a number of vertices"));
+        }
+        if !options.fibers.is_empty() || !options.fiber_sets.is_empty() || !options.elements.fiber_stiffness.is_empty()
+        {
             return Err(invalid("fibers", "are for a solid; use `cook_solid`"));
         }
         if !options.elements.is_empty() && options.proxy != Proxy::None {
             return Err(invalid("a map of elements", "cannot go with a proxy; use a per-vertex map"));
         }
+        let shrunk = || options.elements.rest_scale.iter().copied().filter(|&scale| scale < 1.0);
         let weaving = WeaveOptions {
+            elastic: shrunk().reduce(f32::max).map(|scale| (shrunk().count() as f32 / mesh.faces.len() as f32, scale)),
+            grains: options.regions.iter().map(|own| own.grain.unwrap_or(options.grain).to_radians()).collect(),
             elements: options.elements.clone(),
             most_growth: options.elements.rest_scale.iter().copied().fold(1.0, f32::max),
             bending_stiffness: options.bending_stiffness.clone(),
             grain: options.grain.to_radians(),
             pattern_scale: options.pattern_scale,
         };
-        let at_zero = options.maps.max_distance.iter().zip(0..).filter(|(distance, _)| **distance == 0.0);
-        let held: Vec<u32> = options.pins.iter().copied().chain(at_zero.map(|(_, vertex)| vertex)).collect();
-        let geometry = Geometry::new(mesh, &options.proxy, &held, weaving)?;
+        let geometry = Geometry::new(mesh, options, weaving)?;
         // Crowds have links and gain cloths as they run, so that layout is packed now.
         let order =
             if geometry.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled(geometry.tile_size()) };
         LINKS.layout(&geometry, order, Packing::Tiles);
-        let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone(), Default::default())?;
-        Ok(Self::new(geometry, anchors))
+        Self::with_options(geometry, options)
     }
 
     /// The same garment, posed by a network that was trained on it. A cloth of this shape needs
@@ -75,7 +82,25 @@ impl ClothShape {
     }
 
     pub(super) fn new(geometry: Geometry, anchors: Anchors) -> Self {
-        Self { geometry: Arc::new(geometry), anchors: Arc::new(anchors), network: None }
+        Self { geometry: Arc::new(geometry), anchors: Arc::new(anchors), network: None, part_counts: [0, 1] }
+    }
+
+    pub(super) fn with_options(geometry: Geometry, options: &CookOptions) -> Result<Self> {
+        let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone())?;
+        let part_counts = [options.regions.len(), options.fiber_sets.len().max(1)].map(|count| count as u8);
+        Ok(Self { part_counts, ..Self::new(geometry, anchors) })
+    }
+
+    /// With its regions as heavy as these parameters say, and held by these sets of pins.
+    pub(crate) fn adapted(&self, params: &ClothParams, sets: &[HeldSet]) -> Self {
+        let (body, mixes) = (&self.geometry.body, self.geometry.regions.iter().flat_map(|regions| &regions.mixes));
+        let mut densities: Vec<f32> =
+            mixes.map(|&mix| body.density(&params.of_mix(mix)) / body.density(params)).collect();
+        if densities.iter().all(|&ratio| ratio == 1.0) {
+            densities.clear();
+        }
+        let live = LiveAnchors { densities, sets: sets.to_vec() };
+        Self { anchors: self.anchors.adapted(&self.geometry, live), ..self.clone() }
     }
 
     /// The same geometry with other pins and maps.
@@ -102,18 +127,18 @@ impl ClothShape {
         choose_model(&self.geometry, params)
     }
 
-    /// In kilograms, of a sheet or a solid at a scale that has no sign.
+    /// In kilograms, of anything but bones, at a scale that has no sign.
     pub(crate) fn mass(&self, params: &ClothParams, scale: f32) -> f32 {
-        let is_solid = self.geometry.volume().is_some();
-        self.anchors.extent
-            * if is_solid { params.solid.density * scale.powi(3) } else { params.fabric.density * scale * scale }
+        let body = &self.geometry.body;
+        self.anchors.extent * body.density(params) * scale.powi(if body.is_sheet() { 2 } else { 3 })
     }
 
     pub(crate) fn limits(&self, params: &ClothParams, scale: f32) -> Limits {
         (KINDS[kind_of(&self.geometry, params)].limits)(&self.specimen(params, scale, 1.0, 1.0))
     }
 
-    /// The mesh whose vertices the solver writes: the input, subdivided if the proxy asked for that.
+    /// The mesh whose vertices the solver writes: the input, subdivided if the proxy asked for that. A rope's has its
+    /// points, and after those the tubes round them.
     pub fn mesh(&self) -> &Mesh {
         &self.geometry.mesh
     }
@@ -133,6 +158,12 @@ impl ClothShape {
     /// How many tetrahedra a solid has; 0 for anything else.
     pub fn tetrahedron_count(&self) -> usize {
         self.geometry.volume().map_or(0, |volume| volume.elements.len())
+    }
+
+    /// A solid's points and tetrahedra, such as those that a surface was filled with.
+    pub fn tetrahedra(&self) -> Option<TetMesh> {
+        let corners = self.geometry.volume()?.elements.iter().map(|element| element.corners);
+        Some(TetMesh::new(self.geometry.surface.positions.clone(), corners.collect()))
     }
 
     /// The input's parts and faults.

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::maps::{ElementMaps, VertexMaps};
+use super::material::Region;
 use crate::mesh::Mesh;
 
 /// What is simulated in place of the mesh.
@@ -29,6 +30,11 @@ pub struct CookOptions {
     pub maps: VertexMaps,
     /// What is simulated.
     pub proxy: Proxy,
+    /// With [`Proxy::Vertices`], a piece that comes this near to a larger one moves with it, m. A small piece, or one
+    /// that is this near everywhere, rides on the other and loses its own pins. Any other is sewn on, unless it has pins.
+    pub merge_distance: f32,
+    /// Parts that have a material of their own, up to 255.
+    pub regions: Vec<Region>,
     /// Degrees from the u axis of the UVs to the warp of a woven cloth, counter-clockwise on the texture.
     pub grain: f32,
     /// Takes the UVs as the flat pattern that a woven cloth was cut from, with this many metres in a unit. The mesh's
@@ -40,6 +46,9 @@ pub struct CookOptions {
     pub elements: ElementMaps,
     /// For a solid: the direction of the fibres at each vertex. A tetrahedron takes the sum at its corners. Empty is +Z.
     pub fibers: Vec<Vec3>,
+    /// In place of `fibers`: up to 255 sets of them, each with a vector for every tetrahedron. Its length is a factor on
+    /// the set's stiffness, and zero leaves the tetrahedron out. Two sets can run through one tetrahedron.
+    pub fiber_sets: Vec<Vec<Vec3>>,
 }
 
 impl CookOptions {

@@ -2,8 +2,7 @@
 
 use glam::Vec3;
 
-use super::fabric::Fabric;
-use super::solid::{Solid, Stretch};
+use super::material::{Fabric, Fiber, RegionParams, Rope, Solid, Stretch};
 use super::table::{Choice, Table, Takers, parameters};
 use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, invalid};
 
@@ -109,8 +108,8 @@ impl Default for Convergence {
 }
 
 const SHEETS: Takers = Takers::SHEET;
-const SHEETS_AND_SOLIDS: Takers = SHEETS.union(Takers::SOLID);
-const OBJECTS: Takers = SHEETS_AND_SOLIDS.union(Takers::BONES);
+const BODIES: Takers = SHEETS.union(Takers::SOLID).union(Takers::ROPE);
+const OBJECTS: Takers = BODIES.union(Takers::BONES);
 
 parameters! {
     /// Everything about a cloth that can change while it runs.
@@ -120,6 +119,12 @@ parameters! {
         fabric: Fabric = Fabric::default();
         /// What it is made of instead, if its shape is a solid.
         solid: Solid = Solid::default();
+        /// Or a rope.
+        rope: Rope = Rope::default();
+        /// For each of the shape's [`regions`](crate::CookOptions::regions). One that has none is like the rest.
+        regions: Vec<RegionParams> = Vec::new();
+        /// For each of a solid's [`fiber_sets`](crate::CookOptions::fiber_sets) after the first, whose are in `solid`.
+        more_fibers: Vec<Fiber> = Vec::new();
         /// Replaces the stiffnesses of the fabric's links.
         convergence: Option<Convergence> = None;
         /// A factor on the stiffness of every chain, spring and VRM bone.
@@ -140,31 +145,32 @@ parameters! {
         };
         /// Caps the chosen frequency at what a game can afford, even if the object is then softer than it should be.
         /// A scene starts with it off.
-        real_time: bool = true => { takers: SHEETS_AND_SOLIDS.union(Takers::SOLVER) };
+        real_time: bool = true => { takers: BODIES.union(Takers::SOLVER) };
         /// How links are solved.
         method: Method = Method::GaussSeidel => { takers: SHEETS.union(Takers::SOLVER) };
         /// Passes over the constraints in each substep. A higher frequency is the better buy.
         iterations: u32 = 1 => { valid: 1.0..=1000.0, slider: 1.0..=16.0, takers: OBJECTS.union(Takers::SOLVER) };
 
         /// How it collides with itself. A scene starts a cloth with `"surfaces"`.
-        self_collision: SelfCollision = SelfCollision::Off => { takers: SHEETS_AND_SOLIDS };
+        self_collision: SelfCollision = SelfCollision::Off => { takers: BODIES };
         /// The ratio of lengths that it grows to. Links have none.
-        rest_scale: f32 = 1.0 => { valid: 0.01..=100.0, slider: 0.5..=2.0, takers: SHEETS_AND_SOLIDS };
+        rest_scale: f32 = 1.0 => { valid: 0.01..=100.0, slider: 0.5..=2.0, takers: BODIES };
         /// Pressure above the air outside, on the back of each face; or on the inside, if the cloth is closed.
         pressure: f32 ["Pa"] = 0.0 => { valid: -1e6..=1e6, slider: 0.0..=200.0, takers: SHEETS };
         /// The rate at which velocity relative to the cloth's transform dies away.
         damping: f32 ["1/s"] = 0.5 => { valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=20.0, takers: OBJECTS };
         /// Lets damping slow the flight and spin of a body that has no pins, and not only the motion within it.
         /// A scene that gives `damping` starts with it on.
-        damping_brakes_flight: bool = false => { takers: SHEETS_AND_SOLIDS };
-        /// The gap kept between the cloth and a collider. A scene starts a solid with 0.
+        damping_brakes_flight: bool = false => { takers: BODIES };
+        /// The gap kept between the cloth and a collider. A scene starts a solid with 0, and a rope, to whose radius
+        /// it is added.
         thickness: f32 ["m"] = 0.004 => { valid: 0.0..=100.0, slider: 0.0..=0.05, takers: OBJECTS };
         /// A Coulomb coefficient that replaces every collider's own.
         friction: Option<f32> = None => { valid: 0.0..=100.0, slider: 0.0..=2.0, when_on: 0.4, takers: OBJECTS };
         /// Holds each particle to the pins with the stiffness that too long a substep takes from the fabric.
         tethers: bool = true => { takers: SHEETS };
         /// Lets points inside each triangle collide too.
-        virtual_particles: bool = true => { takers: SHEETS_AND_SOLIDS };
+        virtual_particles: bool = true => { takers: BODIES };
         /// The barycentric weights of those points, up to 16. Empty gives the centre and the middle of each side.
         virtual_pattern: Vec<Vec3> = Vec::new();
         /// Sweeps particles and edges against fast colliders.
@@ -172,21 +178,21 @@ parameters! {
         /// Curbs stretch on colliders. A particle that was pushed by p is heavier by this times p², up to double, and
         /// the edges at it take up more of their stretch: half at 10.
         collision_mass_scale: f32 ["1/m²"] = 0.0 => {
-            valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=200.0, takers: SHEETS_AND_SOLIDS,
+            valid: 0.0..=MAX_MAGNITUDE, slider: 0.0..=200.0, takers: BODIES,
         };
 
         /// The gap kept to other cloth; of two, the larger counts. `None` is the thickness, plus as much as a solid's
         /// surface stands out from its tetrahedra; or the particles' own spacing where they collide as particles. Parts
         /// that are closer at rest keep 70% of that distance.
         cloth_distance: Option<f32> ["m"] = None => {
-            valid: 1e-5..=100.0, slider: 0.001..=0.1, when_on: 0.01, takers: SHEETS_AND_SOLIDS,
+            valid: 1e-5..=100.0, slider: 0.001..=0.1, when_on: 0.01, takers: BODIES,
         };
         /// The share of an overlap with cloth that one pass undoes.
-        cloth_stiffness: f32 = 1.0 => { valid: 0.0..=1.0, takers: SHEETS_AND_SOLIDS };
+        cloth_stiffness: f32 = 1.0 => { valid: 0.0..=1.0, takers: BODIES };
         /// The Coulomb coefficient on other cloth; of two, the larger counts.
-        cloth_friction: f32 = 0.4 => { valid: 0.0..=100.0, slider: 0.0..=2.0, takers: SHEETS_AND_SOLIDS };
+        cloth_friction: f32 = 0.4 => { valid: 0.0..=100.0, slider: 0.0..=2.0, takers: BODIES };
         /// Where two cloths pass through each other, the higher layer comes out on the front of the lower.
-        layer: u32 = 0 => { valid: 0.0..=1e6, slider: 0.0..=8.0, takers: SHEETS_AND_SOLIDS };
+        layer: u32 = 0 => { valid: 0.0..=1e6, slider: 0.0..=8.0, takers: BODIES };
 
         /// A factor on the world's gravity.
         gravity_scale: f32 = 1.0 => { valid: -1e3..=1e3, slider: 0.0..=4.0, takers: OBJECTS };
@@ -197,7 +203,7 @@ parameters! {
         /// Picks the random acceleration and the gusts.
         seed: u32 = 0 => { slider: 0.0..=100.0, takers: OBJECTS };
         /// Its velocity at the start and after a reset.
-        initial_velocity: Vec3 ["m/s"] = Vec3::ZERO => { key: "velocity", takers: SHEETS_AND_SOLIDS };
+        initial_velocity: Vec3 ["m/s"] = Vec3::ZERO => { key: "velocity", takers: BODIES };
 
         /// How much headwind and frame drag the transform's velocity gives.
         world_velocity_scale: MotionScale = MotionScale::splat(1.0)
@@ -235,7 +241,7 @@ parameters! {
         /// Lets colliders move pinned particles, as Unity does.
         colliders_move_pins: bool = false => { takers: SHEETS };
         /// Multiplies max distance and backstop by the transform's scale, as Unity does. Otherwise they are metres.
-        scale_distances: bool = false => { takers: SHEETS_AND_SOLIDS };
+        scale_distances: bool = false => { takers: BODIES };
         /// Freezes the cloth. It still moves with its transform, and resumes on the present pose.
         paused: bool = false => { takers: OBJECTS };
     }
@@ -250,7 +256,10 @@ impl ClothParams {
     pub(crate) fn check(&self) -> Result<()> {
         self.fabric.check_rows()?;
         self.solid.check_rows()?;
-        self.solid.fiber.check_rows()?;
+        self.fibers().try_for_each(Fiber::check_rows)?;
+        self.rope.check_rows()?;
+        self.regions.iter().try_for_each(RegionParams::check_rows)?;
+        self.regions.iter().filter_map(|region| region.fabric.as_ref()).try_for_each(Fabric::check_rows)?;
         self.check_rows()?;
         if let Some(rates) = self.convergence {
             check_range("convergence.stretch", rates.stretch, 0.0..=1.0)?;

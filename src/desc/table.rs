@@ -22,6 +22,23 @@ pub(crate) enum Value {
     },
 }
 
+impl Value {
+    /// A share of the way to another. What has no values in between stays as it is.
+    #[cfg(feature = "scene")]
+    pub fn towards(self, other: Self, share: f32) -> Self {
+        let between = |from: f32, to: f32| match (f64::from(from), f64::from(to) - f64::from(from)) {
+            (start, change) if change.is_finite() => (start + change * f64::from(share)) as f32,
+            _ => from,
+        };
+        match (self, other) {
+            (Self::Number(from), Self::Number(to)) => Self::Number(between(from, to)),
+            (Self::Optional(Some(from)), Self::Optional(Some(to))) => Self::Optional(Some(between(from, to))),
+            (Self::Vector(from), Self::Vector(to)) => Self::Vector(from + (to - from) * share),
+            _ => self,
+        }
+    }
+}
+
 /// A type that a parameter can have.
 pub(crate) trait Stored {
     fn value(&self) -> Value;
@@ -79,6 +96,7 @@ bitflags::bitflags! {
         /// The top level.
         const WORLD = 1 << 5;
         const WIND = 1 << 6;
+        const ROPE = 1 << 7;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::fabric::Fabric;
+use super::material::Fabric;
 use super::params::{ClothParams, Convergence, MAX_FREQUENCY, MotionScale, SelfCollision};
 use super::table::{Table, parameters};
 use crate::error::{MAX_MAGNITUDE, Result};

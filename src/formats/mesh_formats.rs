@@ -40,7 +40,7 @@ impl MeshFile {
 
     fn mend(&mut self) -> crate::error::Result<()> {
         self.mend_values();
-        self.mesh.check()?;
+        if self.segments.is_empty() { self.mesh.check() } else { self.mesh.check_lists() }?;
         if self.tetrahedra.is_empty() {
             self.mend_faces();
         }

@@ -52,6 +52,7 @@ pub use picture::{GifWriter, read_picture, write_png};
 pub use source::AssetSource;
 #[cfg(feature = "scene")]
 pub(crate) use source::Inputs;
+pub use tetrahedra::write_tetrahedra;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};

@@ -212,10 +212,15 @@ impl Mesh {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let count = self.positions.len();
-        if count == 0 || self.faces.is_empty() {
+        if self.positions.is_empty() || self.faces.is_empty() {
             return Err(invalid("the mesh", "is empty; it needs at least one triangle or quad"));
         }
+        self.check_lists()
+    }
+
+    /// The same, for one that may have only points.
+    pub(crate) fn check_lists(&self) -> Result<()> {
+        let count = self.positions.len();
         check_limit("vertices", count, Self::MAX_VERTICES, "split or reduce the mesh")?;
         check_limit("faces", self.faces.len(), 2 * Self::MAX_VERTICES, "split or reduce the mesh")?;
         if let Some(vertex) = self.positions.iter().position(|&position| !is_bounded(position)) {

@@ -1,5 +1,7 @@
 //! Meshes made from numbers.
 
+use std::f32::consts::{PI, TAU};
+
 use glam::{Vec2, Vec3};
 
 use super::{Face, Mesh};
@@ -31,17 +33,24 @@ impl Mesh {
     /// The surface round two spheres and the cone that touches both.
     #[cfg(feature = "scene")]
     pub(crate) fn capsule(a: Vec3, b: Vec3, radii: [f32; 2]) -> Self {
-        use std::f32::consts::{PI, TAU};
-        const CAP_ROWS: u32 = 14;
+        Self::capsule_of(a, b, radii, 40, 14)
+    }
+
+    /// The same for one that is thin, or one of many. The first half of its vertices are round `a`.
+    pub(crate) fn coarse_capsule(a: Vec3, b: Vec3, radii: [f32; 2]) -> Self {
+        Self::capsule_of(a, b, radii, 9, 4)
+    }
+
+    fn capsule_of(a: Vec3, b: Vec3, radii: [f32; 2], sides: u32, cap_rows: u32) -> Self {
         let axis = (b - a).normalize_or(Vec3::Y);
         let (across, _) = axis.any_orthonormal_pair();
         let waist = ((radii[1] - radii[0]) / a.distance(b).max(1e-9)).clamp(-1.0, 1.0).acos();
         let mut normals = Vec::new();
-        let mut mesh = Self::patch([41, 2 * CAP_ROWS], |uv| {
-            let row = (uv.y * (2 * CAP_ROWS - 1) as f32).round() as u32;
-            let share = (row % CAP_ROWS) as f32 / (CAP_ROWS - 1) as f32;
+        let mut mesh = Self::patch([sides + 1, 2 * cap_rows], |uv| {
+            let row = (uv.y * (2 * cap_rows - 1) as f32).round() as u32;
+            let share = (row % cap_rows) as f32 / (cap_rows - 1) as f32;
             let (centre, radius, polar) =
-                if row < CAP_ROWS { (a, radii[0], waist * share) } else { (b, radii[1], waist + (PI - waist) * share) };
+                if row < cap_rows { (a, radii[0], waist * share) } else { (b, radii[1], waist + (PI - waist) * share) };
             let (sin, cos) = (uv.x * TAU).sin_cos();
             let normal = (across * cos - axis.cross(across) * sin) * polar.sin() - axis * polar.cos();
             normals.push(normal);

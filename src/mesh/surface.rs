@@ -1,5 +1,7 @@
 //! A mesh with its seams welded, and its adjacency.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec3, Vec3};
 
 use super::buckets::Buckets;
@@ -98,6 +100,22 @@ impl Surface {
         let mut surface = Self::new(positions, &mesh.faces, particle_of, vertex_of);
         surface.report.overweighted_vertices = mesh.influences.iter().filter(|each| each.is_cut()).count();
         surface
+    }
+
+    /// Of points and the segments between them, with those that coincide welded. A segment is a triangle with its second
+    /// corner twice, and a single point one with its corner thrice, so that they meet things as a sheet does.
+    pub fn of_segments(points: &[Vec3], segments: &[[u32; 2]]) -> Self {
+        let mut surface = Self::weld(&Mesh::new(points.to_vec(), Vec::new()));
+        let welded = segments.iter().map(|ends| ends.map(|end| surface.particle_of[end as usize]));
+        let joins: BTreeSet<[u32; 2]> = welded.filter(|[a, b]| a != b).map(|[a, b]| [a.min(b), a.max(b)]).collect();
+        let (count, joined) = (surface.positions.len(), joins.iter().flatten().copied().collect::<BTreeSet<u32>>());
+        let single = (0..count as u32).filter(|particle| !joined.contains(particle)).map(|particle| [particle; 2]);
+        surface.faces = joins.iter().copied().chain(single).map(|[a, b]| Face::Triangle([a, b, b])).collect();
+        surface.edges =
+            joins.iter().zip(0..).map(|(&ends, face)| Edge { ends, faces: [face; 2], face_count: 2 }).collect();
+        surface.piece_of = components(count, joins.into_iter());
+        let pieces = surface.piece_of.iter().zip(0..).filter(|(piece, particle)| *piece == particle).count();
+        Self { report: MeshReport { particles: count, pieces, ..MeshReport::default() }, ..surface }
     }
 
     /// Every point is a particle of its own.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Mat3, Mat4, Vec3};
 
-use super::{Face, Mesh};
+use super::{Face, Mesh, Nearest, Sample};
 use crate::error::{Result, check_limit, check_vector, check_vertex, invalid};
 
 /// Of a regular tetrahedron's volume for its edges. A flatter one has no usable shape at rest.
@@ -57,6 +57,26 @@ impl TetMesh {
             }
         }
         Ok(Mesh::new(self.positions.clone(), open.into_values().map(Face::Triangle).collect()))
+    }
+
+    /// For each point, its place on a surface that the solid carries.
+    pub(crate) fn places_on(&self, surface: &Mesh) -> Vec<Sample> {
+        if surface.positions == self.positions {
+            return (0..self.positions.len() as u32).map(Sample::at_vertex).collect();
+        }
+        let nearest = Nearest::new(&surface.positions, surface.triangles());
+        self.positions.iter().map(|&at| nearest.sample(at, Vec3::ZERO)).collect()
+    }
+
+    /// For each tetrahedron, the mean at its corners of a value that each vertex of the surface has.
+    pub(crate) fn means<T: Copy + std::iter::Sum + std::ops::Mul<f32, Output = T>>(
+        &self,
+        places: &[Sample],
+        values: &[T],
+    ) -> Vec<T> {
+        let parts = |corners: &[u32; 4]| corners.map(|corner| places[corner as usize].parts()).into_iter().flatten();
+        let mean = |corners| parts(corners).map(|(vertex, weight)| values[vertex] * (weight / 4.0)).sum();
+        self.tetrahedra.iter().map(mean).collect()
     }
 
     /// From the first corner to each of the others.

@@ -14,8 +14,8 @@ fn floor(height: f32) -> (&'static str, Table) {
     ("collider", Table::from_iter([("shape", value("plane")), ("point", value(point))]))
 }
 
-/// Hangs the mesh by its top or, if it lies flat, drops it on a ball. An avatar stands, and a solid falls on a floor.
-/// Also returns the metres that the scene takes a unit of the mesh for.
+/// Hangs the mesh by its top or, if it lies flat, drops it on a ball. An avatar stands, a solid falls on a floor, and a
+/// rope hangs by its first point. Also returns the metres that the scene takes a unit of the mesh for.
 pub(super) fn scene_round_mesh(file: &MeshFile, path: &Path) -> (DocumentMut, f32) {
     let name = value(&*path.file_name().unwrap_or_default().to_string_lossy());
     if !file.bones.vrm.is_empty() || !file.rig.humanoid.is_empty() {
@@ -29,6 +29,11 @@ pub(super) fn scene_round_mesh(file: &MeshFile, path: &Path) -> (DocumentMut, f3
         return (document_of([("solid", scaled(scale)), floor(scale * low.y - 0.2)]), scale);
     }
     let scale = if longest > LARGEST_GARMENT / 2.0 { longest.recip() } else { 1.0 };
+    if file.mesh.faces.is_empty() {
+        let mut rope = scaled(scale);
+        rope["pin"] = value(Array::from_iter([i64::from(file.segments[0][0])]));
+        return (document_of([("rope", rope)]), scale);
+    }
     let (size, centre, mut cloth) = ((high - low) * scale, low.midpoint(high) * scale, scaled(scale));
     if size.y > 0.05 * size.max_element() {
         cloth["pin"] = value(InlineTable::from_iter([("top", decimal(0.04 * size.y))]));

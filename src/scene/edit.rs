@@ -5,6 +5,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike}
 use super::Scene;
 use super::file::{ANY, Knob, Node, Setting, Settings, knobs, replace, to_toml, with_comments_of};
 use super::objects::Assets;
+use crate::cook::Body;
 use crate::desc::Takers;
 use crate::formats::FileError;
 
@@ -20,13 +21,13 @@ pub enum Section {
     Fog,
     /// `[camera]`.
     Camera,
-    /// A `[[cloth]]`, or after those a `[[solid]]`.
+    /// A `[[cloth]]`, or after those a `[[solid]]` and then a `[[rope]]`.
     Cloth(usize),
     /// A cloth's `fabric`.
     Fabric(usize),
     /// A `[[collider]]`.
     Collider(usize),
-    /// A solid's `fiber`.
+    /// A solid's `fiber`, or the first of them.
     Fiber(usize),
     /// A character's `dynamics`.
     Dynamics(usize),
@@ -48,10 +49,14 @@ fn table_of(document: &mut DocumentMut, section: Section) -> Option<&mut dyn Tab
             ("wind", 0)
         }
         Section::Cloth(index) | Section::Fabric(index) | Section::Fiber(index) => {
-            let cloths = (0..)
-                .take_while(|&cloth: &usize| document.get("cloth").and_then(|all| all.get(cloth)).is_some())
-                .count();
-            index.checked_sub(cloths).map_or(("cloth", index), |solid| ("solid", solid))
+            let count = |key: &str| {
+                (0..).take_while(|&own: &usize| document.get(key).and_then(|all| all.get(own)).is_some()).count()
+            };
+            let (cloths, solids) = (count("cloth"), count("solid"));
+            match index.checked_sub(cloths) {
+                None => ("cloth", index),
+                Some(later) => later.checked_sub(solids).map_or(("solid", later), |rope| ("rope", rope)),
+            }
         }
         Section::Dynamics(index) => ("character", index),
         Section::Collider(index) => ("collider", index),
@@ -67,7 +72,7 @@ fn table_of(document: &mut DocumentMut, section: Section) -> Option<&mut dyn Tab
     if let Some(preset) = fabric.as_str().map(|preset| InlineTable::from_iter([("preset", preset)])) {
         replace(fabric, preset.into());
     }
-    fabric.as_table_like_mut()
+    if fabric.is_table_like() { fabric.as_table_like_mut() } else { fabric.get_mut(0)?.as_table_like_mut() }
 }
 
 impl Scene {
@@ -75,15 +80,21 @@ impl Scene {
     /// the scene does not have.
     pub fn knobs(&self, section: Section) -> Vec<Knob> {
         let settings = &self.settings;
-        let is_solid = |index: usize| self.cloths.get(index).is_some_and(|cloth| cloth.shape.tetrahedron_count() > 0);
-        let of_sheet = |index: usize| settings.params.get(index).filter(|_| !is_solid(index));
+        let body = |index: usize| self.cloths.get(index).map(|cloth| &cloth.shape.geometry.body);
+        let is_solid = |index: usize| matches!(body(index), Some(Body::Solid(_)));
+        let of_sheet = |index: usize| body(index).filter(|body| body.is_sheet()).map(|_| &settings.params[index]);
         let of_solid = |index: usize| settings.params.get(index).filter(|_| is_solid(index));
         let found = match section {
-            Section::World => Some(knobs(Takers::WORLD, &settings.environment)),
-            Section::Wind => Some(knobs(Takers::WIND, &settings.first_wind)),
-            Section::Fog => settings.fog.as_ref().map(|fog| knobs(ANY, fog)),
+            Section::World => Some(knobs(Takers::WORLD, &settings.world)),
+            Section::Wind => {
+                Some(knobs(Takers::WIND, &settings.winds.first().map(|wind| wind.set.air).unwrap_or_default()))
+            }
+            Section::Fog => settings.fog.first().map(|fog| knobs(ANY, &fog.set)),
             Section::Cloth(index) if is_solid(index) => {
                 of_solid(index).map(|own| [knobs(ANY, &own.solid), knobs(Takers::SOLID, own)].concat())
+            }
+            Section::Cloth(index) if matches!(body(index), Some(Body::Rope(_))) => {
+                Some([knobs(ANY, &settings.params[index].rope), knobs(Takers::ROPE, &settings.params[index])].concat())
             }
             Section::Cloth(index) => of_sheet(index).map(|own| {
                 let neural = if self.cloths[index].shape.network.is_some() { Takers::NEURAL } else { Takers::empty() };
@@ -93,7 +104,7 @@ impl Scene {
             Section::Fiber(index) => of_solid(index).map(|own| knobs(ANY, &own.solid.fiber)),
             Section::Dynamics(index) => {
                 let bones = self.characters.get(index).and_then(|character| character.bones.as_ref());
-                bones.map(|_| knobs(Takers::BONES, &settings.dynamics[index]))
+                bones.map(|_| knobs(Takers::BONES, &settings.params[self.cloths.len() + index]))
             }
             Section::Camera | Section::Collider(_) => None,
         };
@@ -114,6 +125,9 @@ impl Scene {
         let mut document = self.document()?;
         let table =
             table_of(&mut document, section).filter(|_| live || self.knobs(section).iter().any(|knob| knob.key == key));
+        // A solid's map of stiffness is cooked into its tetrahedra.
+        let table = table
+            .filter(|table| key != "stiffness" || table.get(key).is_none_or(|old| old.is_float() || old.is_integer()));
         let table = table.ok_or_else(|| {
             FileError::new(
                 &self.path,

@@ -99,7 +99,9 @@ impl Scene {
             .map(|(index, node)| Character::read(node, index, &mut assets))
             .collect::<Result<Vec<_>, _>>()?;
         let read_cloth = |(index, node)| SceneCloth::read(node, index, &mut characters, &mut assets, None);
-        let numbered = root.tables("cloth")?.iter().enumerate().chain(root.tables("solid")?.iter().enumerate());
+        let numbered = [root.tables("cloth")?, root.tables("solid")?, root.tables("rope")?]
+            .into_iter()
+            .flat_map(|all| all.iter().enumerate());
         let cloths = numbered.map(read_cloth).collect::<Result<Vec<_>, _>>()?;
         for (index, (node, character)) in root.tables("character")?.iter().zip(&mut characters).enumerate() {
             character.finish(node, worn_by(&cloths, index))?;
@@ -137,12 +139,16 @@ impl Scene {
     fn relate(&mut self, root: &Node) -> Result<(), FileError> {
         let attach = |node| SceneAttachment::read(node, self);
         self.attachments = root.tables("attachment")?.iter().map(attach).collect::<Result<_, _>>()?;
+        for ((index, cloth), node) in self.cloths.iter().enumerate().zip(root.simulated()?) {
+            cloth.check_trims(node, self.attachments.iter().flat_map(|attachment| attachment.vertices_of(index)))?;
+        }
         self.warnings.extend(self.overlap_warnings());
         Ok(())
     }
 
-    /// Also finds what each collider belongs to.
+    /// Also finds what each collider belongs to, and what pins and winds follow.
     fn check_names(&mut self, root: &Node) -> Result<(), FileError> {
+        self.find_carriers(root)?;
         let colliders = root.tables("collider")?;
         for (index, node) in colliders.iter().enumerate() {
             let owner = self.settings.colliders[index].find_owner(self).map_err(|problem| node.error(problem))?;
@@ -196,15 +202,15 @@ impl Scene {
         &self.warnings
     }
 
-    /// The cloths and then the solids, each in file order.
+    /// The cloths, then the solids and then the ropes, each in file order.
     pub fn cloths(&self) -> &[SceneCloth] {
         &self.cloths
     }
 
-    /// The name and rest mesh of each cloth and solid, then of each character, then of each mesh collider.
+    /// The name and rest mesh of each cloth, solid and rope, then of each character, then of each mesh collider.
     pub fn objects(&self) -> impl Iterator<Item = (&str, &MeshFile)> {
         let cloths = self.cloths.iter().map(|cloth| (cloth.name.as_str(), &*cloth.file));
-        let characters = self.characters.iter().map(|character| (character.name.as_str(), &*character.file));
+        let characters = self.characters.iter().map(|character| (character.name.as_str(), &*character.cached));
         cloths
             .chain(characters)
             .chain(self.mesh_colliders.iter().map(|mesh_collider| (mesh_collider.name.as_str(), &*mesh_collider.file)))

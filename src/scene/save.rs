@@ -10,7 +10,8 @@ use toml_edit::{Item, KeyMut, Value};
 use super::Scene;
 use super::objects::BUILTIN;
 use crate::formats::{
-    FileError, Inputs, check_not_read, destination, extension, folder_of, is_same_file, unwritable, write_file,
+    FileError, Inputs, check_not_read, destination, extension, folder_of, is_mesh_file, is_same_file, unwritable,
+    write_file,
 };
 
 /// The text that a scene had in the file that it was opened from, and in each that it has been saved to.
@@ -53,6 +54,7 @@ impl VisitMut for Rebase {
     fn visit_table_like_kv_mut(&mut self, key: KeyMut, item: &mut Item) {
         let names_file = |text: &str| match key.get() {
             "mesh" | "surface" | "neural" | "pattern" | "file" | "proxy" | "texture" => !text.starts_with(BUILTIN),
+            "curve" => is_mesh_file(Path::new(text)),
             "animation" | "clips" => extension(Path::new(text)) == "bvh",
             _ => false,
         };

@@ -147,8 +147,13 @@ impl Solver {
         if carried(&allocation) != carried(&cloth.allocation) {
             cloth.pending |= Flags::FORGETS;
         }
-        if setup.params.thickness > cloth.setup.params.thickness {
+        let girth = |own: &Setup| own.params.envelope().thickness + own.params.rope.radius;
+        if girth(&setup) > girth(&cloth.setup) {
             cloth.pending |= Flags::MAY_OVERLAP;
+        }
+        if !cloth.pin_targets.is_empty() {
+            let [old, new] = [&cloth.setup, &setup].map(|own| &own.shape.anchors.pinned_particles);
+            cloth.pin_targets = new.iter().map(|pin| cloth.pin_targets[old.binary_search(pin).ok()?]).collect();
         }
         (cloth.setup, cloth.allocation) = (setup, allocation);
         if moves { self.join(key) } else { Ok(()) }

@@ -84,7 +84,7 @@ impl StepInputs {
             // Animated poses and pins remember where they were, so most steps need the last pose only for the colliders.
             let flags = Flags::from_bits_retain(record.flags);
             let all = flags.intersects(Flags::RESET | Flags::NEW_ANIMATED_POSE)
-                || cloth.allocation.planned.plan.features.contains(Features::VRM);
+                || cloth.allocation.planned.plan.features.intersects(Features::VRM | Features::PIN_SETS);
             let needed = if all { skeleton.joints.len() } else { skeleton.colliders.joint_count() };
             let leaps = flags.contains(Flags::LEAPS);
             if needed > skeleton.packed.last_count && !leaps {
@@ -149,7 +149,14 @@ impl Solver {
                 let mut record = cloth.allocation.record;
                 let posed_in = cloth.take_leap(dt, &mut record.leap);
                 cloth.before_trim = None;
-                if !cloth.fill_record(dt, &self.environment, &self.shared_colliders, posed, &mut record) {
+                if !cloth.fill_record(
+                    dt,
+                    &self.environment,
+                    &self.shared_colliders,
+                    posed,
+                    &mut record,
+                    &mut packed.inputs,
+                ) {
                     continue;
                 }
                 record.leap.joints_at = posed_in.as_ref().map_or(0, |pose| packed.push(pose));

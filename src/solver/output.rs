@@ -40,6 +40,13 @@ static EMBED: Kernel = Kernel {
     workgroup: Workgroup::Chunk,
 };
 
+static TUBES: Kernel = Kernel {
+    name: "Tubes",
+    sources: &[COMMON, shaders!["output/surface", "output/tubes"], EACH],
+    features: features![ANIMATED, AIR],
+    workgroup: Workgroup::Chunk,
+};
+
 static POSE_JOINTS: Kernel = Kernel {
     name: "Joints",
     sources: &[
@@ -97,6 +104,8 @@ pub(crate) fn dispatch_output(out: &mut Dispatcher) {
         &PROXY_SKIN
     } else if out.has(Features::EMBEDDED) {
         &EMBED
+    } else if out.has(Features::TUBES) {
+        &TUBES
     } else {
         &VERTEX
     };

@@ -3,7 +3,7 @@
 use wgpu::BufferUsages as Usage;
 
 use super::Solver;
-use super::cloth::{Fade, Motion};
+use super::cloth::{Fade, Grips, Motion};
 use super::collision::ColliderSet;
 use super::records::Flags;
 use super::skeleton::Skeleton;
@@ -24,7 +24,7 @@ pub(crate) struct Saved {
     shared_colliders: ColliderSet,
 }
 
-type SavedCloth = (Motion, [f32; 2], Option<History>, ColliderSet, Fade, Flags);
+type SavedCloth = (Motion, [f32; 2], Option<History>, ColliderSet, Fade, Grips, Flags);
 
 fn lasting_buffers(solver: &Solver) -> impl Iterator<Item = &wgpu::Buffer> {
     solver.pages.iter().flat_map(|page| [page.state.buffer(), page.carried.buffer()])
@@ -50,6 +50,7 @@ impl Preview {
                 own.history.clone(),
                 own.colliders.clone(),
                 own.setup.fade,
+                own.grips.clone(),
                 own.pending,
             )
         });
@@ -65,7 +66,15 @@ impl Preview {
             encoder.copy_buffer_to_buffer(spare, 0, own, 0, spare.size());
         }
         for (own, saved) in solver.cloths.values_mut().zip(saved.cloths) {
-            (own.motion, [own.time, own.since_tick], own.history, own.colliders, own.setup.fade, own.pending) = saved;
+            (
+                own.motion,
+                [own.time, own.since_tick],
+                own.history,
+                own.colliders,
+                own.setup.fade,
+                own.grips,
+                own.pending,
+            ) = saved;
         }
         solver.skeletons.values_mut().zip(saved.skeletons).for_each(|(own, saved)| *own = saved);
         solver.shared_colliders = saved.shared_colliders;

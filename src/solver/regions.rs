@@ -1,7 +1,8 @@
 //! Every region. Those of a store lie one after another in this order, and a snapshot has those of state so too.
 
 use super::cloth::{
-    ANIMATED_POSE, FORCES, INFERENCE, JOINTS, PIN_PATHS, POSITIONS, SKINNED, SLICE_SUMS, STATUS, SUPPORTS, VELOCITIES,
+    ANIMATED_POSE, FORCES, HELD_PLACES, INFERENCE, JOINTS, PIN_PATHS, POSITIONS, SKINNED, SLICE_SUMS, STATUS, SUPPORTS,
+    VELOCITIES,
 };
 use super::collision::{
     BURDENS, CANDIDATES, CONTACT_SUMS, EXPOSED_POINTS, EXPOSED_TRIANGLES, FORCE_SUMS, GROUP, HASH, LOCAL_COLLIDERS,
@@ -21,6 +22,7 @@ pub(super) static REGIONS: [&Region; REGION_COUNT] = [
     &INFERENCE,
     &ANIMATED_POSE,
     &BURDENS,
+    &HELD_PLACES,
     &SUPPORTS,
     &FORCES,
     &PIN_PATHS,

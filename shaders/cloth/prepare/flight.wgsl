@@ -1,5 +1,6 @@
 // Damping for a body that nothing holds, once a step. In flight it acts on the motion within the body, and leaves its
 // momentum and its angular momentum as they are. On a collider it takes those too, or a ball would rock for ever.
+// A rope cannot rock, so only friction stops it.
 
 var<workgroup> partial_sums: array<vec4f, 1u + u32(FLIES) * (THREADS - 1u)>;
 
@@ -66,7 +67,7 @@ fn damp_within_body(lane: u32, is_moving: bool) {
         mat3x3f(axes.x, products.z, products.y, products.z, axes.y, products.x, products.y, products.x, axes.z);
     let spin = cofactors(inertia) * (turning.xyz - cross(centre, momentum.xyz)) / max(determinant(inertia), 1e-18);
     var has_landed = false;
-    if COLLIDERS {
+    if COLLIDERS && !TUBES {
         has_landed = total(lane, 6u, vec4f(touches)).x > 0.0;
     }
     let loss = select(0.0, cloth.motion.loss_within, is_moving);

@@ -85,6 +85,9 @@ fn update_particles(lane: u32, span: vec2u, recentring: vec3f) {
         if (BEARS || ROUNDS) && has(RESET | NEW_ANIMATED_POSE) {
             state[cloth.regions.burdens_at + index] = vec4u(0u);
         }
+        if PIN_SETS && has(RESET | NEW_ANIMATED_POSE) {
+            state[cloth.regions.held_places_at + index] = vec4u(0u);
+        }
         if ANIMATED {
             travel = max(travel, update_animated_pose(index, recentring));
         }
@@ -107,20 +110,26 @@ fn update_particles(lane: u32, span: vec2u, recentring: vec3f) {
     raise(7u, travel);
 }
 
-// A pin goes straight from where it is to where the step should leave it.
+// A pin goes straight from where it is to where the step should leave it. One on a spring has a path that it is drawn to.
 fn update_pins(lane: u32, count: u32) {
     var travel = 0.0;
     for (var slot = lane; slot < count; slot += THREADS) {
         let particle = word(cloth.topology.pins_at, slot);
-        let start = position_of(particle);
+        var start = vec4f(position_of(particle), 0.0);
         var end = pose(particle, false).position;
-        if has(PIN_TARGETS) {
+        var damping = 0.0;
+        if PIN_SETS && word(pin_list_at(1u), slot) != NOT_HELD {
+            let path = held_path(particle, word(pin_list_at(1u), slot));
+            start = select(start, path[0], topology[anchors_of(particle)].x != 0u);
+            end = path[1].xyz;
+            damping = path[1].w;
+        } else if has(PIN_TARGETS) {
             let given = inputs[cloth.inputs.pin_targets_at + slot];
             end = select(end, fenced(vector_in(given) - cloth.motion.origin) - status.drift, given.w != 0u);
         }
-        scratch[cloth.regions.pin_paths_at + 2u * slot] = words_of(start, 0u);
-        scratch[cloth.regions.pin_paths_at + 2u * slot + 1u] = words_of(end, 0u);
-        travel = max(travel, distance(start, end));
+        scratch[cloth.regions.pin_paths_at + 2u * slot] = bitcast<vec4u>(start);
+        scratch[cloth.regions.pin_paths_at + 2u * slot + 1u] = words_of(end, bitcast<u32>(damping));
+        travel = max(travel, distance(start.xyz, end));
     }
     raise(7u, travel);
 }
@@ -204,7 +213,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let dormant = is_asleep() && !has(WAKE) && !PRESKINNED;
     let surveyed =
         has(RESET | SHIFTED | LEAPS) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS || GROUPED ||
-            cloth.motion.sleep_speed >= 0.0;
+            PIN_SETS || cloth.motion.sleep_speed >= 0.0;
     for (var slot = lane; slot < EXTREMES; slot += THREADS) {
         atomicStore(&extremes[slot], 0u);
     }

@@ -92,7 +92,12 @@ fn wanted_gap(pair: Pair, other: Party) -> f32 {
     let base = vector_in(two_pairs(at.x));
     let rest = mat3x3f(vector_in(two_pairs(at.y)) - base, vector_in(two_pairs(at.z)) - base,
         vector_in(two_pairs(at.w)) - base);
-    return min(other.gap, REST_SHARE * length(rest * pair.weights.yzw) * abs(cloth.motion.scale));
+    var gap = other.gap;
+    if MIXED {
+        gap = max(max(gaps_of(pair.particles.x).y, gaps_of(pair.particles.y).y),
+            max(gaps_of(pair.particles.z).y, gaps_of(pair.particles.w).y));
+    }
+    return min(gap, REST_SHARE * length(rest * pair.weights.yzw) * abs(cloth.motion.scale));
 }
 
 fn least(values: vec4f) -> f32 {

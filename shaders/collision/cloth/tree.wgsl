@@ -54,9 +54,12 @@ fn party(partner: u32) -> Party {
     let other = &cloths[entry.x];
     let offset =
         ((*other).motion.origin - cloth.motion.origin) + (vector_in(state[(*other).regions.status_at]) - status.drift);
+    // Two ropes are both round.
+    let gap = select(max(cloth.contact.gap, (*other).contact.gap), cloth.contact.gap + (*other).contact.gap,
+        TUBES && ((*other).flags & IS_ROPE) != 0u);
     return Party(entry.x, (*other).particle_count, (*other).regions.rounds_at, (*other).regions.contact_sums_at,
         (*other).contact.tree_at, offset, select(pairing_with(entry), entry.y, partner == 0u), partner == 0u,
-        max(cloth.contact.gap, (*other).contact.gap), push_limit((*other).contact.gap, (*other).spacing));
+        gap, push_limit((*other).contact.gap, (*other).spacing));
 }
 
 // The next that it could meet in this step, or the count of all.

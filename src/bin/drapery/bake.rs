@@ -23,7 +23,7 @@ pub struct BakeArgs {
     /// the name, every frame)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Write this object alone, instead of every cloth and solid
+    /// Write this object alone, instead of every cloth, solid and rope
     #[arg(long, value_name = "NAME")]
     only: Option<String>,
     /// Also write figures about the run

@@ -69,7 +69,8 @@ fn motion_facts(rig: &Rig) -> Value {
 }
 
 fn mesh_facts(file: &MeshFile) -> Result<Value> {
-    let (mesh, report) = (&file.mesh, file.mesh.report()?);
+    let mesh = &file.mesh;
+    let report = if mesh.faces.is_empty() { Default::default() } else { mesh.report()? };
     let (low, high) =
         mesh.positions.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(*at), high.max(*at)));
     let quads = mesh.faces.iter().filter(|face| face.corners().len() == 4).count();
@@ -85,6 +86,8 @@ fn mesh_facts(file: &MeshFile) -> Result<Value> {
     warnings.extend(file.axis_warning().map(|warning| format!("it {warning}")));
     let kind = match file.rig.clips().is_empty() && file.bones.joints.is_empty() {
         _ if !file.tetrahedra.is_empty() => "solid",
+        _ if mesh.faces.is_empty() && !mesh.influences.is_empty() && file.rig.joint_names().len() > 1 => "skeleton",
+        _ if mesh.faces.is_empty() => "rope",
         true => "mesh",
         false => "character",
     };
@@ -109,6 +112,14 @@ fn mesh_facts(file: &MeshFile) -> Result<Value> {
     if !file.tetrahedra.is_empty() {
         let volume = TetMesh::new(mesh.positions.clone(), file.tetrahedra.clone()).volume()?;
         facts = merge(facts, json!({ "tetrahedra": file.tetrahedra.len(), "volume": volume }));
+    }
+    if !file.segments.is_empty() {
+        facts["segments"] = file.segments.iter().filter(|[a, b]| a != b).count().into();
+    }
+    for (key, names) in [("materials", file.material_names()), ("attributes", file.attribute_names())] {
+        if !names.is_empty() {
+            facts[key] = names.into();
+        }
     }
     if !file.bones.vrm.is_empty() {
         facts["spring_bones"] = file.bones.vrm.iter().map(|spring| spring.bones.len()).sum::<usize>().into();

@@ -3,6 +3,7 @@
 mod bake;
 mod bench;
 mod drape;
+mod fill;
 mod inspect;
 mod render;
 mod run;
@@ -39,6 +40,8 @@ enum Command {
     Render(render::RenderArgs),
     /// Settle a garment, or sew a pattern, on a body, with no scene file
     Drape(drape::DrapeArgs),
+    /// Save the tetrahedra that fill a closed mesh or a scene's solid
+    Fill(fill::FillArgs),
     /// Say what a mesh, character, motion, pattern or scene holds, and what is wrong with it
     Inspect {
         /// An .obj, .gltf, .glb, .vrm, .bvh, .json or .toml file, a tetrahedral mesh, or a gallery scene
@@ -111,6 +114,7 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Bake(args) => bake::run(&args, adapter),
         Command::Render(args) => render::run(&args, adapter),
         Command::Drape(args) => drape::run(&args, adapter),
+        Command::Fill(args) => fill::run(&args),
         Command::Inspect { file, json } => inspect::run(&file, json, adapter),
         Command::ImportUnity { file, mesh, output } => {
             run::require_extension(&output, "toml", "a scene")?;

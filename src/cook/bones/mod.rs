@@ -171,13 +171,14 @@ impl ClothShape {
             vertices: skinned_vertices(mesh, bones),
             tables: block.pairs,
             body: Body::Jointed(jointed),
+            regions: None,
             surface,
         });
         let maps = VertexMaps {
             max_distance: particles.iter().map(|bone_particle| bone_particle.travel).collect(),
             ..Default::default()
         };
-        let mut anchors = Anchors::pack(&geometry, Vec::new(), maps, Default::default());
+        let mut anchors = Anchors::pack(&geometry, Vec::new(), maps, Default::default(), Default::default());
         (anchors.drop, anchors.flexibility) = (drop, Flexibility::even(drop, geometry.spacing));
         Ok(Self::new(geometry, anchors))
     }

@@ -3,7 +3,6 @@
 use super::kind::{Kind, Material, Specimen};
 use super::limits::{Limits, Mobilities};
 use crate::cook::body::Body;
-use crate::cook::layout::Layout;
 
 pub(super) const BONE_CHAINS: Kind = Kind {
     name: "BONE_CHAINS",
@@ -14,7 +13,7 @@ pub(super) const BONE_CHAINS: Kind = Kind {
     loop_turns: 2,
     cook: |geometry, order, packing| {
         let elements = geometry.jointed().map_or(&[][..], |jointed| &jointed.elements);
-        Layout::new(elements, &geometry.surface.positions, order, packing)
+        geometry.lay_out(elements, order, packing)
     },
     // Springs and VRM's rule read these too.
     numbers: &["bone_stiffness", "bone_gravity_scale"],

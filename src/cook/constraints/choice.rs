@@ -18,7 +18,8 @@ fn suits_links(fabric: &Fabric, spacing: f32) -> bool {
 /// Never `Auto`. What is no sheet counts as links.
 pub(crate) fn choose_model(geometry: &Geometry, params: &ClothParams) -> Model {
     let Body::Sheet(weaving) = &geometry.body else { return Model::Links };
-    let is_plain = params.rest_scale == 1.0 && weaving.pattern_scale.is_none() && weaving.bending_stiffness.is_empty();
+    let is_even = geometry.regions.is_none() && weaving.bending_stiffness.is_empty();
+    let is_plain = is_even && params.rest_scale == 1.0 && weaving.pattern_scale.is_none();
     match params.model {
         Model::Auto if params.needs_links() => Model::Links,
         Model::Auto if !weaving.elements.is_empty() => Model::Stretch(Stretch::ScaleInvariant),

@@ -11,7 +11,7 @@ pub(crate) const MOST_PULL: f32 = 0.3;
 const SERVED: f32 = 0.98;
 
 /// What a particle brings to its constraints.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Weight {
     /// Times the density.
     pub inverse_mass: f32,

@@ -6,7 +6,6 @@ use super::kind::{Kind, Material, Specimen};
 use super::limits::{Limits, Mobilities, Weight};
 use super::link::{Family, Link};
 use crate::cook::geometry::Geometry;
-use crate::cook::layout::Layout;
 use crate::desc::{Fabric, Model};
 
 /// A distance link has no stiffness against a small bend. With this times B / length², a link across two edges stores
@@ -22,7 +21,7 @@ pub(crate) const LINKS: Kind = Kind {
     data_pairs: 0,
     carried_pairs: 1,
     loop_turns: 2,
-    cook: |geometry, order, packing| Layout::new(&geometry.links, &geometry.surface.positions, order, packing),
+    cook: |geometry, order, packing| geometry.lay_out(&geometry.links, order, packing),
     // A share is the part of each correction that is applied.
     numbers: &[
         "bend_compliance",
@@ -31,6 +30,7 @@ pub(crate) const LINKS: Kind = Kind {
         "bend_share",
         "shear_share",
         "stretch_share",
+        "link_scale",
     ],
     material,
     mobilities,
@@ -55,11 +55,11 @@ fn material(specimen: &Specimen) -> Material {
     if let Some(rates) = params.convergence {
         let [bend, stretch] =
             [rates.bending, rates.stretch].map(|rate| 1.0 - (1.0 - rate).powf(specimen.substep_dt / 0.1));
-        return specimen.of_fabric([0.0, 0.0, 0.0, bend, stretch, stretch]);
+        return specimen.of_fabric([0.0, 0.0, 0.0, bend, stretch, stretch, params.rest_scale]);
     }
     let stiffness = link_stiffness(&params.fabric, specimen.geometry.quad_share, specimen.spacing());
     let [bend, shear, stretch] = stiffness.to_array().map(|own| specimen.compliance(own));
-    specimen.of_fabric([bend, shear, stretch, 1.0, 1.0, 1.0])
+    specimen.of_fabric([bend, shear, stretch, 1.0, 1.0, 1.0, params.rest_scale])
 }
 
 fn mobilities(geometry: &Geometry, weights: &[Weight]) -> Mobilities {

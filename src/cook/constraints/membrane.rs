@@ -9,7 +9,6 @@ use super::limits::{Limits, Mobilities, STRETCH_FLOOR, Weight};
 use super::woven::{TRIANGLE, WARP, hinge_limit, hinge_rows, hinge_viscosity, woven_elements, yarn_mobilities};
 use crate::cook::body::Body;
 use crate::cook::geometry::Geometry;
-use crate::cook::layout::Layout;
 use crate::desc::{ElementMaps, Model};
 use crate::mesh::{Mesh, Surface};
 
@@ -20,7 +19,7 @@ pub(super) const MEMBRANE: Kind = Kind {
     data_pairs: 3,
     carried_pairs: 4,
     loop_turns: 2,
-    cook: |geometry, order, packing| Layout::new(&elements(geometry), &geometry.surface.positions, order, packing),
+    cook: |geometry, order, packing| geometry.lay_out(&elements(geometry), order, packing),
     numbers: &["bend_compliance", "rest_scale", "stretch_compliance", "mean_element_size", "", "", "bend_viscosity"],
     material,
     mobilities,

@@ -10,6 +10,7 @@ mod limits;
 mod link;
 mod links;
 mod membrane;
+mod ropes;
 mod tetrahedra;
 mod woven;
 
@@ -20,6 +21,8 @@ pub(crate) use kind::{Form, Kind, LIMP, MATERIAL_NUMBERS, Material, Specimen};
 pub(crate) use limits::{COMPLIANCE_FLOOR, Limits, MOST_PULL, Mobilities, STRETCH_FLOOR, Weight};
 pub(crate) use link::{Family, Link, find_links};
 pub(crate) use links::LINKS;
+pub(crate) use ropes::rope_elements;
+pub(crate) use tetrahedra::with_second_fibers;
 #[cfg(feature = "train")]
 pub(crate) use woven::weave;
 pub(crate) use woven::{is_lattice, yarn_bias};
@@ -28,7 +31,7 @@ use super::geometry::Geometry;
 use crate::desc::ClothParams;
 
 pub(crate) const KINDS: &[Kind] =
-    &[LINKS, woven::WOVEN, membrane::MEMBRANE, bones::BONE_CHAINS, tetrahedra::TETRAHEDRA];
+    &[LINKS, woven::WOVEN, membrane::MEMBRANE, bones::BONE_CHAINS, tetrahedra::TETRAHEDRA, ropes::ROPES];
 
 /// The place in [`KINDS`] of the one that holds this body together.
 pub(crate) fn kind_of(geometry: &Geometry, params: &ClothParams) -> usize {

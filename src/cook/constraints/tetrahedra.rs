@@ -8,7 +8,6 @@ use super::kind::{Form, Kind, Material, Specimen};
 use super::limits::{COMPLIANCE_FLOOR, Limits, MOST_PULL, Mobilities, STRETCH_FLOOR, Weight};
 use crate::cook::body::Body;
 use crate::cook::geometry::Geometry;
-use crate::cook::layout::Layout;
 
 /// Families of rows.
 const STRETCH: usize = 0;
@@ -27,7 +26,7 @@ pub(super) const TETRAHEDRA: Kind = Kind {
     loop_turns: 18,
     cook: |geometry, order, packing| {
         let elements = geometry.volume().map_or(&[][..], |volume| &volume.elements);
-        Layout::new(elements, &geometry.surface.positions, order, packing)
+        geometry.lay_out(elements, order, packing)
     },
     numbers: &[
         "volume_compliance",
@@ -66,6 +65,15 @@ fn material(specimen: &Specimen) -> Material {
         form,
         ..Material::new(numbers, (solid.density * cubed).recip())
     }
+}
+
+/// Of an element that two sets of fibres run through, from its material with each alone. The set that strains it more
+/// has the say in the rest. Also gives the second set's compliance and rest scale.
+pub(crate) fn with_second_fibers(first: Material, second: &Material) -> (Material, [f32; 2]) {
+    let [.., compliance, rest_scale, strain] = first.numbers;
+    let mut numbers = if second.numbers[6] > strain { second.numbers } else { first.numbers };
+    (numbers[4], numbers[5]) = (compliance, rest_scale);
+    (Material { numbers, ..first }, [second.numbers[4], second.numbers[5]])
 }
 
 fn mobilities(geometry: &Geometry, weights: &[Weight]) -> Mobilities {

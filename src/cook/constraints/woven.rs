@@ -10,7 +10,7 @@ use super::limits::{Limits, Mobilities, Weight};
 use super::link::wings;
 use crate::cook::body::{Body, WeaveOptions};
 use crate::cook::geometry::Geometry;
-use crate::cook::layout::Layout;
+use crate::cook::regions::Regions;
 use crate::desc::Model;
 use crate::mesh::{Mesh, Sample, Surface};
 
@@ -33,9 +33,7 @@ pub(super) const WOVEN: Kind = Kind {
     data_pairs: 2,
     carried_pairs: 4,
     loop_turns: 2,
-    cook: |geometry, order, packing| {
-        Layout::new(&woven_elements(geometry), &geometry.surface.positions, order, packing)
-    },
+    cook: |geometry, order, packing| geometry.lay_out(&woven_elements(geometry), order, packing),
     numbers: &[
         "bend_compliance",
         "shear_compliance",
@@ -158,16 +156,29 @@ fn rest_edges(edges: [Vec3; 2], uvs: Option<[Vec2; 2]>, weaving: &WeaveOptions) 
     edges.map(|edge| Vec2::new(edge.dot(u), edge.dot(normal.cross(u)) * hand))
 }
 
+/// Each triangle, with the turn from its u axis to its warp.
+fn grained<'a>(
+    surface: &'a Surface,
+    weaving: &'a WeaveOptions,
+    regions: Option<&'a Regions>,
+) -> impl Iterator<Item = ([u32; 3], Vec2)> + 'a {
+    surface.faces.iter().enumerate().flat_map(move |(number, face)| {
+        let region = regions.and_then(|regions| regions.mix_of(number).region);
+        let turn = Vec2::from_angle(region.map_or(weaving.grain, |region| weaving.grains[usize::from(region)]));
+        face.triangles().map(move |corners| (corners, turn))
+    })
+}
+
 /// For each particle, how nearly a pull along the slope of `distances` is on the bias: sin² 2θ, at θ from the warp.
 pub(crate) fn yarn_bias(geometry: &Geometry, distances: &[f32]) -> Vec<f32> {
     let (mesh, surface, mut sums) = (&geometry.mesh, &geometry.surface, vec![Vec2::ZERO; distances.len()]);
     let Body::Sheet(weaving) = &geometry.body else { return vec![0.0; distances.len()] };
     let uv =
         |at: u32| geometry.samples[at as usize].parts().map(|(vertex, weight)| mesh.uvs[vertex] * weight).sum::<Vec2>();
-    for [a, b, c] in surface.triangles() {
+    for ([a, b, c], turn) in grained(surface, weaving, geometry.regions.as_ref()) {
         let uvs = (!mesh.uvs.is_empty()).then(|| [b, c].map(|end| uv(end) - uv(a)));
         let flat = rest_edges([b, c].map(|end| surface.position(end) - surface.position(a)), uvs, weaving);
-        let [first, second] = flat.map(|edge| Vec2::from_angle(weaving.grain).rotate(edge));
+        let [first, second] = flat.map(|edge| turn.rotate(edge));
         let rises = [b, c].map(|end| distances[end as usize] - distances[a as usize]);
         let Some(way) = (first * rises[1] - second * rises[0]).try_normalize() else { continue };
         let share = Vec2::new((2.0 * way.element_product()).powi(2), 1.0);
@@ -192,8 +203,8 @@ pub(crate) fn is_lattice(geometry: &Geometry) -> bool {
 /// None for anything but a sheet.
 pub(crate) fn woven_elements(geometry: &Geometry) -> Vec<Element<4>> {
     let Body::Sheet(options) = &geometry.body else { return Vec::new() };
-    let mut elements =
-        weave(&geometry.mesh, &geometry.surface, geometry.has_proxy.then_some(&geometry.samples[..]), options);
+    let proxy = geometry.has_proxy.then_some(&geometry.samples[..]);
+    let mut elements = weave(&geometry.mesh, &geometry.surface, proxy, options, geometry.regions.as_ref());
     let map = &options.bending_stiffness;
     let factor =
         |at: &u32| geometry.samples[*at as usize].parts().map(|(vertex, weight)| map[vertex] * weight).sum::<f32>();
@@ -209,16 +220,17 @@ pub(crate) fn weave(
     surface: &Surface,
     proxy: Option<&[Sample]>,
     weaving: &WeaveOptions,
+    regions: Option<&Regions>,
 ) -> Vec<Element<4>> {
     let uvs = uv_corners(mesh, surface, proxy);
     let edge_between = |from: u32, to: u32| surface.position(to) - surface.position(from);
     let (mut triangles, mut flaps) = (Vec::new(), Flaps::new());
-    for mut corners in surface.triangles() {
+    for (mut corners, turn) in grained(surface, weaving, regions) {
         corners.sort_unstable();
         let [a, b, c] = corners;
         let uv_edges = uvs.get(&corners).map(|[a, b, c]| [*b - *a, *c - *a]);
         let flat = rest_edges([edge_between(a, b), edge_between(a, c)], uv_edges, weaving);
-        let [first, second] = flat.map(|edge| Vec2::from_angle(weaving.grain).rotate(edge));
+        let [first, second] = flat.map(|edge| turn.rotate(edge));
         let (shares, area) = (Mat2::from_cols(first, second).inverse(), first.perp_dot(second).abs() / 2.0);
         if !has_area([first, second]) || !shares.is_finite() {
             continue;

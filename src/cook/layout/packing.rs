@@ -29,6 +29,8 @@ pub(crate) struct Layout {
     pub block: Block,
     /// The place that each of them had when it was cooked, which is the same in every layout.
     pub cooked_numbers: Vec<u32>,
+    /// In the block of an object that has regions: a pair for each constraint.
+    pub tags_at: u32,
     /// Tiles or constraints in each pass.
     pub passes: Vec<u32>,
     /// The most constraints, and the most colours, that one tile has.
@@ -47,7 +49,7 @@ impl Layout {
     fn with_passes(passes: Vec<u32>) -> Self {
         let mut block = Block::new();
         block.extend(passes.iter().map(|_| [0; 2]));
-        Self { block, cooked_numbers: Vec::new(), passes, tile_constraints: 0, tile_colours: 0 }
+        Self { block, cooked_numbers: Vec::new(), tags_at: 0, passes, tile_constraints: 0, tile_colours: 0 }
     }
 
     /// Adds a colour's constraints, and returns the number of the first with their count.
@@ -117,14 +119,14 @@ impl Layout {
     }
 
     /// For Jacobi: a pair for each particle that leads to its links, each with its other end and that end's count.
-    pub fn gathered(links: &[Link], particle_count: usize) -> Self {
+    pub fn gathered(links: &[Link], particle_count: usize, mix_of: impl Fn(&Link) -> u32) -> Self {
         let touching = Buckets::new(particle_count, || links.iter().flat_map(|link| link.ends.map(|end| (end, *link))));
         let mut layout = Self::with_passes(Vec::new());
         layout.block.extend((0..particle_count).map(|_| [0; 2]));
         for particle in 0..particle_count as u32 {
             let pack = |link: &Link| {
                 let other = link.ends[0] ^ link.ends[1] ^ particle;
-                let kind = u32::from(link.code) | link.family() << 8;
+                let kind = u32::from(link.code) | link.family() << 8 | mix_of(link) << 16;
                 [[other, touching.get(other).len() as u32], [kind, link.rest_length.to_bits()]]
             };
             let own = touching.get(particle);

@@ -2,19 +2,16 @@
 
 mod embed;
 
-use glam::Vec3;
-
 use self::embed::Embedding;
-use super::anchors::Anchors;
-use super::block::pack_direction;
 use super::body::{Body, Volume};
 use super::constraints::Element;
 use super::geometry::{Geometry, Parts};
+use super::regions::{Fibers, Regions};
 use super::shape::ClothShape;
 use super::vertices::direct_vertices;
 use crate::desc::{CookOptions, Proxy};
-use crate::error::{Result, check_memory, check_vector, invalid};
-use crate::mesh::{Influences, Mesh, Nearest, Sample, Surface, TetMesh};
+use crate::error::{Result, check_memory, invalid};
+use crate::mesh::{Influences, Mesh, Nearest, Surface, TetMesh};
 
 /// No particle is lighter than this share of the mean.
 const MIN_VOLUME_SHARE: f32 = 0.05;
@@ -32,7 +29,11 @@ impl ClothShape {
         surface.unwrap_or(&boundary).check()?;
         let surface = surface.map(Mesh::wound_alike);
         let mesh = surface.as_deref().unwrap_or(&boundary);
-        if options.proxy != Proxy::None || options.pattern_scale.is_some() || options.grain != 0.0 {
+        if options.proxy != Proxy::None
+            || options.merge_distance != 0.0
+            || options.pattern_scale.is_some()
+            || options.grain != 0.0
+        {
             return Err(invalid(
                 "a solid",
                 "takes no proxy, grain or pattern; choose the size of its tetrahedra instead",
@@ -42,36 +43,24 @@ impl ClothShape {
             return Err(invalid("bending_stiffness", "is for a sheet; give a solid a map of `elements`"));
         }
         options.elements.check(solid.tetrahedra.len())?;
-        options.fibers.iter().try_for_each(|&fiber| check_vector("a fiber's direction", fiber))?;
-        if ![0, mesh.positions.len()].contains(&options.fibers.len()) {
-            return Err(invalid("fibers", format!("needs a direction for each of {} vertices", mesh.positions.len())));
-        }
 
         let particles = Surface::unwelded(solid.positions.clone(), &boundary.faces);
         // A surface whose vertices are the solid's own points gives only its UVs and weights.
         let nearest = (mesh.positions != solid.positions).then(|| Nearest::new(&mesh.positions, mesh.triangles()));
         let embedding = nearest.as_ref().map(|nearest| Embedding::new(solid, mesh, nearest));
-        let samples: Vec<Sample> = match nearest {
-            Some(nearest) => solid.positions.iter().map(|&at| nearest.sample(at, Vec3::ZERO)).collect(),
-            None => (0..solid.positions.len() as u32).map(Sample::at_vertex).collect(),
-        };
-        let fiber_at = |particle: u32| -> Vec3 {
-            let parts = samples[particle as usize].parts();
-            parts.map(|(vertex, weight)| options.fibers.get(vertex).unwrap_or(&Vec3::Z) * weight).sum()
-        };
+        let samples = solid.places_on(mesh);
+        let fibers = Fibers::new(solid, &samples, mesh.positions.len(), options)?;
 
         let (mut volumes, mut elements) = (vec![0f32; samples.len()], Vec::new());
         for (index, corners) in solid.sound() {
-            let (edges, [stiffness, viscosity, rest_scale, fiber]) = (solid.edges(corners), options.elements.of(index));
+            let (edges, [stiffness, viscosity, rest_scale, _]) = (solid.edges(corners), options.elements.of(index));
             corners.iter().for_each(|&corner| volumes[corner as usize] += edges.determinant() / 24.0);
-            // Directions that cancel leave no fibre.
-            let direction = corners.map(fiber_at).iter().sum::<Vec3>().try_normalize();
             let (shares, mut data) = (edges.inverse(), [0.0; 14]);
             for (column, factor) in [stiffness, viscosity, rest_scale].into_iter().enumerate() {
                 shares.col(column).extend(factor).write_to_slice(&mut data[4 * column..]);
             }
-            data[12] = f32::from_bits(pack_direction(direction.unwrap_or(Vec3::Z)));
-            data[13] = direction.map_or(0.0, |_| fiber);
+            let (factor, direction) = fibers.packed(index, 0);
+            (data[12], data[13]) = (f32::from_bits(direction), factor);
             elements.push(Element { corners, family: 0, data });
         }
         let total = volumes.iter().copied().map(f64::from).sum::<f64>() as f32;
@@ -101,10 +90,10 @@ impl ClothShape {
                 elements,
                 holders: embedding.map(|embedding| embedding.holders).unwrap_or_default(),
             }),
+            regions: Regions::of_solid(solid, &fibers, options)?,
             surface: particles,
             samples,
         });
-        let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone(), Default::default())?;
-        Ok(Self::new(geometry, anchors))
+        Self::with_options(geometry, options)
     }
 }

@@ -78,11 +78,23 @@ impl Document {
         {
             attributes[name] = self.array(set, Some(ATTRIBUTES), Value::Null).into();
         }
-        let indices = self.array(object.file.mesh.triangles().as_flattened(), Some(INDICES), Value::Null);
+        let (file, mut corners) = (object.file, object.file.mesh.triangles().into_flattened());
+        let mode = match file.segments.iter().all(|[a, b]| a == b) {
+            _ if !corners.is_empty() => "",
+            true => {
+                corners.extend(0..first.len() as u32);
+                r#","mode":0"#
+            }
+            false => {
+                corners.extend(file.segments.as_flattened());
+                r#","mode":1"#
+            }
+        };
+        let indices = self.array(&corners, Some(INDICES), Value::Null);
         let targets = if targets.is_empty() { String::new() } else { format!(r#","targets":[{}]"#, targets.join(",")) };
         let name = json!(object.name);
         self.nodes.push(json!({ "name": name, "mesh": self.meshes.len() }));
-        self.meshes.push(format!(r#"{{"name":{name},"primitives":[{{"attributes":{attributes},"indices":{indices},"material":0{targets}}}]}}"#));
+        self.meshes.push(format!(r#"{{"name":{name},"primitives":[{{"attributes":{attributes},"indices":{indices},"material":0{mode}{targets}}}]}}"#));
     }
 
     /// Key k gives target k − 1 the whole weight. The matrix of weights is sparse, or it would grow with the square.

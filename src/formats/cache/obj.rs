@@ -4,6 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::Contents;
+use crate::formats::MeshFile;
 use crate::formats::output::folder_of;
 use crate::mesh::Vertex;
 
@@ -39,12 +40,23 @@ pub(super) fn stale_frames(path: &Path, poses: usize) -> Vec<PathBuf> {
     std::fs::read_dir(folder_of(path)).into_iter().flatten().flatten().filter_map(stale).collect()
 }
 
+/// OBJ cannot escape: these would end the line, continue it, or start a comment.
+fn plain(name: &str) -> String {
+    name.replace(|c: char| c.is_control() || "\\#\u{2028}\u{2029}".contains(c), "_")
+}
+
+/// For each face, the last group that has it; none, where a file has only one.
+fn group_of_each(file: &MeshFile) -> Vec<Option<&str>> {
+    let (mut names, has_several) = (vec![None; file.mesh.faces.len()], file.group_names().len() > 1);
+    file.groups.iter().filter(|_| has_several).for_each(|own| names[own.faces.clone()].fill(Some(&*own.name)));
+    names
+}
+
 pub(super) fn write(out: &mut impl Write, contents: &Contents, pose: &[Vertex]) -> io::Result<()> {
-    let (mut first_vertex, mut first_uv) = (1, 1);
+    let (mut first_vertex, mut first_uv, mut open_group) = (1, 1, None);
     for (object, span) in contents.spans() {
         let (file, vertices) = (object.file, &pose[span][..object.file.vertex_count]);
-        // OBJ cannot escape: these would end the line, continue it, or start a comment.
-        writeln!(out, "o {}", object.name.replace(|c: char| c.is_control() || "\\#\u{2028}\u{2029}".contains(c), "_"))?;
+        writeln!(out, "o {}", plain(object.name))?;
         vertices
             .iter()
             .map(|vertex| vertex.position)
@@ -54,7 +66,14 @@ pub(super) fn write(out: &mut impl Write, contents: &Contents, pose: &[Vertex]) 
             .map(|vertex| vertex.normal)
             .try_for_each(|to| writeln!(out, "vn {:.4} {:.4} {:.4}", to.x, to.y, to.z))?;
         file.mesh.uvs.iter().try_for_each(|uv| writeln!(out, "vt {} {}", uv.x, 1.0 - uv.y))?;
-        for face in &file.mesh.faces {
+        for ends in file.segments.iter().filter(|_| file.mesh.faces.is_empty()) {
+            let [a, b] = ends.map(|end| first_vertex + end as usize);
+            if a == b { writeln!(out, "p {a}") } else { writeln!(out, "l {a} {b}") }?;
+        }
+        for (face, group) in file.mesh.faces.iter().zip(group_of_each(file)) {
+            if std::mem::replace(&mut open_group, group) != group {
+                writeln!(out, "g {}", plain(group.unwrap_or("default")))?;
+            }
             write!(out, "f")?;
             for &corner in face.corners() {
                 let vertex = first_vertex + file.original(corner) as usize;

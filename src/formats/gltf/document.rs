@@ -12,6 +12,8 @@ const POINTER: &str = "KHR_animation_pointer";
 const OF_LOOKS: [&str; 6] = ["material", "texture", "light", "technique", "audio", "xmp"];
 const ATTRIBUTES: [&str; 3] = ["POSITION", "NORMAL", "TANGENT"];
 const ATTRIBUTE_SETS: [&str; 4] = ["TEXCOORD_", "COLOR_", "JOINTS_", "WEIGHTS_"];
+/// The gltf crate knows no attribute by a name of its own, so those are given to it as sets of UVs from this one on.
+pub(super) const FIRST_OWN_SET: u32 = 1 << 16;
 
 fn items<'a>(json: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
     json.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
@@ -69,18 +71,22 @@ fn aim(channel: &mut Value) -> bool {
     target["node"].is_u64() && ["translation", "rotation", "scale"].iter().any(|path| target["path"] == *path)
 }
 
-/// Returns whether the primitive has positions.
-fn keep_known_attributes(primitive: &mut Value) -> bool {
+/// Returns whether the primitive has positions. Its own attributes become sets of UVs, by their places in `own_names`.
+fn keep_known_attributes(primitive: &mut Value, own_names: &mut Vec<String>) -> bool {
     let is_set = |name: &str| {
         ATTRIBUTE_SETS.iter().any(|set| name.strip_prefix(set).is_some_and(|own| own.parse::<u32>().is_ok()))
     };
     let Some(attributes) = primitive.get_mut("attributes").and_then(Value::as_object_mut) else { return false };
+    for (name, accessor) in attributes.clone().into_iter().filter(|(name, own)| name.starts_with('_') && own.is_u64()) {
+        attributes.insert(format!("TEXCOORD_{}", FIRST_OWN_SET as usize + own_names.len()), accessor);
+        own_names.push(name);
+    }
     attributes.retain(|name, _| ATTRIBUTES.contains(&name.as_str()) || is_set(name));
     attributes.contains_key("POSITION")
 }
 
-/// The materials, textures and images must have been taken out.
-pub(super) fn document_of(mut json: Value, material_count: usize) -> Result<gltf::Document, String> {
+/// The materials, textures and images must have been taken out. Also gives the names of the file's own attributes.
+pub(super) fn document_of(mut json: Value, material_count: usize) -> Result<(gltf::Document, Vec<String>), String> {
     let Some(root) = json.as_object_mut() else { return Err("is not valid glTF 2.0: it is not an object".into()) };
     root.insert("materials".into(), vec![json!({}); material_count].into());
     ["cameras", "samplers"].into_iter().for_each(|key| _ = root.remove(key));
@@ -90,7 +96,9 @@ pub(super) fn document_of(mut json: Value, material_count: usize) -> Result<gltf
     items(&mut json, "scenes")
         .filter_map(Value::as_object_mut)
         .for_each(|scene| _ = scene.entry("nodes").or_insert(json!([])));
-    items(&mut json, "meshes").for_each(|mesh| retain_items(mesh, "primitives", keep_known_attributes));
+    let mut own_names = Vec::new();
+    items(&mut json, "meshes")
+        .for_each(|mesh| retain_items(mesh, "primitives", |own| keep_known_attributes(own, &mut own_names)));
     items(&mut json, "animations").for_each(|clip| retain_items(clip, "channels", aim));
 
     let root: gltf::json::Root =
@@ -111,5 +119,5 @@ pub(super) fn document_of(mut json: Value, material_count: usize) -> Result<gltf
             fault.get_or_insert(format!("is not valid glTF 2.0: {path}: {error}; export it again"));
         }
     });
-    fault.map_or(Ok(gltf::Document::from_json_without_validation(root)), Err)
+    fault.map_or(Ok((gltf::Document::from_json_without_validation(root), own_names)), Err)
 }

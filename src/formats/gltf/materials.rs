@@ -42,6 +42,11 @@ impl Materials {
         self.materials.as_array().map_or(0, Vec::len)
     }
 
+    /// Its own, or else its number.
+    pub fn name(&self, material: usize) -> String {
+        self.materials[material]["name"].as_str().map_or(material.to_string(), String::from)
+    }
+
     fn surface(&self, material: Option<usize>) -> &Value {
         &self.materials[material.unwrap_or(usize::MAX)]["pbrMetallicRoughness"]
     }

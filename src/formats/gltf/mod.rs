@@ -18,10 +18,10 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 use gltf::mesh::{Mode, Semantic};
 
 use self::accessor::Buffers;
-use self::document::{check_extensions, document_of};
+use self::document::{FIRST_OWN_SET, check_extensions, document_of};
 use self::materials::Materials;
 use super::FileError;
-use super::mesh_file::MeshFile;
+use super::mesh_file::{Attribute, Group, MeshFile};
 use super::output::folder_of;
 use super::source::Inputs;
 use crate::mesh::{Face, Influences, Mesh};
@@ -32,16 +32,28 @@ pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> 
 
 fn parse(Container { mut json, blob }: Container, inputs: &Inputs, folder: &Path) -> Result<MeshFile, String> {
     let (warnings, mut materials) = (check_extensions(&mut json)?, Materials::take(&mut json));
-    let document = document_of(json, materials.count())?;
+    let (document, own_names) = document_of(json, materials.count())?;
     let buffers = Buffers::load(&document, inputs, folder, blob)?;
     let (rig, order) = rig::read(&document, &buffers)?;
+    if document.meshes().len() == 0 && rig.nodes.iter().any(|node| node.parent.is_some()) {
+        let mut file = MeshFile { warnings, ..MeshFile::of_skeleton(rig)? };
+        return vrm::read(&document, &order, &mut file).map(|()| file);
+    }
     let (shown, [invertible, resting]) = (nodes::shown(&document, &rig, &order), nodes::unflattened(&rig));
     let with_meshes: Vec<gltf::Node> = document.nodes().filter(|node| node.mesh().is_some()).collect();
     let mut load = |takes_all: bool| {
         let file = MeshFile { rig: rig.clone(), warnings: warnings.clone(), ..Default::default() };
         let (buffers, order, skins) = (&buffers, &order[..], HashMap::new());
-        let mut loader =
-            Loader { file, buffers, materials: &materials, order, invertible: &invertible, resting: &resting, skins };
+        let mut loader = Loader {
+            file,
+            buffers,
+            materials: &materials,
+            order,
+            invertible: &invertible,
+            resting: &resting,
+            skins,
+            own_names: &own_names,
+        };
         for (node, object) in with_meshes.iter().zip(0..) {
             // Every node has its joints, so that both files have one rig.
             let binding = loader.bind(node)?;
@@ -84,10 +96,21 @@ struct Loader<'a> {
     invertible: &'a [Mat4],
     resting: &'a [Mat4],
     skins: HashMap<usize, Binding>,
+    own_names: &'a [String],
 }
 
 fn invertible(matrix: Mat4) -> Mat4 {
     if matrix.determinant().abs() > 1e-30 { matrix } else { Mat4::IDENTITY }
+}
+
+fn segments_of(mode: Mode, indices: &[u32]) -> Vec<[u32; 2]> {
+    let closing = indices.last().zip(indices.first()).filter(|_| mode == Mode::LineLoop).map(|(&a, &b)| [a, b]);
+    match mode {
+        Mode::Points => indices.iter().map(|&index| [index; 2]).collect(),
+        Mode::Lines => indices.as_chunks().0.to_vec(),
+        Mode::LineStrip | Mode::LineLoop => indices.array_windows().copied().chain(closing).collect(),
+        _ => Vec::new(),
+    }
 }
 
 impl Loader<'_> {
@@ -136,6 +159,7 @@ impl Loader<'_> {
             if object > 0 {
                 mesh.objects = vec![object; mesh.positions.len()];
             }
+            self.add_parts(&primitive, binding, &mesh).map_err(|problem| format!("node `{name}`: {problem}"))?;
             let MeshFile { mesh: whole, colors, paint_of, warnings, .. } = &mut self.file;
             let size = (whole.positions.len() + mesh.positions.len()).max((whole.faces.len() + mesh.faces.len()) / 2);
             if size > Mesh::MAX_VERTICES || binding.joints.end > 1 << 16 {
@@ -161,6 +185,43 @@ impl Loader<'_> {
         let faces = first_face..self.file.mesh.faces.len();
         nodes::name_faces(&mut self.file, self.order[node.index()], faces);
         Ok(())
+    }
+
+    /// Notes the names, lines and attributes of a primitive whose `mesh` is about to be added.
+    fn add_parts(&mut self, primitive: &gltf::Primitive, binding: &Binding, mesh: &Mesh) -> Result<(), String> {
+        let (first, first_face, count) =
+            (self.file.mesh.positions.len(), self.file.mesh.faces.len(), mesh.positions.len());
+        let group = |name: String| Group { name, faces: first_face..first_face + mesh.faces.len() };
+        self.file.primitives.push(group(primitive.index().to_string()));
+        self.file.materials.extend(primitive.material().index().map(|material| group(self.materials.name(material))));
+        if mesh.faces.is_empty() {
+            let segments = segments_of(primitive.mode(), &self.indices(primitive, count)?);
+            self.file.segments.extend(segments.into_iter().map(|ends| ends.map(|end| end + first as u32)));
+        }
+        for (semantic, accessor) in primitive.attributes().filter(|(_, accessor)| accessor.count() == count) {
+            let (Semantic::TexCoords(set @ FIRST_OWN_SET..), width @ (1 | 3)) =
+                (semantic, accessor.dimensions().multiplicity())
+            else {
+                continue;
+            };
+            let Some(name) = self.own_names.get((set - FIRST_OWN_SET) as usize).cloned() else { continue };
+            let placed =
+                |own: [f32; 3]| if width == 3 { binding.to_rest.transform_vector3(own.into()) } else { own.into() };
+            let values = self.buffers.read::<3>(&accessor)?.into_iter().map(placed).collect();
+            self.file.add_attribute(&Attribute { name, is_vector: width == 3, values }, first);
+        }
+        Ok(())
+    }
+
+    fn indices(&self, primitive: &gltf::Primitive, count: usize) -> Result<Vec<u32>, String> {
+        let indices: Vec<u32> = match primitive.indices() {
+            Some(accessor) => self.buffers.read::<1>(&accessor)?.into_iter().map(|[index]| index as u32).collect(),
+            None => (0..count as u32).collect(),
+        };
+        match indices.iter().find(|&&index| index as usize >= count) {
+            Some(index) => Err(format!("an index names vertex {index}, but the primitive has {count}")),
+            None => Ok(indices),
+        }
     }
 
     fn attribute<const N: usize, T: From<[f32; N]>>(
@@ -206,13 +267,7 @@ impl Loader<'_> {
         if let Some(matrix) = uv_matrix {
             mesh.uvs.iter_mut().for_each(|uv: &mut Vec2| *uv = matrix.transform_point2(*uv));
         }
-        let indices: Vec<u32> = match primitive.indices() {
-            Some(accessor) => self.buffers.read::<1>(&accessor)?.into_iter().map(|[index]| index as u32).collect(),
-            None => (0..count as u32).collect(),
-        };
-        if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
-            return Err(format!("an index names vertex {index}, but the primitive has {count}"));
-        }
+        let indices = self.indices(primitive, count)?;
         let windows = indices.windows(3);
         mesh.faces = match primitive.mode() {
             Mode::Triangles => indices.as_chunks().0.iter().copied().map(Face::Triangle).collect(),

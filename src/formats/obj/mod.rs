@@ -1,5 +1,6 @@
 //! Reads Wavefront OBJ. The usual crates renumber vertices, and caches must keep the file's own order.
 
+mod lines;
 mod mtl;
 mod polygon;
 
@@ -9,6 +10,7 @@ use std::path::Path;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use self::lines::Lines;
 use self::polygon::split_polygon;
 use super::FileError;
 use super::mesh_file::{Group, MeshFile};
@@ -47,6 +49,13 @@ struct Reader {
     unknown: BTreeSet<String>,
     /// The lines of faces that have under three corners.
     slivers: Vec<usize>,
+    lines: Lines,
+}
+
+/// From 0. A negative number counts back from the `count` that have been read.
+fn index_of(word: &str, count: usize) -> Option<u32> {
+    let index = word.parse::<i32>().ok()?;
+    u32::try_from(i64::from(index) + if index < 0 { count as i64 } else { -1 }).ok()
 }
 
 pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> {
@@ -117,8 +126,13 @@ impl Reader {
             (_, b"usemtl") => {
                 let next = self.materials.len() as u32;
                 self.material = Some(*self.materials.entry(name.into()).or_insert(next));
+                let (name, start) = (self.decode(name), self.file.mesh.faces.len());
+                self.file.materials.push(Group { name, faces: start..start });
             }
-            ("" | "s" | "l" | "p" | "vp", _) => {}
+            ("l" | "p", _) => {
+                self.lines.add((word, rest), line, self.file.mesh.positions.len(), self.open_groups.concat())
+            }
+            ("" | "s" | "vp", _) => {}
             _ if self.unknown.len() < 4 => _ = self.unknown.insert(format!("`{word:.24}`")),
             _ => {}
         }
@@ -165,12 +179,7 @@ impl Reader {
             for (kind, part) in
                 word.split('/').take(3).enumerate().filter(|(kind, part)| *kind == 0 || !part.is_empty())
             {
-                let index = part
-                    .parse::<i32>()
-                    .ok()
-                    .map(|index| i64::from(index) + if index < 0 { counts[kind] as i64 } else { -1 });
-                let index = index.and_then(|index| u32::try_from(index).ok());
-                let index = index.ok_or_else(|| {
+                let index = index_of(part, counts[kind]).ok_or_else(|| {
                     format!("`{word:.40}` is not a corner; vertices are numbered from 1, or back from -1")
                 })?;
                 (indices[kind], wanted[kind]) = (Some(index), wanted[kind].max(index + 1));
@@ -195,6 +204,7 @@ impl Reader {
         self.corner_objects.resize(self.corners.len(), self.object);
         self.file.paint_of.resize(faces.len(), self.material);
         self.open_groups.iter().flatten().for_each(|&group| self.file.groups[group].faces.end = faces.len());
+        self.file.materials.last_mut().into_iter().for_each(|material| material.faces.end = faces.len());
         self.demands.push((line, wanted));
         Ok(())
     }
@@ -251,6 +261,7 @@ impl Reader {
         mesh.normals = normals.into_iter().map(direction).collect::<Option<_>>().unwrap_or_default();
 
         let mut file = MeshFile { vertex_count: count, ..self.file };
+        self.lines.finish(&mut file);
         file.groups.retain(|group| !group.faces.is_empty());
         if !self.unknown.is_empty() {
             file.warnings

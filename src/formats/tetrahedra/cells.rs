@@ -1,7 +1,5 @@
 //! Turns the cells of a volume mesh into tetrahedra.
 
-use std::collections::HashSet;
-
 use crate::mesh::TetMesh;
 
 /// Gmsh, MEDIT and VTK agree on which corners of these are joined, and list them before any other node.
@@ -47,14 +45,5 @@ impl TetMesh {
                 face[1..].windows(2).filter(|side| face[0] != apex && side[0] != side[1] && !side.contains(&face[0]));
             self.tetrahedra.extend(sides.map(|side| [apex, face[0], side[0], side[1]]));
         }
-    }
-
-    /// Gmsh 2.2 writes an element once for each physical group that it is in.
-    pub(super) fn drop_repeats(&mut self) {
-        let mut seen = HashSet::with_capacity(self.tetrahedra.len());
-        self.tetrahedra.retain(|&(mut corners)| {
-            corners.sort_unstable();
-            seen.insert(corners)
-        });
     }
 }

@@ -149,15 +149,25 @@ impl<'a> Cursor<'a> {
         self.point_of(Scalar::Float(8))
     }
 
+    pub fn number(&mut self, scalar: Scalar) -> Read<f32> {
+        Ok(match scalar {
+            _ if self.storage == Storage::Text => number(&self.word()?).map_err(|problem| self.error(problem))?,
+            Scalar::Float(4) => f32::from_bits(self.binary(4)? as u32),
+            Scalar::Float(size) => f64::from_bits(self.binary(size)?) as f32,
+            Scalar::Signed(size) => ((self.binary(size)? << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f32,
+            Scalar::Unsigned(size) => self.binary(size)? as f32,
+        })
+    }
+
+    /// One point's value of an attribute that is `width` numbers wide, 1 or 3.
+    pub fn value(&mut self, width: u64, scalar: Scalar) -> Read<Vec3> {
+        let first = self.number(scalar)?;
+        Ok(if width == 3 { Vec3::new(first, self.number(scalar)?, self.number(scalar)?) } else { Vec3::X * first })
+    }
+
     pub fn point_of(&mut self, scalar: Scalar) -> Read<Vec3> {
         let mut coordinate = || {
-            let value = match scalar {
-                _ if self.storage == Storage::Text => number(&self.word()?).map_err(|problem| self.error(problem))?,
-                Scalar::Float(4) => f32::from_bits(self.binary(4)? as u32),
-                Scalar::Float(size) => f64::from_bits(self.binary(size)?) as f32,
-                Scalar::Signed(size) => ((self.binary(size)? << (64 - 8 * size)) as i64 >> (64 - 8 * size)) as f32,
-                Scalar::Unsigned(size) => self.binary(size)? as f32,
-            };
+            let value = self.number(scalar)?;
             if value.abs() <= 1e7 {
                 Ok(value)
             } else {

@@ -1,13 +1,18 @@
 //! Reads tetrahedral meshes: TetGen, Gmsh, MEDIT and legacy VTK. A cell of higher order gives its corners.
 
 mod cells;
+mod contents;
 mod cursor;
 mod gmsh;
 mod vtk;
+mod write;
+
+pub use write::write_tetrahedra;
 
 use std::path::Path;
 
 use self::cells::Cell;
+use self::contents::Contents;
 use self::cursor::{Cursor, Read};
 use super::mesh_file::MeshFile;
 use super::source::Inputs;
@@ -29,9 +34,9 @@ const MEDIT_CELLS: [(&str, Cell, u64); 10] = [
 ];
 
 pub(super) fn read(inputs: &Inputs, path: &Path) -> Read<MeshFile> {
-    let mut solid = match extension(path).as_str() {
+    let mut contents: Contents = match extension(path).as_str() {
         "msh" => gmsh::read(&mut Cursor::new(&inputs.mostly_text(path)?, path))?,
-        "mesh" => read_medit(&mut Cursor::new(&inputs.mostly_text(path)?, path))?,
+        "mesh" => read_medit(&mut Cursor::new(&inputs.mostly_text(path)?, path))?.into(),
         "vtk" => vtk::read(&mut Cursor::new(&inputs.mostly_text(path)?, path))?,
         _ => {
             let sibling = |ending: &str| {
@@ -43,16 +48,15 @@ pub(super) fn read(inputs: &Inputs, path: &Path) -> Read<MeshFile> {
                 &mut Cursor::new(&inputs.mostly_text(&nodes)?, &nodes),
                 &mut Cursor::new(&inputs.mostly_text(&elements)?, &elements),
             )?
+            .into()
         }
     };
-    solid.drop_repeats();
+    contents.drop_repeats();
+    let Contents { solid, subsets, attributes, mut warnings } = contents;
     let refuse = |error| FileError::new(path, error);
     let (mesh, flat) = (solid.boundary().map_err(refuse)?, solid.degenerate_count().map_err(refuse)?);
-    let warnings = (flat > 0)
-        .then(|| format!("{flat} degenerate tetrahedra have no volume, and are left out"))
-        .into_iter()
-        .collect();
-    Ok(MeshFile { tetrahedra: solid.tetrahedra, warnings, ..mesh.into() })
+    warnings.extend((flat > 0).then(|| format!("{flat} degenerate tetrahedra have no volume, and are left out")));
+    Ok(MeshFile { tetrahedra: solid.tetrahedra, subsets, attributes, warnings, ..mesh.into() })
 }
 
 fn read_tetgen<'a>(nodes: &mut Cursor<'a>, elements: &mut Cursor<'a>) -> Read<TetMesh> {

@@ -1,7 +1,9 @@
 //! Legacy VTK unstructured grids, to version 5.1, as text or binary.
 
 use super::cells::Cell;
+use super::contents::Contents;
 use super::cursor::{Cursor, Read, Scalar, Storage};
+use crate::formats::mesh_file::Attribute;
 use crate::mesh::TetMesh;
 
 /// A hexahedron whose corners go row by row instead of round.
@@ -48,20 +50,73 @@ fn skip_metadata(file: &mut Cursor) {
     }
 }
 
+/// Reads `count` entries of `width` numbers each. It is `wanted` if that has a place for it, and it could be a map or a
+/// direction.
+fn read_array(
+    file: &mut Cursor,
+    (name, kind): (String, &str),
+    [width, count]: [u64; 2],
+    wanted: Option<&mut Vec<Attribute>>,
+) -> Read<()> {
+    let total = width.saturating_mul(count);
+    match (kind, wanted) {
+        ("string" | "utf8_string", _) => (0..file.plausible(total)?).try_for_each(|_| skip_string(file))?,
+        ("bit", _) if file.storage != Storage::Text => file.skip(total.div_ceil(8), 1)?,
+        (_, Some(attributes)) if width == 1 || width == 3 => {
+            let values = (0..count).map(|_| file.value(width, scalar_of(kind))).collect::<Read<_>>()?;
+            attributes.push(Attribute { name: name.replace("%20", " "), is_vector: width == 3, values });
+        }
+        _ => file.skip(total, scalar_of(kind).size())?,
+    }
+    skip_metadata(file);
+    Ok(())
+}
+
 /// Its arrays may have any name, even a keyword.
-fn skip_field(file: &mut Cursor) -> Read<()> {
+fn read_field(file: &mut Cursor, mut wanted: Option<&mut Vec<Attribute>>) -> Read<()> {
     file.word()?;
     for _ in 0..file.count()? {
-        if file.word()? == "NULL_ARRAY" {
+        let name = file.word()?.into_owned();
+        if name != "NULL_ARRAY" {
+            let (shape, kind) = ([file.text_whole()?, file.text_whole()?], array_type(file)?);
+            read_array(file, (name, &kind), shape, wanted.as_deref_mut())?;
+        }
+    }
+    Ok(())
+}
+
+/// What follows the cells. Only the attributes of points are kept.
+fn read_data(file: &mut Cursor, attributes: &mut Vec<Attribute>) -> Read<()> {
+    let (mut count, mut of_points) = (0, false);
+    while let Some(keyword) = file.next_word().map(|word| word.to_uppercase()) {
+        let wanted = of_points.then_some(&mut *attributes);
+        if keyword == "POINT_DATA" || keyword == "CELL_DATA" {
+            (count, of_points) = (file.count()?, keyword == "POINT_DATA");
+            continue;
+        } else if keyword == "FIELD" {
+            read_field(file, wanted)?;
             continue;
         }
-        let count = file.text_whole()?.saturating_mul(file.text_whole()?);
-        match array_type(file)?.as_str() {
-            "string" | "utf8_string" => (0..file.plausible(count)?).try_for_each(|_| skip_string(file))?,
-            "bit" if file.storage != Storage::Text => file.skip(count.div_ceil(8), 1)?,
-            name => file.skip(count, scalar_of(name).size())?,
+        let name = file.word()?.into_owned();
+        let rest = String::from_utf8_lossy(file.line()).to_lowercase();
+        let [first, second] = [0, 1].map(|place| rest.split_whitespace().nth(place).unwrap_or("1"));
+        let whole = |word: &str| word.parse().unwrap_or(1);
+        let (kind, shape, wanted) = match keyword.as_str() {
+            "SCALARS" => (first, [whole(second), count], wanted),
+            "VECTORS" | "NORMALS" => (first, [3, count], wanted),
+            "TENSORS" => (first, [9, count], None),
+            "TENSORS6" => (first, [6, count], None),
+            "GLOBAL_IDS" | "PEDIGREE_IDS" => (first, [1, count], None),
+            "TEXTURE_COORDINATES" => (second, [whole(first), count], None),
+            "COLOR_SCALARS" => ("char", [whole(first), count], None),
+            "LOOKUP_TABLE" => ("char", [4, whole(first)], None),
+            _ => return Err(file.error(format!("has the unknown keyword `{keyword:.40}`"))),
+        };
+        if keyword == "SCALARS" && file.starts_with("LOOKUP_TABLE") {
+            file.skip_blanks();
+            file.line();
         }
-        skip_metadata(file);
+        read_array(file, (name, kind), shape, wanted)?;
     }
     Ok(())
 }
@@ -122,13 +177,13 @@ fn read_header(file: &mut Cursor) -> Read<()> {
     Ok(())
 }
 
-pub(super) fn read(file: &mut Cursor) -> Read<TetMesh> {
+pub(super) fn read(file: &mut Cursor) -> Read<Contents> {
     read_header(file)?;
     let (mut solid, mut cells) = (TetMesh::default(), Vec::new());
     loop {
         skip_metadata(file);
         match file.word()?.to_uppercase().as_str() {
-            "FIELD" => skip_field(file)?,
+            "FIELD" => read_field(file, None)?,
             "POINTS" => {
                 let (count, scalar) = (file.count()?, scalar_of(&array_type(file)?));
                 solid.positions = (0..count).map(|_| file.point_of(scalar)).collect::<Read<_>>()?;
@@ -159,5 +214,9 @@ pub(super) fn read(file: &mut Cursor) -> Read<TetMesh> {
         }
         solid.add_cell(cell, corners);
     }
-    Ok(solid)
+    let mut contents = Contents::from(solid);
+    skip_metadata(file);
+    let outcome = read_data(file, &mut contents.attributes);
+    contents.note("the attributes", outcome);
+    Ok(contents)
 }

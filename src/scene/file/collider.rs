@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
+use super::keys::{Keyed, placement, read_track};
 use super::node::{Data, Node, Parsed};
-use super::track::{placement, read_track};
 use crate::animation::Track;
 use crate::desc::{DEFAULT_FRICTION, Shape, Space, check_friction};
 
@@ -15,6 +15,7 @@ const SHAPES: [(&str, &[&str]); 6] = [
     ("pair", &["spheres"]),
     ("mesh", &["mesh", "scale", "animation", "container", "check_size"]),
 ];
+const FRICTION_KEYS: [&str; 2] = ["friction", "static_friction"];
 const PLACING_KEYS: [&str; 6] = ["translate", "rotate", "keys", "cloth", "character", "joint"];
 
 /// A [`Shape`], before those that need handles have them.
@@ -31,15 +32,16 @@ pub(crate) enum SceneShape {
 #[derive(Clone, Debug)]
 pub(crate) struct SceneCollider {
     pub shape: SceneShape,
-    pub friction: f32,
-    pub static_friction: Option<f32>,
+    /// Sliding, and at rest.
+    friction: [f32; 2],
+    keyed_friction: Keyed<[f32; 2]>,
     pub track: Track,
     /// Whether it is drawn as a solid. The overlay shows it either way.
     pub visible: bool,
     /// The key's own value, which dragging adds to.
     pub translate: Vec3,
-    /// Of a sphere, for pairs to name.
-    name: Option<String>,
+    /// For pairs and pins to name.
+    pub name: Option<String>,
     pub cloth: Option<String>,
     pub character: Option<String>,
     pub joint: Option<String>,
@@ -98,9 +100,9 @@ impl SceneCollider {
             let (cloth, character, joint) = (text("cloth")?, text("character")?, text("joint")?);
             Self {
                 shape,
-                friction: DEFAULT_FRICTION,
-                static_friction: None,
-                track: read_track(node, placement, &[])?,
+                friction: [DEFAULT_FRICTION; 2],
+                keyed_friction: Keyed::default(),
+                track: read_track(node, placement, &FRICTION_KEYS)?,
                 // One on a joint stands for a limb, which is drawn already.
                 visible: joint.is_none(),
                 translate,
@@ -111,16 +113,33 @@ impl SceneCollider {
                 owner: Owner::World,
             }
         };
-        read.name = text("name")?.filter(|_| kind == "sphere");
+        read.name = text("name")?;
         read.visible = node.read("visible", Node::flag)?.unwrap_or(read.visible);
-        read.friction = node.read("friction", Node::number)?.unwrap_or(read.friction);
-        read.static_friction = node.read("static_friction", Node::number)?;
-        check_friction(read.friction, read.static_friction).map(|()| read).map_err(|error| node.blame(error))
+        let usual = read.friction[0];
+        let friction = |node: &Node| {
+            let sliding = node.read("friction", Node::number)?.unwrap_or(usual);
+            let at_rest = node.read("static_friction", Node::number)?;
+            check_friction(sliding, at_rest)
+                .map(|()| [sliding, at_rest.unwrap_or(sliding)])
+                .map_err(|error| node.blame(error))
+        };
+        if kind != "pair" || FRICTION_KEYS.iter().any(|key| node.get(key).is_some()) {
+            read.keyed_friction = Keyed::read(node, &FRICTION_KEYS, friction)?;
+        }
+        Ok(Self { friction: friction(node)?, ..read })
+    }
+
+    /// Sliding, and at rest if that is more.
+    pub fn friction_at(&self, time: f64) -> (f32, Option<f32>) {
+        let [sliding, at_rest] = self.keyed_friction.at(time).unwrap_or(self.friction);
+        (sliding, (at_rest > sliding).then_some(at_rest))
     }
 
     fn find_sphere(name: &Node, earlier: &[Self]) -> Parsed<usize> {
         let wanted = name.text()?;
-        let is_it = |other: &Self| other.name.as_deref() == Some(wanted);
+        let is_it = |other: &Self| {
+            other.name.as_deref() == Some(wanted) && matches!(other.shape, SceneShape::Primitive(Shape::Sphere { .. }))
+        };
         earlier
             .iter()
             .position(is_it)

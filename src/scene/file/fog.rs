@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::keys::{Blend, Keyed, blend_rows};
 use super::knob::{ANY, keys, read_rows};
 use super::node::{Data, Node, Parsed};
 use crate::desc::{Choice, Parameter, Table, row};
@@ -37,8 +38,6 @@ pub(crate) struct FogKeys {
     measure: Measure,
     point: Vec3,
     degree: u32,
-    /// Those that follow it in the scene.
-    pub more: Vec<Fog>,
 }
 
 // The renderer checks these, since a program can give it fog with no scene.
@@ -57,21 +56,45 @@ impl Table for FogKeys {
     ]];
 }
 
-impl FogKeys {
-    pub(super) fn read(node: &Node) -> Parsed<Self> {
-        let Data::List(layers) = &node.data else { return Self::read_one(node) };
-        let Some((first, more)) = layers.split_first() else { return node.expected("a table, or a list of tables") };
-        let later = |layer: &Node| match (Self::read_one(layer)?.fog(), layer.get("stage")) {
-            (fog, Some(stage)) if fog.stage != FogStage::Post => {
-                stage.expected("\"post\" or left out, in every fog but the first")
-            }
-            (fog, _) => Ok(Fog { stage: FogStage::Post, ..fog }),
+impl Blend for FogKeys {
+    fn blend(&mut self, to: &Self, share: f32) {
+        blend_rows(self, to, share);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SceneFog {
+    /// Where nothing is keyed.
+    pub set: FogKeys,
+    keyed: Keyed<FogKeys>,
+}
+
+impl SceneFog {
+    pub(super) fn read_all(node: &Node) -> Parsed<Vec<Self>> {
+        if node.parts().is_empty() {
+            return node.expected("a table, or a list of tables");
+        }
+        let read = |(place, layer): (usize, &Node)| {
+            let read = |state: &Node| match (FogKeys::read_one(state)?, state.get("stage")) {
+                (own, _) if place == 0 => Ok(own),
+                (own, Some(stage)) if own.fog.stage != FogStage::Post => {
+                    stage.expected("\"post\" or left out, in every fog but the first")
+                }
+                (own, _) => Ok(FogKeys { fog: Fog { stage: FogStage::Post, ..own.fog }, ..own }),
+            };
+            Ok(Self { set: read(layer)?, keyed: Keyed::read_only(layer, &Vec::from_iter(keys::<FogKeys>(ANY)), read)? })
         };
-        Ok(Self { more: more.iter().map(later).collect::<Parsed<_>>()?, ..Self::read_one(first)? })
+        node.parts().iter().enumerate().map(read).collect()
     }
 
+    pub fn at(&self, time: f64) -> Fog {
+        self.keyed.at(time).as_ref().unwrap_or(&self.set).fog()
+    }
+}
+
+impl FogKeys {
     fn read_one(node: &Node) -> Parsed<Self> {
-        node.allow(keys::<Self>(ANY).chain(["table"]))?;
+        node.allow(keys::<Self>(ANY).chain(["table", "keys"]))?;
         let (mut keys, mut plain) = (Self::default(), node.clone());
         if let Some(measure) = node.get("measure").filter(|measure| matches!(measure.data, Data::Table(_))) {
             measure.allow(["point"])?;
@@ -86,7 +109,7 @@ impl FogKeys {
         keys.fog().uniform().map(|_| keys).map_err(|error| node.blame(error))
     }
 
-    pub fn fog(&self) -> Fog {
+    fn fog(&self) -> Fog {
         let measure = match self.measure {
             Measure::Depth => FogMeasure::Depth,
             Measure::Height => FogMeasure::Height,

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::desc::{ClothParams, Environment, Fabric, Fiber, Parameter, Solid, Table, Takers, Value};
+use crate::desc::{
+    ClothParams, Environment, Fabric, Fiber, Parameter, RegionParams, Rope, Solid, Table, Takers, Value,
+};
 use crate::error::MAX_MAGNITUDE;
 
 fn number(number: f32) -> String {
@@ -48,8 +50,15 @@ fn tables<T: Table + Default>() -> Vec<String> {
 #[test]
 fn the_manual_lists_every_parameter_as_its_row_has_it() {
     let page = format!("{}\n", include_str!("../../../docs/parameters.md")).replace('\r', "");
-    let all =
-        [tables::<ClothParams>(), tables::<Fabric>(), tables::<Solid>(), tables::<Fiber>(), tables::<Environment>()];
+    let all = [
+        tables::<ClothParams>(),
+        tables::<Fabric>(),
+        tables::<Solid>(),
+        tables::<Fiber>(),
+        tables::<RegionParams>(),
+        tables::<Rope>(),
+        tables::<Environment>(),
+    ];
     let missing: Vec<_> = all.concat().into_iter().filter(|table| !page.contains(&format!("\n{table}\n"))).collect();
     assert!(missing.is_empty(), "docs/parameters.md should have these tables:\n\n{}", missing.join("\n"));
 }

@@ -3,24 +3,27 @@
 mod collider;
 mod document;
 mod fog;
+mod keys;
 mod knob;
 #[cfg(test)]
 mod manual;
 mod node;
 mod params;
+mod pins;
 mod settings;
 mod solid;
-mod track;
 mod wind;
 
 pub(crate) use collider::{Owner, SceneCollider, SceneShape};
 pub(crate) use document::{decimal, document_of, replace, to_toml, with_comments_of};
+pub(crate) use keys::{Keyed, MOTION_KEYS, placement, read_track};
 pub(crate) use knob::{ANY, knobs};
 pub use knob::{Knob, Setting};
 pub(crate) use node::{BACKSLASH_ADVICE, Data, Node, Parsed};
-pub(crate) use params::is_only_inferred;
+pub(crate) use params::{is_only_inferred, live_maps, parameter_keys};
+pub(crate) use pins::Carrier;
 #[cfg(feature = "train")]
 pub(crate) use settings::TRAIN_KEYS;
 pub(crate) use settings::{Ground, MAX_FRAMES, Settings};
-pub(crate) use solid::MaterialKeys;
-pub(crate) use track::{placement, read_track};
+pub(crate) use solid::modulus_of_map;
+pub(crate) use wind::add_winds;

@@ -104,9 +104,36 @@ impl Node {
         Self { data: Data::Table(Vec::new()), key: self.key.clone(), path: self.path.clone(), ..*self }
     }
 
-    /// Every `[[cloth]]`, and then every `[[solid]]`.
+    pub fn renamed(&self, key: &str) -> Self {
+        Self { key: key.into(), ..self.clone() }
+    }
+
+    /// The tables of a key that takes one table or a list of them.
+    pub fn parts(&self) -> &[Self] {
+        self.items().unwrap_or(std::slice::from_ref(self))
+    }
+
+    pub fn with_parts(&self, parts: Vec<Self>) -> Self {
+        Self { data: Data::List(parts), ..self.emptied() }
+    }
+
+    /// The same for a key of this table, which may be left out.
+    pub fn parts_of(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::parts)
+    }
+
+    /// Every `[[cloth]]`, then every `[[solid]]`, and then every `[[rope]]`.
     pub fn simulated(&self) -> Parsed<Vec<&Self>> {
-        Ok(self.tables("cloth")?.iter().chain(self.tables("solid")?).collect())
+        Ok(self.tables("cloth")?.iter().chain(self.tables("solid")?).chain(self.tables("rope")?).collect())
+    }
+
+    /// Whether it gives a value for each vertex, and not one for all.
+    pub fn is_map(&self) -> bool {
+        matches!(self.data, Data::List(_) | Data::Table(_))
+    }
+
+    pub fn is_rope(&self) -> bool {
+        &*self.key == "rope"
     }
 
     pub fn is_solid(&self) -> bool {
@@ -165,6 +192,14 @@ impl Node {
     pub fn remove(&mut self, key: &str) {
         if let Data::Table(entries) = &mut self.data {
             entries.retain(|entry| &*entry.key != key);
+        }
+    }
+
+    /// In place of any entry with its key.
+    pub fn insert(&mut self, entry: Self) {
+        self.remove(&entry.key);
+        if let Data::Table(entries) = &mut self.data {
+            entries.push(entry);
         }
     }
 
@@ -228,12 +263,12 @@ impl Node {
         }
     }
 
+    pub fn items(&self) -> Parsed<&[Self]> {
+        if let Data::List(items) = &self.data { Ok(items) } else { self.expected("a list in square brackets") }
+    }
+
     pub fn list<T>(&self, read: impl FnMut(&Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        if let Data::List(items) = &self.data {
-            items.iter().map(read).collect()
-        } else {
-            self.expected("a list in square brackets")
-        }
+        self.items()?.iter().map(read).collect()
     }
 
     pub fn array<const N: usize, T>(&self, read: impl FnMut(&Self) -> Parsed<T>) -> Parsed<[T; N]> {

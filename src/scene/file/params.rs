@@ -1,8 +1,10 @@
 //! A cloth's parameters in a scene.
 
+use super::keys::{KeyedParams, allow_in_keys};
 use super::knob::{ANY, keys, read_rows};
 use super::node::{Data, Node, Parsed};
-use crate::desc::{ClothParams, Fabric, Method, SelfCollision, Takers, UnityCloth};
+use super::solid::read_solid_params;
+use crate::desc::{ClothParams, Fabric, Method, RegionParams, Rope, SelfCollision, Solid, Table, Takers, UnityCloth};
 
 const CLOTH: Takers = Takers::SHEET.union(Takers::NEURAL);
 
@@ -30,6 +32,9 @@ const OWN_KEYS: &[&str] = &[
     "collides_with",
     "collides",
     "pin",
+    "pins",
+    "regions",
+    "merge_distance",
     "max_distance",
     "backstop",
     "mass",
@@ -40,8 +45,78 @@ const OWN_KEYS: &[&str] = &[
     "virtual_pattern",
 ];
 
-pub(crate) fn cloth_keys() -> impl Iterator<Item = &'static str> {
+const ROPE_KEYS: [&str; 14] = [
+    "name",
+    "mesh",
+    "points",
+    "spacing",
+    "check_size",
+    "scale",
+    "rotate",
+    "translate",
+    "keys",
+    "color",
+    "fade",
+    "collides_with",
+    "pin",
+    "pins",
+];
+
+/// Those that say where a region or a set of fibres lies.
+pub(super) const SELECTING_KEYS: [&str; 8] = ["group", "node", "panel", "material", "primitive", "box", "top", "map"];
+
+fn cloth_keys() -> impl Iterator<Item = &'static str> {
     OWN_KEYS.iter().copied().chain(keys::<ClothParams>(CLOTH))
+}
+
+/// The maps that can change while it runs. A solid's `stiffness` is its modulus.
+pub(crate) fn live_maps(object: &Node) -> &'static [&'static str] {
+    let all = &["max_distance", "mass", "collides", "backstop", "stiffness"];
+    &all[..if object.is_rope() { 3 } else { 5 - usize::from(object.is_solid()) }]
+}
+
+/// The entries of a cloth, a solid or a rope that its parameters are read from.
+pub(crate) fn parameter_keys(object: &Node) -> Vec<&'static str> {
+    if object.is_rope() {
+        keys::<ClothParams>(Takers::ROPE).chain(keys::<Rope>(ANY)).collect()
+    } else if object.is_solid() {
+        keys::<ClothParams>(Takers::SOLID).chain(keys::<Solid>(ANY)).chain(["fiber", "regions"]).collect()
+    } else {
+        keys::<ClothParams>(CLOTH).chain(["fabric", "unity", "virtual_pattern", "regions"]).collect()
+    }
+}
+
+pub(super) fn read_params(object: &Node, solver: Option<&Node>) -> Parsed<ClothParams> {
+    let mut params = if object.is_rope() {
+        read_rope_params(object, solver)?
+    } else if object.is_solid() {
+        read_solid_params(object, solver)?
+    } else {
+        read_cloth_params(object, solver)?
+    };
+    for region in object.parts_of("regions") {
+        params.regions.push(read_region(region, object.is_solid())?);
+    }
+    Ok(params)
+}
+
+fn read_region(node: &Node, is_solid: bool) -> Parsed<RegionParams> {
+    let (taker, own): (_, &[&str]) =
+        if is_solid { (Takers::SOLID, &[]) } else { (Takers::SHEET, &["fabric", "grain"]) };
+    let own = || keys::<RegionParams>(taker).chain(own.iter().copied());
+    node.allow(own().chain(SELECTING_KEYS).chain(["name", "keys"]))?;
+    allow_in_keys(node, own().filter(|&key| key != "grain"))?;
+    let mut region = RegionParams { fabric: node.read("fabric", fabric)?, ..RegionParams::default() };
+    read_rows(taker, node, &mut region)?;
+    let checked = region.check_rows().and_then(|()| region.fabric.iter().try_for_each(Fabric::check_rows));
+    checked.map(|()| region).map_err(|error| node.blame(error))
+}
+
+fn read_rope_params(node: &Node, solver: Option<&Node>) -> Parsed<ClothParams> {
+    node.allow(ROPE_KEYS.into_iter().chain(parameter_keys(node)).chain(live_maps(node).iter().copied()))?;
+    let mut params = read_common(Takers::ROPE, node, solver)?;
+    read_rows(ANY, node, &mut params.rope)?;
+    params.check().map(|()| params).map_err(|error| node.blame(error))
 }
 
 /// Whether a network poses it, with no hand-over to the solver.
@@ -50,7 +125,8 @@ pub(crate) fn is_only_inferred(cloth: &Node) -> bool {
 }
 
 /// Unity's numbers come first, then `[solver]`, then the cloth's own keys.
-pub(crate) fn read_cloth_params(cloth: &Node, solver: Option<&Node>) -> Parsed<ClothParams> {
+fn read_cloth_params(cloth: &Node, solver: Option<&Node>) -> Parsed<ClothParams> {
+    cloth.allow(cloth_keys())?;
     let mut params = ClothParams::default();
     if !is_only_inferred(cloth) {
         params.self_collision = SelfCollision::Surfaces;
@@ -80,20 +156,23 @@ fn read_solver(solver: Option<&Node>, params: &mut ClothParams) -> Parsed<()> {
     params.check().map_err(|error| solver.blame(error))
 }
 
-/// For a solid or bones, which have one method whatever `[solver]` says.
+/// For a solid, a rope or bones, which have one method whatever `[solver]` says.
 pub(crate) fn read_common(taker: Takers, node: &Node, solver: Option<&Node>) -> Parsed<ClothParams> {
     let mut params = ClothParams::default();
-    if taker == Takers::SOLID {
+    if taker != Takers::BONES {
         (params.self_collision, params.thickness) = (SelfCollision::Surfaces, 0.0);
     }
     read_solver(solver, &mut params)?;
     read_own(taker, node, ClothParams { method: Method::GaussSeidel, ..params })
 }
 
-pub(crate) fn read_dynamics(character: &Node, solver: Option<&Node>) -> Parsed<ClothParams> {
-    let Some(node) = character.get("dynamics") else { return read_common(Takers::BONES, &character.emptied(), solver) };
-    node.allow(keys::<ClothParams>(Takers::BONES))?;
-    read_common(Takers::BONES, node, solver)
+pub(crate) fn read_dynamics(character: &Node, solver: Option<&Node>) -> Parsed<(ClothParams, KeyedParams)> {
+    let node = character.get("dynamics").cloned().unwrap_or_else(|| character.emptied());
+    let (names, read) =
+        (Vec::from_iter(keys::<ClothParams>(Takers::BONES)), |node: &Node| read_common(Takers::BONES, node, solver));
+    node.allow(names.iter().copied().chain(["keys"]))?;
+    allow_in_keys(&node, names.iter().copied())?;
+    Ok((read(&node)?, KeyedParams::read(&node, &names, read)?))
 }
 
 fn read_own(takers: Takers, cloth: &Node, mut params: ClothParams) -> Parsed<ClothParams> {

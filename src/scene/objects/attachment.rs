@@ -52,6 +52,15 @@ impl SceneAttachment {
         })
     }
 
+    /// The vertices that it holds of one cloth.
+    pub fn vertices_of(&self, cloth: usize) -> impl Iterator<Item = u32> {
+        self.vertices
+            .iter()
+            .flat_map(|ends| ends.iter().zip(self.cloths))
+            .filter(move |end| end.1 == cloth)
+            .map(|end| *end.0)
+    }
+
     pub fn between(&self, ids: &[ClothId]) -> Attachment {
         let Self { length, closing_speed, strength, .. } = *self;
         Attachment {

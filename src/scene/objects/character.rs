@@ -24,6 +24,8 @@ const POSES_CLEARED: u32 = 16;
 pub(crate) struct Character {
     pub name: String,
     pub file: Arc<MeshFile>,
+    /// What a cache holds. That is `file`, but for a bare skeleton, which has its points here and sticks too in that.
+    pub cached: Arc<MeshFile>,
     /// The file without hidden nodes and those that became cloth.
     pub body: Arc<MeshFile>,
     /// The file's, with any retargeted clip.
@@ -59,7 +61,9 @@ impl Character {
             "vrm_springs",
             "dynamics",
         ])?;
-        let file = assets.file(node.require("file")?)?;
+        let cached = assets.file(node.require("file")?)?;
+        let is_bare = cached.mesh.faces.is_empty() && !cached.mesh.influences.is_empty();
+        let file = if is_bare { Arc::new(cached.with_sticks()) } else { cached.clone() };
         if file.mesh.influences.is_empty() {
             return node.require("file")?.expected("a glTF or GLB: an OBJ has no skeleton");
         }
@@ -70,7 +74,13 @@ impl Character {
         file.faces_in(&hidden).map_err(|problem| node.get("hide").unwrap_or(node).error(problem))?;
         let scale = node.read("scale", Node::number)?.unwrap_or(1.0);
         assets.warn_of_placement(node, node.require("file")?.text()?, &file)?;
-        let bones = read_bones(node, &file, &mut rig, assets)?;
+        let mut bones = read_bones(node, &file, &mut rig, assets)?;
+        // The point that stands for a last joint needs no bone beyond it.
+        bones
+            .iter_mut()
+            .flat_map(|own| &mut own.chains)
+            .filter(|_| is_bare)
+            .for_each(|own| _ = own.tip.get_or_insert(0.0));
         let cook = |bones| ClothShape::cook_bones(&file.mesh, bones).map_err(|error| node.blame(error));
         let speed = node.read("speed", |speed| speed.within(0.0, 100.0))?.unwrap_or(1.0);
         let playing = Playing::new(&rig, clip, speed, &file.mesh);
@@ -85,6 +95,7 @@ impl Character {
             bones: bones.as_ref().map(cook).transpose()?,
             swings: bones.as_ref().map(swinging_joints).unwrap_or_default(),
             file,
+            cached,
             rig,
             hidden,
         })
@@ -161,7 +172,9 @@ impl Character {
         let friction = node
             .read("friction", |friction| friction.within(0.0, 100.0))?
             .map_or(DEFAULT_FRICTION, |friction| friction as f32);
-        match node.read("colliders", |kind| kind.choice(&["capsules", "mesh", "none"]))?.unwrap_or(1) {
+        // The sticks of a bare skeleton are only drawn.
+        let usual = if self.cached.mesh.faces.is_empty() { 2 } else { 1 };
+        match node.read("colliders", |kind| kind.choice(&["capsules", "mesh", "none"]))?.unwrap_or(usual) {
             _ if firm.faces.is_empty() => {}
             0 => self.capsules = Collider::fit_capsules(&firm).map_err(|error| node.blame(error))?,
             1 => self.body_friction = Some(friction),

@@ -1,6 +1,6 @@
 //! Finds the keys that an object's model or mode cannot obey.
 
-use crate::desc::{Model, SelfCollision};
+use crate::desc::{ClothParams, Model, SelfCollision};
 use crate::scene::Scene;
 use crate::scene::file::{Node, Parsed};
 
@@ -39,6 +39,8 @@ const WHILE_INFERRED: Rule = (
         "stiffness",
         "bending_stiffness",
         "elements",
+        "pins",
+        "regions",
         "unity",
         "model",
         "frequency",
@@ -100,20 +102,22 @@ impl Scene {
     /// Refuses them, or in a scene of version 1 returns a warning for each. `is_training` takes a neural garment as the
     /// cloth that it is to learn.
     pub(crate) fn check_idle_keys(&self, root: &Node, is_training: bool) -> Parsed<Vec<String>> {
-        let (all, mut warnings) = (&self.settings.params, Vec::new());
-        let has_particles = all.iter().any(|params| params.self_collision == SelfCollision::Particles);
+        let (settings, mut warnings) = (&self.settings, Vec::new());
+        let all = &settings.params[..self.cloths.len()];
+        // As set, and at each key.
+        let states = |object: usize| [&all[object]].into_iter().chain(settings.keyed_params[object].values());
+        let has_particles = (0..all.len()).flat_map(states).any(|own| own.self_collision == SelfCollision::Particles);
         let mut is_paired = vec![false; all.len()];
         self.pairs.iter().flatten().for_each(|&index| is_paired[index] = true);
-        for (((node, cloth), params), is_paired) in
-            root.simulated()?.into_iter().zip(&self.cloths).zip(all).zip(is_paired)
-        {
-            let (is_sheet, model) = (!node.is_solid(), cloth.shape.model(params));
+        let rules_at = |node: &Node, object: usize, params: &ClothParams| {
+            let (cloth, is_paired) = (&self.cloths[object], is_paired[object]);
+            let (is_sheet, model) = (cloth.shape.geometry.body.is_sheet(), cloth.shape.model(params));
             let has_links = is_sheet && model == Model::Links;
             // The solver's own choice of links gives what woven cloth would.
             let asks_for_links = has_links && (params.model == Model::Links || params.needs_links());
             let is_inferred = cloth.is_only_inferred && !is_training;
             let meets_itself = params.self_collision != SelfCollision::Off;
-            let rules = [
+            [
                 (asks_for_links, WITH_LINKS),
                 (is_sheet && model != Model::Woven && params.fabric.warp != params.fabric.weft, WITH_ONE_STRETCH),
                 (has_links && cloth.shape.geometry.quad_share == 0.0, WITHOUT_QUADS),
@@ -124,12 +128,25 @@ impl Scene {
                 (!params.virtual_particles, WITHOUT_VIRTUAL_PARTICLES),
                 (!has_particles, WITHOUT_PARTICLES),
                 (!meets_itself && !is_paired && !cloth.meets_all, WHILE_ALONE),
-                (!is_sheet && params.frame_drag == 0.0, OUT_OF_THE_AIR),
-                (!is_sheet && params.random_acceleration == glam::Vec3::ZERO, WITHOUT_NOISE),
+                (node.is_solid() && params.frame_drag == 0.0, OUT_OF_THE_AIR),
+                (node.is_solid() && params.random_acceleration == glam::Vec3::ZERO, WITHOUT_NOISE),
                 (is_inferred, WHILE_INFERRED),
                 (is_inferred && root.get("train").is_none(), WHILE_NEVER_TRAINED),
-            ];
-            apply(rules, node, &mut warnings)?;
+            ]
+        };
+        for (object, node) in root.simulated()?.into_iter().enumerate() {
+            // A key is idle only if it is so throughout.
+            let mut rules = rules_at(node, object, &all[object]);
+            for later in states(object).skip(1).map(|params| rules_at(node, object, params)) {
+                rules.iter_mut().zip(later).for_each(|(rule, later)| rule.0 &= later.0);
+            }
+            for table in [node].into_iter().chain(node.parts_of("keys")) {
+                apply(rules, table, &mut warnings)?;
+            }
+            // A region has its cloth's model.
+            let of_model = rules
+                .map(|(holds, rule)| (holds && [WITH_LINKS, WITHOUT_QUADS, WITH_STRETCH_MODELS].contains(&rule), rule));
+            node.parts_of("regions").iter().try_for_each(|region| apply(of_model, region, &mut warnings))?;
         }
         for (node, character) in root.tables("character")?.iter().zip(&self.characters) {
             let jointed = character.bones.as_ref().and_then(|bones| bones.geometry.jointed());

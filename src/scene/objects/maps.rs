@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::assets::Assets;
 use crate::cook::{ClothShape, InnerAnchors};
-use crate::desc::{ElementMaps, VertexMaps};
+use crate::desc::{ElementMaps, PinSet, VertexMaps};
 use crate::error::check_vertex;
 use crate::formats::{Flaws, MeshFile};
 use crate::mesh::{Surface, bounds};
@@ -12,6 +12,8 @@ use crate::scene::file::{Data, Node, Parsed};
 
 /// Metres. A box drawn exactly through a row of vertices should take them, however they were rounded.
 const BOX_SLACK: f32 = 1e-5;
+/// A map may be of a modulus, in pascals.
+const MOST_IN_MAP: f64 = 1e15;
 
 /// A cloth's mesh, and its vertices as the scene placed them.
 pub(crate) struct Placed<'a> {
@@ -31,20 +33,68 @@ impl<'a> Placed<'a> {
         Self { file, positions: positions.map(|at| *at + offset).collect(), near_vertices }
     }
 
+    /// With other points after the vertices: the centres of elements, each with a vertex near it.
+    pub fn with_centres(file: &'a MeshFile, offset: Vec3, centres: impl Iterator<Item = (Vec3, u32)>) -> Self {
+        let mut placed = Self::new(file, offset, None);
+        for (centre, vertex) in centres {
+            placed.positions.push(centre + offset);
+            placed.near_vertices.push(vertex);
+        }
+        placed
+    }
+
+    /// Those that follow the vertices.
+    pub fn further_points(&self) -> &[Vec3] {
+        &self.positions[self.file.mesh.positions.len()..]
+    }
+
     /// A cloth's pinned vertices and its maps, and the same for the particles of a solid.
     pub fn anchors(&self, cloth: &Node, assets: &Assets) -> Parsed<(Vec<u32>, VertexMaps, InnerAnchors)> {
-        let count = self.file.mesh.positions.len() as u32;
-        let pins = cloth.read("pin", |pins| self.pins(pins))?.unwrap_or_default();
-        let (pins, particles): (Vec<u32>, Vec<u32>) = pins.into_iter().partition(|&point| point < count);
-        let pins = pins.into_iter().map(|vertex| self.file.original(vertex)).collect();
-        let inner = &self.positions[count as usize..];
-        let of_particles =
-            |map: &Node| if map.get("gradient").is_some() { gradient(map, inner) } else { Ok(Vec::new()) };
-        let inner = InnerAnchors {
-            pins: particles.into_iter().map(|point| point - count).collect(),
-            maps: maps(cloth, of_particles)?,
+        let pins = self.pin_set_of(cloth.read("pin", |pins| self.pins(pins))?.unwrap_or_default());
+        let [maps, inner] = self.maps(cloth, assets)?;
+        Ok((pins.vertices, maps, InnerAnchors { pins: pins.particles, maps: inner }))
+    }
+
+    /// Those of the vertices, and of a solid's particles.
+    pub fn maps(&self, cloth: &Node, assets: &Assets) -> Parsed<[VertexMaps; 2]> {
+        let of_particles = |map: &Node| match map.get("gradient") {
+            Some(_) => gradient(map, self.further_points()),
+            None => Ok(Vec::new()),
         };
-        Ok((pins, maps(cloth, |map| self.map(map, assets))?, inner))
+        Ok([maps(cloth, |map| self.map(map, assets))?, maps(cloth, of_particles)?])
+    }
+
+    /// One of a cloth's `pins`: the points that pass every key of its table.
+    pub fn pin_set(&self, node: &Node) -> Parsed<PinSet> {
+        if ["vertices", "group", "box", "top"].iter().all(|key| node.get(key).is_none()) {
+            return Err(node.error("a set of `pins` needs `vertices`, `group`, `box` or `top`"));
+        }
+        let mut chosen = self.select(node)?;
+        if let Some(listed) = node.read("vertices", |vertices| self.pins(vertices))? {
+            let mut is_listed = vec![false; chosen.len()];
+            listed.into_iter().for_each(|point| is_listed[point as usize] = true);
+            narrow(&mut chosen, is_listed);
+        }
+        self.some_of(node, &chosen).map(|points| self.pin_set_of(points))
+    }
+
+    fn pin_set_of(&self, points: Vec<u32>) -> PinSet {
+        let count = self.file.mesh.positions.len() as u32;
+        let (vertices, particles): (Vec<u32>, Vec<u32>) = points.into_iter().partition(|&point| point < count);
+        let particles = particles.into_iter().map(|point| point - count).collect();
+        PinSet { particles, ..PinSet::new(vertices.into_iter().map(|vertex| self.file.original(vertex))) }
+    }
+
+    /// The places of those that are chosen, of which there must be some.
+    pub fn some_of(&self, node: &Node, chosen: &[bool]) -> Parsed<Vec<u32>> {
+        if !chosen.contains(&true) {
+            let ((low, high), key) = (bounds(self.positions.iter().copied()), &node.key);
+            let what = if key.starts_with("pin") { "vertex" } else { "element" };
+            return Err(
+                node.error(format!("this `{key}` holds no {what}; the placed mesh reaches from {low:.3} to {high:.3}"))
+            );
+        }
+        Ok((0..chosen.len() as u32).filter(|&place| chosen[place as usize]).collect())
     }
 
     /// A number, a selecting table, or a list of either. Gives places in `positions`.
@@ -53,57 +103,43 @@ impl<'a> Placed<'a> {
             Data::List(_) => Ok(node.list(|item| self.pins(item))?.concat()),
             Data::Number(_) => {
                 let vertex = node.count()?;
-                check_vertex("`pin`", vertex, self.file.vertex_count)
+                check_vertex(&format!("`{}`", node.key), vertex, self.file.vertex_count)
                     .map(|()| vec![vertex])
                     .map_err(|error| node.error(error))
             }
-            _ => match self
-                .select(node)?
-                .iter()
-                .zip(0..)
-                .filter_map(|(chosen, at)| chosen.then_some(at))
-                .collect::<Vec<_>>()
-            {
-                pins if pins.is_empty() => {
-                    let (low, high) = bounds(self.positions.iter().copied());
-                    Err(node.error(format!(
-                        "this `pin` holds no vertex; the placed mesh reaches from {low:.3} to {high:.3}"
-                    )))
-                }
-                pins => Ok(pins),
-            },
+            _ => node.allow(["box", "group", "top"]).and_then(|()| self.some_of(node, &self.select(node)?)),
         }
     }
 
-    /// The points that pass every key of the table.
+    /// The points that pass the table's `box`, `top` and `group`.
     fn select(&self, node: &Node) -> Parsed<Vec<bool>> {
-        node.allow(["box", "group", "top"])?;
+        let mut chosen = self.within(node)?;
+        if let Some(names) = node.read("group", Node::texts)? {
+            let used = self.file.vertices_in(&names).map_err(|problem| node.error(problem))?;
+            narrow(&mut chosen, used.into_iter().chain(std::iter::repeat(false)));
+        }
+        Ok(chosen)
+    }
+
+    /// Those that pass its `box` and `top`.
+    pub fn within(&self, node: &Node) -> Parsed<Vec<bool>> {
         let mut chosen = vec![true; self.positions.len()];
         if let Some([a, b]) = node.read("box", |corners| corners.array(Node::vector))? {
             let inside = |at: &Vec3| at.cmpge(a.min(b) - BOX_SLACK).all() && at.cmple(a.max(b) + BOX_SLACK).all();
             chosen = self.positions.iter().map(inside).collect();
         }
-        if let Some(names) = node.read("group", Node::texts)? {
-            let mut used = vec![false; chosen.len()];
-            let faces =
-                self.file.mesh.faces.iter().zip(self.file.faces_in(&names).map_err(|problem| node.error(problem))?);
-            faces
-                .filter(|(_, inside)| *inside)
-                .flat_map(|(face, _)| face.corners())
-                .for_each(|&corner| used[corner as usize] = true);
-            chosen.iter_mut().zip(used).for_each(|(chosen, used)| *chosen &= used);
-        }
         if let Some(depth) = node.read("top", |depth| depth.within(0.0, 1e7))? {
-            let (surface, count) = (Surface::weld(&self.file.mesh), self.file.mesh.positions.len());
+            let (mesh, count) = (&self.file.mesh, self.file.mesh.positions.len());
+            let surface = match mesh.faces.is_empty() {
+                true => Surface::of_segments(&mesh.positions, &self.file.segments),
+                false => Surface::weld(mesh),
+            };
             let vertices = (0..count as u32).chain(self.near_vertices.iter().copied());
             let pieces =
                 vertices.map(|vertex| surface.piece_of[surface.particle_of[vertex as usize] as usize] as usize);
             let (pieces, mut tops) = (pieces.zip(&self.positions), vec![f32::MIN; surface.positions.len()]);
             pieces.clone().take(count).for_each(|(piece, at)| tops[piece] = tops[piece].max(at.y));
-            chosen
-                .iter_mut()
-                .zip(pieces)
-                .for_each(|(chosen, (piece, at))| *chosen &= at.y >= tops[piece] - depth as f32 - BOX_SLACK);
+            narrow(&mut chosen, pieces.map(|(piece, at)| at.y >= tops[piece] - depth as f32 - BOX_SLACK));
         }
         Ok(chosen)
     }
@@ -123,13 +159,19 @@ impl<'a> Placed<'a> {
                 items.len()
             )),
             Data::Table(_) if node.get("gradient").is_some() => gradient(node, &self.positions[..count]),
+            Data::Table(_) if let Some(name) = node.get("attribute") => {
+                node.allow(["attribute", "range"])?;
+                let values = file.attribute(name.text()?, false).map_err(|problem| name.error(problem))?;
+                let [from, to] = range_of(node)?;
+                Ok(values.into_iter().map(|value| from + (to - from) * value.x).collect())
+            }
             Data::Table(_) => self.painted(node, assets),
-            _ => node.expected("a number, a list, or a table with `gradient`, `color` or `texture`"),
+            _ => node.expected("a number, a list, or a table with `gradient`, `color`, `texture` or `attribute`"),
         }
     }
 
     fn painted(&self, node: &Node, assets: &Assets) -> Parsed<Vec<f32>> {
-        node.allow(["gradient", "color", "texture", "channel", "range"])?;
+        node.allow(["gradient", "color", "texture", "attribute", "channel", "range"])?;
         let colors: Vec<Vec4> = match node.get("texture") {
             Some(_) if self.file.mesh.uvs.is_empty() => return Err(node.error("a texture needs a mesh with UVs")),
             Some(texture) => {
@@ -145,10 +187,18 @@ impl<'a> Placed<'a> {
             node.get("color").or(node.get("channel")).map_or(Ok(0), |name| name.choice(&["r", "g", "b", "a"]))?;
         let read = if node.get("texture").is_some() { Flaws::UV } else { Flaws::from_bits_retain(1 << channel) };
         check_readable(node, self.file, read)?;
-        let [from, to] =
-            node.read("range", |range| range.array(|end| Ok(end.within(0.0, 1e7)? as f32)))?.unwrap_or([0.0, 1.0]);
+        let [from, to] = range_of(node)?;
         Ok(colors.iter().map(|color| from + (to - from) * color[channel].clamp(0.0, 1.0)).collect())
     }
+}
+
+fn range_of(map: &Node) -> Parsed<[f32; 2]> {
+    Ok(map.read("range", |range| range.array(|end| Ok(end.within(0.0, MOST_IN_MAP)? as f32)))?.unwrap_or([0.0, 1.0]))
+}
+
+/// Leaves chosen only those that pass.
+pub(super) fn narrow(chosen: &mut [bool], passes: impl IntoIterator<Item = bool>) {
+    chosen.iter_mut().zip(passes).for_each(|(chosen, passes)| *chosen &= passes);
 }
 
 /// Refuses a key that reads a colour or a UV which the file did not give as a number.
@@ -173,10 +223,10 @@ fn maps(cloth: &Node, read: impl Fn(&Node) -> Parsed<Vec<f32>>) -> Parsed<Vertex
 }
 
 /// Linear between pairs of a height and a value, and level beyond them.
-fn gradient(node: &Node, positions: &[Vec3]) -> Parsed<Vec<f32>> {
+pub(super) fn gradient(node: &Node, positions: &[Vec3]) -> Parsed<Vec<f32>> {
     node.allow(["gradient"])?;
     let mut stops: Vec<[f32; 2]> =
-        node.require("gradient")?.list(|stop| stop.array(|part| Ok(part.within(-1e7, 1e7)? as f32)))?;
+        node.require("gradient")?.list(|stop| stop.array(|part| Ok(part.within(-MOST_IN_MAP, MOST_IN_MAP)? as f32)))?;
     if stops.is_empty() {
         return node.expected("given pairs of a height and a value, such as { gradient = [[1.0, 0], [0.5, 0.3]] }");
     }

@@ -3,6 +3,7 @@
 mod assets;
 mod attachment;
 mod bones;
+mod carriers;
 mod character;
 mod cloth;
 mod containers;
@@ -10,7 +11,6 @@ mod idle_keys;
 mod maps;
 mod mesh_collider;
 mod overlaps;
-mod solid;
 mod units;
 
 pub(crate) use assets::{Assets, BUILTIN};

@@ -21,12 +21,16 @@ pub(super) struct Bystander {
     copies: Vec<ColliderId>,
 }
 
-fn in_world(collider: &Collider, frame: Transform, joints: &[Mat4]) -> Collider {
-    let joint = if let Space::Joint(joint) = collider.space { joints[usize::from(joint)] } else { Mat4::IDENTITY };
+/// The transform that is nearest to a joint's matrix.
+pub(super) fn posed_joint(joint: Mat4) -> Transform {
     let (scale, rotation, translation) = joint.to_scale_rotation_translation();
     let posed = Transform::new(translation, rotation, scale.abs().max_element().max(1e-3));
-    let posed = if posed.check().is_ok() { posed } else { Transform::from_translation(translation) };
-    Collider { transform: frame * posed * collider.transform, space: Space::World, ..*collider }
+    if posed.check().is_ok() { posed } else { Transform::from_translation(translation) }
+}
+
+fn in_world(collider: &Collider, frame: Transform, joints: &[Mat4]) -> Collider {
+    let joint = if let Space::Joint(joint) = collider.space { joints[usize::from(joint)] } else { Mat4::IDENTITY };
+    Collider { transform: frame * posed_joint(joint) * collider.transform, space: Space::World, ..*collider }
 }
 
 impl Bystander {

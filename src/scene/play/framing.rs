@@ -102,7 +102,7 @@ impl Playback {
         let scene = self.scene();
         let (low, high) = bounds(self.landmarks(cloths));
         let (centre, size, travel) = (low.midpoint(high), low.distance(high).max(1e-3), self.camera_travel());
-        let given = scene.settings.camera.map(|camera| Camera {
+        let given = scene.settings.keyed_camera.at(self.time()).or(scene.settings.camera).map(|camera| Camera {
             eye: camera.eye + travel,
             target: camera.target + travel,
             ..camera
@@ -128,12 +128,12 @@ impl Playback {
 
     /// The scene's fogs after the first.
     pub fn more_fog(&self) -> Vec<Fog> {
-        self.scene().settings.fog.as_ref().map(|keys| keys.more.clone()).unwrap_or_default()
+        self.scene().settings.fog.iter().skip(1).map(|fog| fog.at(self.time())).collect()
     }
 
     /// The scene's first fog.
     pub fn fog(&self) -> Option<Fog> {
-        self.scene().settings.fog.as_ref().map(|keys| keys.fog())
+        self.scene().settings.fog.first().map(|fog| fog.at(self.time()))
     }
 }
 

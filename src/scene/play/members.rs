@@ -24,15 +24,17 @@ impl Scene {
     fn economise(&mut self, index: usize, group: &mut Option<Membership>) -> Option<&'static str> {
         let root = Node::parse(&self.text, &self.path).ok()?;
         let is_named = root.simulated().ok()?[index].get("self_collision").is_some();
-        let params = &mut self.settings.params[index];
+        let (params, keyed) = (&mut self.settings.params[index], &mut self.settings.keyed_params[index]);
         if let Some(own) = group.as_mut().filter(|own| own.is_open) {
             own.is_open = false;
             Some("to collide with other objects")
         } else if params.self_collision == SelfCollision::Surfaces && !is_named {
             params.self_collision = SelfCollision::Off;
+            keyed.change(|own| own.self_collision = SelfCollision::Off);
             Some("to collide with itself")
         } else if params.model == Model::Auto && self.cloths[index].shape.model(params) == Model::Woven {
             params.model = Model::Links;
+            keyed.change(|own| own.model = Model::Links);
             Some("for anything but links")
         } else {
             None

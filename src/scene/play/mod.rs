@@ -1,6 +1,7 @@
 //! Runs a scene in a solver, and draws it.
 
 mod bystanders;
+mod directing;
 mod fallen;
 mod framing;
 mod members;

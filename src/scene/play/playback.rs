@@ -83,8 +83,7 @@ impl Playback {
 
     /// Colliders come before the cloths where they can, so that each cloth's pipelines are compiled once.
     fn populate(&mut self) -> Result<()> {
-        self.solver.set_environment(self.scene.settings.environment)?;
-        self.solver.set_area_winds(&self.scene.settings.area_winds)?;
+        self.scene.direct_air(&mut self.solver, 0.0)?;
         for character in &self.scene.characters {
             let (skeleton, colliders) = character.add_to(&mut self.solver, &character.joints(0.0))?;
             self.skeletons.push(skeleton);
@@ -118,7 +117,11 @@ impl Playback {
         for attachment in &self.scene.attachments {
             self.solver.add_attachment(&attachment.between(&self.cloths))?;
         }
-        self.add_colliders(true)
+        self.add_colliders(true)?;
+        for (object, id) in self.handles() {
+            self.scene.settings.keyed_params[object].values().try_for_each(|own| self.solver.check_params(id, own))?;
+        }
+        self.direct(0.0, 0.0)
     }
 
     fn add_colliders(&mut self, private: bool) -> Result<()> {
@@ -168,7 +171,7 @@ impl Playback {
         &mut self.solver
     }
 
-    /// The handle of one of the [`objects`](Scene::objects), if the solver writes its vertices: a cloth, a solid, or a
+    /// The handle of one of the [`objects`](Scene::objects), if the solver writes its vertices: a cloth, a solid, a rope, or a
     /// character with bones or springs.
     pub fn handle(&self, object: usize) -> Option<ClothId> {
         self.cloths.get(object).copied().or_else(|| *self.bones.get(object - self.cloths.len())?)
@@ -178,7 +181,7 @@ impl Playback {
         (0..self.cloths.len() + self.bones.len()).filter_map(|object| Some((object, self.handle(object)?))).collect()
     }
 
-    /// The handles of the scene's cloths and solids.
+    /// The handles of the scene's cloths, solids and ropes.
     pub fn cloths(&self) -> &[ClothId] {
         &self.cloths
     }
@@ -214,6 +217,7 @@ impl Playback {
         self.time += dt;
         while self.time - self.solved > SLACK {
             let (start, end) = (self.solved, self.scene.step_end(self.solved));
+            self.direct(start, end)?;
             if end > self.time + SLACK {
                 let saved = self.preview.open(&mut self.solver, encoder)?;
                 let shown = self.place(self.time).and_then(|()| step(&mut self.solver, encoder, self.time - start));
@@ -228,14 +232,22 @@ impl Playback {
         Ok(total)
     }
 
+    /// Makes the edits that the step between two times needs. What is keyed has its value from the middle of that.
+    fn direct(&mut self, start: f64, end: f64) -> Result<()> {
+        let middle = start.midpoint(end);
+        self.scene.direct_air(&mut self.solver, middle)?;
+        for object in self.handles() {
+            self.scene.direct_object(&mut self.solver, object, middle)?;
+            self.scene.direct_pins(&mut self.solver, object, [start, end])?;
+        }
+        Ok(())
+    }
+
     /// Tells the solver how everything is to be at the end of the next step.
     fn pose(&mut self, time: f64) -> Result<()> {
         self.place(time)?;
         let before = std::mem::replace(&mut self.solved, time);
-        for (index, (cloth, &id)) in self.scene.cloths.iter().zip(&self.cloths).enumerate() {
-            if !cloth.material_keys.is_empty() {
-                self.solver.set_params(id, &self.scene.params(index, time))?;
-            }
+        for (cloth, &id) in self.scene.cloths.iter().zip(&self.cloths) {
             if let Some(weight) =
                 cloth.weight_at(time).filter(|&weight| before == 0.0 || Some(weight) != cloth.weight_at(before))
             {
@@ -269,6 +281,7 @@ impl Playback {
                 self.solver.teleport(id, jump * scene.transform(index, before))?;
             }
             self.solver.set_transform(id, scene.transform(index, time))?;
+            scene.move_pins(&mut self.solver, (index, id), time)?;
         }
         for &(index, id) in &self.colliders {
             let (collider, track) = (self.collider(index, time)?, &scene.settings.colliders[index].track);
@@ -284,6 +297,10 @@ impl Playback {
     pub fn restart(&mut self) -> Result<()> {
         (self.time, self.solved, self.pace) = (0.0, 0.0, Pace::default());
         self.pose(0.0)?;
+        for (sets, &id) in self.scene.settings.pins.iter().zip(&self.cloths) {
+            (0..sets.len() as u32).try_for_each(|set| self.solver.let_go(id, set))?;
+        }
+        self.direct(0.0, 0.0)?;
         for &(index, id) in &self.colliders {
             self.solver.teleport_collider(id, &self.collider(index, 0.0)?)?;
         }
@@ -313,10 +330,7 @@ impl Playback {
             }
             Section::Dynamics(index) => self.bones[index]
                 .map_or(Ok(()), |id| self.solver.set_params(id, &scene.params(self.cloths.len() + index, self.time))),
-            _ => self
-                .solver
-                .set_environment(scene.settings.environment)
-                .and_then(|()| self.solver.set_area_winds(&scene.settings.area_winds)),
+            _ => scene.direct_air(&mut self.solver, self.solved),
         };
         apply().map_err(|error| FileError::new(&scene.path, error))?;
         self.scene = scene;

@@ -4,7 +4,6 @@ use glam::{Mat4, Vec3, vec3};
 
 use super::framing::level_height;
 use super::playback::Playback;
-use super::strain::Strain;
 use crate::desc::Shape;
 use crate::error::Result;
 use crate::formats::MeshFile;
@@ -72,6 +71,7 @@ impl Stage {
             Self { queue: queue.clone(), renderer, cloths: Vec::new(), characters: Vec::new(), colliders: Vec::new() };
         for (cloth, fallback) in scene.cloths.iter().zip(PALETTE.into_iter().cycle()) {
             let painted = materials(&cloth.file, cloth.shape.mesh(), fallback, 1.0);
+            let painted = if painted.is_empty() { vec![(0, Material::new(fallback, 1.0))] } else { painted };
             let materials = cloth.color.map_or(painted, |color| vec![(0, Material::new(color, 1.0))]);
             stage.cloths.push(stage.renderer.model(cloth.shape.mesh(), &materials)?);
         }
@@ -102,7 +102,7 @@ impl Stage {
             };
             let (mesh, scale) = (cloth.shape.mesh(), playback.scene().transform(index, playback.time()).scale);
             let tints =
-                cloths.get(index).map(|vertices| Strain::by_vertex(mesh, scale, vertices).iter().map(heat).collect());
+                cloths.get(index).map(|vertices| cloth.strain_by_vertex(scale, vertices).iter().map(heat).collect());
             model.set_tints(&self.queue, &tints.unwrap_or_else(|| vec![[0; 4]; mesh.positions.len()]))?;
         }
         Ok(())

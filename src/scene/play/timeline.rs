@@ -4,7 +4,7 @@ use glam::Mat4;
 
 use super::playback::Playback;
 use crate::animation::Track;
-use crate::desc::{ClothParams, Collider, SelfCollision, Shape, Space};
+use crate::desc::{ClothParams, Collider, Model, SelfCollision, Shape, Space};
 use crate::formats::find_name;
 use crate::scene::Scene;
 use crate::scene::file::{Owner, SceneCollider};
@@ -25,14 +25,13 @@ impl Scene {
         }
     }
 
-    /// Of a cloth, a solid or a character's bones. What is worn starts at its wearer's pace, instead of being jerked from
+    /// Of a cloth, a solid, a rope or a character's bones. What is worn starts at its wearer's pace, instead of being jerked from
     /// rest.
     pub(crate) fn params(&self, object: usize, time: f64) -> ClothParams {
         const MOMENT: f64 = 1e-2;
-        let (mut params, wearer) = match object.checked_sub(self.cloths.len()) {
-            Some(character) => (self.settings.dynamics[character].clone(), Some(character)),
-            None => (self.settings.params[object].clone(), self.cloths[object].character),
-        };
+        let keyed = &self.settings.keyed_params[object];
+        let mut params = keyed.at(&self.settings.params[object], time);
+        let wearer = object.checked_sub(self.cloths.len()).or_else(|| self.cloths[object].character);
         if let Some(track) =
             wearer.map(|wearer| &self.characters[wearer].track).filter(|track| track.jump(0.0, MOMENT).is_none())
         {
@@ -40,21 +39,28 @@ impl Scene {
             params.initial_velocity += pace * params.world_acceleration_scale.linear;
         }
         let Some(cloth) = self.cloths.get(object) else { return params };
-        cloth.material_keys.apply(&mut params, time);
+        // A change of model between keys would jolt it.
+        let is_woven = |own: &ClothParams| cloth.shape.model(own) == Model::Woven;
+        if params.model == Model::Auto && !params.needs_links() && keyed.values().any(is_woven) {
+            params.model = Model::Woven;
+        }
         let is_pinned_whole = cloth.shape.anchors.pinned_particles.len() == cloth.shape.particle_count();
         if is_pinned_whole && params.self_collision == SelfCollision::Surfaces {
             params.self_collision = SelfCollision::Off;
         }
         let scale = self.track(object).at(0.0).scale.abs();
         let gap = (params.thickness * scale.max(1.0)).min(WIDEST_USUAL_GAP * cloth.shape.geometry.spacing * scale);
-        let is_usual = params.thickness == ClothParams::default().thickness && params.cloth_distance.is_none();
+        let is_even = params.regions.iter().all(|region| region.thickness.is_none()) && !cloth.shape.geometry.is_rope();
+        let is_usual =
+            is_even && params.thickness == ClothParams::default().thickness && params.cloth_distance.is_none();
         if is_usual && params.self_collision != SelfCollision::Particles && gap != params.thickness {
             params.cloth_distance = Some(gap.clamp(1e-5, 100.0));
         }
         params
     }
 
-    /// Where the step that starts at a time ends: on the scene's own clock, or before that at a key.
+    /// Where the step that starts at a time ends: on the scene's own clock, or before that at a key or where pins take
+    /// hold or let go.
     pub(crate) fn step_end(&self, start: f64) -> f64 {
         let from = start + SHORTEST_STEP;
         let tick = ((from / Playback::STEP).floor() + 1.0) * Playback::STEP;
@@ -65,6 +71,8 @@ impl Scene {
             .chain(self.mesh_colliders.iter().map(|own| (&own.playing, &own.file.rig)));
         let end = tracks.fold(tick, |end, track| track.straight_until(from, end));
         let end = clips.fold(end, |end, (playing, rig)| playing.sharp_key(rig, from, end).unwrap_or(end));
+        let holds = self.settings.pins.iter().flatten().flat_map(|times| [times.from, times.until]);
+        let end = holds.filter(|&time| time > from).fold(end, f64::min);
         if tick - end < SHORTEST_STEP { tick } else { end }
     }
 
@@ -79,7 +87,7 @@ impl Scene {
     pub(crate) fn collider(&self, index: usize, shape: Shape, time: f64) -> Collider {
         let source = &self.settings.colliders[index];
         let space = if let Owner::Character(_, space) = source.owner { space } else { Space::World };
-        let (friction, static_friction) = (source.friction, source.static_friction);
+        let (friction, static_friction) = source.friction_at(time);
         Collider { transform: source.track.at(time), space, friction, static_friction, ..Collider::new(shape) }
     }
 }

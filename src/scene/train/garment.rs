@@ -119,11 +119,15 @@ impl Garment {
         smooth(&mut template, &surface, |particle| !on_rim[particle], settings.rest_smoothing);
         let template: Vec<Vec3> = template.iter().map(|at| Vec3::from_slice(at)).collect();
         let rest = std::mem::replace(&mut surface.positions, template.clone());
+        if geometry.regions.is_some() {
+            return Err(invalid("the garment", "has `regions`, but a network learns one fabric; use maps instead"));
+        }
         let Body::Sheet(weaving) = &geometry.body else { return Err(invalid("the garment", "must be a cloth")) };
-        let elements = weave(&geometry.mesh, &surface, geometry.has_proxy.then_some(&geometry.samples[..]), weaving);
+        let elements =
+            weave(&geometry.mesh, &surface, geometry.has_proxy.then_some(&geometry.samples[..]), weaving, None);
         surface.positions = rest;
 
-        let environment = &scene.settings.environment;
+        let environment = &scene.air(0.0).0;
         Ok(Self {
             masses: geometry
                 .areas

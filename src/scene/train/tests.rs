@@ -15,7 +15,7 @@ const MATERIAL: Material =
 /// A level square metre of 0.9 kg.
 fn square() -> (Vec<Vec3>, Physics) {
     let mesh = Mesh::grid(Vec2::ONE, [3; 2]);
-    let elements = weave(&mesh, &Surface::weld(&mesh), None, &WeaveOptions::default());
+    let elements = weave(&mesh, &Surface::weld(&mesh), None, &WeaveOptions::default(), None);
     (mesh.positions, Physics::new(&elements, &[0.1; 9], MATERIAL))
 }
 

@@ -1,4 +1,4 @@
-//! What bone cloth and solids ask of a step that a sheet does not.
+//! What bone cloth, solids and ropes ask of a step that a sheet does not.
 
 use super::setup::Setup;
 use crate::cook::{Body, Jointed};
@@ -18,9 +18,25 @@ impl Setup {
             !params.needs_links() && matches!(params.model, Model::Auto | Model::Links) && params.pressure == 0.0;
         let model = self.shape.model(params);
         let meets = params.self_collision != SelfCollision::Off || !self.partners.is_empty() || self.attachments > 0;
+        let [region_count, fiber_set_count] = self.shape.part_counts.map(usize::from);
         let (what, problem) = match &geometry.body {
             _ if self.shape.network.is_some() && self.skin.skeleton().is_none() => {
                 ("a neural garment", "needs `Skin::Skeleton`")
+            }
+            _ if params.regions.len() > region_count => {
+                ("regions", "has more entries than the shape has regions; cook it with `CookOptions::regions`")
+            }
+            _ if params.fibers().count() > fiber_set_count => (
+                "more_fibers",
+                "has more entries than the shape has further sets; cook it with `CookOptions::fiber_sets`",
+            ),
+            Body::Sheet(_)
+                if params.regions.iter().any(|own| own.stiffness.or(own.density).or(own.viscosity).is_some()) =>
+            {
+                ("a sheet's region", "takes a `fabric`, and no solid's `stiffness`, `density` or `viscosity`")
+            }
+            Body::Solid(_) if params.regions.iter().any(|own| own.fabric.is_some()) => {
+                ("a solid's region", "takes no `fabric`")
             }
             Body::Sheet(_) if params.rest_scale != 1.0 && model == Model::Links => {
                 ("rest_scale", "needs a solid, woven cloth or one of the stretch models")
@@ -32,9 +48,10 @@ impl Setup {
                 ("bending_stiffness", "needs woven cloth or one of the stretch models")
             }
             Body::Sheet(_) => return Ok(()),
-            _ if !is_plain => {
-                ("a solid or bone cloth", "takes no `method`, `model`, `pressure` or Unity stiffness of a sheet's")
-            }
+            _ if !is_plain => (
+                "a solid, a rope or bone cloth",
+                "takes no `method`, `model`, `pressure` or Unity stiffness of a sheet's",
+            ),
             Body::Jointed(_) if !matches!(self.skin, Skin::Skeleton(_)) => ("bone cloth", "needs `Skin::Skeleton`"),
             Body::Jointed(_) if meets || params.rest_scale != 1.0 => {
                 ("bone cloth", "meets only colliders, and takes no partner, attachment or `rest_scale`")
@@ -67,11 +84,21 @@ impl Setup {
             Body::Solid(_) => {
                 let solid = &self.params.solid;
                 features -= Features::AIR | Features::AREA_WINDS;
-                features.set(Features::VISCOUS, solid.viscosity > 0.0);
+                features.set(Features::VISCOUS, self.params.envelope().solid.viscosity > 0.0);
                 features.set(Features::STRETCH, solid.stretch.is_some());
                 features.set(Features::VOLUME, solid.holds_volume());
-                features.set(Features::FIBERS, solid.fiber.stiffness > 0.0 || self.had_fibers);
+                features.set(Features::FIBERS, self.had_fibers);
+                let mut mixes = self.shape.geometry.regions.iter().flat_map(|regions| &regions.mixes);
+                features.set(Features::CROSSED_FIBERS, self.had_fibers && mixes.any(|mix| mix.fibers[1].is_some()));
                 features.set(Features::EMBEDDED, self.shape.geometry.has_proxy);
+            }
+            Body::Rope(elements) => {
+                features = (features | Features::TUBES) - Features::VISCOUS;
+                features.set(Features::AIR, environment.air_density * self.params.rope.drag > 0.0);
+                // Single points have no sides.
+                if elements.is_empty() {
+                    features -= Features::TRIANGLES | Features::VIRTUAL | Features::COVERS | Features::CURBED;
+                }
             }
         }
         features

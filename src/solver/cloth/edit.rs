@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::motion::Motion;
+use super::pin_sets::Grips;
 use super::setup::{Fade, Setup};
 use super::state::Cloth;
 use crate::cook::ClothShape;
@@ -38,14 +39,16 @@ impl Solver {
             params: desc.params.clone(),
             skin: desc.skin.clone(),
             fade: if shape.network.is_some() { Fade { weight: 0.0, target: 0.0, rate: 0.0 } } else { Fade::SIMULATED },
+            sets: Vec::new(),
             partners: Vec::new(),
             group,
             burden: 0.0,
             attachments: 0,
-            had_fibers: desc.params.solid.fiber.stiffness > 0.0,
+            had_fibers: desc.params.has_fibers(),
             overhang: Setup::overhang_of(shape),
             list_size: FIRST_LIST_SIZE,
-        };
+        }
+        .adapted();
         let colliders = ColliderSet::default();
         let allocation = self.allocate(&setup, &colliders, desc.transform.scale, None)?;
         let motion = Motion::at_rest(desc.transform);
@@ -55,6 +58,7 @@ impl Solver {
             motion,
             colliders,
             pin_targets: Vec::new(),
+            grips: Grips::default(),
             time: 0.0,
             since_tick: 0.0,
             history: None,
@@ -91,7 +95,7 @@ impl Solver {
         Ok(&self.cloths.get(id.0)?.setup.params)
     }
 
-    /// A cloth's model: the one asked for, or the solver's choice. It is `Links` for a solid or bones.
+    /// A cloth's model: the one asked for, or the solver's choice. It is `Links` for anything but a sheet.
     pub fn model(&self, id: ClothId) -> Result<Model> {
         Ok(self.shape(id)?.model(self.params(id)?))
     }
@@ -130,8 +134,14 @@ impl Solver {
         }
         self.edit_load(id, |setup| {
             setup.params = params.clone();
-            setup.had_fibers |= params.solid.fiber.stiffness > 0.0;
+            setup.had_fibers |= params.has_fibers();
         })
+    }
+
+    /// Refuses the parameters that [`set_params`](Self::set_params) would for this cloth's shape.
+    #[cfg(feature = "scene")]
+    pub(crate) fn check_params(&self, id: ClothId, params: &ClothParams) -> Result<()> {
+        Setup { params: params.clone(), ..self.cloths.get(id.0)?.setup.clone() }.check_body()
     }
 
     /// Changes what poses a cloth.
@@ -164,14 +174,7 @@ impl Solver {
 
     /// `shape` must have the cloth's own geometry.
     pub(crate) fn set_anchors(&mut self, id: ClothId, shape: ClothShape) -> Result<()> {
-        let (old, new) = (self.shape(id)?.anchors.clone(), shape.anchors.clone());
-        self.edit_load(id, |setup| setup.shape = shape)?;
-        let targets = &mut self.cloths.get_mut(id.0)?.pin_targets;
-        if !targets.is_empty() {
-            let kept = |particle| targets[old.pinned_particles.binary_search(particle).ok()?];
-            *targets = new.pinned_particles.iter().map(kept).collect();
-        }
-        Ok(())
+        self.edit_load(id, |setup| setup.shape = shape)
     }
 
     /// Sends a pinned vertex to a place in the world by the end of the next step, and holds it there. `None` gives it
@@ -248,6 +251,6 @@ impl Solver {
     pub(crate) fn edit(&mut self, id: ClothId, change: impl FnOnce(&mut Setup)) -> Result<()> {
         let mut setup = self.cloths.get(id.0)?.setup.clone();
         change(&mut setup);
-        self.reallocate(id.0, Some(setup))
+        self.reallocate(id.0, Some(setup.adapted()))
     }
 }

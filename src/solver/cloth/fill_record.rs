@@ -1,5 +1,7 @@
 //! Turns a cloth's parameters into the numbers of one step.
 
+use glam::Vec4;
+
 use super::motion::advance_ticks;
 use super::state::Cloth;
 use crate::desc::Environment;
@@ -23,6 +25,7 @@ impl Cloth {
         shared: &ColliderSet,
         stirred: bool,
         record: &mut ClothRecord,
+        inputs: &mut Vec<Vec4>,
     ) -> bool {
         let (params, fade) = (&self.setup.params, &mut self.setup.fade);
         let was_weight = fade.weight;
@@ -63,6 +66,7 @@ impl Cloth {
             return false;
         }
         flags.set(Flags::HAS_MAPS, self.allocation.planned.plan.features.contains(Features::MAPPED));
+        flags.set(Flags::IS_ROPE, features.contains(Features::TUBES));
         flags.set(Flags::COLLIDERS_MOVE_PINS, params.colliders_move_pins);
         record.motion.blend = fade.weight;
         let keeps_outside = features.draws_apart() && self.setup.keeps_outside();
@@ -95,8 +99,11 @@ impl Cloth {
             seconds: simulated,
             features: self.allocation.planned.plan.features,
         };
-        record.fill(self.allocation.planned.kind, &now);
+        record.fill(self.allocation.planned.kind, &now, inputs);
         record.contact.most_inertia = self.setup.most_inertia(now.scale);
+        if features.contains(Features::PIN_SETS) {
+            self.grips.pack(&self.setup, dt, record, inputs);
+        }
         self.time = (self.time + simulated) % NOISE_PERIOD;
         if self.setup.jointed().is_some() {
             record.ticks = advance_ticks(&mut self.since_tick, simulated, TICK_RATE);

@@ -5,7 +5,9 @@ use crate::desc::MAX_PATTERN;
 use crate::gpu::Span;
 use crate::solver::kernels::Features;
 use crate::solver::lease::{Lease, Needs};
-use crate::solver::records::{COLLIDER_SIZE, ClothRecord, REGION_COUNT, RegionStarts, TopologyRecord};
+use crate::solver::records::{
+    COLLIDER_SIZE, ClothRecord, MIX_SIZE, PIN_SET_SIZE, REGION_COUNT, RegionStarts, TopologyRecord,
+};
 use crate::solver::region::{Demand, Region, Store};
 use crate::solver::regions::REGIONS;
 
@@ -44,6 +46,8 @@ impl<'a> Footprint<'a> {
             + usize::from(setup.group.is_some())
             + setup.params.virtual_pattern.len().min(MAX_PATTERN)
             + anchors.pinned_particles.len()
+            + PIN_SET_SIZE as usize * setup.sets.len()
+            + MIX_SIZE as usize * geometry.regions.as_ref().map_or(0, |regions| regions.mixes.len())
             + 6 * around.joints
             + setup.network().map_or(0, Packed::input_size);
         Needs {
@@ -87,15 +91,16 @@ impl<'a> Footprint<'a> {
             anchors_at,
             tether_count: anchors.tether_count,
             pins_at: anchors_at + anchors.pins_at,
-            pin_count: anchors.pinned_particles.len() as u32,
+            pin_count: anchors.slot_count,
             maps_at: anchors_at + anchors.maps_at,
             sources_at: self.sources.map_or(0, &block_at),
             links_at: block_at(&planned.links.block),
             link_passes: planned.links.passes.len() as u32,
+            tags_at: block_at(&planned.links.block) + planned.links.tags_at,
             triangles_at: self.triangles.map_or(0, &block_at),
             triangle_count: self.triangles.map_or(0, |_| geometry.triangle_count()),
             fans_at: setup.fans().map_or(0, &block_at),
-            bones_at: rest_at + geometry.body_at,
+            body_at: rest_at + geometry.body_at,
             carried_count: self.needs().lengths[Store::Carried as usize],
         };
         record.network.weights_at = setup.network().map_or(0, |network| block_at(&network.block));

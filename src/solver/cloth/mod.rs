@@ -11,6 +11,7 @@ mod islands;
 mod joints;
 mod leap;
 mod motion;
+mod pin_sets;
 mod prepare;
 mod setup;
 mod state;
@@ -23,6 +24,9 @@ pub(crate) use inference::{INFERENCE, dispatch_inference};
 pub(crate) use islands::{dispatch_islands, islands_of, pack_islands, partner_ties};
 pub(crate) use joints::JOINTS;
 pub(crate) use motion::Motion;
+#[cfg(feature = "scene")]
+pub(crate) use pin_sets::Grips;
+pub(crate) use pin_sets::{HELD_PLACES, SavedSets};
 pub(crate) use prepare::{
     ANIMATED_POSE, PIN_PATHS, POSITIONS, SKINNED, SLICE_SUMS, STATUS, VELOCITIES, dispatch_prepare,
 };

@@ -21,6 +21,7 @@ static PREPARE: Kernel = Kernel {
             "cloth/prepare/flight",
             "cloth/prepare/carry_over",
             "cloth/prepare/leap",
+            "cloth/prepare/pin_sets",
             "cloth/prepare/step"
         ],
     ],
@@ -43,7 +44,9 @@ static PREPARE: Kernel = Kernel {
         TIED,
         GROUPED,
         ROUNDS,
-        BEARS
+        BEARS,
+        PIN_SETS,
+        TUBES
     ],
     workgroup: Workgroup::Cloth,
 };
@@ -71,11 +74,8 @@ pub(crate) static ANIMATED_POSE: Region = Region {
 };
 
 /// Where each pin starts and ends.
-pub(crate) static PIN_PATHS: Region = Region {
-    name: "pin_paths",
-    store: Store::Scratch,
-    length: |cloth| 2 * cloth.setup.shape.anchors.pinned_particles.len() as u32,
-};
+pub(crate) static PIN_PATHS: Region =
+    Region { name: "pin_paths", store: Store::Scratch, length: |cloth| 2 * cloth.setup.shape.anchors.slot_count };
 
 /// A copy of the caller's skinned vertices.
 pub(crate) static SKINNED: Region = Region {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::cook::{AabbTree, Block, ClothShape, Packed};
+use crate::cook::{AabbTree, Block, ClothShape, HeldSet, Packed};
 use crate::desc::{ClothParams, Environment, Key, SelfCollision, Skin};
 use crate::solver::collision::{Membership, frequency_in_rounds};
 use crate::solver::kernels::Features;
@@ -35,6 +35,8 @@ pub(crate) struct Setup {
     pub params: ClothParams,
     pub skin: Skin,
     pub fade: Fade,
+    /// The sets of pins that hold it.
+    pub sets: Vec<HeldSet>,
     /// The other cloths that it collides with.
     pub partners: Vec<Key>,
     pub group: Option<Membership>,
@@ -69,6 +71,11 @@ impl Setup {
         riders.map(|(at, &particle)| at.distance(geometry.surface.position(particle))).fold(0.0, f32::max)
     }
 
+    /// Call after any change, to bring the shape's anchors up to date.
+    pub fn adapted(self) -> Self {
+        Self { shape: self.shape.adapted(&self.params, &self.sets), ..self }
+    }
+
     /// Whether its vertices are pushed out of colliders. A pose that is only skinned is shown as it is.
     pub fn keeps_outside(&self) -> bool {
         match self.shape.network {
@@ -89,7 +96,7 @@ impl Setup {
     }
 
     pub fn features(&self, environment: &Environment, around: &Surroundings) -> Features {
-        let (params, anchors) = (&self.params, &self.shape.anchors);
+        let (params, anchors, envelope) = (&self.params, &self.shape.anchors, self.params.envelope());
         let (collides, limits) = (around.capacity > 0, anchors.limits_motion);
         let has_friction =
             params.friction.map_or(around.features.contains(Features::FRICTION), |friction| friction > 0.0);
@@ -107,9 +114,9 @@ impl Setup {
             (Features::TRIANGLES, has_triangles),
             (Features::CURBED, has_triangles && params.collision_mass_scale > 0.0),
             (Features::CANDIDATES, has_triangles || around.capacity > FEW_COLLIDERS),
-            (Features::AIR, environment.air_density * params.fabric.air_coefficient() > 0.0),
+            (Features::AIR, environment.air_density * envelope.fabric.air_coefficient() > 0.0),
             (Features::NOISY, environment.gusts() > 0.0 || params.random_acceleration != Vec3::ZERO),
-            (Features::VISCOUS, params.fabric.viscosity > 0.0),
+            (Features::VISCOUS, envelope.fabric.viscosity > 0.0),
             (Features::FLIES, self.flies()),
             (Features::PRESSURE, params.pressure != 0.0),
             (Features::ATTACHED, self.attachments > 0),
@@ -117,7 +124,10 @@ impl Setup {
             (Features::GROUPED, self.group.is_some()),
             (Features::BEARS, self.is_open() || self.bears()),
             (Features::ITERATED, params.iterations > 1),
-            (Features::MAPPED, anchors.maps.varies_fabric()),
+            (Features::MAPPED, anchors.varies_fabric()),
+            (Features::MIXED, self.shape.geometry.regions.is_some()),
+            (Features::PIN_SETS, !self.sets.is_empty()),
+            (Features::SOFT_PINS, anchors.has_soft_pins()),
             (Features::ANIMATED, limits || preskinned || self.fade.is_partial()),
             (Features::LIMITS, limits),
             (Features::SKINNED, matches!(self.skin, Skin::Skeleton(_))),
@@ -137,7 +147,7 @@ impl Setup {
 
     pub fn is_held(&self) -> bool {
         let anchors = &self.shape.anchors;
-        !anchors.pinned_particles.is_empty() || anchors.limits_motion || self.jointed().is_some()
+        anchors.slot_count > 0 || anchors.limits_motion || self.jointed().is_some()
     }
 
     pub fn network(&self) -> Option<&Packed> {

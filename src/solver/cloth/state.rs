@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::motion::Motion;
+use super::pin_sets::Grips;
 use super::setup::Setup;
 use crate::cook::History;
 use crate::desc::Environment;
@@ -28,6 +29,7 @@ pub(crate) struct Cloth {
     pub colliders: ColliderSet,
     /// World positions by pin slot; empty while there are none.
     pub pin_targets: Vec<Option<Vec3>>,
+    pub grips: Grips,
     /// Seconds, for the noise.
     pub time: f32,
     /// Seconds since VRM's rule or its network last ticked.

@@ -38,7 +38,7 @@ impl Setup {
 }
 
 impl Cloth {
-    /// Kilograms that it could lay on another. A sheet that is held hangs on what holds it.
+    /// Kilograms that it could lay on another. A sheet or a rope that is held hangs on what holds it.
     fn load(&self) -> f32 {
         let setup = &self.setup;
         let hangs = setup.shape.geometry.volume().is_none() && setup.is_held();

@@ -25,14 +25,14 @@ static DETECT: Kernel = Kernel {
         PAIRS,
         shaders!["collision/cloth/clusters", "collision/cloth/broad_phase", "collision/cloth/detect"],
     ],
-    features: Features::SURFACES,
+    features: features![SURFACES, MIXED, TUBES],
     workgroup: Workgroup::Clusters,
 };
 
 static SEPARATE: Kernel = Kernel {
     name: "Separate",
     sources: &[COMMON, PAIRS, shaders!["collision/cloth/clusters", "collision/cloth/separate"]],
-    features: features![SURFACES, BEARS],
+    features: features![SURFACES, BEARS, MIXED, TUBES],
     workgroup: Workgroup::Clusters,
 };
 

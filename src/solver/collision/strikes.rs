@@ -88,7 +88,7 @@ impl Cloth {
             return 0.0;
         }
         let (scale, pin) = (frame.scale.abs(), anchors.pinned_particles.first());
-        let bounds = pin.filter(|_| self.pin_targets.is_empty()).map(|&pin| {
+        let bounds = pin.filter(|_| self.pin_targets.is_empty() && self.setup.sets.is_empty()).map(|&pin| {
             let rest = geometry.surface.position(pin);
             let posed = if matches!(self.setup.skin, Skin::None) { 0.0 } else { rest.length() };
             (frame.rotation * rest * frame.scale, (geometry.size + anchors.drop + posed) * scale)

@@ -77,6 +77,14 @@ bitflags::bitflags! {
         const BEARS = 1 << 47;
         /// Its edges take up their stretch where they touch a collider.
         const CURBED = 1 << 48;
+        /// Its material varies by region or by set of fibres; and two of those sets run through some element.
+        const MIXED = 1 << 49;
+        const CROSSED_FIBERS = 1 << 50;
+        /// Sets of pins hold it, and some of those on springs.
+        const PIN_SETS = 1 << 51;
+        const SOFT_PINS = 1 << 52;
+        /// It is a rope, and so is round.
+        const TUBES = 1 << 53;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }
@@ -90,11 +98,12 @@ pub(crate) use features;
 
 impl Features {
     /// Those that change how a link is solved, and any constraint.
-    pub const OF_LINKS: Self = features![ITERATED, MAPPED];
-    pub const OF_CONSTRAINTS: Self = features![OF_LINKS, OF_KINDS, CARRIED, VISCOUS, STRETCH, VOLUME, FIBERS];
+    pub const OF_LINKS: Self = features![ITERATED, MAPPED, MIXED];
+    pub const OF_CONSTRAINTS: Self =
+        features![OF_LINKS, OF_KINDS, CARRIED, VISCOUS, STRETCH, VOLUME, FIBERS, CROSSED_FIBERS];
     /// Those that change how a point meets a collider, and how a triangle does.
     const OF_CONTACT: Self = features![SHAPES, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES];
-    pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, COVERS, CURBED, TRIANGLES];
+    pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, COVERS, CURBED, TRIANGLES, MIXED];
     /// Those that change what a particle does alone, and what it gathers from others.
     pub const OF_PARTICLES: Self = features![
         OF_TRIANGLES,
@@ -109,6 +118,8 @@ impl Features {
         AREA_WINDS,
         VISCOUS,
         BEARS,
+        SOFT_PINS,
+        TUBES,
         OF_GATHERING
     ];
     pub const OF_GATHERING: Self = features![HASHED, PRESSURE];

@@ -50,7 +50,8 @@ pub(crate) const COMMON: &[&str] = shaders![
     "shared/halves",
     "collision/mesh/layout",
     "constraints/carried",
-    "cloth/bone_particles"
+    "cloth/bone_particles",
+    "cloth/regions"
 ];
 /// The entry point of a kernel that only visits items.
 pub(crate) const EACH: &[&str] = shaders!["shared/each"];

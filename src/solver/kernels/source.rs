@@ -8,7 +8,7 @@ use super::features::Features;
 use super::kernel::{COMMON, Kernel};
 use crate::cook::{
     BRANCH_LEAVES, CLUSTER_SIZE, COUNT_MASK, DESCRIPTOR_SIZE, FLEXIBILITY_MASK, Form, KINDS, Kind, LAYER_TABLE,
-    LEAF_SIZE, LEFT_OUT, LIMP, MAX_WIDTH, MOST_MATES, MOST_PULL, STRETCH_FLOOR, TREE_LEAF,
+    LEAF_SIZE, LEFT_OUT, LIMP, MAX_WIDTH, MOST_MATES, MOST_PULL, NOT_HELD, STRETCH_FLOOR, TREE_LEAF,
 };
 use crate::gpu::{Twin, Wgsl};
 use crate::solver::collision::SHAPE_KINDS;
@@ -45,6 +45,7 @@ static PRELUDE: LazyLock<String> = LazyLock::new(|| {
         ("MOST_MATES", MOST_MATES as u32),
         ("LEAF_SIZE", LEAF_SIZE as u32),
         ("LEFT_OUT", LEFT_OUT),
+        ("NOT_HELD", NOT_HELD),
         ("FLEXIBILITY_MASK", FLEXIBILITY_MASK),
         ("MAX_WIDTH", MAX_WIDTH as u32),
         ("LAYER_TABLE", LAYER_TABLE),

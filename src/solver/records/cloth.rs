@@ -1,12 +1,15 @@
 //! One cloth for one step. It is uploaded for every cloth in every step, so it should grow only for cause.
 
+use glam::Vec4;
+
 use super::bounds::BoundsRecord;
 use super::collision::{ClothContactRecord, CollisionRecord};
 use super::conditions::Conditions;
+use super::constants::MIX_SIZE;
 use super::forces::{AirRecord, ForcesRecord};
-use super::material::MaterialRecord;
+use super::material::{MaterialRecord, MixRecord};
 use super::motion::MotionRecord;
-use super::offsets::{InputsRecord, LeapRecord, NetworkRecord, RegionStarts, TopologyRecord};
+use super::offsets::{InputsRecord, LeapRecord, NetworkRecord, PartsRecord, RegionStarts, TopologyRecord};
 use super::tethers::TethersRecord;
 use crate::cook::{Form, Kind};
 use crate::desc::Method;
@@ -45,6 +48,7 @@ bitflags::bitflags! {
         const AS_PLACED = 1 << 15;
         /// Its pose jumps, and it is carried over.
         const LEAPS = 1 << 16;
+        const IS_ROPE = 1 << 17;
     }
 }
 
@@ -59,6 +63,7 @@ const LOOSE_WORDS: usize = (size_of::<MaterialRecord>()
     + size_of::<ClothContactRecord>()
     + size_of::<NetworkRecord>()
     + size_of::<LeapRecord>()
+    + size_of::<PartsRecord>()
     + size_of::<TopologyRecord>()
     + size_of::<RegionStarts>())
     / 4;
@@ -76,6 +81,7 @@ record! {
         contact: ClothContactRecord,
         network: NetworkRecord,
         leap: LeapRecord,
+        parts: PartsRecord,
         topology: TopologyRecord,
         regions: RegionStarts,
         flags: u32,
@@ -99,15 +105,21 @@ record! {
 }
 
 impl ClothRecord {
-    /// Writes all that follows from the parameters, once the motion and the substep are known.
-    pub fn fill(&mut self, kind: &Kind, now: &Conditions) {
+    /// Writes all that follows from the parameters, once the motion and the substep are known. Regions add
+    /// their materials to `inputs`.
+    pub fn fill(&mut self, kind: &Kind, now: &Conditions, inputs: &mut Vec<Vec4>) {
         let (params, geometry, scale, substep_dt) = (now.params, &*now.shape.geometry, now.scale, now.substep_dt);
         (self.size, self.spacing, self.iterations) =
             (geometry.size * scale, geometry.spacing * scale, params.iterations);
         if params.method == Method::Projective {
             (self.sweeps, self.sweep_rate) = params.sweeps(now.shape, scale, substep_dt);
         }
-        let material = (kind.material)(&now.shape.specimen(params, scale, substep_dt, now.full_substep_dt));
+        let material = now.material(kind, params);
+        self.parts.mixes_at = inputs.len() as u32;
+        for &mix in geometry.regions.iter().flat_map(|regions| &regions.mixes) {
+            inputs.extend(bytemuck::cast::<_, [Vec4; MIX_SIZE as usize]>(MixRecord::new(kind, now, mix)));
+        }
+        let now = &Conditions { params: &params.envelope(), ..*now };
         self.flags |= material.form.bits();
         self.material = MaterialRecord::new(&material);
         if now.features.contains(Features::CARRIED) {

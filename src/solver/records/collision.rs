@@ -1,6 +1,7 @@
 //! How a cloth meets colliders, and how it meets cloth.
 
 use super::conditions::Conditions;
+use crate::cook::Body;
 use crate::desc::SelfCollision;
 use crate::gpu::record;
 
@@ -25,12 +26,31 @@ record! {
     }
 }
 
+/// The gap that it keeps from colliders, m.
+pub(super) fn thickness(now: &Conditions) -> f32 {
+    let radius = match &now.shape.geometry.body {
+        Body::Jointed(jointed) => jointed.largest_radius,
+        Body::Rope(_) => now.params.rope.radius,
+        _ => 0.0,
+    };
+    now.params.thickness + radius * now.scale
+}
+
+/// And from cloth.
+pub(super) fn cloth_gap(now: &Conditions) -> f32 {
+    let (params, spacing) = (now.params, now.shape.geometry.spacing * now.scale);
+    // Others meet a solid's tetrahedra, and must clear what is drawn round them.
+    let covered = thickness(now) + now.shape.geometry.volume().map_or(0.0, |volume| volume.bulge * now.scale);
+    let usual = if params.self_collision == SelfCollision::Particles { spacing } else { covered };
+    params.cloth_distance.unwrap_or(usual).max(MIN_GAP_SHARE * spacing)
+}
+
 impl CollisionRecord {
     /// `round_substeps` is for a step of several rounds.
     pub(super) fn new(now: &Conditions, round_substeps: Option<u32>) -> Self {
-        let (params, bones) = (now.params, now.shape.geometry.jointed());
+        let params = now.params;
         Self {
-            thickness: params.thickness + bones.map_or(0.0, |jointed| jointed.largest_radius * now.scale),
+            thickness: thickness(now),
             friction: params.friction.unwrap_or(-1.0),
             mass_scale: params.collision_mass_scale,
             search_period: round_substeps
@@ -79,11 +99,8 @@ record! {
 
 impl ClothContactRecord {
     pub(super) fn fill(&mut self, now: &Conditions) {
-        let (params, spacing) = (now.params, now.shape.geometry.spacing * now.scale);
-        // Others meet a solid's tetrahedra, and must clear what is drawn round them.
-        let covered = params.thickness + now.shape.geometry.volume().map_or(0.0, |volume| volume.bulge * now.scale);
-        let usual = if params.self_collision == SelfCollision::Particles { spacing } else { covered };
-        self.gap = params.cloth_distance.unwrap_or(usual).max(MIN_GAP_SHARE * spacing);
+        let params = now.params;
+        self.gap = cloth_gap(now);
         (self.stiffness, self.friction, self.layer) =
             (params.cloth_stiffness, params.cloth_friction, params.layer as i32);
     }

@@ -6,6 +6,7 @@ use crate::cook::ClothShape;
 use crate::desc::{ClothParams, Environment};
 use crate::solver::kernels::Features;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Conditions<'a> {
     pub params: &'a ClothParams,
     pub shape: &'a ClothShape,

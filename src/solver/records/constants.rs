@@ -3,6 +3,7 @@
 use glam::Vec4;
 
 use super::colliders::{ColliderRecord, ForceSum};
+use super::material::MixRecord;
 use super::status::StatusRecord;
 
 /// Declares constants, and `$list` with the name and WGSL value of each.
@@ -54,6 +55,8 @@ shared_constants! {
     /// Elements of `inputs`.
     COLLIDER_SIZE: u32 = elements::<ColliderRecord>();
     WIND_SIZE: u32 = 4;
+    MIX_SIZE: u32 = elements::<MixRecord>();
+    PIN_SET_SIZE: u32 = 5;
     /// Elements of `scratch` in a collider that has been brought into a cloth's space.
     LOCAL_COLLIDER_SIZE: u32 = 8;
     /// The most colliders and pins that a workgroup copies to its own memory.

@@ -53,19 +53,26 @@ record! {
     }
 }
 
+/// Deceleration per squared speed, 1/m; and the shares of that along the flow and across it.
+pub(super) fn drag_of(now: &Conditions) -> (f32, Vec2) {
+    let (air_density, fabric, rope) = (now.environment.air_density, &now.params.fabric, &now.params.rope);
+    match now.shape.geometry.body {
+        Body::Sheet(_) => {
+            let (own, largest) = (Vec2::new(fabric.drag, fabric.lift.unwrap_or(fabric.drag)), fabric.air_coefficient());
+            (0.5 * air_density * largest / fabric.density, own / largest.max(1e-9))
+        }
+        // Each particle has its own drag, for air of this density.
+        Body::Jointed(_) => (air_density / 1.2, Vec2::ONE),
+        Body::Solid(_) => (0.0, Vec2::ZERO),
+        Body::Rope(_) => {
+            (air_density * rope.drag * rope.radius / (rope.density * rope.cross_section() * now.scale), Vec2::ONE)
+        }
+    }
+}
+
 impl AirRecord {
     pub(super) fn new(now: &Conditions, motion: &MotionRecord) -> Self {
-        let (environment, fabric) = (now.environment, &now.params.fabric);
-        let (drag, shares) = match now.shape.geometry.body {
-            Body::Sheet(_) => {
-                let (own, largest) =
-                    (Vec2::new(fabric.drag, fabric.lift.unwrap_or(fabric.drag)), fabric.air_coefficient());
-                (0.5 * environment.air_density * largest / fabric.density, own / largest.max(1e-9))
-            }
-            // Each particle has its own drag, for air of this density.
-            Body::Jointed(_) => (environment.air_density / 1.2, Vec2::ONE),
-            Body::Solid(_) => (0.0, Vec2::ZERO),
-        };
+        let (environment, (drag, shares)) = (now.environment, drag_of(now));
         let (velocity, gusts) = (environment.wind + motion.frame_velocity - now.headwind, environment.gusts());
         let (spin, top_speed) = (motion.frame_spin - now.whirl, velocity.length() + 2.0 * gusts);
         Self { velocity, drag, spin, gusts, shares, top_speed, time: now.time }

@@ -37,6 +37,8 @@ impl MotionRecord {
         let (params, geometry) = (now.params, &now.shape.geometry);
         self.sleep_speed = params.sleep_speed.unwrap_or(-1.0);
         self.distance_scale = if params.scale_distances || geometry.jointed().is_some() { now.scale } else { 1.0 };
-        self.loss_within = -(-params.damping * now.seconds).exp_m1();
+        // Single points make up no body for damping to act within.
+        let is_whole = !geometry.is_rope() || !geometry.surface.edges.is_empty();
+        self.loss_within = if is_whole { -(-params.damping * now.seconds).exp_m1() } else { 0.0 };
     }
 }

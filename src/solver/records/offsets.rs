@@ -23,11 +23,14 @@ record! {
         /// The layout of its constraints, whatever their kind.
         links_at: u32,
         link_passes: u32,
+        /// Which mix each of them is made of, if that varies.
+        tags_at: u32,
         triangles_at: u32,
         triangle_count: u32,
         /// Each particle's triangles, for pressure.
         fans_at: u32,
-        bones_at: u32,
+        /// What a rope, bone cloth or regions keep for each particle.
+        body_at: u32,
         /// Pairs that its particles and constraints carry.
         carried_count: u32,
     }
@@ -55,6 +58,14 @@ record! {
 }
 
 record! {
+    /// In `inputs` too: a material for each mix of its regions, and the target of each set of pins.
+    struct PartsRecord as "Parts" {
+        mixes_at: u32,
+        pin_sets_at: u32,
+    }
+}
+
+record! {
     struct LeapRecord as "Leap" {
         /// In `inputs`: the pose that it is carried over from.
         joints_at: u32,
@@ -74,7 +85,7 @@ record! {
     }
 }
 
-pub(crate) const REGION_COUNT: usize = 28;
+pub(crate) const REGION_COUNT: usize = 29;
 
 record! {
     /// In the order of `src/solver/regions.rs`, from which its twin is printed.

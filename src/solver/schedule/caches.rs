@@ -54,8 +54,7 @@ impl Room {
         scale: f32,
     ) -> Features {
         let few_colliders = features.contains(Features::COLLIDERS) && colliders <= CACHED_COLLIDERS as usize;
-        let few_pins =
-            features.contains(Features::TETHERS) && shape.anchors.pinned_particles.len() <= CACHED_PINS as usize;
+        let few_pins = features.contains(Features::TETHERS) && shape.anchors.slot_count <= CACHED_PINS;
         let collider_bytes = VECTOR_BYTES * (CACHED_COLLIDERS * LOCAL_COLLIDER_SIZE) as usize;
         let others = self.take(Features::CACHES_COLLIDERS, few_colliders, collider_bytes)
             | self.take(Features::CACHES_PINS, few_pins, 2 * VECTOR_BYTES * CACHED_PINS as usize);
@@ -63,7 +62,8 @@ impl Room {
         // Viscosity needs the moves by themselves.
         let wants_cells = starts.is_empty()
             && !features.contains(Features::VISCOUS)
-            && (params.fabric.bending_viscosity == 0.0 || shape.model(params) == Model::Links)
+            && !features.contains(Features::TUBES)
+            && (params.envelope().fabric.bending_viscosity == 0.0 || shape.model(params) == Model::Links)
             && frequency * frequency * shape.geometry.size * scale.abs() <= MOST_FOR_CELLS
             && stays_together(shape);
         others | starts | self.take(Features::CACHES_CELLS, wants_cells, CELL_BYTES * self.particles)

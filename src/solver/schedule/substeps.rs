@@ -1,7 +1,7 @@
 //! How much work a cloth needs. `docs/physics.md` gives the laws and their measured constants.
 
 use crate::cook::{Body, COMPLIANCE_FLOOR, ClothShape, Limits, MOST_PULL};
-use crate::desc::{ClothParams, EARTH_GRAVITY, Environment, MAX_FREQUENCY, Method, Model, Solid};
+use crate::desc::{ClothParams, EARTH_GRAVITY, Environment, MAX_FREQUENCY, Method, Mix, Model, Solid};
 
 /// Hz. Less lets fast limbs pass through cloth, however coarse the mesh.
 const MIN_CHOSEN_FREQUENCY: f32 = 300.0;
@@ -38,6 +38,13 @@ const SOLID_FREQUENCY: f32 = 4800.0;
 /// Particles of a sheet, or tetrahedra, times Hz: what real time allows for the sake of true stiffness.
 const SHEET_WORK: f32 = 1e7;
 const SOLID_WORK: f32 = 1.5e7;
+/// The strain that the floor may give a rope: one that hangs, and one between pins.
+const ROPE_STRAIN: f32 = 1e-3;
+const SPAN_STRAIN: f32 = 5e-5;
+/// Hz. A rope has so few particles that this costs little, and a thrown one then lands within a few millimetres.
+const ROPE_FREQUENCY: f32 = 1200.0;
+/// With this a waistband holds trousers up through a run, at the usual friction.
+const GRIP_LAW: f32 = 4.0;
 /// Each global step cuts its error by the hyperbolic cosine of this.
 const SWEEP_DEPTH: f32 = 2.5;
 const MAX_SWEEPS: f32 = 2048.0;
@@ -66,6 +73,7 @@ pub(crate) struct Frequency {
 }
 
 /// What a body asks for, Hz.
+#[derive(Default)]
 struct Wants {
     /// To bear its load with no stretch that shows, however stiff its material.
     to_hold: f32,
@@ -73,6 +81,16 @@ struct Wants {
     to_be_true: f32,
     /// What real time allows of the second.
     affordable: f32,
+}
+
+impl Wants {
+    fn max(self, other: Self) -> Self {
+        Self {
+            to_hold: self.to_hold.max(other.to_hold),
+            to_be_true: self.to_be_true.max(other.to_be_true),
+            affordable: self.affordable.max(other.affordable),
+        }
+    }
 }
 
 /// A multiple of 60 gives the same substep at 30 and 60 frames a second.
@@ -92,19 +110,73 @@ fn where_it_shows(strain: f32, limit: f32) -> f32 {
 impl ClothParams {
     pub(crate) fn frequency_for(&self, shape: &ClothShape, load: Load, environment: &Environment) -> Frequency {
         let weight = (environment.gravity * self.gravity_scale + self.acceleration).length();
-        let wants = match &shape.geometry.body {
-            Body::Solid(volume) => {
-                let laden = weight * (1.0 + load.burden / shape.mass(self, load.scale));
-                self.solid_wants(shape, volume.thickness * load.scale, load.scale, laden)
+        let wants = match &shape.geometry.regions {
+            None => self.wants(shape, load, environment, weight),
+            Some(regions) => {
+                // Each is judged as if it were the whole object, and had to bear all of that.
+                let (body, whole) = (&shape.geometry.body, shape.mass(self, 1.0));
+                let extent = shape.geometry.mean_area * shape.particle_count() as f32;
+                let of_mix = |(&mix, &share): (&Mix, &f32)| {
+                    let own = self.of_mix(mix);
+                    let laden = weight * (whole / (extent * body.density(&own))).max(1.0);
+                    let mut wants = own.wants(shape, load, environment, laden);
+                    if own.rest_scale < self.rest_scale {
+                        wants.to_be_true =
+                            wants.to_be_true.max(own.to_grip(shape, load, laden, (share, own.rest_scale)));
+                    }
+                    let second = mix.fibers[1].map(|set| self.of_mix(Mix { fibers: [Some(set), None], ..mix }));
+                    second.into_iter().map(|own| own.wants(shape, load, environment, laden)).fold(wants, Wants::max)
+                };
+                regions.mixes.iter().zip(&regions.shares).map(of_mix).fold(Wants::default(), Wants::max)
             }
-            _ if self.method == Method::Projective => self.projective_wants(shape, load.scale),
-            _ => self.sheet_wants(shape, load, environment, weight),
         };
         let whole = |frequency: f32| rounded(frequency / (self.iterations as f32).sqrt()).max(MIN_CHOSEN_FREQUENCY);
         let needed = whole(wants.to_hold.max(wants.to_be_true));
         let affordable = whole(wants.to_hold).max(rounded(wants.affordable / self.iterations as f32));
         let cap = if self.real_time { affordable.min(REAL_TIME_FREQUENCY) } else { MAX_FREQUENCY };
         Frequency { taken: self.frequency.unwrap_or(needed.min(cap)), needed, most: cap }
+    }
+
+    /// Of an object that is of one material. `weight` is for each kilogram.
+    fn wants(&self, shape: &ClothShape, load: Load, environment: &Environment, weight: f32) -> Wants {
+        let laden = || weight * (1.0 + load.burden / shape.mass(self, load.scale));
+        match &shape.geometry.body {
+            Body::Solid(volume) => self.solid_wants(shape, volume.thickness * load.scale, load.scale, laden()),
+            Body::Rope(_) => self.rope_wants(shape, load.scale, laden()),
+            _ if self.method == Method::Projective => self.projective_wants(shape, load.scale),
+            Body::Sheet(weaving) => {
+                let wants = self.sheet_wants(shape, load, environment, weight);
+                let to_grip = weaving.elastic.map_or(0.0, |elastic| self.to_grip(shape, load, weight, elastic));
+                Wants { to_be_true: wants.to_be_true.max(to_grip), ..wants }
+            }
+            Body::Jointed(_) => self.sheet_wants(shape, load, environment, weight),
+        }
+    }
+
+    /// For an elastic band, which is this share of a sheet and has this rest scale, to hold all of that up by friction.
+    /// The floor lets it pull inwards by its strain times the squared spacing over its radius in each substep.
+    fn to_grip(&self, shape: &ClothShape, load: Load, weight: f32, (share, rest_scale): (f32, f32)) -> f32 {
+        let geometry = &shape.geometry;
+        if !geometry.body.is_sheet() || !load.collides || self.method == Method::Projective {
+            return 0.0;
+        }
+        let strain = (rest_scale.recip() - 1.0).clamp(0.02, MOST_PULL);
+        let pull = share * strain * geometry.spacing.powi(2) * load.scale / geometry.size;
+        (GRIP_LAW * weight / pull).sqrt().min(shape.limits(self, load.scale).stretch) * self.slowness()
+    }
+
+    /// A span between pins must stretch far less than a hanging rope, or it would sag visibly when it is taut.
+    fn rope_wants(&self, shape: &ClothShape, scale: f32, weight: f32) -> Wants {
+        let (anchors, limits) = (&shape.anchors, shape.limits(self, scale));
+        let pull =
+            COMPLIANCE_FLOOR * weight.max(EARTH_GRAVITY) * anchors.overhang / (shape.geometry.spacing.powi(2) * scale);
+        let to_keep = |strain: f32| (pull / strain).sqrt().min(limits.stretch);
+        let to_span = if anchors.slot_count > 1 { to_keep(SPAN_STRAIN) } else { 0.0 };
+        Wants {
+            to_hold: to_keep(ROPE_STRAIN).max(ROPE_FREQUENCY),
+            to_be_true: to_span.max(if self.rope.bending.is_finite() { limits.bending } else { 0.0 }),
+            affordable: SOLID_FREQUENCY,
+        }
     }
 
     /// The constant of the law of stretch, for this method and these iterations.
@@ -160,7 +232,7 @@ impl ClothParams {
 
         // Tethers bear a hanging cloth's weight, unless they must give way to its shear. They do not bear a collider's
         // push, a body's jerks or flapping in a wind.
-        let is_borne = is_held && self.tethers && shear < SHOWING_STRAINS[1];
+        let is_borne = is_held && self.tethers && shear < SHOWING_STRAINS[1] && geometry.regions.is_none();
         let allowed = match load {
             // Carried forces lag behind a body's jerks. Bones carry none.
             Load { worn: true, .. } if geometry.body.is_sheet() => WORN_STRAIN,
@@ -214,7 +286,7 @@ impl ClothParams {
         // A cantilever droops by 1.5 density g L⁴ / (E t²).
         let overhang = if is_pinned { anchors.overhang * scale } else { 0.0 };
         let rigid_modulus = 1.5 * solid.density * weight * overhang.powi(3) / (thickness * thickness * RIGID_DROOP);
-        let rigid = Self { solid: Solid { stiffness: rigid_modulus, ..*solid }, virtual_pattern: Vec::new(), ..*self };
+        let rigid = Self { solid: Solid { stiffness: rigid_modulus, ..*solid }, ..self.plain() };
         let to_look_rigid = shape.limits(&rigid, scale).stretch.max(SOLID_FREQUENCY);
         Wants {
             to_hold: to_hold.min(exact),

@@ -52,12 +52,13 @@ impl Turns<'_> {
     }
 
     pub fn in_prepare(&self, threads: usize) -> usize {
-        let (count, pins) = (self.shape.particle_count(), self.shape.anchors.pinned_particles.len());
+        let (count, pins) = (self.shape.particle_count(), self.shape.anchors.slot_count as usize);
         let skinning = 2 + self.shape.geometry.influence_count as usize + self.with(Features::PRESKINNED, 8);
         let carried = self.links.cooked_numbers.len() * self.kind.carried_pairs as usize;
         let slices = self.with(Features::SLICED, count.div_ceil(SLICE as usize)).max(1);
         let particles = 7 * count + carried + (count + self.with(Features::ANIMATED, 2 * count)) * skinning;
-        (particles / slices + 2 * pins * skinning + 2 * slices) / threads + 12 * self.colliders
+        (particles / slices + (2 + self.with(Features::PIN_SETS, 3)) * pins * skinning + 2 * slices) / threads
+            + 12 * self.colliders
     }
 
     /// One invocation takes a whole tree of joints through every tick of a step.

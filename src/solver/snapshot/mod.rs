@@ -9,7 +9,7 @@ use glam::{Quat, Vec3};
 
 use self::identity::{Identity, Order};
 use super::Solver;
-use super::cloth::{CarriedOrder, Cloth, Fade, Motion};
+use super::cloth::{CarriedOrder, Cloth, Fade, Motion, SavedSets};
 use super::collision::{ColliderSet, FORCE_SUMS, MESH};
 use super::records::{Flags, KEPT_OUTSIDE, ShapeRecord, StatusRecord, UNMEASURED};
 use super::region::Store;
@@ -119,7 +119,8 @@ impl Solver {
             parts.extend([Store::State, Store::AnimatedPose].map(|store| page.state.part(lease.span(store))));
             parts.push(page.carried.part(lease.span(Store::Carried)));
             parts.push(page.counters.part(cloth.allocation.span(&FORCE_SUMS)));
-            known.push((CarriedOrder::of(&cloth.allocation), identity, save_leap(cloth)));
+            let sets = SavedSets::to_bytes(&cloth.setup.sets, &cloth.grips);
+            known.push((CarriedOrder::of(&cloth.allocation), identity, save_leap(cloth), sets));
         }
         for &key in &order.attachments {
             let links = self.attachments.get(key)?;
@@ -131,12 +132,12 @@ impl Solver {
             let (of_cloths, links) = parts.split_at(4 * known.len());
             let gaps =
                 snapshot.sections[host.len() - SECTIONS_PER_CLOTH * known.len()..].chunks_mut(SECTIONS_PER_CLOTH);
-            for ((sections, [state, pose, carried, sums]), (layout, identity, leap)) in
+            for ((sections, [state, pose, carried, sums]), (layout, identity, leap, sets)) in
                 gaps.zip(of_cloths.as_chunks().0).zip(&known)
             {
                 (sections[2], sections[3]) = (state.to_vec(), pose.to_vec());
                 snapshot.carried.push(layout.as_cooked(carried));
-                snapshot.notes.push([bytemuck::bytes_of(identity).to_vec(), sums.to_vec(), leap.clone()]);
+                snapshot.notes.push([bytemuck::bytes_of(identity).to_vec(), sums.to_vec(), leap.clone(), sets.clone()]);
             }
             snapshot.sections.extend(links.iter().map(|links| links.to_vec()));
             snapshot
@@ -202,6 +203,17 @@ impl Solver {
     /// On one adapter with the same limits, the run then continues bit for bit.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let order = self.order_in(snapshot)?;
+        let read_sets = |(number, &key): (usize, _)| {
+            let bytes = snapshot.notes.get(number).map_or(&[][..], |notes| &notes[3]);
+            SavedSets::read(bytes, &self.cloths.get(key)?.setup.shape.geometry).ok_or_else(|| mismatch(""))
+        };
+        let sets = order.cloths.iter().enumerate().map(read_sets).collect::<Result<Vec<_>>>()?;
+        for (&key, SavedSets { sets, grips }) in order.cloths.iter().zip(sets) {
+            if sets != self.cloths.get(key)?.setup.sets {
+                self.edit_load(ClothId(key), |setup| setup.sets = sets)?;
+            }
+            self.cloths.get_mut(key)?.grips = grips;
+        }
         let (shared, rest) = snapshot.sections.split_at(1 + 2 * order.skeletons.len());
         let (cloths, links) = rest.split_at(SECTIONS_PER_CLOTH * order.cloths.len());
         self.journal.forget_cloths();
@@ -225,7 +237,7 @@ impl Solver {
         Ok(())
     }
 
-    fn restore_notes(&mut self, id: ClothId, [_, sums, leap]: &[Vec<u8>; 3]) -> Result<()> {
+    fn restore_notes(&mut self, id: ClothId, [_, sums, leap, _]: &[Vec<u8>; 4]) -> Result<()> {
         let cloth = self.cloths.get_mut(id.0)?;
         let (pool, span) = (&mut self.pages[cloth.allocation.page].counters, cloth.allocation.span(&FORCE_SUMS));
         if sums.len() as u64 == pool.bytes(span.len() as u32) {

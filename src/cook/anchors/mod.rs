@@ -1,14 +1,20 @@
 //! What holds a cloth: its pins, the tethers to them, and its per-vertex maps.
 
+mod live;
+
+pub(crate) use live::{HeldSet, LiveAnchors, NOT_HELD};
+
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use glam::Vec3;
 
+use self::live::Holders;
 use super::block::Block;
 use super::constraints::{KINDS, Mobilities, Weight};
 use super::flexibility::Flexibility;
 use super::geometry::Geometry;
+use super::particle_maps::ParticleMaps;
 use crate::desc::VertexMaps;
 use crate::error::{Result, check_vertex};
 use crate::mesh::{Geodesics, Reach, Surface, bounds};
@@ -23,7 +29,7 @@ const SLACK: f32 = 1e15;
 
 /// Pins and maps that name a solid's own particles, which its surface may have too few vertices to describe. A map that
 /// is given here takes the place of the vertices'.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct InnerAnchors {
     pub pins: Vec<u32>,
     pub maps: VertexMaps,
@@ -34,6 +40,9 @@ pub(crate) struct Anchors {
     pub pins: Vec<u32>,
     pub maps: VertexMaps,
     pub inner: InnerAnchors,
+    pub live: LiveAnchors,
+    /// For each of those sets, how many particles it holds.
+    pub held_counts: Vec<u32>,
     /// Whether any free particle is held near its skinned position.
     pub limits_motion: bool,
     /// Sorted. A pin's place here is its slot.
@@ -43,6 +52,8 @@ pub(crate) struct Anchors {
     pub block: Block,
     pub tether_count: u32,
     pub pins_at: u32,
+    /// The pinned particles, and after those the ones that a set holds on springs.
+    pub slot_count: u32,
     /// Two pairs a particle, if there are maps: (max distance, backstop), (1 / mass, stiffness).
     pub maps_at: u32,
     /// Metres of cloth that hang from the pins, or the cloth's size if nothing is pinned.
@@ -57,30 +68,59 @@ pub(crate) struct Anchors {
     weights: Vec<Weight>,
     /// For each kind of constraint. They take every particle as free, so that new pins need no new ones.
     mobilities: [OnceLock<Mobilities>; KINDS.len()],
+    /// The last that these were adapted to, for the next cloth of a crowd to share.
+    adaptation: Mutex<Weak<Self>>,
 }
 
 impl Anchors {
-    pub fn new(geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps, inner: InnerAnchors) -> Result<Self> {
+    fn check(geometry: &Geometry, pins: &[u32], maps: &VertexMaps) -> Result<()> {
         pins.iter().try_for_each(|&pin| check_vertex("a pin", pin, geometry.input_count))?;
-        maps.check(geometry.input_count)?;
-        inner.maps.check(geometry.samples.len())?;
-        Ok(Self::pack(geometry, pins, maps, inner))
+        maps.check(geometry.input_count)
+    }
+
+    pub fn new(geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps) -> Result<Self> {
+        Self::check(geometry, &pins, &maps)?;
+        Ok(Self::pack(geometry, pins, maps, InnerAnchors::default(), LiveAnchors::default()))
     }
 
     /// With other pins and maps.
     pub fn changed(&self, geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps, inner: InnerAnchors) -> Result<Self> {
-        let is_alike = maps == self.maps && inner.maps == self.inner.maps;
-        let mobilities = if is_alike { self.mobilities.clone() } else { Default::default() };
-        Ok(Self { mobilities, ..Self::new(geometry, pins, maps, inner)? })
+        Self::check(geometry, &pins, &maps)?;
+        inner.maps.check(geometry.samples.len())?;
+        let changed = Self::pack(geometry, pins, maps, inner, self.live.clone());
+        let mobilities = if changed.weights == self.weights { self.mobilities.clone() } else { Default::default() };
+        Ok(Self { mobilities, ..changed })
+    }
+
+    pub fn adapted(self: &Arc<Self>, geometry: &Geometry, live: LiveAnchors) -> Arc<Self> {
+        if live == self.live {
+            return self.clone();
+        }
+        let mut last = self.adaptation.lock().unwrap_or_else(PoisonError::into_inner);
+        last.upgrade().filter(|known| known.live == live).unwrap_or_else(|| {
+            let own = Self::pack(geometry, self.pins.clone(), self.maps.clone(), self.inner.clone(), live);
+            let own = Arc::new(Self { mobilities: self.mobilities.clone(), ..own });
+            *last = Arc::downgrade(&own);
+            own
+        })
+    }
+
+    pub fn varies_fabric(&self) -> bool {
+        self.maps.varies_fabric() || !self.live.densities.is_empty()
+    }
+
+    pub fn has_soft_pins(&self) -> bool {
+        self.slot_count as usize > self.pinned_particles.len()
     }
 
     /// The pins and maps must suit the geometry's samples.
-    pub fn pack(geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps, inner: InnerAnchors) -> Self {
+    pub fn pack(geometry: &Geometry, pins: Vec<u32>, maps: VertexMaps, inner: InnerAnchors, live: LiveAnchors) -> Self {
         let surface = &geometry.surface;
-        let own = maps.per_particle(&geometry.samples, &inner.maps);
+        let mut own = maps.per_particle(&geometry.samples, &inner.maps);
         let mut pinned = geometry.pinned_particles(&pins);
         inner.pins.iter().for_each(|&particle| pinned[particle as usize] = true);
         pinned.iter_mut().zip(&own).for_each(|(pinned, own)| *pinned |= own.max_distance == 0.0);
+        let holders = Holders::new(geometry, &live.sets, &mut pinned);
         let pinned_particles: Vec<u32> = (0..pinned.len() as u32).filter(|&at| pinned[at as usize]).collect();
         let mut slot_of = vec![0; pinned.len()];
         pinned_particles.iter().zip(0..).for_each(|(&particle, slot)| slot_of[particle as usize] = slot);
@@ -90,6 +130,14 @@ impl Anchors {
             Weight { inverse_mass: (geometry.areas[particle] * mass).recip(), stiffness }
         };
         let weights: Vec<Weight> = (0..pinned.len()).map(weigh).collect();
+        // The weights leave regions out, since each of those is judged as if it were the whole object.
+        if let Some(regions) = geometry.regions.as_ref().filter(|_| !live.densities.is_empty()) {
+            own.resize(pinned.len(), ParticleMaps::NONE);
+            own.iter_mut()
+                .enumerate()
+                .for_each(|(particle, own)| own.mass *= regions.mean_at(particle, &live.densities));
+        }
+        let mass = |particle: usize| geometry.areas[particle] * own.get(particle).map_or(1.0, |own| own.mass);
 
         let is_sheet = geometry.body.is_sheet();
         let tethers = if is_sheet { find_tethers(surface, &pinned, &pinned_particles) } else { Vec::new() };
@@ -120,18 +168,26 @@ impl Anchors {
             let pack = |(pin, length): (u32, f32)| [slot_of[pin as usize], length.to_bits()];
             block.extend(tethers.iter().map(|group| group[particle].map_or([0, SLACK.to_bits()], pack)));
         }
+        let (pins_at, slot_count) = holders.pack(&pinned_particles, &mut block);
         Self {
-            pins_at: block.extend_words(&pinned_particles),
+            pins_at,
+            slot_count,
+            held_counts: holders.counts(),
             maps_at: block.extend(own.iter().flat_map(|own| own.pack())),
             tether_count: tethers.len() as u32,
-            overhang: geometry.volume().and_then(|_| overhang(surface, &pinned_particles)).unwrap_or(drop),
+            overhang: (geometry.volume().is_some() || geometry.is_rope())
+                .then(|| overhang(surface, &pinned_particles))
+                .flatten()
+                .unwrap_or(drop),
             is_sling: is_sheet && is_sling(surface, &pinned_particles),
             mobilities: Default::default(),
-            extent: weights.iter().map(|weight| weight.inverse_mass.recip()).sum(),
+            adaptation: Mutex::default(),
+            extent: (0..pinned.len()).map(mass).sum(),
             limits_motion: maps.limits_motion() || inner.maps.limits_motion(),
             pins,
             maps,
             inner,
+            live,
             pinned_particles,
             block,
             drop,

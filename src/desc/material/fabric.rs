@@ -1,7 +1,7 @@
 //! Materials in SI units.
 
-use super::environment::EARTH_GRAVITY;
-use super::table::parameters;
+use crate::desc::environment::EARTH_GRAVITY;
+use crate::desc::table::parameters;
 
 /// Seconds. It stands for yarns that rub on each other, and stills a swinging fold within a few seconds.
 const YARN_FRICTION: f32 = 0.02;

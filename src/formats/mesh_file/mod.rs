@@ -1,5 +1,10 @@
 //! A mesh with everything else that its file held.
 
+mod parts;
+mod skeleton;
+
+pub(crate) use parts::{Attribute, Subset};
+
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,7 +15,7 @@ use super::axes::axis_warning;
 use super::names::{composed, suggest};
 use crate::animation::Rig;
 use crate::desc::Bones;
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TetMesh};
 use crate::picture::Picture;
 
 /// A base colour, linear, and the texture that multiplies it.
@@ -53,6 +58,9 @@ pub struct MeshFile {
     pub bones: Bones,
     /// Of a tetrahedral mesh, between the mesh's vertices. The mesh's faces are then their boundary.
     pub tetrahedra: Vec<[u32; 4]>,
+    /// The segments of its lines, between the file's own vertices. A single point is one with the same vertex twice. A
+    /// glTF that has no mesh has a point for each node, and these from parent to child.
+    pub segments: Vec<[u32; 2]>,
     /// What was odd or not read.
     pub warnings: Vec<String>,
     /// For each copy, the vertex that it copies.
@@ -60,6 +68,11 @@ pub struct MeshFile {
     pub(crate) groups: Vec<Group>,
     /// The nodes that have no mesh of their own, with all the meshes below them.
     pub(crate) parents: Vec<Group>,
+    /// Faces by the name of their material, and by the number of their primitive in its glTF mesh.
+    pub(crate) materials: Vec<Group>,
+    pub(crate) primitives: Vec<Group>,
+    pub(crate) subsets: Vec<Subset>,
+    pub(crate) attributes: Vec<Attribute>,
     /// The same file with the nodes that its scene does not show, if it has any.
     pub(crate) with_every_node: Option<Arc<MeshFile>>,
     /// For each vertex of the mesh, or empty.
@@ -69,6 +82,19 @@ pub struct MeshFile {
     pub(crate) paints: Vec<Paint>,
 }
 
+fn pick<T: Clone>(values: &[T], wanted: &[bool]) -> Vec<T> {
+    values.iter().zip(wanted).filter(|(_, wanted)| **wanted).map(|(value, _)| value.clone()).collect()
+}
+
+/// For each place, and the end, how many before it are wanted.
+fn numbering(wanted: &[bool]) -> Vec<usize> {
+    let counts = wanted.iter().scan(0, |count, &wanted| {
+        *count += usize::from(wanted);
+        Some(*count)
+    });
+    std::iter::once(0).chain(counts).collect()
+}
+
 impl From<Mesh> for MeshFile {
     fn from(mesh: Mesh) -> Self {
         Self { vertex_count: mesh.positions.len(), mesh, ..Self::default() }
@@ -76,10 +102,11 @@ impl From<Mesh> for MeshFile {
 }
 
 impl MeshFile {
-    /// The names of the OBJ's groups and objects, or of the glTF's mesh nodes.
+    /// The names of the OBJ's groups and objects, of the glTF's mesh nodes, or of Gmsh's physical groups.
     pub fn group_names(&self) -> Vec<&str> {
         let mut seen = HashSet::new();
-        self.groups.iter().map(|group| group.name.as_str()).filter(|name| seen.insert(*name)).collect()
+        let names = self.groups.iter().map(|group| &*group.name).chain(self.subsets.iter().map(|own| &*own.name));
+        names.filter(|name| seen.insert(*name)).collect()
     }
 
     /// A warning that names the fix, if the mesh looks as if it was modelled with Z up: it lies round y = 0, and is
@@ -112,6 +139,7 @@ impl MeshFile {
                 found.insert(name);
             }
         }
+        found.extend(self.subsets_named(names).map(|subset| composed(&subset.name)));
         let is_elsewhere = |name: &str| self.with_every_node.as_ref().is_some_and(|all| all.faces_in(&[name]).is_ok());
         match names.iter().map(AsRef::as_ref).find(|name| !found.contains(&composed(name)) && !is_elsewhere(name)) {
             Some(name) => Err(format!("the mesh has no node or group `{name}`; {}", suggest(name, self.group_names()))),
@@ -122,24 +150,28 @@ impl MeshFile {
     /// Only these nodes or groups, with the vertices that they use, in the file's order. A node that has no mesh stands
     /// for the meshes below it, and one outside the glTF's scene can be named too.
     pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Self, String> {
-        let is_shown = |name| self.faces_in(std::slice::from_ref(name)).is_ok_and(|faces| faces.contains(&true));
+        let is_shown = |name| self.vertices_in(std::slice::from_ref(name)).is_ok_and(|used| used.contains(&true));
         let whole = self.with_every_node.as_deref().filter(|_| !names.iter().all(is_shown)).unwrap_or(self);
-        Ok(whole.keep(&whole.faces_in(names)?))
+        let Some(chosen) = whole.tetrahedra_in(names) else {
+            return Ok(whole.keep_with(&whole.faces_in(names)?, whole.vertices_in(names)?, &[]));
+        };
+        let mut used = vec![false; whole.mesh.positions.len()];
+        pick(&whole.tetrahedra, &chosen).into_iter().flatten().for_each(|corner| used[corner as usize] = true);
+        let mut part = whole.keep_with(&vec![false; whole.mesh.faces.len()], used, &chosen);
+        let solid = TetMesh::new(part.mesh.positions.clone(), part.tetrahedra.clone());
+        part.mesh.faces = solid.boundary().map_err(|error| error.to_string())?.faces;
+        Ok(part)
     }
 
+    #[cfg(feature = "scene")]
     pub(crate) fn keep(&self, chosen: &[bool]) -> Self {
-        fn pick<T: Clone>(values: &[T], wanted: &[bool]) -> Vec<T> {
-            values.iter().zip(wanted).filter(|(_, wanted)| **wanted).map(|(value, _)| value.clone()).collect()
-        }
-        fn numbering(wanted: &[bool]) -> Vec<usize> {
-            let counts = wanted.iter().scan(0, |count, &wanted| {
-                *count += usize::from(wanted);
-                Some(*count)
-            });
-            std::iter::once(0).chain(counts).collect()
-        }
+        self.keep_with(chosen, vec![false; self.mesh.positions.len()], &[])
+    }
+
+    /// The chosen faces and tetrahedra. Their vertices are kept with those that are `used`, and the segments between
+    /// those.
+    pub(crate) fn keep_with(&self, chosen: &[bool], mut used: Vec<bool>, tetrahedra: &[bool]) -> Self {
         let (mesh, faces) = (&self.mesh, pick(&self.mesh.faces, chosen));
-        let mut used = vec![false; mesh.positions.len()];
         for &corner in faces.iter().flat_map(|face| face.corners()) {
             (used[corner as usize], used[self.original(corner) as usize]) = (true, true);
         }
@@ -152,6 +184,22 @@ impl MeshFile {
             };
             groups.iter().map(narrow).filter(|group| !group.faces.is_empty()).collect()
         };
+        let element_number = numbering(tetrahedra);
+        let narrow_subset = |subset: &Subset| {
+            let kept = |all: &[u32], wanted: &[bool], number: &[usize]| {
+                let own = all.iter().map(|&own| own as usize).filter(|&own| wanted.get(own) == Some(&true));
+                own.map(|own| number[own] as u32).collect()
+            };
+            let vertices = kept(&subset.vertices, &used, &vertex_number);
+            Subset {
+                name: subset.name.clone(),
+                vertices,
+                tetrahedra: kept(&subset.tetrahedra, tetrahedra, &element_number),
+            }
+        };
+        let narrow_attribute =
+            |own: &Attribute| Attribute { name: own.name.clone(), values: pick(&own.values, &used), ..*own };
+        let segments = self.segments.iter().filter(|ends| ends.iter().all(|&end| used[end as usize]));
         Self {
             mesh: Mesh {
                 positions: pick(&mesh.positions, &used),
@@ -166,11 +214,16 @@ impl MeshFile {
             colors: pick(&self.colors, &used),
             rig: self.rig.clone(),
             bones: self.bones.clone(),
-            tetrahedra: Vec::new(),
+            tetrahedra: pick(&self.tetrahedra, tetrahedra).into_iter().map(|corners| corners.map(renumber)).collect(),
+            segments: segments.map(|ends| ends.map(renumber)).collect(),
             warnings: self.warnings.clone(),
             originals: pick(&self.originals, &used[self.vertex_count..]).into_iter().map(renumber).collect(),
             groups: narrow(&self.groups),
             parents: narrow(&self.parents),
+            materials: narrow(&self.materials),
+            primitives: narrow(&self.primitives),
+            subsets: self.subsets.iter().map(narrow_subset).filter(|own| !own.vertices.is_empty()).collect(),
+            attributes: self.attributes.iter().map(narrow_attribute).collect(),
             with_every_node: None,
             flaws: pick(&self.flaws, &used),
             paint_of: pick(&self.paint_of, chosen),
@@ -222,10 +275,19 @@ impl MeshFile {
         };
         self.groups.extend(other.groups.iter().map(shift));
         self.parents.extend(other.parents.iter().map(shift));
+        self.materials.extend(other.materials.iter().map(shift));
+        self.primitives.extend(other.primitives.iter().map(shift));
+        self.segments.extend(other.segments.iter().map(|ends| ends.map(|end| end + own as u32)));
+        self.subsets.extend(other.subsets.iter().map(|subset| Subset {
+            vertices: subset.vertices.iter().map(|vertex| vertex + own as u32).collect(),
+            ..subset.clone()
+        }));
+        self.subsets.iter_mut().for_each(|subset| subset.tetrahedra.clear());
         self.paint_of.resize(faces_before, None);
         self.paint_of.extend(other.paint_of.iter().map(|paint| paint.map(|paint| paint + self.paints.len() as u32)));
         self.paint_of.resize(mesh.faces.len(), None);
         self.paints.extend_from_slice(&other.paints);
         self.warnings.extend_from_slice(&other.warnings);
+        other.attributes.iter().for_each(|attribute| self.add_attribute(attribute, own));
     }
 }

@@ -1,6 +1,6 @@
 //! What soft solids are made of.
 
-use super::table::{Choice, parameters};
+use crate::desc::table::{Choice, parameters};
 
 /// A form of as-rigid-as-possible stretch. F takes an element at rest to its present shape, and R is the rotation
 /// nearest to F.

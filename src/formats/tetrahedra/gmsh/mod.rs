@@ -1,10 +1,16 @@
 //! Gmsh 2.2 and 4.1, as text or binary.
 
+mod groups;
+
 use std::collections::HashMap;
 
+use glam::Vec3;
+
+use self::groups::{Groups, Tagged, quoted};
 use super::cells::Cell;
-use super::cursor::{Cursor, Read, Storage};
-use crate::mesh::TetMesh;
+use super::contents::Contents;
+use super::cursor::{Cursor, Read, Scalar, Storage};
+use crate::formats::mesh_file::Attribute;
 
 /// The nodes of each type of element, from type 1.
 const NODE_COUNTS: [u64; 31] =
@@ -22,9 +28,18 @@ fn cell_of(kind: u64) -> Option<Cell> {
     }
 }
 
+fn dimension_of(kind: u64) -> u64 {
+    match kind {
+        15 => 0,
+        1 | 8 | 26..=28 => 1,
+        _ => 2 + u64::from(cell_of(kind).is_some()),
+    }
+}
+
 struct Reader<'a, 'b> {
     file: &'a mut Cursor<'b>,
-    solid: TetMesh,
+    contents: Contents,
+    groups: Groups,
     places: HashMap<u64, u32>,
     /// Bytes in a node's or element's tag.
     tag_size: usize,
@@ -38,25 +53,53 @@ impl Reader<'_, '_> {
             .map_or(Ok(()), |_| Err(self.file.error(format!("has node {tag} twice; renumber it"))))
     }
 
-    fn element_nodes(&mut self, kind: u64) -> Read<()> {
+    /// `physical` are the tags of its groups.
+    fn element_nodes(&mut self, kind: u64, physical: &[u64]) -> Read<()> {
         let later = LATER_TYPES.iter().find(|own| own.0 == kind).map(|own| &own.1);
         let count = NODE_COUNTS.get((kind as usize).wrapping_sub(1)).or(later);
-        let mut left = *count.ok_or_else(|| {
+        let count = *count.ok_or_else(|| {
             self.file.error(format!("has elements of the unknown type {kind}; mesh it to first order"))
         })?;
-        if let Some(cell) = cell_of(kind) {
-            let corner = |_| {
-                let tag = self.file.whole(self.tag_size)?;
-                self.places
-                    .get(&tag)
-                    .copied()
-                    .ok_or_else(|| self.file.error(format!("names node {tag}, which is not among its nodes")))
-            };
-            let corners: Vec<u32> = (0..cell.corner_count()).map(corner).collect::<Read<_>>()?;
-            self.solid.add_cell(cell, &corners);
-            left -= cell.corner_count();
+        let cell = cell_of(kind);
+        let wanted = cell.map_or(if physical.is_empty() { 0 } else { count }, Cell::corner_count);
+        let corner = |_| {
+            let tag = self.file.whole(self.tag_size)?;
+            let missing = || self.file.error(format!("names node {tag}, which is not among its nodes"));
+            self.places.get(&tag).copied().ok_or_else(missing)
+        };
+        let (corners, solid) = ((0..wanted).map(corner).collect::<Read<Vec<u32>>>()?, &mut self.contents.solid);
+        let first = solid.tetrahedra.len();
+        cell.into_iter().for_each(|cell| solid.add_cell(cell, &corners));
+        physical
+            .iter()
+            .for_each(|&tag| self.groups.add((dimension_of(kind), tag), &corners, first..solid.tetrahedra.len()));
+        self.file.skip(count - wanted, self.tag_size)
+    }
+
+    /// From its tags on. The first of those is its physical group, or 0.
+    fn old_element(&mut self, kind: u64, tags: u64) -> Read<()> {
+        let physical = (tags > 0).then(|| self.file.number(Scalar::Signed(4))).transpose()?;
+        self.file.skip(tags.saturating_sub(1), 4)?;
+        self.element_nodes(kind, physical.map(|tag| tag.abs() as u64).filter(|&tag| tag > 0).as_slice())
+    }
+
+    /// Its header is text, whatever the rest is.
+    fn node_data(&mut self) -> Read<()> {
+        let names: Vec<String> = (0..self.file.count()?).map(|_| quoted(self.file)).collect();
+        (0..self.file.count()?).try_for_each(|_| self.file.word().map(drop))?;
+        let numbers = (0..self.file.count()?).map(|_| self.file.text_whole()).collect::<Read<Vec<_>>>()?;
+        // After the time step come the numbers for each node, and the nodes.
+        let (Some(name), &[_, width @ (1 | 3), count, ..]) = (names.into_iter().next(), &numbers[..]) else {
+            return Ok(());
+        };
+        self.file.line();
+        let mut values = vec![Vec3::ZERO; self.places.len()];
+        for _ in 0..count {
+            let (tag, value) = (self.file.whole(4)?, self.file.value(width, Scalar::Float(8))?);
+            self.places.get(&tag).into_iter().for_each(|&place| values[place as usize] = value);
         }
-        self.file.skip(left, self.tag_size)
+        self.contents.attributes.push(Attribute { name, is_vector: width == 3, values });
+        Ok(())
     }
 
     fn old_nodes(&mut self, is_parametric: bool) -> Read<()> {
@@ -64,7 +107,7 @@ impl Reader<'_, '_> {
         self.file.line();
         for _ in 0..count {
             self.name_node()?;
-            self.solid.positions.push(self.file.point()?);
+            self.contents.solid.positions.push(self.file.point()?);
             if is_parametric {
                 // Its entity's dimension and tag, and then its place on a curve or a surface.
                 let dimension = self.file.whole(4)?;
@@ -81,29 +124,27 @@ impl Reader<'_, '_> {
         while left > 0 {
             if self.file.storage == Storage::Text {
                 let [_, kind, tags] = [self.file.whole(4)?, self.file.whole(4)?, self.file.whole(4)?];
-                self.file.skip(tags, 4)?;
-                self.element_nodes(kind)?;
+                self.old_element(kind, tags)?;
                 left -= 1;
                 continue;
             }
             let [kind, count, tags] = [self.file.whole(4)?, self.file.whole(4)?, self.file.whole(4)?];
-            (0..count).try_for_each(|_| self.file.skip(1 + tags, 4).and_then(|()| self.element_nodes(kind)))?;
+            (0..count).try_for_each(|_| self.file.skip(1, 4).and_then(|()| self.old_element(kind, tags)))?;
             left = left.saturating_sub(count);
         }
         Ok(())
     }
 
-    /// Calls `block` with each block's dimension, its kind and its count.
-    fn blocks(&mut self, mut block: impl FnMut(&mut Self, u64, u64, u64) -> Read<()>) -> Read<()> {
+    /// Calls `block` with each block's entity, its kind and its count.
+    fn blocks(&mut self, mut block: impl FnMut(&mut Self, Tagged, u64, u64) -> Read<()>) -> Read<()> {
         self.file.line();
         let (blocks, total, mut sum) = (self.file.whole(self.tag_size)?, self.file.whole(self.tag_size)?, 0);
         self.file.plausible(total)?;
         self.file.skip(2, self.tag_size)?;
         for _ in 0..blocks {
-            let dimension = self.file.whole(4)?;
-            self.file.skip(1, 4)?;
+            let entity = (self.file.whole(4)?, self.file.number(Scalar::Signed(4))? as u64);
             let (kind, count) = (self.file.whole(4)?, self.file.whole(self.tag_size)?);
-            block(self, dimension, kind, count)?;
+            block(self, entity, kind, count)?;
             sum += count;
         }
         if sum == total {
@@ -113,20 +154,21 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn nodes(&mut self, dimension: u64, parametric: u64, count: u64) -> Read<()> {
+    fn nodes(&mut self, (dimension, _): Tagged, parametric: u64, count: u64) -> Read<()> {
         (0..count).try_for_each(|_| self.name_node())?;
         (0..count).try_for_each(|_| {
-            self.solid.positions.push(self.file.point()?);
+            self.contents.solid.positions.push(self.file.point()?);
             self.file.skip(dimension.min(3) * parametric.min(1), 8)
         })
     }
 
-    fn elements(&mut self, _: u64, kind: u64, count: u64) -> Read<()> {
-        (0..count).try_for_each(|_| self.file.skip(1, self.tag_size).and_then(|()| self.element_nodes(kind)))
+    fn elements(&mut self, entity: Tagged, kind: u64, count: u64) -> Read<()> {
+        let physical = self.groups.of_entity(entity);
+        (0..count).try_for_each(|_| self.file.skip(1, self.tag_size).and_then(|()| self.element_nodes(kind, &physical)))
     }
 }
 
-pub(super) fn read(file: &mut Cursor) -> Read<TetMesh> {
+pub(super) fn read(file: &mut Cursor) -> Read<Contents> {
     file.expect("$MeshFormat")?;
     let is_old = match &*file.word()? {
         "2" | "2.0" | "2.1" | "2.2" => true,
@@ -143,7 +185,8 @@ pub(super) fn read(file: &mut Cursor) -> Read<TetMesh> {
     }
     file.expect("$EndMeshFormat")?;
     let tag_size = if is_old || size == 4 { 4 } else { 8 };
-    let mut reader = Reader { file, solid: TetMesh::default(), places: HashMap::new(), tag_size };
+    let mut reader =
+        Reader { file, contents: Contents::default(), groups: Groups::default(), places: HashMap::new(), tag_size };
     while let Some(word) = reader.file.next_word() {
         let end = word.strip_prefix('$').map(|name| format!("$End{name:.40}"));
         match (&*word, is_old) {
@@ -151,12 +194,19 @@ pub(super) fn read(file: &mut Cursor) -> Read<TetMesh> {
             ("$Nodes", false) => reader.blocks(Reader::nodes)?,
             ("$Elements", true) => reader.old_elements()?,
             ("$Elements", false) => reader.blocks(Reader::elements)?,
-            _ => {
+            (other, _) => {
+                let outcome = match other {
+                    "$PhysicalNames" => reader.groups.read_names(reader.file),
+                    "$Entities" => reader.groups.read_entities(reader.file, tag_size),
+                    "$NodeData" => reader.node_data(),
+                    _ => Ok(()),
+                };
+                reader.contents.note(&format!("the entries of {other:.40}"), outcome);
                 end.into_iter().for_each(|end| reader.file.skip_past(&end));
                 continue;
             }
         }
         reader.file.expect(&end.unwrap_or_default())?;
     }
-    Ok(reader.solid)
+    Ok(Contents { subsets: reader.groups.finish(), ..reader.contents })
 }

@@ -1,22 +1,29 @@
-//! `[[cloth]]`.
+//! `[[cloth]]`, `[[solid]]` and `[[rope]]`.
+
+mod regions;
+mod rope;
+mod solid;
+mod trims;
 
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
+use self::regions::{Elements, Selector};
 use super::assets::{self, Assets, Source};
 use super::character::Character;
 use super::maps::{self, Placed};
-use super::solid;
 use crate::animation::Track;
 use crate::cook::ClothShape;
-use crate::desc::{CookOptions, Proxy};
-use crate::formats::{Cutting, Flaws, MeshFile, find_name, suggest};
+use crate::desc::{CookOptions, PinSet, Proxy, VertexMaps};
+use crate::formats::{Cutting, Flaws, Group, MeshFile, find_name, suggest};
 use crate::mesh::{Mesh, Surface};
-use crate::scene::file::{Data, MaterialKeys, Node, Parsed, is_only_inferred, placement, read_track};
+use crate::scene::file::{
+    Data, Keyed, MOTION_KEYS, Node, Parsed, is_only_inferred, live_maps, parameter_keys, placement, read_track,
+};
 use crate::transform::Transform;
 
-/// A cloth or a solid of a scene.
+/// A cloth, a solid or a rope of a scene.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SceneCloth {
@@ -35,7 +42,10 @@ pub struct SceneCloth {
     pub(crate) color: Option<Vec3>,
     /// Times and weights of the simulation.
     pub(crate) fade: Vec<[f64; 2]>,
-    pub(crate) material_keys: MaterialKeys,
+    /// The vertices of each of its `pins`.
+    pub(crate) pin_sets: Vec<PinSet>,
+    /// Of its vertices, and of a solid's particles.
+    pub(crate) keyed_maps: Keyed<[VertexMaps; 2]>,
 }
 
 /// A pattern that has yet to be sewn.
@@ -76,12 +86,21 @@ fn gather(
     sewn: Option<MeshFile>,
 ) -> Parsed<MeshFile> {
     let alone = |part| vec![Source { part, whole: Arc::default(), groups: Vec::new() }];
-    let sources = match (node.get(key), node.get("grid"), sewn) {
+    let mut named_source = |mesh: &Node| {
+        let mut source = assets.source(mesh)?;
+        // Its file's name then stands for it, as a parent node's does.
+        let (name, faces) = (mesh.get("file").unwrap_or(mesh).text()?.into(), 0..source.part.mesh.faces.len());
+        source.part.parents.push(Group { name, faces });
+        Ok(source)
+    };
+    let sources = match (node.get(key), node.get("grid").or(node.get("points")), sewn) {
         (None, None, Some(garment)) => alone(garment),
+        (None, Some(points), None) if node.is_rope() => alone(rope::through(points)?),
         (None, Some(grid), None) => alone(assets::grid(grid)?),
-        (Some(list @ Node { data: Data::List(_), .. }), None, None) => list.list(|mesh| assets.source(mesh))?,
+        (Some(list @ Node { data: Data::List(_), .. }), None, None) => list.list(&mut named_source)?,
         (Some(mesh), None, None) => vec![assets.source(mesh)?],
         _ if node.is_solid() => return Err(node.error("a solid needs a `mesh`")),
+        _ if node.is_rope() => return Err(node.error("a rope needs either `mesh` or `points`")),
         _ => return Err(node.error("a cloth needs either `mesh`, `grid` or `pattern`")),
     };
     let mut merged: Option<MeshFile> = None;
@@ -110,7 +129,7 @@ fn joins_objects(node: &Node) -> Parsed<bool> {
 
 /// For a cloth whose objects touch, and which does not say whether they are joined.
 fn touching_warning(node: &Node, name: &str, mesh: &Mesh, shape: &ClothShape) -> Option<String> {
-    let is_unsaid = !mesh.objects.is_empty() && node.get("weld").is_none();
+    let is_unsaid = !mesh.objects.is_empty() && !node.is_rope() && node.get("weld").is_none();
     let joined = is_unsaid.then(|| Surface::weld_across_objects(mesh).report.particles)?;
     let count = shape.report().particles.checked_sub(joined).filter(|&count| count > 0)?;
     Some(format!(
@@ -133,8 +152,9 @@ impl SceneCloth {
             find_name(name, known).map_err(|advice| wanted.error(format!("there is no character `{name}`; {advice}")))
         };
         let character = node.read("character", find)?;
-        if let Some(keys) = node.get("keys").filter(|_| character.is_some()) {
-            return Err(keys.error("a worn cloth moves with its character; put the keys on the character"));
+        let mut moves = node.parts_of("keys").iter().flat_map(|key| MOTION_KEYS.map(|name| key.get(name))).flatten();
+        if let Some(key) = moves.next().filter(|_| character.is_some()) {
+            return Err(key.error("a worn cloth moves with its character; put the keys on the character"));
         }
         // A free cloth keeps its translation in its transform, so that it is simulated near its own origin.
         let mut placed = placement(node)?;
@@ -153,13 +173,18 @@ impl SceneCloth {
         let mut gather =
             |key, garment| gather(node, key, matrix, character.map(|index| &mut characters[index]), assets, garment);
         let (mut file, surface) = (gather("mesh", garment)?, node.read("surface", |_| gather("surface", None))?);
-        file.mesh.check().map_err(|error| node.blame(error))?;
+        if node.is_rope() {
+            file = rope::lines_of(node, file)?;
+        } else if file.mesh.faces.is_empty() && !file.segments.is_empty() {
+            return Err(node.error("this mesh has only lines or points; make it a [[rope]]"));
+        } else {
+            file.mesh.check().map_err(|error| node.blame(error))?;
+        }
         match character {
             Some(wearer) => assets.check_fit(node, &name, &file.mesh, &characters[wearer])?,
             None if node.get("mesh").is_some() => assets.warn_of_placement(node, &name, &file)?,
             None => {}
         }
-        let tetrahedra = node.is_solid().then(|| solid::tetrahedra(node, &mut file, surface, assets)).transpose()?;
 
         // Pins and maps are meant for the garment once it is sewn.
         let pending = cutting.as_ref().is_some_and(|cutting| sewn.is_none() && !cutting.stitches.is_empty());
@@ -173,6 +198,14 @@ impl SceneCloth {
                 (options.pins, options.maps, _) = placed.anchors(node, assets)?;
             }
         }
+        if !node.is_solid() && !node.parts_of("regions").is_empty() {
+            // They must be there for their parameters' sake, but a box is meant for the sewn garment.
+            options.regions = match pending {
+                true => vec![Default::default(); node.parts_of("regions").len()],
+                false => Selector(vec![Elements::of_sheet(&file, offset)]).regions(node, assets)?,
+            };
+        }
+        options.merge_distance = trims::merge_distance(node)?.unwrap_or(0.0);
         node.read("pattern_scale", |key| maps::check_readable(key, &file, Flaws::UV))?;
         if let Some(proxy) = node.get("proxy") {
             options.proxy = read_proxy(proxy, matrix, joins_objects(node)?, assets)?;
@@ -187,11 +220,14 @@ impl SceneCloth {
         let unsewn =
             cutting.filter(|_| pending).map(|cutting| Arc::new(Unsewn { cutting, characters: characters.to_vec() }));
         options.elements = node.read("elements", maps::element_maps)?.unwrap_or_default();
-        let mut shape = match tetrahedra {
-            Some(tetrahedra) => {
-                anchored(&solid::cook(node, &tetrahedra, &file, matrix, options)?, node, &file, offset, assets)?
-            }
-            None => ClothShape::cook(&file.mesh, &options).map_err(|error| node.blame(error))?,
+        let mut shape = if node.is_solid() {
+            let shape = solid::cook(node, (&file, surface.as_ref()), (matrix, offset), options, assets)?;
+            file = surface.unwrap_or(file);
+            anchored(&shape, node, &file, offset, assets)?
+        } else if node.is_rope() {
+            ClothShape::cook_rope(&file.mesh.positions, &file.segments, &options).map_err(|error| node.blame(error))?
+        } else {
+            ClothShape::cook(&file.mesh, &options).map_err(|error| node.blame(error))?
         };
         if let Some(model) = node.get("neural").filter(|_| assets.reads_networks) {
             let wearer = character
@@ -213,9 +249,9 @@ impl SceneCloth {
         if !fade.is_sorted_by(|a, b| a[0] < b[0]) || fade.iter().any(|key| key[1] > 1.0) {
             return node.require("fade")?.expected("pairs of a time and a weight from 0 to 1, in order of time");
         }
-        let material: &[&str] = if node.is_solid() { &MaterialKeys::KEYS } else { &[] };
-        let track = read_track(node, Transform::from_translation(offset), material)?;
-        Ok(Self {
+        let track =
+            read_track(node, Transform::from_translation(offset), &[&parameter_keys(node), live_maps(node)].concat())?;
+        let mut cloth = Self {
             name,
             file: Arc::new(file),
             shape,
@@ -225,9 +261,27 @@ impl SceneCloth {
             is_only_inferred: is_only_inferred(node),
             track,
             color: node.read("color", color)?,
-            material_keys: MaterialKeys::read(node)?,
+            pin_sets: Vec::new(),
+            keyed_maps: Keyed::default(),
             fade,
-        })
+        };
+        if !pending {
+            cloth.read_directions(node, assets)?;
+        }
+        Ok(cloth)
+    }
+
+    /// Its sets of pins and its keyed maps.
+    fn read_directions(&mut self, node: &Node, assets: &Assets) -> Parsed<()> {
+        let placed = Placed::new(&self.file, self.track.placement.translation, Some(&self.shape));
+        self.pin_sets = node.parts_of("pins").iter().map(|set| placed.pin_set(set)).collect::<Parsed<_>>()?;
+        self.keyed_maps = Keyed::read(node, live_maps(node), |state| {
+            let maps = placed.maps(state, assets)?;
+            maps[0].check(self.file.mesh.positions.len()).map(|()| maps).map_err(|error| state.blame(error))
+        })?;
+        let mut moduli =
+            node.parts_of("keys").iter().filter_map(|key| key.get("stiffness")).filter(|_| node.is_solid());
+        moduli.find(|own| own.is_map()).map_or(Ok(()), |map| map.expected("one number in a solid's key"))
     }
 
     pub(crate) fn mesh_warnings(&self) -> Vec<String> {
@@ -237,7 +291,7 @@ impl SceneCloth {
     /// Reads the pins and maps again, and keeps the cooked geometry.
     pub(crate) fn read_anchors(&mut self, node: &Node, assets: &Assets) -> Parsed<()> {
         self.shape = anchored(&self.shape, node, &self.file, self.track.placement.translation, assets)?;
-        Ok(())
+        self.read_directions(node, assets)
     }
 
     /// The weight of the simulation at a time, if the scene fades it.
