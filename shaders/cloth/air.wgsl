@@ -43,7 +43,9 @@ fn blow(particle: Particle, velocity: vec3f, arm: vec3f, seconds: f32, is_ball: 
     // A bone is round, so it has no edge to turn to the wind. A rope keeps its direction in place of a normal.
     let along = normal * dot(relative, normal);
     let face_on = select(select(along, relative - along, TUBES), relative, BONES || is_ball);
-    let rates = select(cloth.air.drag, cloth.air.drag * BALL_DRAG, is_ball) * cloth.substep_dt * length(relative) * vec2f(1.0, EDGE_ON_DRAG);
+    // A cylinder feels only the flow across it (Hoerner 1965).
+    let speeds = vec2f(length(select(relative, face_on, TUBES)), length(relative) * EDGE_ON_DRAG);
+    let rates = select(cloth.air.drag, cloth.air.drag * BALL_DRAG, is_ball) * cloth.substep_dt * speeds;
     let lost = rates / (1.0 + rates);
     let across = reject(face_on, direction_or(relative, vec3f(0.0)));
     let change = ((face_on - across) * cloth.air.shares.x + across * cloth.air.shares.y) * lost.x

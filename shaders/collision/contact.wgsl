@@ -5,8 +5,8 @@ const SWEEP_SHARE = 0.25;
 const SWEEP_STEPS = 8u;
 // A sweep has arrived within this share of the half width.
 const SWEEP_TOLERANCE = 0.02;
-// Between its particles, cloth keeps at least this share of its thickness from a smooth body.
-const THICKNESS_BETWEEN = 0.5;
+// Between its particles, cloth keeps at least this share of its thickness from a smooth body. A rope's is drawn.
+const THICKNESS_BETWEEN = select(0.5, 0.9, TUBES);
 // Metres. A collider that reaches no farther than this into a face does not show.
 const UNSEEN_DEPTH = 5e-4;
 // Of the spacing. An overlap of more than this and the thickness is deep: no error of a substep explains it.

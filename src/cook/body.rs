@@ -39,7 +39,7 @@ pub(crate) struct WeaveOptions {
     pub elements: ElementMaps,
     /// The largest of their rest scales, and at least 1.
     pub most_growth: f32,
-    /// The share of the faces whose rest scale is under 1, and the largest of those scales.
+    /// The share of the area whose rest scale is under 1, and the largest of those scales.
     pub elastic: Option<(f32, f32)>,
     /// A factor for each vertex of the input, or empty.
     pub bending_stiffness: Vec<f32>,

@@ -56,9 +56,8 @@ impl ClothShape {
         if !options.elements.is_empty() && options.proxy != Proxy::None {
             return Err(invalid("a map of elements", "cannot go with a proxy; use a per-vertex map"));
         }
-        let shrunk = || options.elements.rest_scale.iter().copied().filter(|&scale| scale < 1.0);
         let weaving = WeaveOptions {
-            elastic: shrunk().reduce(f32::max).map(|scale| (shrunk().count() as f32 / mesh.faces.len() as f32, scale)),
+            elastic: elastic_part(mesh, &options.elements.rest_scale),
             grains: options.regions.iter().map(|own| own.grain.unwrap_or(options.grain).to_radians()).collect(),
             elements: options.elements.clone(),
             most_growth: options.elements.rest_scale.iter().copied().fold(1.0, f32::max),
@@ -195,4 +194,12 @@ impl ClothShape {
             (self.geometry.samples[particle as usize], self.geometry.surface.vertex_of[particle as usize]);
         if self.geometry.has_proxy { sample.vertices[sample.weights.max_position()] } else { own }
     }
+}
+
+/// The share of the area whose rest scale is under 1, and the largest of those scales.
+fn elastic_part(mesh: &Mesh, rest_scales: &[f32]) -> Option<(f32, f32)> {
+    let areas = || mesh.faces.iter().map(|face| face.area(&mesh.positions));
+    let shrunk = rest_scales.iter().zip(areas()).filter(|(scale, _)| **scale < 1.0);
+    let (area, scale) = shrunk.map(|(&scale, area)| (area, scale)).reduce(|a, b| (a.0 + b.0, a.1.max(b.1)))?;
+    Some((area / areas().sum::<f32>(), scale))
 }

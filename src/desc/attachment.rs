@@ -13,7 +13,7 @@ pub struct Attachment {
     pub cloths: [ClothId; 2],
     /// For each thread, a vertex of the first cloth and one of the second.
     pub vertices: Vec<[u32; 2]>,
-    /// The farthest that a thread lets its ends part, m.
+    /// The farthest that a thread lets its ends part, m. One to a rope that the other collides with reaches its surface.
     pub length: f32,
     /// Ends that start farther apart are drawn together at this speed, m/s.
     pub closing_speed: f32,

@@ -111,6 +111,7 @@ impl Surface {
         let (count, joined) = (surface.positions.len(), joins.iter().flatten().copied().collect::<BTreeSet<u32>>());
         let single = (0..count as u32).filter(|particle| !joined.contains(particle)).map(|particle| [particle; 2]);
         surface.faces = joins.iter().copied().chain(single).map(|[a, b]| Face::Triangle([a, b, b])).collect();
+        surface.rings = rings(count, &surface.faces);
         surface.edges =
             joins.iter().zip(0..).map(|(&ends, face)| Edge { ends, faces: [face; 2], face_count: 2 }).collect();
         surface.piece_of = components(count, joins.into_iter());
@@ -140,7 +141,7 @@ impl Surface {
             flipped.push(numbers[face]);
         }
         flipped.dedup();
-        let rings = Buckets::new(count, || faces.iter().flat_map(Face::wedges).map(|[at, a, b]| (at, [a, b])));
+        let rings = rings(count, &faces);
         let piece_of = components(count, edges.iter().map(|edge| edge.ends));
         let loose_vertices = (0..count as u32).filter(|&particle| rings.get(particle).is_empty()).count();
         let report = MeshReport {
@@ -301,4 +302,8 @@ pub(crate) fn components(count: usize, joins: impl Iterator<Item = [u32; 2]>) ->
         parents[a.max(b) as usize] = a.min(b);
     }
     (0..count as u32).map(|at| root(&mut parents, at)).collect()
+}
+
+fn rings(count: usize, faces: &[Face]) -> Buckets<[u32; 2]> {
+    Buckets::new(count, || faces.iter().flat_map(Face::wedges).map(|[at, a, b]| (at, [a, b])))
 }

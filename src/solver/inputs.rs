@@ -187,10 +187,10 @@ impl Solver {
                 packed.records.push(record);
             }
         }
-        page.attachment_passes =
-            pack_attachments(&self.attachments, &attached, &mut packed.records, &mut packed.inputs);
         pack_partners(&self.cloths, &meeting, &mut packed.records, &mut packed.inputs)?;
         pack_group(&mut self.cloths, &grouped, &mut packed.records, &mut packed.inputs)?;
+        page.attachment_passes =
+            pack_attachments(&self.attachments, &attached, &mut packed.records, &mut packed.inputs);
         pack_islands(&mut self.cloths, &self.attachments, &tied, &mut packed.records, &mut packed.inputs)?;
         packed.place_poses();
         Ok(())

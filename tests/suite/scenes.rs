@@ -156,6 +156,10 @@ const STRAIN_LIMITS: &[(&str, f32, f32)] = &[
     ("jelly", 0.15, 0.7),
     ("muscle", 0.25, 0.45),
     ("cushion", 0.16, 0.5),
+    ("jacket", 0.1, 2.0),
+    ("tablecloth", 0.01, 0.5),
+    ("arm", 0.25, 1.0),
+    ("bridge", 20.0, 20.0),
     ("neural", 0.015, 0.12),
 ];
 

@@ -113,6 +113,9 @@ fn mesh_facts(file: &MeshFile) -> Result<Value> {
         let volume = TetMesh::new(mesh.positions.clone(), file.tetrahedra.clone()).volume()?;
         facts = merge(facts, json!({ "tetrahedra": file.tetrahedra.len(), "volume": volume }));
     }
+    if let Some(facts) = facts.as_object_mut().filter(|_| mesh.faces.is_empty()) {
+        facts.retain(|key, _| ["kind", "vertices", "low", "high", "colors", "groups"].contains(&key.as_str()));
+    }
     if !file.segments.is_empty() {
         facts["segments"] = file.segments.iter().filter(|[a, b]| a != b).count().into();
     }

@@ -63,6 +63,8 @@ pub(crate) struct Anchors {
     pub flexibility: Flexibility,
     /// Whether it lies about level between its pins, as a hammock does.
     pub is_sling: bool,
+    /// Of a rope: by what share of its length its tautest span is longer than the way between its pins.
+    pub slack: Option<f32>,
     /// The area or volume, with each part of it times its factor on the mass.
     pub extent: f32,
     weights: Vec<Weight>,
@@ -180,6 +182,7 @@ impl Anchors {
                 .flatten()
                 .unwrap_or(drop),
             is_sling: is_sheet && is_sling(surface, &pinned_particles),
+            slack: geometry.is_rope().then(|| least_slack(surface, &pinned_particles)).flatten(),
             mobilities: Default::default(),
             adaptation: Mutex::default(),
             extent: (0..pinned.len()).map(mass).sum(),
@@ -218,6 +221,18 @@ fn is_sling(surface: &Surface, pinned_particles: &[u32]) -> bool {
 fn overhang(surface: &Surface, pinned_particles: &[u32]) -> Option<f32> {
     let reaches = Geodesics::new(surface).from(pinned_particles.iter().copied());
     reaches.into_iter().flatten().map(|reach| reach.1).filter(|&distance| distance > 0.0).reduce(f32::max)
+}
+
+/// `None` unless some free particle lies between two pins.
+fn least_slack(surface: &Surface, pinned_particles: &[u32]) -> Option<f32> {
+    let reaches = Geodesics::new(surface).from(pinned_particles.iter().copied());
+    let between = |a: u32, b: u32| surface.position(a).distance(surface.position(b));
+    let slack = |[a, b]: [u32; 2]| {
+        let ((first, to_first), (second, to_second)) = (reaches[a as usize]?, reaches[b as usize]?);
+        let free = to_first + to_second;
+        (first != second && free > 0.0).then(|| (1.0 - between(first, second) / (free + between(a, b))).max(0.0))
+    };
+    surface.edges.iter().filter_map(|edge| slack(edge.ends)).reduce(f32::min)
 }
 
 /// Deals each piece's islands of pins into groups in turn; a particle is tethered to the nearest pin of each group.

@@ -102,10 +102,10 @@ pub(super) fn read_params(object: &Node, solver: Option<&Node>) -> Parsed<ClothP
 
 fn read_region(node: &Node, is_solid: bool) -> Parsed<RegionParams> {
     let (taker, own): (_, &[&str]) =
-        if is_solid { (Takers::SOLID, &[]) } else { (Takers::SHEET, &["fabric", "grain"]) };
+        if is_solid { (Takers::SOLID, &[]) } else { (Takers::SHEET, &["fabric", "grain", "color"]) };
     let own = || keys::<RegionParams>(taker).chain(own.iter().copied());
     node.allow(own().chain(SELECTING_KEYS).chain(["name", "keys"]))?;
-    allow_in_keys(node, own().filter(|&key| key != "grain"))?;
+    allow_in_keys(node, own().filter(|key| !["grain", "color"].contains(key)))?;
     let mut region = RegionParams { fabric: node.read("fabric", fabric)?, ..RegionParams::default() };
     read_rows(taker, node, &mut region)?;
     let checked = region.check_rows().and_then(|()| region.fabric.iter().try_for_each(Fabric::check_rows));

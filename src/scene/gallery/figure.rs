@@ -169,6 +169,10 @@ pub(crate) fn builtin(name: &str) -> Option<MeshFile> {
             body
         }),
         "doll" => return builtin("figure").map(super::doll::dressed),
+        "jacket" => return Some(super::outfit::jacket()),
+        "trousers" => return Some(super::outfit::trousers()),
+        "bridge" => return Some(super::props::bridge()),
+        "arm" => return Some(super::props::arm().into()),
         "disc" => return Some(super::props::disc().into()),
         "table" => return Some(super::props::table().into()),
         "cube" => return Some(super::props::cube().into()),

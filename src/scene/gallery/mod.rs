@@ -2,6 +2,7 @@
 
 mod doll;
 mod figure;
+mod outfit;
 mod props;
 
 pub(crate) use doll::{add_chain, skirt_point};
@@ -12,8 +13,25 @@ macro_rules! scenes {
 }
 
 const SCENES: &[(&str, &str)] = scenes![
-    "runner", "twirl", "sphere", "banner", "curtain", "table", "ribbon", "fabrics", "sewn", "balloon", "doll", "jelly",
-    "muscle", "cushion", "neural"
+    "runner",
+    "twirl",
+    "sphere",
+    "banner",
+    "curtain",
+    "table",
+    "ribbon",
+    "fabrics",
+    "sewn",
+    "balloon",
+    "doll",
+    "jelly",
+    "muscle",
+    "cushion",
+    "jacket",
+    "tablecloth",
+    "arm",
+    "bridge",
+    "neural"
 ];
 
 /// Each built-in scene's name and what it shows. The first is the default.

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, vec3};
 
+use crate::formats::MeshFile;
 use crate::mesh::{Face, Mesh};
 
 /// A level disc of even triangles, facing up. Ring k has 6k vertices.
@@ -32,8 +33,34 @@ pub(crate) fn disc() -> Mesh {
 
 /// A round table whose top is at the origin, on a foot 1 m below.
 pub(crate) fn table() -> Mesh {
-    let profile =
-        [[0.0, 0.0], [0.485, 0.0], [0.5, -0.015], [0.5, -0.05], [0.06, -0.08], [0.05, -0.94], [0.3, -1.0], [0.0, -1.0]];
+    lathe(&[
+        [0.0, 0.0],
+        [0.485, 0.0],
+        [0.5, -0.015],
+        [0.5, -0.05],
+        [0.06, -0.08],
+        [0.05, -0.94],
+        [0.3, -1.0],
+        [0.0, -1.0],
+    ])
+}
+
+/// An arm that hangs from its shoulder at the origin, with its elbow halfway down.
+pub(crate) fn arm() -> Mesh {
+    // The middle, half the length and the radius of the shoulder, the upper arm, the forearm, the wrist and the fist.
+    let parts = [[0.1, 0.1, 0.1], [0.29, 0.27, 0.098], [0.62, 0.24, 0.072], [0.78, 0.2, 0.046], [0.93, 0.07, 0.056f32]];
+    let ring = |step: u8| {
+        let down = 0.5 - 0.5 * (f32::from(step) * TAU / 128.0).cos();
+        let radii =
+            parts.map(|[middle, half, radius]| radius * (1.0 - ((down - middle) / half).powi(2)).max(0.0).sqrt());
+        let blended = radii.iter().map(|radius| radius.powi(8)).sum::<f32>().powf(0.125);
+        [if step.is_multiple_of(64) { 0.0 } else { blended }, -down]
+    };
+    lathe(&Vec::from_iter((0..=64).map(ring)))
+}
+
+/// Turns pairs of a radius and a height round Y, from the top down.
+fn lathe(profile: &[[f32; 2]]) -> Mesh {
     let mut mesh = Mesh::default();
     for band in profile.windows(2) {
         mesh.append(&Mesh::patch([33, 2], |uv| {
@@ -61,4 +88,16 @@ pub(crate) fn ball() -> Mesh {
     let mut mesh = cube();
     mesh.positions.iter_mut().for_each(|at| *at = at.map(|part| (part * TAU / 4.0).tan()).normalize() / 2.0);
     mesh
+}
+
+/// The ropes of a footbridge along X: two for the deck, two rails above those, and ties between them.
+pub(crate) fn bridge() -> MeshFile {
+    const POINTS: u32 = 25;
+    let lines = [vec3(0.0, 0.0, -0.08), vec3(0.0, 0.0, 0.08), vec3(0.0, 0.2, -0.12), vec3(0.0, 0.2, 0.12)];
+    let along = |line: Vec3| (0..POINTS).map(move |point| line.with_x(point as f32 / (POINTS - 1) as f32 - 0.5));
+    let lengthwise = (1..4 * POINTS).filter(|end| end % POINTS > 0).map(|end| [end - 1, end]);
+    let ties = (0..2 * POINTS).filter(|foot| (foot % POINTS).is_multiple_of(2)).map(|foot| [foot, foot + 2 * POINTS]);
+    let rungs = (0..POINTS).step_by(2).map(|foot| [foot, foot + POINTS]);
+    let points = Mesh::new(lines.into_iter().flat_map(along).collect(), Vec::new());
+    MeshFile { segments: lengthwise.chain(ties).chain(rungs).collect(), ..points.into() }
 }

@@ -98,7 +98,8 @@ impl Assets {
         let file = match node.text()?.strip_prefix(BUILTIN) {
             Some(name) => builtin(name).ok_or_else(|| {
                 node.error(
-                    "the built-in meshes are figure, doll, skirt, coarse-skirt, cape, disc, table, cube and ball",
+                    "the built-in meshes are figure, doll, skirt, coarse-skirt, fine-skirt, shirt, coat, cape, jacket, \
+                     trousers, arm, bridge, disc, table, cube and ball",
                 )
             })?,
             None => self.load(node, MeshFile::load)?,

@@ -12,6 +12,7 @@ use crate::scene::file::{Data, Node, Parsed};
 
 /// Metres. A box drawn exactly through a row of vertices should take them, however they were rounded.
 const BOX_SLACK: f32 = 1e-5;
+const PIN_KEYS: [&str; 4] = ["box", "group", "top", "vertices"];
 /// A map may be of a modulus, in pascals.
 const MOST_IN_MAP: f64 = 1e15;
 
@@ -64,18 +65,23 @@ impl<'a> Placed<'a> {
         Ok([maps(cloth, |map| self.map(map, assets))?, maps(cloth, of_particles)?])
     }
 
-    /// One of a cloth's `pins`: the points that pass every key of its table.
+    /// One of a cloth's `pins`.
     pub fn pin_set(&self, node: &Node) -> Parsed<PinSet> {
-        if ["vertices", "group", "box", "top"].iter().all(|key| node.get(key).is_none()) {
+        if PIN_KEYS.iter().all(|key| node.get(key).is_none()) {
             return Err(node.error("a set of `pins` needs `vertices`, `group`, `box` or `top`"));
         }
+        self.selected_pins(node).map(|points| self.pin_set_of(points))
+    }
+
+    /// The points that pass every key of a table.
+    fn selected_pins(&self, node: &Node) -> Parsed<Vec<u32>> {
         let mut chosen = self.select(node)?;
         if let Some(listed) = node.read("vertices", |vertices| self.pins(vertices))? {
             let mut is_listed = vec![false; chosen.len()];
             listed.into_iter().for_each(|point| is_listed[point as usize] = true);
             narrow(&mut chosen, is_listed);
         }
-        self.some_of(node, &chosen).map(|points| self.pin_set_of(points))
+        self.some_of(node, &chosen)
     }
 
     fn pin_set_of(&self, points: Vec<u32>) -> PinSet {
@@ -107,7 +113,7 @@ impl<'a> Placed<'a> {
                     .map(|()| vec![vertex])
                     .map_err(|error| node.error(error))
             }
-            _ => node.allow(["box", "group", "top"]).and_then(|()| self.some_of(node, &self.select(node)?)),
+            _ => node.allow(PIN_KEYS).and_then(|()| self.selected_pins(node)),
         }
     }
 
@@ -165,13 +171,15 @@ impl<'a> Placed<'a> {
                 let [from, to] = range_of(node)?;
                 Ok(values.into_iter().map(|value| from + (to - from) * value.x).collect())
             }
+            Data::Table(_) if node.get("group").is_some() => by_group(node, &self.select(node)?[..count]),
             Data::Table(_) => self.painted(node, assets),
-            _ => node.expected("a number, a list, or a table with `gradient`, `color`, `texture` or `attribute`"),
+            _ => node
+                .expected("a number, a list, or a table with `gradient`, `color`, `texture`, `attribute` or `group`"),
         }
     }
 
     fn painted(&self, node: &Node, assets: &Assets) -> Parsed<Vec<f32>> {
-        node.allow(["gradient", "color", "texture", "attribute", "channel", "range"])?;
+        node.allow(["gradient", "color", "texture", "attribute", "group", "channel", "range"])?;
         let colors: Vec<Vec4> = match node.get("texture") {
             Some(_) if self.file.mesh.uvs.is_empty() => return Err(node.error("a texture needs a mesh with UVs")),
             Some(texture) => {
@@ -194,6 +202,13 @@ impl<'a> Placed<'a> {
 
 fn range_of(map: &Node) -> Parsed<[f32; 2]> {
     Ok(map.read("range", |range| range.array(|end| Ok(end.within(0.0, MOST_IN_MAP)? as f32)))?.unwrap_or([0.0, 1.0]))
+}
+
+/// The end of a map's `range` inside its `group`, and the start outside.
+pub(super) fn by_group(map: &Node, is_inside: &[bool]) -> Parsed<Vec<f32>> {
+    map.allow(["group", "range"])?;
+    let range = range_of(map)?;
+    Ok(is_inside.iter().map(|&is_inside| range[usize::from(is_inside)]).collect())
 }
 
 /// Leaves chosen only those that pass.

@@ -10,7 +10,7 @@ use crate::gpu::{Readback, Span};
 use crate::solver::Solver;
 use crate::solver::arena::Arena;
 use crate::solver::kernels::{COMMON, Features, Kernel, Workgroup, shaders};
-use crate::solver::records::ClothRecord;
+use crate::solver::records::{ClothRecord, Flags};
 use crate::solver::schedule::Dispatcher;
 
 const MAX_COLOURS: usize = 64;
@@ -43,7 +43,18 @@ pub(crate) struct AttachmentLinks {
     pass: u32,
 }
 
-/// Lists each attachment in `inputs` for one of its cloths that is stepped. Returns the number of passes.
+/// What collides with a rope is tied to its surface. A shorter thread would fight their contact, and drive them along.
+fn least_length(records: &[ClothRecord], slots: [u32; 2]) -> f32 {
+    let [a, b] = slots.map(|slot| &records[slot as usize]);
+    let meet = a.contact.partner_count.min(b.contact.partner_count) > u32::from(slots[0] != slots[1]);
+    match [a, b].map(|own| meet && own.flags & Flags::IS_ROPE.bits() != 0) {
+        [false, false] => 0.0,
+        [true, true] => a.contact.gap + b.contact.gap,
+        _ => a.contact.gap.max(b.contact.gap),
+    }
+}
+
+/// Lists each attachment in `inputs` for one of its cloths that is stepped, once they have their partners. Returns the number of passes.
 pub(crate) fn pack_attachments(
     all: &Arena<AttachmentLinks>,
     slots: &[(Key, u32)],
@@ -63,10 +74,12 @@ pub(crate) fn pack_attachments(
     }
     owned.sort_by_key(|entry| entry.0);
     for &(owner, [a, b], links) in &owned {
+        let [length, speed, strength] = links.terms;
+        let length = length.max(least_length(records, [a, b]));
         let record = &mut records[owner as usize].inputs;
         record.attachments_at = inputs.len() as u32 - 2 * record.attachment_count;
         record.attachment_count += 1;
-        let [length, speed, strength] = links.terms.map(f32::to_bits);
+        let [length, speed, strength] = [length, speed, strength].map(f32::to_bits);
         inputs.push(bytemuck::cast([a, b, links.span.start, links.whole.len() as u32]));
         inputs.push(bytemuck::cast([length, speed, strength, links.pass << 8 | links.colours]));
     }

@@ -12,7 +12,7 @@ use crate::solver::schedule::Dispatcher;
 static SURVEY: Kernel = Kernel {
     name: "Survey",
     sources: &[COMMON, CONTACT, shaders!["collision/survey"], EACH],
-    features: features![SHAPES, NON_CAPSULE, MESHES, TRIANGLES, CONTINUOUS, VIRTUAL, COVERS, BONES],
+    features: features![SHAPES, NON_CAPSULE, MESHES, TRIANGLES, CONTINUOUS, VIRTUAL, COVERS, BONES, TUBES],
     workgroup: Workgroup::CollidingChunk,
 };
 
@@ -28,7 +28,7 @@ static SEARCH_PARTICLES: Kernel = Kernel {
 static SEARCH_TRIANGLES: Kernel = Kernel {
     name: "SearchTriangles",
     sources: &[COMMON, CONTACT, MESH_SEARCH, shaders!["collision/mesh/triangle_planes"], SIFT],
-    features: features![MESHES, COVERS],
+    features: features![MESHES, COVERS, TUBES],
     workgroup: Workgroup::Sifted,
 };
 

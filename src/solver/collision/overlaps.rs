@@ -6,7 +6,7 @@ use crate::solver::schedule::Dispatcher;
 static MEASURE_OVERLAP: Kernel = Kernel {
     name: "MeasureOverlap",
     sources: &[COMMON, CONTACT, shaders!["collision/survey", "collision/measure_overlap"]],
-    features: features![SHAPES, NON_CAPSULE, MESHES, CANDIDATES, TRIANGLES, VIRTUAL],
+    features: features![SHAPES, NON_CAPSULE, MESHES, CANDIDATES, TRIANGLES, VIRTUAL, TUBES],
     workgroup: Workgroup::Fixed(256),
 };
 

@@ -102,7 +102,7 @@ impl Features {
     pub const OF_CONSTRAINTS: Self =
         features![OF_LINKS, OF_KINDS, CARRIED, VISCOUS, STRETCH, VOLUME, FIBERS, CROSSED_FIBERS];
     /// Those that change how a point meets a collider, and how a triangle does.
-    const OF_CONTACT: Self = features![SHAPES, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES];
+    const OF_CONTACT: Self = features![SHAPES, NON_CAPSULE, FRICTION, CONTINUOUS, MESHES, FORCES, BONES, TUBES];
     pub const OF_TRIANGLES: Self = features![OF_CONTACT, VIRTUAL, COVERS, CURBED, TRIANGLES, MIXED];
     /// Those that change what a particle does alone, and what it gathers from others.
     pub const OF_PARTICLES: Self = features![
@@ -119,7 +119,6 @@ impl Features {
         VISCOUS,
         BEARS,
         SOFT_PINS,
-        TUBES,
         OF_GATHERING
     ];
     pub const OF_GATHERING: Self = features![HASHED, PRESSURE];

@@ -38,13 +38,14 @@ const SOLID_FREQUENCY: f32 = 4800.0;
 /// Particles of a sheet, or tetrahedra, times Hz: what real time allows for the sake of true stiffness.
 const SHEET_WORK: f32 = 1e7;
 const SOLID_WORK: f32 = 1.5e7;
-/// The strain that the floor may give a rope: one that hangs, and one between pins.
+/// What the floor may add to a rope: strain where it hangs, and sag, over the length, between two pins.
 const ROPE_STRAIN: f32 = 1e-3;
-const SPAN_STRAIN: f32 = 5e-5;
+const ROPE_SAG: f32 = 0.005;
 /// Hz. A rope has so few particles that this costs little, and a thrown one then lands within a few millimetres.
 const ROPE_FREQUENCY: f32 = 1200.0;
-/// With this a waistband holds trousers up through a run, at the usual friction.
+/// With this a waistband holds trousers up through a run, at the usual friction. The floor leaves the stretch models softer.
 const GRIP_LAW: f32 = 4.0;
+const STRETCH_GRIP_LAW: f32 = 25.0;
 /// Each global step cuts its error by the hyperbolic cosine of this.
 const SWEEP_DEPTH: f32 = 2.5;
 const MAX_SWEEPS: f32 = 2048.0;
@@ -162,7 +163,8 @@ impl ClothParams {
         }
         let strain = (rest_scale.recip() - 1.0).clamp(0.02, MOST_PULL);
         let pull = share * strain * geometry.spacing.powi(2) * load.scale / geometry.size;
-        (GRIP_LAW * weight / pull).sqrt().min(shape.limits(self, load.scale).stretch) * self.slowness()
+        let law = if matches!(shape.model(self), Model::Stretch(_)) { STRETCH_GRIP_LAW } else { GRIP_LAW };
+        (law * weight / pull).sqrt().min(shape.limits(self, load.scale).stretch) * self.slowness()
     }
 
     /// A span between pins must stretch far less than a hanging rope, or it would sag visibly when it is taut.
@@ -171,7 +173,14 @@ impl ClothParams {
         let pull =
             COMPLIANCE_FLOOR * weight.max(EARTH_GRAVITY) * anchors.overhang / (shape.geometry.spacing.powi(2) * scale);
         let to_keep = |strain: f32| (pull / strain).sqrt().min(limits.stretch);
-        let to_span = if anchors.slot_count > 1 { to_keep(SPAN_STRAIN) } else { 0.0 };
+        // A shallow span sags by the root of 3/8 of its slack, and its tension is its weight over 8 times that.
+        let to_span = anchors.slack.map_or(0.0, |slack| {
+            // Sets of pins may yet pull it taut.
+            let slack =
+                if anchors.live.sets.is_empty() { (1.0 - (1.0 - slack) / self.rest_scale).max(0.0) } else { 0.0 };
+            let sag = (0.375 * slack).sqrt() + ROPE_SAG;
+            to_keep(4.0 * sag * (sag * sag / 0.375 - slack))
+        });
         Wants {
             to_hold: to_keep(ROPE_STRAIN).max(ROPE_FREQUENCY),
             to_be_true: to_span.max(if self.rope.bending.is_finite() { limits.bending } else { 0.0 }),

@@ -144,6 +144,8 @@ fn settings(ui: &mut Ui, editor: &mut Editor) {
     if has_knobs(editor, Section::Fiber(cloth)) {
         CollapsingHeader::new("Solid").default_open(true).show(ui, |ui| knobs(ui, editor, Section::Cloth(cloth)));
         ui.collapsing("Fibres", |ui| knobs(ui, editor, Section::Fiber(cloth)));
+    } else if has_knobs(editor, Section::Cloth(cloth)) && !has_knobs(editor, Section::Fabric(cloth)) {
+        CollapsingHeader::new("Rope").default_open(true).show(ui, |ui| knobs(ui, editor, Section::Cloth(cloth)));
     }
     let bodies: Vec<String> =
         editor.document.playback.scene().objects().skip(names.len()).map(|(name, _)| name.into()).collect();

@@ -188,24 +188,11 @@ impl SceneCloth {
 
         // Pins and maps are meant for the garment once it is sewn.
         let pending = cutting.as_ref().is_some_and(|cutting| sewn.is_none() && !cutting.stitches.is_empty());
-        let mut options = CookOptions::default();
-        if !pending {
-            let placed = Placed::new(&file, offset, None);
-            options.bending_stiffness =
-                node.read("bending_stiffness", |map| placed.map(map, assets))?.unwrap_or_default();
-            // Those of a solid wait for its particles.
-            if !node.is_solid() {
-                (options.pins, options.maps, _) = placed.anchors(node, assets)?;
-            }
+        let mut options = marked_options(node, (!pending).then_some(&file), offset, assets)?;
+        let is_mottled = node.parts_of("regions").iter().any(|region| region.get("color").is_some());
+        if is_mottled {
+            regions::paint(&mut file, node, &options.regions)?;
         }
-        if !node.is_solid() && !node.parts_of("regions").is_empty() {
-            // They must be there for their parameters' sake, but a box is meant for the sewn garment.
-            options.regions = match pending {
-                true => vec![Default::default(); node.parts_of("regions").len()],
-                false => Selector(vec![Elements::of_sheet(&file, offset)]).regions(node, assets)?,
-            };
-        }
-        options.merge_distance = trims::merge_distance(node)?.unwrap_or(0.0);
         node.read("pattern_scale", |key| maps::check_readable(key, &file, Flaws::UV))?;
         if let Some(proxy) = node.get("proxy") {
             options.proxy = read_proxy(proxy, matrix, joins_objects(node)?, assets)?;
@@ -244,11 +231,6 @@ impl SceneCloth {
         }
         assets.warnings.extend(mesh_warnings(&name, &shape));
         assets.warnings.extend(touching_warning(node, &name, &file.mesh, &shape));
-        let fade =
-            node.read("fade", |keys| keys.list(|key| key.array(|part| part.within(0.0, 1e9))))?.unwrap_or_default();
-        if !fade.is_sorted_by(|a, b| a[0] < b[0]) || fade.iter().any(|key| key[1] > 1.0) {
-            return node.require("fade")?.expected("pairs of a time and a weight from 0 to 1, in order of time");
-        }
         let track =
             read_track(node, Transform::from_translation(offset), &[&parameter_keys(node), live_maps(node)].concat())?;
         let mut cloth = Self {
@@ -260,10 +242,10 @@ impl SceneCloth {
             meets_all: node.get("collides_with").is_none() && !is_only_inferred(node),
             is_only_inferred: is_only_inferred(node),
             track,
-            color: node.read("color", color)?,
+            color: node.read("color", color)?.filter(|_| !is_mottled),
             pin_sets: Vec::new(),
             keyed_maps: Keyed::default(),
-            fade,
+            fade: node.read("fade", read_fade)?.unwrap_or_default(),
         };
         if !pending {
             cloth.read_directions(node, assets)?;
@@ -301,6 +283,33 @@ impl SceneCloth {
         let to = self.fade.get(next).filter(|_| next > 0);
         Some(to.map_or(from[1], |to| from[1] + (to[1] - from[1]) * (time - from[0]) / (to[0] - from[0])) as f32)
     }
+}
+
+/// Those that mark parts of a mesh that the scene puts at `offset`. A pattern has no such mesh until it is sewn, and those
+/// of a solid wait for its particles.
+fn marked_options(node: &Node, file: Option<&MeshFile>, offset: Vec3, assets: &Assets) -> Parsed<CookOptions> {
+    let merge_distance = trims::merge_distance(node)?.unwrap_or(0.0);
+    // Each region must be there for its parameters' sake.
+    let regions = vec![Default::default(); node.parts_of("regions").len()];
+    let mut options = CookOptions { merge_distance, regions, ..CookOptions::default() };
+    let Some(file) = file else { return Ok(options) };
+    let placed = Placed::new(file, offset, None);
+    options.bending_stiffness = node.read("bending_stiffness", |map| placed.map(map, assets))?.unwrap_or_default();
+    if !node.is_solid() {
+        (options.pins, options.maps, _) = placed.anchors(node, assets)?;
+        if !options.regions.is_empty() {
+            options.regions = Selector(vec![Elements::of_sheet(file, offset)]).regions(node, assets)?;
+        }
+    }
+    Ok(options)
+}
+
+fn read_fade(node: &Node) -> Parsed<Vec<[f64; 2]>> {
+    let fade: Vec<[f64; 2]> = node.list(|key| key.array(|part| part.within(0.0, 1e9)))?;
+    if !fade.is_sorted_by(|a, b| a[0] < b[0]) || fade.iter().any(|key| key[1] > 1.0) {
+        return node.expected("pairs of a time and a weight from 0 to 1, in order of time");
+    }
+    Ok(fade)
 }
 
 fn read_proxy(node: &Node, matrix: Mat4, joins_objects: bool, assets: &mut Assets) -> Parsed<Proxy> {

@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use crate::desc::Region;
-use crate::formats::{Group, MeshFile, is_same_name, suggest};
+use crate::formats::{Group, MeshFile, Paint, is_same_name, suggest};
 use crate::mesh::{Face, Sample, TetMesh};
 use crate::scene::file::{Data, Node, Parsed};
 use crate::scene::objects::assets::Assets;
-use crate::scene::objects::maps::{Placed, gradient, narrow};
+use crate::scene::objects::maps::{Placed, by_group, gradient, narrow};
 
 /// An element is in a region where the map is at least this.
 const THRESHOLD: f32 = 0.5;
@@ -73,9 +73,10 @@ impl<'a> Elements<'a> {
     }
 
     pub fn map(&self, node: &Node, assets: &Assets) -> Parsed<Vec<f32>> {
-        match node.get("gradient") {
-            Some(_) => gradient(node, self.placed.further_points()),
-            None => self.placed.map(node, assets).map(|values| self.means(&values)),
+        match (node.get("gradient"), node.get("group")) {
+            (Some(_), _) => gradient(node, self.placed.further_points()),
+            (_, Some(group)) => by_group(node, &self.named(group)?),
+            _ => self.placed.map(node, assets).map(|values| self.means(&values)),
         }
     }
 
@@ -149,4 +150,16 @@ impl Selector<'_> {
         };
         object.parts_of("regions").iter().map(read).collect()
     }
+}
+
+/// Gives the faces of a sheet its `color`, and then those of its regions.
+pub(super) fn paint(file: &mut MeshFile, object: &Node, regions: &[Region]) -> Parsed<()> {
+    let whole = Region::new(0..file.mesh.faces.len() as u32);
+    for (table, region) in [(object, &whole)].into_iter().chain(object.parts_of("regions").iter().zip(regions)) {
+        let Some(color) = table.read("color", super::color)? else { continue };
+        file.paint_of.resize(file.mesh.faces.len(), None);
+        region.elements.iter().for_each(|&face| file.paint_of[face as usize] = Some(file.paints.len() as u32));
+        file.paints.push(Paint { color, picture: None });
+    }
+    Ok(())
 }
