@@ -43,7 +43,7 @@ fn blow(particle: Particle, velocity: vec3f, arm: vec3f, seconds: f32, is_ball: 
     // A bone is round, so it has no edge to turn to the wind. A rope keeps its direction in place of a normal.
     let along = normal * dot(relative, normal);
     let face_on = select(select(along, relative - along, TUBES), relative, BONES || is_ball);
-    // A cylinder feels only the flow across it (Hoerner 1965).
+    // A cylinder feels only the flow across it.
     let speeds = vec2f(length(select(relative, face_on, TUBES)), length(relative) * EDGE_ON_DRAG);
     let rates = select(cloth.air.drag, cloth.air.drag * BALL_DRAG, is_ball) * cloth.substep_dt * speeds;
     let lost = rates / (1.0 + rates);

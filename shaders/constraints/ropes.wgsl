@@ -4,7 +4,7 @@ const ROPE_BEND = 1u;
 
 //     1 ---- 0 ---- 2      C = the sum of the two unit edges, a vector
 //
-// It is linear, so it has a gradient even where the rope is straight (Bergou et al. 2006).
+// It is linear, so it has a gradient even where the rope is straight.
 fn bend_rope(element: ptr<function, Element>, lengths: vec2f, stiffness: f32) {
     let shares = vec3f(1.0 / lengths, 0.0);
     let levers = vec3f(shares.x + shares.y, shares.xy);
