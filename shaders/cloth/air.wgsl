@@ -44,8 +44,9 @@ fn blow(particle: Particle, velocity: vec3f, arm: vec3f, seconds: f32, is_ball: 
     let along = normal * dot(relative, normal);
     let face_on = select(select(along, relative - along, TUBES), relative, BONES || is_ball);
     // A cylinder feels only the flow across it.
-    let speeds = vec2f(length(select(relative, face_on, TUBES)), length(relative) * EDGE_ON_DRAG);
-    let rates = select(cloth.air.drag, cloth.air.drag * BALL_DRAG, is_ball) * cloth.substep_dt * speeds;
+    let speeds = vec2f(length(select(relative, face_on, TUBES)), length(relative));
+    let rates = select(cloth.air.drag, cloth.air.drag * BALL_DRAG, is_ball) * cloth.substep_dt * speeds
+        * vec2f(1.0, EDGE_ON_DRAG);
     let lost = rates / (1.0 + rates);
     let across = reject(face_on, direction_or(relative, vec3f(0.0)));
     let change = ((face_on - across) * cloth.air.shares.x + across * cloth.air.shares.y) * lost.x

@@ -157,6 +157,28 @@ fn each_ease_has_its_own_curve() {
     }
 }
 
+#[test]
+fn the_camera_and_the_fog_are_drawn_as_keyed() {
+    let (folder, scene) = (Folder::new(), "frames = 1\n[[rope]]\npoints = [[0, 0, 0]]\nradius = 0.5\npin = [0]\n");
+    let picture = |[camera, fog]: [String; 2]| {
+        folder.write("a.toml", format!("{scene}[camera]\n{camera}\n[fog]\n{fog}"));
+        folder.succeed("render a.toml --size 48x32 -o a.png");
+        folder.read("a.png")
+    };
+    let entries = ["eye = [0, 1, 3]", "end = 4"];
+    assert!(picture(entries.map(keyed)) == picture(entries.map(String::from)));
+    assert!(picture(entries.map(keyed)) != picture([entries[0].into(), String::new()]));
+}
+
+#[test]
+fn a_collider_grips_once_its_friction_is_keyed_up() {
+    let all = poses(&mut play(
+        "frames = 60\nair_density = 0\n[[rope]]\npoints = [[0, 0.01, 0]]\nvelocity = [1, 0, 0]\n[[collider]]\nshape = 'plane'
+         keys = [{ time = 0, friction = 0 }, { time = 0.5, friction = 0.5, ease = 'step' }]",
+    ));
+    under("error, m", (all[60][0].x - 0.5 - 1.0 / G).abs(), 0.005);
+}
+
 const FEATHER: &str = "gravity = [0, 0, 0]\nframes = 60\n[[rope]]\npoints = [[0, 1, 2]]\ndensity = 1\n";
 
 /// The first frame in which a light ball has moved.

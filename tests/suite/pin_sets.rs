@@ -54,6 +54,15 @@ fn a_set_follows_the_keys_of_its_cloth_or_a_joint_from_where_it_took_hold() {
 }
 
 #[test]
+fn a_solid_is_held_until_it_is_let_go() {
+    let all = poses(&mut play(
+        "frames = 30\n[[solid]]\nmesh = 'builtin:cube'\nscale = 0.1\nelement_size = 0.05\nstiffness = 1e6\npins = [{ top = 0.02, until = 0.25 }]",
+    ));
+    under("sag while it is held, m", farthest(&all[0], &all[15]), 1e-3);
+    under("error of its fall, m", (centre(&all[15]).y - centre(&all[30]).y - G * 0.25 * 0.25 / 2.0).abs(), 0.003);
+}
+
+#[test]
 fn a_weaker_set_sags_as_a_spring() {
     let mut rig = Rig::vacuum();
     let cloths = [0.8, 0.5, 0.25].map(|strength| {

@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use crate::rig::*;
 
-/// A strip 1 m long that hangs from its first row, with its lower half as a region.
-fn strip(grain: Option<f32>) -> ClothShape {
-    let mut lower = Region::new(8..16);
+/// A strip of squares, 1 m long and this many wide, with its lower half as a region.
+fn strip(width: u32, grain: Option<f32>) -> ClothShape {
+    let mut lower = Region::new(8 * width..16 * width);
     lower.grain = grain;
-    let mesh = Mesh::patch([2, 17], |uv| vec3(uv.x / 16.0, -uv.y, 0.0));
-    cook_with(&mesh, |options| (options.pins, options.regions) = (vec![0, 1], vec![lower]))
+    let mesh = Mesh::patch([width + 1, 17], |uv| vec3(uv.x * width as f32 / 16.0, -uv.y, 0.0));
+    cook_with(&mesh, |options| options.regions = vec![lower])
 }
 
 fn made_of(fabric: Fabric) -> RegionParams {
@@ -18,11 +18,13 @@ fn made_of(fabric: Fabric) -> RegionParams {
     region
 }
 
-/// How much the upper half of a settled strip has stretched, and how much the lower, m.
+/// How much the upper half of a strip stretches when it is held by its first row, and how much the lower, m.
 fn extensions(rig: &mut Rig, cloth: ClothId) -> [f32; 2] {
+    let row = rig.solver.shape(cloth).unwrap().particle_count() / 17;
+    rig.solver.hold(cloth, 0, &PinSet::new(0..row as u32)).unwrap();
     rig.run(90);
     let now = rig.positions(cloth);
-    let [middle, end] = [16, 32].map(|first| -centre(&now[first..first + 2]).y);
+    let [middle, end] = [8, 16].map(|number| -centre(&now[number * row..][..row]).y);
     [middle - 0.5, end - middle - 0.5]
 }
 
@@ -42,7 +44,7 @@ fn two_fabrics_in_series_stretch_as_their_sum() {
     for model in [Model::Auto, Model::Links] {
         for halves in [[[0.2, 100.0], [0.3, 30.0]], [[0.1, 120.0], [0.6, 400.0]]] {
             let [upper, lower] = halves.map(|[density, stretch]| Fabric::new(density, stretch, 20.0, 1e-7));
-            let cloth = rig.add(&strip(None), |ClothDesc { params, .. }| {
+            let cloth = rig.add(&strip(1, None), |ClothDesc { params, .. }| {
                 (params.model, params.fabric, params.regions) = (model, upper, vec![made_of(lower)]);
                 params.damping = 16.0;
             });
@@ -53,11 +55,32 @@ fn two_fabrics_in_series_stretch_as_their_sum() {
 }
 
 #[test]
+fn regions_and_sets_of_pins_work_on_every_route() {
+    let halves = [[0.2, 100.0], [0.3, 60.0]];
+    let [upper, lower] = halves.map(|[density, stretch]| Fabric::new(density, stretch, 20.0, 1e-7));
+    for (schedule, method, width, frequency, iterations) in [
+        (Schedule::Tuned, Method::GaussSeidel, 70, None, 1),
+        (Schedule::PerColour, Method::GaussSeidel, 1, None, 1),
+        // These carry no forces, and converge slowly.
+        (Schedule::Tuned, Method::Jacobi, 1, Some(9600.0), 1),
+        (Schedule::Tuned, Method::Projective, 1, Some(1200.0), 8),
+    ] {
+        let mut rig = Rig::on(&MODEST_GPU, schedule).with(|world| world.air_density = 0.0);
+        let cloth = rig.add(&strip(width, None), |ClothDesc { params, .. }| {
+            (params.method, params.fabric, params.regions) = (method, upper, vec![made_of(lower)]);
+            (params.damping, params.tethers) = (16.0, false);
+            (params.frequency, params.iterations) = (frequency, iterations);
+        });
+        assert_stretched(&format!("{schedule:?}, {method:?}"), extensions(&mut rig, cloth), in_series(halves));
+    }
+}
+
+#[test]
 fn a_region_has_its_own_grain_and_can_change_as_it_runs() {
     let (mut rig, mut fabric) = (Rig::vacuum(), Fabric::new(0.2, 100.0, 20.0, 1e-7));
     fabric.warp = 25.0;
     let cloth =
-        rig.add(&strip(Some(90.0)), |ClothDesc { params, .. }| (params.fabric, params.damping) = (fabric, 16.0));
+        rig.add(&strip(1, Some(90.0)), |ClothDesc { params, .. }| (params.fabric, params.damping) = (fabric, 16.0));
     assert_stretched("the turned yarns", extensions(&mut rig, cloth), in_series([[0.2, 100.0], [0.2, 25.0]]));
     rig.change(cloth, |params| params.regions = vec![made_of(Fabric::new(0.5, 80.0, 20.0, 1e-7))]);
     assert_stretched("the new fabric", extensions(&mut rig, cloth), in_series([[0.2, 100.0], [0.5, 80.0]]));
@@ -102,6 +125,25 @@ fn each_way_to_name_a_region_picks_the_same_faces() {
     under("error of the region's far side, m", (last[2].distance(last[5]) - 0.8).abs(), 0.03);
     under("error of the other's, m", (last[0].distance(last[3]) - 1.0).abs(), 0.03);
     last.chunks(6).for_each(|own| assert_eq!(own, &last[..6]));
+}
+
+#[test]
+fn a_primitive_of_a_gltf_is_a_region() {
+    let folder = Folder::new();
+    let file = fixture("two-primitives.gltf");
+    folder.write(
+        "a.toml",
+        format!("frames = 30\ngravity = [0, 0, 0]\n[[cloth]]\nmesh = {file:?}\ndamping = 20\nregions = [{{ primitive = 1, rest_scale = 0.9 }}]"),
+    );
+    folder.succeed("bake a.toml -o a.obj");
+    let [rest, now] = [file, folder.path("a.obj")].map(|path| formats::MeshFile::open(&path).unwrap().mesh);
+    let area = |mesh: &Mesh, triangle: usize| {
+        let [a, b, c] = corners(mesh, &mesh.positions)[triangle];
+        (b - a).cross(c - a).length()
+    };
+    let [first, last] = [0, rest.triangles().len() - 1].map(|triangle| area(&now, triangle) / area(&rest, triangle));
+    over("area of the first", first, 0.92);
+    under("area of the second", last, 0.88);
 }
 
 #[test]

@@ -55,6 +55,21 @@ fn a_rope_hung_by_both_ends_is_a_catenary() {
 }
 
 #[test]
+fn a_rope_too_long_for_one_workgroup_stretches_by_hookes_law() {
+    for schedule in [Schedule::Tuned, Schedule::PerColour] {
+        let mut rig = Rig::on(&MODEST_GPU, schedule);
+        let rope =
+            rig.add(&line(&straight(Vec3::ZERO, Vec3::NEG_Y * 120.0, 1201), [0]), |ClothDesc { params, .. }| {
+                (params.rope.density, params.rope.stretch, params.frequency) = (1e4, 1e5, Some(3600.0));
+                (params.damping, params.gravity_scale, params.sleep_speed) = (4.7, 0.1, None);
+            });
+        rig.run(210);
+        let extension = 1e4 * PI * 1e-4 * 0.1 * G * 120.0 * 120.0 / 2e5;
+        under("error", ((-rig.positions(rope)[1200].y - 120.0) / extension - 1.0).abs(), 0.03);
+    }
+}
+
+#[test]
 fn a_stiff_rope_droops_as_a_beam() {
     let mut rig = Rig::new();
     // It is clamped halfway between its two pins.

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use crate::rig::*;
 
-/// An upright sheet of 21 by 21 with its hem at y = 0.5, and a strip of 21 by 3 that hangs from `top`.
-fn with_strip(folder: &Folder, top: Vec3, keys: &str) -> std::path::PathBuf {
-    let parts = [("sheet", 21, Vec3::Y, 0.5), ("strip", 3, top, 0.05)];
+/// An upright sheet of 21 by 21 with its hem at y = 0.5, and a strip of 21 by 3 that hangs `height` from `top`.
+fn with_strip(folder: &Folder, (top, height): (Vec3, f32), keys: &str) -> std::path::PathBuf {
+    let parts = [("sheet", 21, Vec3::Y, 0.5), ("strip", 3, top, height)];
     let (mut text, mut first) = (String::new(), 1);
     for (name, rows, top, height) in parts {
         let mesh = Mesh::patch([21, rows], |uv| top + vec3(0.5 * uv.x, -height * uv.y, 0.0));
@@ -29,7 +29,7 @@ const TOP_ROW: &str = "pin = { box = [[-1, 0.99, -1], [1, 2, 1]] }";
 #[track_caller]
 fn assert_rides(top: Vec3, keys: &str, gap: f32) {
     let folder = Folder::new();
-    let scene = Scene::open(&with_strip(&folder, top, keys)).unwrap();
+    let scene = Scene::open(&with_strip(&folder, (top, 0.05), keys)).unwrap();
     let now = poses(&mut Playback::new(scene, &GPU.device, &GPU.queue).unwrap()).pop().unwrap();
     over("how far the hem has blown, m", centre(&now[420..441]).z, 0.2);
     let gaps = now[441..462].iter().map(|at| smallest(now[..441].iter().map(|other| other.distance(*at))));
@@ -48,7 +48,18 @@ fn a_trim_and_a_frill_ride_on_the_cloth_near_them() {
 fn a_piece_beyond_the_merge_distance_stops_the_run_until_that_is_raised() {
     let (folder, top) = (Folder::new(), vec3(0.0, 0.55, 0.02));
     for words in ["`strip`", "`merge_distance` of 0.01 m"] {
-        refused(Scene::open(&with_strip(&folder, top, TOP_ROW)), words);
+        refused(Scene::open(&with_strip(&folder, (top, 0.05), TOP_ROW)), words);
     }
     assert_rides(top, &format!("{TOP_ROW}\nmerge_distance = 0.025"), 0.02);
+}
+
+#[test]
+fn a_flounce_that_is_too_long_to_ride_is_sewn_on_and_hangs_by_itself() {
+    let folder = Folder::new();
+    let scene = Scene::open(&with_strip(&folder, (Vec3::Y * 0.499, 0.3), TOP_ROW)).unwrap();
+    let simulated = scene.cloths()[0].shape.particle_count();
+    let now = poses(&mut Playback::new(scene, &GPU.device, &GPU.queue).unwrap()).pop().unwrap();
+    under("gap at the seam, m", farthest(&now[420..441], &now[441..462]), 0.005);
+    under("error of its length, m", (now[451].distance(now[493]) - 0.3).abs(), 0.02);
+    assert!((95..=100).contains(&simulated), "{simulated}");
 }

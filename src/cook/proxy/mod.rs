@@ -41,14 +41,14 @@ impl Simulated {
         match &options.proxy {
             Proxy::Vertices(target) if *target < welded.positions.len() => {
                 let held = held_particles(&welded, options);
-                let trimmed = Trimmed::find(&welded, &held, options.merge_distance);
+                let trimmed = Trimmed::find(&welded, &held, options);
                 Self::reduced(input.clone(), &welded, trimmed, &held, *target)
             }
             Proxy::Vertices(target) => {
                 let mesh = refine(input, welded.positions.len(), *target);
                 let surface = Surface::weld(&mesh);
                 let held = held_particles(&surface, options);
-                let own = match Trimmed::find(&surface, &held, options.merge_distance) {
+                let own = match Trimmed::find(&surface, &held, options) {
                     None => Self { mesh, surface, samples: Vec::new(), places: None, riders: Vec::new() },
                     trimmed => Self::reduced(mesh, &surface, trimmed, &held, usize::MAX),
                 };

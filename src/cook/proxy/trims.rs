@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
+use crate::desc::CookOptions;
 use crate::mesh::{Face, Nearest, Sample, Surface, bounds};
 
 /// Of the area, and of the size, of the piece that would carry it. A trim that is no larger, and reaches no farther from
@@ -59,8 +60,10 @@ impl<'a> Piece<'a> {
 }
 
 impl Trimmed {
-    /// `None` if no piece comes within `distance` of a larger one that it could move with.
-    pub fn find(surface: &Surface, pinned: &[bool], distance: f32) -> Option<Self> {
+    /// `None` if no piece comes within the merge distance of a larger one that it could move with.
+    pub fn find(surface: &Surface, pinned: &[bool], options: &CookOptions) -> Option<Self> {
+        // Whether a piece that has no pin would fall from the rest.
+        let (distance, would_fall) = (options.merge_distance, pinned.contains(&true) && !options.maps.limits_motion());
         let pieces = (distance > 0.0).then(|| pieces_of(surface))?;
         let mut heirs: Vec<Option<u32>> = (0..pinned.len() as u32).map(Some).collect();
         // For each piece, the size of the one that carries it, which may be itself.
@@ -84,7 +87,7 @@ impl Trimmed {
             if reach <= distance || is_small && reach <= LONGEST_TRIM * size {
                 piece.particles.iter().for_each(|&particle| heirs[particle as usize] = None);
                 sizes[own] = size;
-            } else if !piece.particles.iter().any(|&particle| pinned[particle as usize]) {
+            } else if (is_small || would_fall) && !piece.particles.iter().any(|&particle| pinned[particle as usize]) {
                 for &(particle, _, place, _) in touching() {
                     let corner = heirs[place.vertices[place.weights.max_position()] as usize];
                     heirs[particle as usize] = corner.or(Some(particle));

@@ -34,6 +34,7 @@ impl Scalar {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Cursor<'a> {
     bytes: &'a [u8],
     at: usize,

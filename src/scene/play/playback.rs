@@ -284,7 +284,9 @@ impl Playback {
             scene.move_pins(&mut self.solver, (index, id), time)?;
         }
         for &(index, id) in &self.colliders {
-            let (collider, track) = (self.collider(index, time)?, &scene.settings.colliders[index].track);
+            let source = &scene.settings.colliders[index];
+            let (mut collider, track) = (self.collider(index, time)?, &source.track);
+            (collider.friction, collider.static_friction) = source.friction_at(before.midpoint(time));
             if let Some(jump) = track.jump(before, time) {
                 self.solver.teleport_collider(id, &Collider { transform: jump * track.at(before), ..collider })?;
             }

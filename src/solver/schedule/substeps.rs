@@ -41,6 +41,8 @@ const SOLID_WORK: f32 = 1.5e7;
 /// What the floor may add to a rope: strain where it hangs, and sag, over the length, between two pins.
 const ROPE_STRAIN: f32 = 1e-3;
 const ROPE_SAG: f32 = 0.005;
+/// A parabola would give 4. Measured spans sag up to twice as much.
+const SPAN_LAW: f32 = 2.0;
 /// Hz. A rope has so few particles that this costs little, and a thrown one then lands within a few millimetres.
 const ROPE_FREQUENCY: f32 = 1200.0;
 /// With this a waistband holds trousers up through a run, at the usual friction. The floor leaves the stretch models softer.
@@ -179,7 +181,7 @@ impl ClothParams {
             let slack =
                 if anchors.live.sets.is_empty() { (1.0 - (1.0 - slack) / self.rest_scale).max(0.0) } else { 0.0 };
             let sag = (0.375 * slack).sqrt() + ROPE_SAG;
-            to_keep(4.0 * sag * (sag * sag / 0.375 - slack))
+            to_keep(SPAN_LAW * sag * (sag * sag / 0.375 - slack))
         });
         Wants {
             to_hold: to_keep(ROPE_STRAIN).max(ROPE_FREQUENCY),

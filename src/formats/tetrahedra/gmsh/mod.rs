@@ -195,6 +195,8 @@ pub(super) fn read(file: &mut Cursor) -> Read<Contents> {
             ("$Elements", true) => reader.old_elements()?,
             ("$Elements", false) => reader.blocks(Reader::elements)?,
             (other, _) => {
+                // A section that is cut short must not take the next one with it.
+                let start = reader.file.clone();
                 let outcome = match other {
                     "$PhysicalNames" => reader.groups.read_names(reader.file),
                     "$Entities" => reader.groups.read_entities(reader.file, tag_size),
@@ -202,6 +204,7 @@ pub(super) fn read(file: &mut Cursor) -> Read<Contents> {
                     _ => Ok(()),
                 };
                 reader.contents.note(&format!("the entries of {other:.40}"), outcome);
+                *reader.file = start;
                 end.into_iter().for_each(|end| reader.file.skip_past(&end));
                 continue;
             }

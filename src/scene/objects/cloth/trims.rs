@@ -34,8 +34,8 @@ impl SceneCloth {
         let name =
             groups.min_by_key(|group| group.faces.len()).map_or(String::new(), |group| format!(" `{}`", group.name));
         Err(node.require("proxy")?.error(format!(
-            "the piece{name} of {} at vertex {} has no pin, and is farther from the rest than the `merge_distance` of \
-             {distance} m, so it would fall; raise that, or pin it",
+            "the piece{name} of {} at vertex {} has no pin, and the `merge_distance` of {distance} m does not join \
+             it to a piece that has, so it would fall; raise that, or pin it",
             self.name,
             file.original(file.mesh.faces[face].corners()[0])
         )))
