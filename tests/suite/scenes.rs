@@ -139,7 +139,7 @@ fn edits_apply_at_once_and_survive_saving_elsewhere() {
     assert_eq!((advance(&mut reopened, 0.1), reopened.fog()), (advance(&mut playback, 0.1), playback.fog()));
 }
 
-/// The most that an object's mean strain may be in any frame, and the most for one edge. Solids, rubber and skin are meant
+/// The most that an object's mean strain may be in any frame, and the most for one edge. Solids, rubber, elastic and skin are meant
 /// to stretch.
 const STRAIN_LIMITS: &[(&str, f32, f32)] = &[
     ("runner", 0.025, 0.8),
@@ -156,10 +156,10 @@ const STRAIN_LIMITS: &[(&str, f32, f32)] = &[
     ("jelly", 0.15, 0.7),
     ("muscle", 0.25, 0.45),
     ("cushion", 0.16, 0.5),
-    ("jacket", 0.1, 2.0),
-    ("tablecloth", 0.01, 0.5),
+    ("jacket", 0.06, 2.0),
+    ("tablecloth", 0.015, 0.5),
     ("arm", 0.25, 1.0),
-    ("bridge", 20.0, 20.0),
+    ("bridge", 0.05, 0.6),
     ("neural", 0.015, 0.12),
 ];
 
@@ -169,15 +169,23 @@ fn every_object_of_every_gallery_scene_runs_with_little_strain() {
         let mut playback = Playback::new(Scene::open(Path::new(name)).unwrap(), &GPU.device, &GPU.queue).unwrap();
         assert_eq!(playback.scene().warnings(), [""; 0]);
         let ids = handles(&playback);
+        let measured = |(object, &id): (usize, &ClothId)| match playback.scene().cloths().get(object) {
+            // A rope's own segments count, and not its tubes.
+            Some(rope) if rope.file.mesh.faces.is_empty() => {
+                let sides = rope.file.segments.iter().filter(|[a, b]| a != b).map(|&[a, b]| Face::Triangle([a, b, b]));
+                Mesh::new(rope.file.mesh.positions.clone(), sides.collect())
+            }
+            _ => playback.solver().shape(id).unwrap().mesh().clone(),
+        };
+        let meshes: Vec<Mesh> = ids.iter().enumerate().map(measured).collect();
         let (dt, mut means, mut peaks) = (playback.scene().fps().recip(), Vec::new(), Vec::new());
         let frames = playback.scene().frames();
         for _ in 0..sized(frames / 4, frames) {
             GPU.submit(|encoder| playback.advance(encoder, dt, None).unwrap());
-            for &id in &ids {
+            for (&id, mesh) in ids.iter().zip(&meshes).filter(|(_, mesh)| !mesh.faces.is_empty()) {
                 let now = positions(&read(&GPU, playback.solver_mut(), id));
-                let shape = playback.solver().shape(id).unwrap();
-                means.push(strain_of(shape, &now));
-                peaks.push(largest(strains(shape.mesh(), &shape.mesh().positions, &now)));
+                means.push(mean_strain(mesh, &mesh.positions, &now));
+                peaks.push(largest(strains(mesh, &mesh.positions, &now)));
             }
         }
         let &(_, mean, peak) = STRAIN_LIMITS.iter().find(|limits| limits.0 == name).expect("give it limits");
