@@ -1,5 +1,6 @@
 //! `[[cloth]]`, `[[solid]]` and `[[rope]]`.
 
+mod meshes;
 mod regions;
 mod rope;
 mod solid;
@@ -9,17 +10,17 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
+use self::meshes::{gather, joins_objects, read_proxy, touching_warning};
 use self::regions::{Elements, Selector};
-use super::assets::{self, Assets, Source};
+use super::assets::Assets;
 use super::character::Character;
 use super::maps::{self, Placed};
 use crate::animation::Track;
 use crate::cook::ClothShape;
 use crate::desc::{CookOptions, PinSet, Proxy, VertexMaps};
-use crate::formats::{Cutting, Flaws, Group, MeshFile, find_name, suggest};
-use crate::mesh::{Mesh, Surface};
+use crate::formats::{Cutting, Flaws, MeshFile, find_name, suggest};
 use crate::scene::file::{
-    Data, Keyed, MOTION_KEYS, Node, Parsed, is_only_inferred, live_maps, parameter_keys, placement, read_track,
+    Keyed, MOTION_KEYS, Node, Parsed, is_only_inferred, live_maps, parameter_keys, placement, read_track,
 };
 use crate::transform::Transform;
 
@@ -74,67 +75,6 @@ fn mesh_warnings(name: &str, shape: &ClothShape) -> Vec<String> {
 
 pub(crate) fn color(node: &Node) -> Parsed<Vec3> {
     node.array(|part| Ok(part.within(0.0, 1.0)? as f32)).map(Vec3::from)
-}
-
-/// The meshes under `key` as one, placed by `matrix` and weighted to the character's joints.
-fn gather(
-    node: &Node,
-    key: &str,
-    matrix: Mat4,
-    mut character: Option<&mut Character>,
-    assets: &mut Assets,
-    sewn: Option<MeshFile>,
-) -> Parsed<MeshFile> {
-    let alone = |part| vec![Source { part, whole: Arc::default(), groups: Vec::new() }];
-    let mut named_source = |mesh: &Node| {
-        let mut source = assets.source(mesh)?;
-        // Its file's name then stands for it, as a parent node's does.
-        let (name, faces) = (mesh.get("file").unwrap_or(mesh).text()?.into(), 0..source.part.mesh.faces.len());
-        source.part.parents.push(Group { name, faces });
-        Ok(source)
-    };
-    let sources = match (node.get(key), node.get("grid").or(node.get("points")), sewn) {
-        (None, None, Some(garment)) => alone(garment),
-        (None, Some(points), None) if node.is_rope() => alone(rope::through(points)?),
-        (None, Some(grid), None) => alone(assets::grid(grid)?),
-        (Some(list @ Node { data: Data::List(_), .. }), None, None) => list.list(&mut named_source)?,
-        (Some(mesh), None, None) => vec![assets.source(mesh)?],
-        _ if node.is_solid() => return Err(node.error("a solid needs a `mesh`")),
-        _ if node.is_rope() => return Err(node.error("a rope needs either `mesh` or `points`")),
-        _ => return Err(node.error("a cloth needs either `mesh`, `grid` or `pattern`")),
-    };
-    let mut merged: Option<MeshFile> = None;
-    for mut source in sources {
-        source.part.mesh.transform(matrix);
-        match &mut character {
-            Some(character) => character.dress(&mut source).map_err(|error| node.blame(error))?,
-            None => source.part.mesh.influences.clear(),
-        }
-        match &mut merged {
-            Some(merged) => merged.merge(&source.part),
-            None => merged = Some(source.part),
-        }
-    }
-    let mut merged = merged.ok_or_else(|| node.error("`mesh` is an empty list; name at least one file"))?;
-    if joins_objects(node)? {
-        merged.mesh.objects.clear();
-    }
-    Ok(merged)
-}
-
-/// A solid fills all that its surface holds, as one body.
-fn joins_objects(node: &Node) -> Parsed<bool> {
-    Ok(node.read("weld", Node::flag)?.unwrap_or(node.is_solid()))
-}
-
-/// For a cloth whose objects touch, and which does not say whether they are joined.
-fn touching_warning(node: &Node, name: &str, mesh: &Mesh, shape: &ClothShape) -> Option<String> {
-    let is_unsaid = !mesh.objects.is_empty() && !node.is_rope() && node.get("weld").is_none();
-    let joined = is_unsaid.then(|| Surface::weld_across_objects(mesh).report.particles)?;
-    let count = shape.report().particles.checked_sub(joined).filter(|&count| count > 0)?;
-    Some(format!(
-        "{name} has objects that touch at {count} point(s), and stay apart; `weld = true` (or `--weld`) joins them"
-    ))
 }
 
 impl SceneCloth {
@@ -310,18 +250,6 @@ fn read_fade(node: &Node) -> Parsed<Vec<[f64; 2]>> {
         return node.expected("pairs of a time and a weight from 0 to 1, in order of time");
     }
     Ok(fade)
-}
-
-fn read_proxy(node: &Node, matrix: Mat4, joins_objects: bool, assets: &mut Assets) -> Parsed<Proxy> {
-    if matches!(node.data, Data::Number(_)) {
-        return Ok(Proxy::Vertices(node.count()? as usize));
-    }
-    let mut mesh = assets.source(node)?.part.mesh;
-    mesh.transform(matrix);
-    if joins_objects {
-        mesh.objects.clear();
-    }
-    Ok(Proxy::Mesh(mesh))
 }
 
 /// With the pins and maps of a mesh that the scene puts at `offset`.
