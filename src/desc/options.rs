@@ -31,7 +31,8 @@ pub struct CookOptions {
     /// What is simulated.
     pub proxy: Proxy,
     /// With [`Proxy::Vertices`], a piece that comes this near to a larger one moves with it, m. A small piece, or one
-    /// that is this near everywhere, rides on the other and loses its own pins. Any other is sewn on, unless it has pins.
+    /// that is this near everywhere, rides on the other and loses its own pins. One with no pin is sewn on, if it has
+    /// little area or would fall from a pinned cloth.
     pub merge_distance: f32,
     /// Parts that have a material of their own, up to 255.
     pub regions: Vec<Region>,

@@ -170,6 +170,8 @@ impl Anchors {
             let pack = |(pin, length): (u32, f32)| [slot_of[pin as usize], length.to_bits()];
             block.extend(tethers.iter().map(|group| group[particle].map_or([0, SLACK.to_bits()], pack)));
         }
+        let reaches = (geometry.volume().is_some() || geometry.is_rope())
+            .then(|| Geodesics::new(surface).from(pinned_particles.iter().copied()));
         let (pins_at, slot_count) = holders.pack(&pinned_particles, &mut block);
         Self {
             pins_at,
@@ -177,12 +179,9 @@ impl Anchors {
             held_counts: holders.counts(),
             maps_at: block.extend(own.iter().flat_map(|own| own.pack())),
             tether_count: tethers.len() as u32,
-            overhang: (geometry.volume().is_some() || geometry.is_rope())
-                .then(|| overhang(surface, &pinned_particles))
-                .flatten()
-                .unwrap_or(drop),
+            overhang: reaches.as_deref().and_then(overhang).unwrap_or(drop),
             is_sling: is_sheet && is_sling(surface, &pinned_particles),
-            slack: geometry.is_rope().then(|| least_slack(surface, &pinned_particles)).flatten(),
+            slack: reaches.filter(|_| geometry.is_rope()).and_then(|reaches| least_slack(surface, &reaches)),
             mobilities: Default::default(),
             adaptation: Mutex::default(),
             extent: (0..pinned.len()).map(mass).sum(),
@@ -218,14 +217,12 @@ fn is_sling(surface: &Surface, pinned_particles: &[u32]) -> bool {
 }
 
 /// `None` unless some pin is on the surface.
-fn overhang(surface: &Surface, pinned_particles: &[u32]) -> Option<f32> {
-    let reaches = Geodesics::new(surface).from(pinned_particles.iter().copied());
-    reaches.into_iter().flatten().map(|reach| reach.1).filter(|&distance| distance > 0.0).reduce(f32::max)
+fn overhang(reaches: &[Reach]) -> Option<f32> {
+    reaches.iter().flatten().map(|reach| reach.1).filter(|&distance| distance > 0.0).reduce(f32::max)
 }
 
 /// `None` unless some free particle lies between two pins.
-fn least_slack(surface: &Surface, pinned_particles: &[u32]) -> Option<f32> {
-    let reaches = Geodesics::new(surface).from(pinned_particles.iter().copied());
+fn least_slack(surface: &Surface, reaches: &[Reach]) -> Option<f32> {
     let between = |a: u32, b: u32| surface.position(a).distance(surface.position(b));
     let slack = |[a, b]: [u32; 2]| {
         let ((first, to_first), (second, to_second)) = (reaches[a as usize]?, reaches[b as usize]?);

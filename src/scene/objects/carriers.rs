@@ -1,17 +1,12 @@
 //! Finds what sets of pins follow, and what area winds ride on.
 
 use super::bones::joint_named;
-use crate::formats::{find_name, is_same_name, suggest};
+use super::character::character_named;
+use crate::formats::{is_same_name, suggest};
 use crate::scene::Scene;
 use crate::scene::file::{Carrier, Node, Parsed};
 
 impl Scene {
-    fn character_named(&self, node: &Node) -> Parsed<usize> {
-        let name = node.text()?;
-        find_name(name, self.characters.iter().map(|character| &*character.name))
-            .map_err(|advice| node.error(format!("there is no character `{name}`; {advice}")))
-    }
-
     /// The joint of this name on one character, or else on the only one that has it.
     fn joint_carrier(&self, node: &Node, character: Option<usize>) -> Parsed<Carrier> {
         let (name, on) = (node.text()?, |own: usize, joint| Carrier::Character(own, Some(joint)));
@@ -37,11 +32,11 @@ impl Scene {
 
     /// A collider, a character or a joint. The joints of a garment's own wearer come before those of others.
     fn target_of(&self, set: &Node, wearer: Option<usize>) -> Parsed<Option<Carrier>> {
-        let character = set.read("character", |name| self.character_named(name))?;
+        let character = set.read("character", |name| character_named(name, &self.characters))?;
         let Some(follow) = set.get("follow") else { return Ok(character.map(|own| Carrier::Character(own, None))) };
         let (name, colliders) = (follow.text()?, &self.settings.colliders);
         let collider = colliders.iter().position(|own| own.name.as_ref().is_some_and(|own| is_same_name(own, name)));
-        let whole = self.character_named(follow).ok().map(|own| Carrier::Character(own, None));
+        let whole = character_named(follow, &self.characters).ok().map(|own| Carrier::Character(own, None));
         let worn = wearer.filter(|&own| joint_named(&self.characters[own].rig, name).is_ok());
         let named = collider.map(Carrier::Collider).or(whole).filter(|_| character.is_none());
         named.map_or_else(|| self.joint_carrier(follow, character.or(worn)), Ok).map(Some)
@@ -54,7 +49,7 @@ impl Scene {
             }
         }
         for (place, node) in root.tables("wind")?.iter().enumerate() {
-            let character = node.read("character", |name| self.character_named(name))?;
+            let character = node.read("character", |name| character_named(name, &self.characters))?;
             let joint = node.read("joint", |joint| self.joint_carrier(joint, character))?;
             self.settings.winds[place].carrier = joint.or(character.map(|own| Carrier::Character(own, None)));
         }

@@ -239,3 +239,10 @@ pub(crate) fn choose_clip(node: &Node, rig: &mut Rig, assets: &mut Assets) -> Pa
     find_name(name, rig.clips.iter().map(|clip| clip.name.as_str()))
         .map_err(|advice| node.error(format!("the character has no clip `{name}`; {advice}")))
 }
+
+/// The place among `characters` of the one that a key names.
+pub(super) fn character_named(key: &Node, characters: &[Character]) -> Parsed<usize> {
+    let name = key.text()?;
+    crate::formats::find_name(name, characters.iter().map(|character| &*character.name))
+        .map_err(|advice| key.error(format!("there is no character `{name}`; {advice}")))
+}

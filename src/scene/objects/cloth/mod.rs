@@ -13,12 +13,12 @@ use glam::{Mat4, Vec3};
 use self::meshes::{gather, joins_objects, read_proxy, touching_warning};
 use self::regions::{Elements, Selector};
 use super::assets::Assets;
-use super::character::Character;
+use super::character::{Character, character_named};
 use super::maps::{self, Placed};
 use crate::animation::Track;
 use crate::cook::ClothShape;
 use crate::desc::{CookOptions, PinSet, Proxy, VertexMaps};
-use crate::formats::{Cutting, Flaws, MeshFile, find_name, suggest};
+use crate::formats::{Cutting, Flaws, MeshFile, suggest};
 use crate::scene::file::{
     Keyed, MOTION_KEYS, Node, Parsed, is_only_inferred, live_maps, parameter_keys, placement, read_track,
 };
@@ -87,11 +87,7 @@ impl SceneCloth {
         sewn: Option<&[Vec3]>,
     ) -> Parsed<Self> {
         let name = node.read("name", Node::text)?.map_or(format!("{}{index}", node.key), String::from);
-        let find = |wanted: &Node| {
-            let (name, known) = (wanted.text()?, characters.iter().map(|character| &*character.name));
-            find_name(name, known).map_err(|advice| wanted.error(format!("there is no character `{name}`; {advice}")))
-        };
-        let character = node.read("character", find)?;
+        let character = node.read("character", |name| character_named(name, characters))?;
         let mut moves = node.parts_of("keys").iter().flat_map(|key| MOTION_KEYS.map(|name| key.get(name))).flatten();
         if let Some(key) = moves.next().filter(|_| character.is_some()) {
             return Err(key.error("a worn cloth moves with its character; put the keys on the character"));
