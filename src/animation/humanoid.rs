@@ -29,38 +29,53 @@ fn split_side(name: &str) -> (String, Option<usize>) {
     (words.concat(), word.or(prefix).map(|side| usize::from(side == "r")))
 }
 
+/// A VRM's node, by its standard name.
+fn standard(rig: &Rig, name: &str) -> Option<usize> {
+    rig.humanoid.iter().find(|bone| bone.0 == name).map(|bone| bone.1)
+}
+
+fn limb_nodes(rig: &Rig) -> [Option<[usize; 3]>; 4] {
+    let names: Vec<_> = rig.nodes.iter().map(|node| split_side(&node.name)).collect();
+    let children = |of: usize| (0..rig.nodes.len()).filter(move |&node| rig.nodes[node].parent == Some(of));
+    let limb = |middles: &[&str], side| {
+        let named = |middle: &&str| {
+            (0..names.len()).find(|&at| {
+                names[at].1 == Some(side)
+                    && names[at].0.ends_with(middle)
+                    && children(at).next().is_some()
+                    && !names[at].0.ends_with(&format!("up{middle}"))
+            })
+        };
+        let middle = middles.iter().find_map(named)?;
+        let farthest =
+            |a: &usize, b: &usize| rig.nodes[*a].translation.length().total_cmp(&rig.nodes[*b].translation.length());
+        Some([rig.nodes[middle].parent?, middle, children(middle).max_by(farthest)?])
+    };
+    let listed = |side: &str, kind: &str, end: &str| {
+        let [upper, lower, end] = [format!("{side}Upper{kind}"), format!("{side}Lower{kind}"), format!("{side}{end}")]
+            .map(|name| standard(rig, &name));
+        Some([upper?, lower?, end?])
+    };
+    [
+        listed("left", "Leg", "Foot").or_else(|| limb(KNEES, 0)),
+        listed("right", "Leg", "Foot").or_else(|| limb(KNEES, 1)),
+        listed("left", "Arm", "Hand").or_else(|| limb(ELBOWS, 0)),
+        listed("right", "Arm", "Hand").or_else(|| limb(ELBOWS, 1)),
+    ]
+}
+
+/// The joints of the left leg, right leg, left arm and right arm: the upper bone, the lower, and the end.
+pub(crate) fn limbs_by_name(rig: &Rig) -> [Option<[usize; 3]>; 4] {
+    let joints = rig.first_joints();
+    limb_nodes(rig).map(|limb| {
+        let [upper, lower, end] = limb?.map(|node| joints[node].map(usize::from));
+        Some([upper?, lower?, end?])
+    })
+}
+
 impl Humanoid {
     pub fn find(rig: &Rig, what: &str) -> Result<Self, String> {
-        let names: Vec<_> = rig.nodes.iter().map(|node| split_side(&node.name)).collect();
-        let children = |of: usize| (0..rig.nodes.len()).filter(move |&node| rig.nodes[node].parent == Some(of));
-        let limb = |middles: &[&str], side| {
-            let named = |middle: &&str| {
-                (0..names.len()).find(|&at| {
-                    names[at].1 == Some(side)
-                        && names[at].0.ends_with(middle)
-                        && children(at).next().is_some()
-                        && !names[at].0.ends_with(&format!("up{middle}"))
-                })
-            };
-            let middle = middles.iter().find_map(named)?;
-            let farthest = |a: &usize, b: &usize| {
-                rig.nodes[*a].translation.length().total_cmp(&rig.nodes[*b].translation.length())
-            };
-            Some([rig.nodes[middle].parent?, middle, children(middle).max_by(farthest)?])
-        };
-        let standard = |name: &str| rig.humanoid.iter().find(|bone| bone.0 == name).map(|bone| bone.1);
-        let listed = |side: &str, kind: &str, end: &str| {
-            let [upper, lower, end] =
-                [format!("{side}Upper{kind}"), format!("{side}Lower{kind}"), format!("{side}{end}")]
-                    .map(|name| standard(&name));
-            Some([upper?, lower?, end?])
-        };
-        let limbs = [
-            listed("left", "Leg", "Foot").or_else(|| limb(KNEES, 0)),
-            listed("right", "Leg", "Foot").or_else(|| limb(KNEES, 1)),
-            listed("left", "Arm", "Hand").or_else(|| limb(ELBOWS, 0)),
-            listed("right", "Arm", "Hand").or_else(|| limb(ELBOWS, 1)),
-        ];
+        let limbs = limb_nodes(rig);
         let ancestors = |node: usize| std::iter::successors(Some(node), |&node| rig.nodes[node].parent);
         let fork = |a: Option<[usize; 3]>, b: Option<[usize; 3]>| {
             ancestors(a?[0]).find(|&up| b.is_some_and(|b| ancestors(b[0]).any(|other| other == up)))
@@ -69,7 +84,8 @@ impl Humanoid {
             format!("{what} has no left and right knee; name those joints as in LeftLeg, shin.L or LeftKnee")
         })?;
         let joints = || rig.joints.iter().map(|joint| joint.0);
-        let head = standard("head").or(joints().filter(|&node| names[node].0.ends_with("head")).min());
+        let is_head = |&node: &usize| split_side(&rig.nodes[node].name).0.ends_with("head");
+        let head = standard(rig, "head").or(joints().filter(is_head).min());
         Ok(Self {
             hips,
             limbs,

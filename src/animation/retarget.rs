@@ -5,6 +5,11 @@ use glam::{Mat4, Quat, Vec3, Vec4};
 use super::humanoid::{Humanoid, rotation};
 use super::rig::{Channel, Clip, Property, Rig};
 use super::upright::{standing_pose, up_axis};
+use crate::mesh::{Mesh, bounds};
+
+/// Of the body's height. What is lower at rest is its soles.
+const SOLE_SHARE: f32 = 0.03;
+const MOST_SOLE_POINTS: usize = 200;
 
 /// For each node of the target: the source's node that drives it, and the turn that makes their rest poses agree.
 fn pair_up(source: &Humanoid, target: &Humanoid, facing: Quat) -> Vec<Option<(usize, Quat)>> {
@@ -24,7 +29,32 @@ fn pair_up(source: &Humanoid, target: &Humanoid, facing: Quat) -> Vec<Option<(us
     drivers
 }
 
-pub(crate) fn retarget(motion: &Rig, rig: &Rig) -> Result<Clip, String> {
+/// The height of the soles at rest, and vertices round them.
+fn soles(mesh: &Mesh) -> (f32, Vec<usize>) {
+    let (low, high) = bounds(mesh.positions.iter().copied());
+    let is_low = |&vertex: &usize| mesh.positions[vertex].y <= low.y + SOLE_SHARE * (high.y - low.y);
+    let all: Vec<usize> = (0..mesh.influences.len()).filter(is_low).collect();
+    (low.y, all.iter().copied().step_by(1 + all.len() / MOST_SOLE_POINTS).collect())
+}
+
+/// For each key of a clip, how far to raise the body so that its feet mostly rest on the ground and are never under it.
+fn lifts(rig: &Rig, clip: Clip, times: impl Iterator<Item = f32>, mesh: &Mesh) -> Vec<f32> {
+    let (rig, (ground, soles)) = (Rig { clips: vec![clip.into()], ..rig.clone() }, soles(mesh));
+    let depth = |time: f32| {
+        let joints = rig.pose(Some(0), time);
+        let height = |&own: &usize| mesh.influences[own].matrix(&joints).transform_point3(mesh.positions[own]).y;
+        soles.iter().map(height).reduce(f32::min).map_or(0.0, |lowest| ground - lowest)
+    };
+    let depths: Vec<f32> = times.map(depth).collect();
+    let mut sorted = depths.clone();
+    sorted.sort_by(|a, b| b.total_cmp(a));
+    // A clip that never stands, as a swimmer's, is not drawn down.
+    let usual = sorted[sorted.len() / 3].max(0.0);
+    depths.into_iter().map(|depth| depth.max(usual)).collect()
+}
+
+/// `mesh` is the rig's, at rest.
+pub(crate) fn retarget(motion: &Rig, rig: &Rig, mesh: &Mesh) -> Result<Clip, String> {
     let (mut source, target) = (Humanoid::find(motion, "the BVH's skeleton")?, Humanoid::find(rig, "the character")?);
     let times =
         motion.clips.first().and_then(|clip| clip.channels.first()).map_or(&[0.0][..], |channel| &channel.times);
@@ -64,14 +94,18 @@ pub(crate) fn retarget(motion: &Rig, rig: &Rig) -> Result<Clip, String> {
         let between = source.legs().map(|leg| pose[leg[0]].w_axis.truncate()).sum::<Vec3>() / 2.0;
         let tilt = turned[target.hips] * rotation(&target.rest[target.hips]).conjugate();
         let hips = standing + facing * (between - origin) * scale + tilt * (target.at(target.hips) - thighs(&target));
-        let above = rig.nodes[target.hips].parent.map_or(Mat4::IDENTITY, |parent| target.rest[parent]);
-        path.push(above.inverse().transform_point3(hips).extend(0.0));
+        path.push(hips);
     }
     let interval = times.get(1).copied().unwrap_or(1.0);
     let turns = rotations.into_iter().enumerate().filter(|(_, keys)| !keys.is_empty());
-    let channels = turns.map(|(node, keys)| Channel::sampled(node, Property::Rotation, interval, keys));
-    Ok(Clip {
-        name: "motion".into(),
-        channels: channels.chain([Channel::sampled(target.hips, Property::Translation, interval, path)]).collect(),
-    })
+    let turns: Vec<_> = turns.map(|(node, keys)| Channel::sampled(node, Property::Rotation, interval, keys)).collect();
+    let to_parent = rig.nodes[target.hips].parent.map_or(Mat4::IDENTITY, |parent| target.rest[parent]).inverse();
+    let along = |path: &[Vec3]| {
+        let keys = path.iter().map(|&hips| to_parent.transform_point3(hips).extend(0.0)).collect();
+        let moves = Channel::sampled(target.hips, Property::Translation, interval, keys);
+        Clip { name: "motion".into(), channels: turns.iter().cloned().chain([moves]).collect() }
+    };
+    let lifts = lifts(rig, along(&path), (0..path.len()).map(|key| key as f32 * interval), mesh);
+    path.iter_mut().zip(lifts).for_each(|(hips, lift)| hips.y += lift);
+    Ok(along(&path))
 }

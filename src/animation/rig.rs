@@ -7,7 +7,7 @@ use glam::{Mat4, Quat, Vec3, Vec4};
 use crate::desc::Joint;
 
 /// A node's scale, rotation and translation.
-type Local = (Vec3, Quat, Vec3);
+pub(super) type Local = (Vec3, Quat, Vec3);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -147,7 +147,7 @@ impl Rig {
     }
 
     /// Each node's first joint. Skins may share a node.
-    fn first_joints(&self) -> Vec<Option<u16>> {
+    pub(super) fn first_joints(&self) -> Vec<Option<u16>> {
         let mut firsts = vec![None; self.nodes.len()];
         self.joints.iter().zip(0..=u16::MAX).for_each(|((node, _), joint)| _ = firsts[*node].get_or_insert(joint));
         firsts
@@ -175,10 +175,14 @@ impl Rig {
         for node in (0..firsts.len()).filter(|&node| firsts[node].is_none()) {
             self.joints.push((node, Some(globals[node].inverse()).filter(Mat4::is_finite).unwrap_or(Mat4::IDENTITY)));
         }
+        self.check_joint_count().map(|()| self.first_joints().into_iter().flatten().collect())
+    }
+
+    pub(super) fn check_joint_count(&self) -> Result<(), String> {
         if self.joints.len() > 1 << 16 {
             return Err("passes the limit of 65536 joints and nodes; remove those that move nothing".into());
         }
-        Ok(self.first_joints().into_iter().flatten().collect())
+        Ok(())
     }
 
     /// Each node's matrix.
@@ -186,22 +190,11 @@ impl Rig {
         self.partial_globals(clip, time, 1.0)
     }
 
-    /// As [`pose`](Self::pose), with `share` of the way from the clip's start to its end added to each node.
-    #[cfg(feature = "scene")]
-    pub(crate) fn pose_after_seam(&self, clip: Option<usize>, time: f32, share: f32) -> Vec<Mat4> {
-        let [now, first, last] = [time, 0.0, f32::MAX].map(|time| self.locals(clip, time));
-        let shifted = |((now, first), last): ((Local, Local), Local)| {
-            let turn = Quat::IDENTITY.slerp(last.1 * first.1.conjugate(), share);
-            (now.0 + (last.0 - first.0) * share, turn * now.1, now.2 + (last.2 - first.2) * share)
-        };
-        self.skinning(&self.compose(now.into_iter().zip(first).zip(last).map(shifted)))
-    }
-
-    fn skinning(&self, globals: &[Mat4]) -> Vec<Mat4> {
+    pub(super) fn skinning(&self, globals: &[Mat4]) -> Vec<Mat4> {
         self.joints.iter().map(|(node, bind)| globals[*node] * *bind).collect()
     }
 
-    fn locals(&self, clip: Option<usize>, time: f32) -> Vec<Local> {
+    pub(super) fn locals(&self, clip: Option<usize>, time: f32) -> Vec<Local> {
         let mut locals: Vec<_> = self.nodes.iter().map(|node| (node.scale, node.rotation, node.translation)).collect();
         for channel in clip.and_then(|clip| self.clips.get(clip)).iter().flat_map(|clip| &clip.channels) {
             let (local, value) = (&mut locals[channel.node], channel.sample(time));
@@ -222,7 +215,7 @@ impl Rig {
         self.compose(self.nodes.iter().zip(self.locals(clip, time)).map(partial))
     }
 
-    fn compose(&self, locals: impl Iterator<Item = Local>) -> Vec<Mat4> {
+    pub(super) fn compose(&self, locals: impl Iterator<Item = Local>) -> Vec<Mat4> {
         let mut globals: Vec<Mat4> = Vec::with_capacity(self.nodes.len());
         for (node, (scale, rotation, translation)) in self.nodes.iter().zip(locals) {
             let local = Mat4::from_scale_rotation_translation(scale, rotation, translation);

@@ -54,12 +54,35 @@ pub(crate) struct Keyframe {
 pub(crate) const NO_KEY: Keyframe =
     Keyframe { time: 0.0, translate: Vec3::ZERO, rotate: Vec3::ZERO, scale: 1.0, teleport: false, ease: Ease::Linear };
 
+/// A way that is made of straight legs, each with its start in seconds, its place then, and its velocity.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Travel(Vec<(f64, DVec3, DVec3)>);
+
+impl Travel {
+    /// From each time at which the velocity changes, in order.
+    pub(super) fn new(velocities: impl Iterator<Item = (f64, DVec3)>) -> Self {
+        let mut travel = Self::default();
+        for (time, velocity) in velocities {
+            if velocity != travel.0.last().map_or(DVec3::ZERO, |leg| leg.2) {
+                travel.0.push((time, travel.at(time), velocity));
+            }
+        }
+        travel
+    }
+
+    /// Metres from the start.
+    pub fn at(&self, time: f64) -> DVec3 {
+        let begun = &self.0[..self.0.partition_point(|leg| leg.0 <= time)];
+        begun.last().map_or(DVec3::ZERO, |&(start, place, velocity)| place + velocity * (time - start))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Track {
     pub placement: Transform,
     keys: Vec<Keyframe>,
-    /// m/s in the object's own space, so that turning it steers it.
-    velocity: Vec3,
+    /// In the object's own space, so that turning it steers it.
+    travel: Travel,
     /// How far that has taken it by each key.
     journeys: Vec<DVec3>,
 }
@@ -81,33 +104,35 @@ impl Track {
         Transform::new(translation + key.translate, euler_rotation(key.rotate) * turn, scale * key.scale)
     }
 
-    pub fn with_velocity(mut self, velocity: Vec3) -> Self {
-        self.velocity = velocity;
+    pub fn with_travel(mut self, travel: Travel) -> Self {
+        self.travel = travel;
         for key in 0..self.keys.len() {
             self.journeys.push(self.journey(self.keys[key].time));
         }
         self
     }
 
-    /// The integral of the velocity since time 0, from the last key that it is known at.
+    /// The travel since time 0 in the world, from the last key that it is known at.
     fn journey(&self, time: f64) -> DVec3 {
         let known = self.keys[..self.journeys.len()].partition_point(|key| key.time <= time).checked_sub(1);
         let (start, so_far) =
             known.map_or((0.0, DVec3::ZERO), |key| (self.keys[key].time.max(0.0), self.journeys[key]));
         let slice = (time - start).max(0.0) / f64::from(JOURNEY_SLICES);
-        let velocity = |index: u32| {
-            let place = self.keyed(start + slice * (f64::from(index) + 0.5));
-            (place.rotation * self.velocity * place.scale).as_dvec3()
+        let stride = |index: u32| {
+            let [from, middle, to] = [0.0, 0.5, 1.0].map(|share| start + slice * (f64::from(index) + share));
+            let place = self.keyed(middle);
+            place.rotation.as_dquat() * (self.travel.at(to) - self.travel.at(from)) * f64::from(place.scale)
         };
-        if self.velocity == Vec3::ZERO {
-            DVec3::ZERO
-        } else {
-            so_far + (0..JOURNEY_SLICES).map(velocity).sum::<DVec3>() * slice
-        }
+        if self.travel.0.is_empty() { DVec3::ZERO } else { so_far + (0..JOURNEY_SLICES).map(stride).sum::<DVec3>() }
     }
 
     fn travelled(&self, time: f64, place: Transform) -> Transform {
         Transform { translation: place.translation + self.journey(time).as_vec3(), ..place }
+    }
+
+    /// The time of its last key, s.
+    pub fn length(&self) -> f64 {
+        self.keys.last().map_or(0.0, |key| key.time)
     }
 
     pub fn at(&self, time: f64) -> Transform {

@@ -4,6 +4,7 @@
 use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
 
 use super::humanoid::{Humanoid, rotation};
+use super::pose::about;
 use super::rig::Rig;
 
 /// In lengths of a leg: where the lowest joint of a body on the floor is, above 0.
@@ -75,7 +76,7 @@ pub(super) fn up_axis(body: &Humanoid, poses: &[Vec<Mat4>]) -> Vec3 {
 /// Turns a joint about itself, with all below it.
 fn turn(pose: &mut [Mat4], rig: &Rig, joint: usize, by: Quat) {
     let (pivot, mut is_below) = (at(pose, joint), vec![false; pose.len()]);
-    let matrix = Mat4::from_rotation_translation(by, pivot - by * pivot);
+    let matrix = about(pivot, by);
     for node in joint..pose.len() {
         is_below[node] = node == joint || rig.nodes[node].parent.is_some_and(|parent| is_below[parent]);
         if is_below[node] {

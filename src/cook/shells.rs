@@ -35,11 +35,14 @@ impl<'a> Shell<'a> {
         Self { triangles, volume, is_balanced: net.length() < 1e-3 * total, extent, positions, tree: OnceCell::new() }
     }
 
+    fn tree(&self) -> &Nearest<'a> {
+        self.tree.get_or_init(|| Nearest::new(self.positions, self.triangles.clone()))
+    }
+
     pub fn holds(&self, point: Vec3) -> bool {
-        let tree = || self.tree.get_or_init(|| Nearest::new(self.positions, self.triangles.clone()));
         // A ray counts no triangle whose side it grazes, and scenes are often centred on a face's diagonal.
         let nudge = Vec3::new(0.7, 1.9, 3.1) * 1e-5 * (self.extent.1 - self.extent.0);
-        point.clamp(self.extent.0, self.extent.1) == point && tree().encloses(point + nudge)
+        point.clamp(self.extent.0, self.extent.1) == point && self.tree().encloses(point + nudge)
     }
 }
 
@@ -54,6 +57,18 @@ impl<'a> Shells<'a> {
             pieces.entry(piece).or_default().push(triangle);
         }
         Self(pieces.into_values().map(|piece| Shell::new(piece, positions)).collect())
+    }
+
+    /// Of a body whose vertices are at `positions`. `surface` is the body, welded.
+    #[cfg(feature = "scene")]
+    pub fn of_body(body: &crate::mesh::Mesh, surface: &Surface, positions: &'a [Vec3]) -> Self {
+        Self::new(surface.wound_alike(body).triangles(), surface, positions)
+    }
+
+    /// How far a point is inside the shell that it is deepest in; 0 if it is in none.
+    #[cfg(feature = "scene")]
+    pub fn depth(&self, point: Vec3) -> f32 {
+        self.0.iter().filter(|shell| shell.holds(point)).map(|shell| shell.tree().distance(point)).fold(0.0, f32::max)
     }
 
     /// The shells round a point, innermost first.

@@ -3,6 +3,7 @@
 mod capsules;
 #[cfg(feature = "scene")]
 mod clear_pins;
+mod inpaint;
 #[cfg(feature = "scene")]
 mod sewing;
 #[cfg(feature = "scene")]

@@ -1,13 +1,19 @@
-//! Transfers skin weights from a body to a garment.
+//! Transfers skin weights from a body to a garment, by inpainting (Abdrashitov et al. 2023).
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec2, Vec3};
 
+use super::inpaint::Inpainting;
 use crate::error::{Result, invalid};
-use crate::mesh::{Influences, Mesh, Nearest, Sample, Surface, doubled_area};
+use crate::mesh::{Influences, Mesh, Nearest, Sample, Surface, bounds, doubled_area};
 
-const SMOOTHING_ROUNDS: usize = 4;
+/// A vertex takes the weights of the nearest skin if that is within this share of the garment's diagonal, and faces its
+/// way to this cosine.
+const MATCH_DISTANCE: f32 = 0.05;
+const MATCH_COSINE: f32 = 0.866;
+/// Lighter weights are left out.
+const LEAST_WEIGHT: f32 = 0.01;
 /// A limb is beside a garment if its skin on the body's side of the cloth is less than this share of that on the other.
 const LEAST_COVERED: f32 = 0.25;
 /// Metres. Skin nearer to the garment than this counts about alike; beyond it, by the inverse square.
@@ -36,9 +42,9 @@ pub(crate) fn skin_under(garment: &Surface, body: &Mesh) -> Vec<[u32; 3]> {
 }
 
 impl Mesh {
-    /// Gives every vertex the weights of the closest point of `body`, smoothed over this mesh so that a skirt is not
-    /// torn between two legs. A limb that only hangs beside the garment is passed over. Both meshes must be in the
-    /// same pose and space.
+    /// Gives every vertex weights from `body`. Where the mesh lies on the body it takes those of the closest point, and
+    /// elsewhere they are filled in smoothly, so that a skirt or a wide sleeve does not stick to the nearest limb. A limb
+    /// that only hangs beside the garment is passed over. Both meshes must be in the same pose and space.
     pub fn transfer_weights(&mut self, body: &Mesh) -> Result<()> {
         self.check()?;
         body.check()?;
@@ -47,17 +53,34 @@ impl Mesh {
         }
         let surface = Surface::weld(self);
         let nearest = Nearest::new(&body.positions, skin_under(&surface, body));
-        let copy = |sample: Sample| Influences::blend(&body.influences, sample.parts());
-        let mut weights: Vec<_> = surface.positions.iter().map(|&at| copy(nearest.sample(at, Vec3::ZERO))).collect();
-        for _ in 0..SMOOTHING_ROUNDS {
-            let smooth = |particle: u32| {
-                let ring = surface.rings.get(particle);
-                let own = (particle as usize, 1.0 + ring.len() as f32);
-                Influences::blend(&weights, ring.iter().flatten().map(|&other| (other as usize, 0.5)).chain([own]))
-            };
-            weights = (0..weights.len() as u32).map(smooth).collect();
+        let samples: Vec<Sample> = surface.positions.iter().map(|&at| nearest.sample(at, Vec3::ZERO)).collect();
+        let copies: Vec<_> = samples.iter().map(|own| Influences::blend(&body.influences, own.parts())).collect();
+        let is_matched = matches(&surface, &samples, body);
+        let known = copies.iter().zip(&is_matched).filter(|(_, is_matched)| **is_matched);
+        let joints = BTreeSet::from_iter(known.flat_map(|(own, _)| own.iter().map(|(joint, _)| joint)));
+        let (inpainting, mut weighted) = (Inpainting::new(&surface, &is_matched), vec![Vec::new(); copies.len()]);
+        for joint in joints {
+            let weight = |own: &Influences| own.iter().find(|part| part.0 == joint).map_or(0.0, |part| part.1);
+            let filled = inpainting.fill(copies.iter().map(weight).collect());
+            let heavy = weighted.iter_mut().zip(filled).filter(|(_, weight)| *weight >= LEAST_WEIGHT);
+            heavy.for_each(|(own, weight)| own.push((joint, weight)));
         }
+        let weights: Vec<_> = weighted.into_iter().map(Influences::usual).collect();
         self.influences = surface.particle_of.iter().map(|&particle| weights[particle as usize]).collect();
         Ok(())
     }
+}
+
+/// For each particle, whether it lies on the skin at its sample. A piece that does so nowhere counts as doing so
+/// everywhere.
+fn matches(garment: &Surface, samples: &[Sample], body: &Mesh) -> Vec<bool> {
+    let (low, high) = bounds(garment.positions.iter().copied());
+    let lies_on = |((sample, at), normal): ((&Sample, &Vec3), Vec3)| {
+        // A lining faces the other way, and so does a mesh that is wound backwards.
+        let cosine = doubled_area(sample.vertices, &body.positions).normalize_or_zero().dot(normal).abs();
+        sample.point(&body.positions).distance(*at) < MATCH_DISTANCE * low.distance(high) && cosine > MATCH_COSINE
+    };
+    let lying: Vec<bool> = samples.iter().zip(&garment.positions).zip(garment.normals()).map(lies_on).collect();
+    let held: BTreeSet<u32> = garment.piece_of.iter().zip(&lying).filter(|own| *own.1).map(|own| *own.0).collect();
+    lying.iter().zip(&garment.piece_of).map(|(lies, piece)| *lies || !held.contains(piece)).collect()
 }

@@ -12,6 +12,8 @@ mod surface;
 mod tetrahedra;
 mod vertex;
 mod winding;
+#[cfg(feature = "scene")]
+mod winding_number;
 
 pub(crate) use buckets::Buckets;
 pub(crate) use geodesic::{Geodesics, Reach};
@@ -24,6 +26,8 @@ pub(crate) use surface::Surface;
 pub(crate) use surface::components;
 pub use tetrahedra::TetMesh;
 pub use vertex::Vertex;
+#[cfg(feature = "scene")]
+pub(crate) use winding_number::Winding;
 
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 

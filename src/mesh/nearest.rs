@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::{bounds, doubled_area};
 
-const LEAF_SIZE: usize = 4;
+pub(super) const LEAF_SIZE: usize = 4;
 
 /// A point of a mesh, as a blend of three vertices.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,11 +49,11 @@ pub(crate) fn closest_weights(corners: [Vec3; 3], point: Vec3) -> Vec3 {
 }
 
 pub(crate) struct Nearest<'a> {
-    positions: &'a [Vec3],
+    pub(super) positions: &'a [Vec3],
     /// Ordered so that each node owns one run of them, split in the middle.
-    triangles: Vec<[u32; 3]>,
+    pub(super) triangles: Vec<[u32; 3]>,
     /// Node n has the children 2n + 1 and 2n + 2.
-    boxes: Vec<(Vec3, Vec3)>,
+    pub(super) boxes: Vec<(Vec3, Vec3)>,
 }
 
 impl<'a> Nearest<'a> {
@@ -100,6 +100,15 @@ impl<'a> Nearest<'a> {
                 && (side(a, b) + side(b, c) + side(c, a)).abs() == 3.0
         };
         self.overlapping(from.min(to), from.max(to)).into_iter().filter(pierced).count()
+    }
+
+    /// How often an edge of a surface passes through a triangle.
+    #[cfg(feature = "scene")]
+    pub fn crossings(&self, edged: &super::Surface) -> usize {
+        let (low, high) = bounds(edged.positions.iter().copied());
+        let is_near = low.cmple(self.boxes[0].1).all() && high.cmpge(self.boxes[0].0).all();
+        let edges = edged.edges.iter().take_while(|_| is_near);
+        edges.map(|edge| self.piercings(edge.ends.map(|end| edged.position(end)))).sum()
     }
 
     /// Whether most of six rays from the point leave through more faces than they enter by, or fewer. A small hole
@@ -166,6 +175,12 @@ impl<'a> Nearest<'a> {
             }
         }
         found
+    }
+
+    /// From a point to the surface.
+    #[cfg(feature = "scene")]
+    pub fn distance(&self, point: Vec3) -> f32 {
+        self.sample(point, Vec3::ZERO).point(self.positions).distance(point)
     }
 
     /// The closest point. A triangle that looks away from `facing` counts as twice as far; pass zero for none.

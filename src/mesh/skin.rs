@@ -13,6 +13,14 @@ pub struct Influences {
     is_cut: bool,
 }
 
+#[cfg(feature = "scene")]
+impl super::Mesh {
+    /// Its positions in a pose. It must have weights.
+    pub(crate) fn skinned(&self, joints: &[glam::Mat4]) -> Vec<glam::Vec3> {
+        self.positions.iter().zip(&self.influences).map(|(&at, own)| own.matrix(joints).transform_point3(at)).collect()
+    }
+}
+
 impl Influences {
     /// The most joints for one vertex. A mesh pays on the GPU only for as many as it uses.
     pub const MAX: usize = 32;
@@ -21,6 +29,11 @@ impl Influences {
     /// left out. So are the lightest past [`MAX`](Self::MAX), of which the mesh's [report](super::Mesh::report) warns.
     pub fn new(weighted: impl IntoIterator<Item = (u16, f32)>) -> Self {
         Self::heaviest(weighted, Self::MAX)
+    }
+
+    /// With no more than a mesh usually has.
+    pub(crate) fn usual(weighted: impl IntoIterator<Item = (u16, f32)>) -> Self {
+        Self { is_cut: false, ..Self::heaviest(weighted, USUAL_COUNT) }
     }
 
     fn heaviest(weighted: impl IntoIterator<Item = (u16, f32)>, most: usize) -> Self {

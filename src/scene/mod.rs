@@ -19,7 +19,7 @@ pub use file::{Knob, Setting};
 pub use gallery::gallery;
 pub use gpu::Gpu;
 pub use objects::SceneCloth;
-pub use play::{Overlay, Playback, Stage, Strain};
+pub use play::{Faults, Loop, Overlay, Playback, Stage, Strain};
 #[cfg(feature = "train")]
 pub use train::{Losses, Trainer};
 pub use unity::{import_unity, import_unity_with};

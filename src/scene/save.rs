@@ -55,7 +55,7 @@ impl VisitMut for Rebase {
         let names_file = |text: &str| match key.get() {
             "mesh" | "surface" | "neural" | "pattern" | "file" | "proxy" | "texture" => !text.starts_with(BUILTIN),
             "curve" => is_mesh_file(Path::new(text)),
-            "animation" | "clips" => extension(Path::new(text)) == "bvh",
+            "animation" | "clips" | "clip" => extension(Path::new(text)) == "bvh",
             _ => false,
         };
         let values: Vec<&mut Value> = match item.as_value_mut() {

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::Solver;
 use super::arena::Arena;
-use super::cloth::{Cloth, SKINNED, pack_attachments, pack_islands};
+use super::cloth::{Cloth, Follower, SKINNED, can_lead, pack_attachments, pack_islands};
 use super::collision::{pack_group, pack_partners};
 use super::journal::{Entry, Note};
 use super::kernels::Features;
@@ -28,6 +28,8 @@ pub(crate) struct StepInputs {
     /// These follow `inputs`. They are most of the bytes, so they go from their skeletons straight to the staging buffer.
     pub poses: Vec<Pose>,
     pose_elements: u32,
+    /// Of every page. Until a page is packed, its places count from the first of its poses.
+    pub followers: Vec<Follower>,
 }
 
 /// The first `count` joints of a skeleton, at the start or the end of the step.
@@ -43,6 +45,16 @@ impl Pose {
             bytemuck::cast_slice(&if self.at_start { skeleton.last() } else { &skeleton.joints }[..self.count])
         })
     }
+}
+
+/// A bone cloth that some garment follows, as the step finds it.
+pub(crate) struct Bones {
+    key: Key,
+    skeleton: Key,
+    joint_count: usize,
+    /// Whether its joints have been written, and whether they are written before its followers are stepped.
+    are_posed: bool,
+    lead: bool,
 }
 
 impl StepInputs {
@@ -62,12 +74,24 @@ impl StepInputs {
     }
 
     /// Call once `inputs` is complete.
-    fn place_poses(&mut self) {
+    fn place_poses(&mut self, page: usize) {
         let first = self.inputs.len() as u32;
+        let own = self.followers.iter_mut().filter(|follower| follower.page == page);
+        own.flat_map(|follower| follower.joints_at.iter_mut().flatten()).for_each(|at| *at += first);
         for record in &mut self.records {
             (record.inputs.joints_at, record.inputs.start_joints_at) =
                 (first + record.inputs.joints_at, first + record.inputs.start_joints_at);
         }
+    }
+
+    /// Gives a cloth poses of its own, for its bones to write over. Those may have yet to be posed.
+    fn follow(&mut self, cloth: &Cloth, bones: &Bones, record: &mut ClothRecord) {
+        let mut pose = |at_start| self.push_pose(Pose { skeleton: bones.skeleton, at_start, count: bones.joint_count });
+        let has_start = record.motion.blend > 0.0 && !Flags::from_bits_retain(record.flags).contains(Flags::LEAPS);
+        let (start, end) = (has_start.then(|| pose(true)), pose(false));
+        (record.inputs.start_joints_at, record.inputs.joints_at) = (start.unwrap_or(end), end);
+        let joints_at = [start.filter(|_| bones.are_posed), Some(end).filter(|_| bones.are_posed || bones.lead)];
+        self.followers.push(Follower { bones: bones.key, page: cloth.allocation.page, joints_at });
     }
 
     /// Adds what the cloth reads from `inputs`, and notes in the record where it is.
@@ -116,6 +140,18 @@ fn skeleton_of<'a>(cloth: &Cloth, skeletons: &'a mut Arena<Skeleton>) -> Result<
 }
 
 impl Solver {
+    /// Call before any page is packed.
+    pub(super) fn followed_bones(&self) -> Vec<Bones> {
+        let bones = |follower: &Cloth| {
+            let (key, skeleton) = (follower.setup.follows?, follower.setup.skin.skeleton()?);
+            let cloth = self.cloths.get(key).ok().filter(|own| own.setup.skin.skeleton() == Some(skeleton))?;
+            let joint_count = self.skeletons.get(skeleton).ok()?.joints.len();
+            let lead = can_lead(cloth.allocation.planned.plan.features);
+            Some(Bones { key, skeleton, joint_count, are_posed: !cloth.pending.contains(Flags::RESET), lead })
+        };
+        self.cloths.values().filter_map(bones).collect()
+    }
+
     /// Fills [`StepInputs`] for one page.
     pub(super) fn pack(
         &mut self,
@@ -123,8 +159,9 @@ impl Solver {
         encoder: &mut wgpu::CommandEncoder,
         dt: f32,
         entry: &mut Entry,
+        followed: &[Bones],
     ) -> Result<()> {
-        let (page, packed) = (&mut self.pages[page], &mut self.step_inputs);
+        let (index, page, packed) = (page, &mut self.pages[page], &mut self.step_inputs);
         packed.stamp += 1;
         packed.records.clear();
         packed.inputs.clear();
@@ -143,8 +180,11 @@ impl Solver {
             for &key in &batch.members {
                 let cloth = self.cloths.get_mut(key)?;
                 let skeleton = skeleton_of(cloth, &mut self.skeletons)?;
-                let posed =
-                    dt > 0.0 && !cloth.setup.params.paused && skeleton.as_ref().is_some_and(|skeleton| skeleton.moved);
+                let is_own = |bones: &&Bones| cloth.setup.skin.skeleton() == Some(bones.skeleton);
+                let bones =
+                    cloth.setup.follows.and_then(|key| followed.iter().filter(is_own).find(|own| own.key == key));
+                let moved = bones.is_some() || skeleton.as_ref().is_some_and(|skeleton| skeleton.moved);
+                let posed = dt > 0.0 && !cloth.setup.params.paused && moved;
                 let motion = cloth.motion;
                 let mut record = cloth.allocation.record;
                 let posed_in = cloth.take_leap(dt, &mut record.leap);
@@ -171,6 +211,7 @@ impl Solver {
                 (record.inputs.winds_at, record.inputs.wind_count) = (winds_at, self.area_winds.len() as u32);
                 record.air.top_speed += area_speed;
                 packed.add_inputs(cloth, skeleton, &mut record);
+                bones.into_iter().for_each(|bones| packed.follow(cloth, bones, &mut record));
                 if let Skin::Positions { buffer, offset, stride } = &cloth.setup.skin {
                     let (to, size) = (
                         page.scratch.bytes(cloth.allocation.span(&SKINNED).start),
@@ -192,7 +233,7 @@ impl Solver {
         page.attachment_passes =
             pack_attachments(&self.attachments, &attached, &mut packed.records, &mut packed.inputs);
         pack_islands(&mut self.cloths, &self.attachments, &tied, &mut packed.records, &mut packed.inputs)?;
-        packed.place_poses();
+        packed.place_poses(index);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Records one step: uploads its inputs, then dispatches every batch.
 
 use super::Solver;
-use super::cloth::{Cloth, MIN_STEP};
+use super::cloth::{Cloth, MIN_STEP, can_lead};
 use super::inputs::StepInputs;
 use super::journal::Entry;
 use super::records::Flags;
@@ -10,6 +10,15 @@ use crate::error::{Result, check_range, invalid};
 use crate::gpu::Receipt;
 
 const PHASES: [Phase; 3] = [Phase::Prepare, Phase::Solve, Phase::Output];
+
+/// Which batches a pass is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wave {
+    All,
+    /// Where garments follow bone cloth, that goes first, with the meshes.
+    Bones,
+    Rest,
+}
 
 /// What a step recorded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,12 +45,13 @@ impl Solver {
         let mut stats = self.upload(encoder, dt)?;
         let mut pass = encoder
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("drapery.step"), timestamp_writes: None });
-        stats.dispatches = PHASES.into_iter().map(|phase| self.dispatch(&mut pass, phase)).sum();
+        stats.dispatches +=
+            PHASES.into_iter().map(|phase| self.dispatch(&mut pass, self.last_wave(), phase)).sum::<u32>();
         Ok(stats)
     }
 
     /// As [`step`](Self::step), and writes a timestamp before and after each of the [`STAGES`](Self::STAGES), from the
-    /// start of `queries`.
+    /// start of `queries`. Where a garment [follows bones](Self::follow_bones), bone cloth is stepped before the first.
     pub fn step_timed(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -60,7 +70,7 @@ impl Solver {
             });
             let mut pass =
                 encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes });
-            let dispatches = self.dispatch(&mut pass, phase);
+            let dispatches = self.dispatch(&mut pass, self.last_wave(), phase);
             self.filler.iter().filter(|_| dispatches == 0).for_each(|filler| filler.dispatch(&mut pass));
             stats.dispatches += dispatches;
         }
@@ -80,7 +90,25 @@ impl Solver {
             receipt.void();
         }
         self.journal.push(receipt, entry);
-        stats
+        stats.map(|stats| StepStats { dispatches: self.step_bones(encoder), ..stats })
+    }
+
+    fn last_wave(&self) -> Wave {
+        if self.step_inputs.followers.is_empty() { Wave::All } else { Wave::Rest }
+    }
+
+    /// Steps bone cloth, if any garment follows some. Returns the number of dispatches.
+    fn step_bones(&self, encoder: &mut wgpu::CommandEncoder) -> u32 {
+        if self.last_wave() == Wave::All {
+            return 0;
+        }
+        self.hand_on_joints(encoder, 0);
+        let mut pass = encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("drapery.bones"), timestamp_writes: None });
+        let dispatches = PHASES.into_iter().map(|phase| self.dispatch(&mut pass, Wave::Bones, phase)).sum();
+        drop(pass);
+        self.hand_on_joints(encoder, 1);
+        dispatches
     }
 
     fn upload_inputs(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32, entry: &mut Entry) -> Result<StepStats> {
@@ -91,8 +119,10 @@ impl Solver {
             self.meshes.stored.values_mut().for_each(|mesh| mesh.fresh = true);
         }
         let mut stats = StepStats { uploaded_bytes, ..StepStats::default() };
+        let followed = self.followed_bones();
+        self.step_inputs.followers.clear();
         for index in 0..self.pages.len() {
-            self.pack(index, encoder, dt, entry)?;
+            self.pack(index, encoder, dt, entry, &followed)?;
             let (page, StepInputs { records, inputs, poses, .. }) = (&mut self.pages[index], &self.step_inputs);
             if !records.is_empty() {
                 let runs = [
@@ -129,9 +159,9 @@ impl Solver {
     }
 
     /// Returns the number of dispatches.
-    fn dispatch(&self, pass: &mut wgpu::ComputePass, phase: Phase) -> u32 {
+    fn dispatch(&self, pass: &mut wgpu::ComputePass, wave: Wave, phase: Phase) -> u32 {
         let (mut count, mut last) = (0, None);
-        self.launches(phase, &mut |launch| {
+        self.launches(wave, phase, &mut |launch| {
             launch.record(pass, last.as_ref());
             (count, last) = (count + 1, Some(launch));
         });
@@ -139,14 +169,15 @@ impl Solver {
     }
 
     /// Gives every dispatch of a phase, in order.
-    fn launches<'a>(&'a self, phase: Phase, sink: &mut dyn FnMut(Launch<'a>)) {
-        if phase == Phase::Prepare {
+    fn launches<'a>(&'a self, wave: Wave, phase: Phase, sink: &mut dyn FnMut(Launch<'a>)) {
+        if phase == Phase::Prepare && wave != Wave::Rest {
             self.meshes.launches(sink);
         }
         for page in &self.pages {
             let mut run = |phase: Phase, round: u32| {
+                let due = page.batches.iter().zip(0..).filter(|(batch, _)| round == 0 || round < batch.extent.rounds);
                 for (batch, number) in
-                    page.batches.iter().zip(0..).filter(|(batch, _)| round == 0 || round < batch.extent.rounds)
+                    due.filter(|(batch, _)| wave == Wave::All || can_lead(batch.plan.features) == (wave == Wave::Bones))
                 {
                     batch.calls(phase, round, |kernel, pipeline, groups, [substep, part, iteration]| {
                         let offsets =
@@ -182,7 +213,9 @@ impl Solver {
         mut record: impl FnMut(&mut wgpu::CommandEncoder, Launch),
     ) -> Result<()> {
         self.upload(encoder, dt)?;
-        PHASES.into_iter().for_each(|phase| self.launches(phase, &mut |launch| record(encoder, launch)));
+        PHASES
+            .into_iter()
+            .for_each(|phase| self.launches(self.last_wave(), phase, &mut |launch| record(encoder, launch)));
         Ok(())
     }
 }

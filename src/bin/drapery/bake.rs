@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use drapery::formats::{CacheObject, CacheWriter, write_file};
+use drapery::scene::{Loop, Scene};
 use drapery::{StepStats, Vertex};
-use serde_json::json;
 
+use crate::report::Report;
 use crate::run::{Run, SceneArgs, check_health, progress, require_extension};
 
 /// Frames that the GPU may run ahead of the writer.
@@ -23,95 +23,89 @@ pub struct BakeArgs {
     /// the name, every frame)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Write this object alone, instead of every cloth, solid and rope
+    /// Write this object alone, instead of every cloth, solid and rope. Repeat it for several, in that order
     #[arg(long, value_name = "NAME")]
-    only: Option<String>,
+    only: Vec<String>,
+    /// Begin the cache at this frame; those before it are simulated, but not written
+    #[arg(long, value_name = "FRAME", default_value_t = 0)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(Scene::MAX_FRAMES)))]
+    start: u32,
+    /// Make the last pose lead into the first, and keep what travels in place
+    #[arg(long = "loop")]
+    loops: bool,
     /// Also write figures about the run
     #[arg(long, value_name = "FILE.json")]
     report: Option<PathBuf>,
 }
 
+/// Places among the scene's objects.
+fn chosen_objects(scene: &Scene, only: &[String]) -> Result<Vec<usize>> {
+    let mut chosen = Vec::new();
+    for name in only {
+        let object = scene.find(name)?;
+        ensure!(!chosen.contains(&object), "`--only {name}` is given twice; name each object once");
+        chosen.push(object);
+    }
+    let everything = if scene.cloths().is_empty() { scene.objects().count() } else { scene.cloths().len() };
+    Ok(if only.is_empty() { (0..everything).collect() } else { chosen })
+}
+
 pub fn run(args: &BakeArgs, adapter: Option<&str>) -> Result<()> {
     args.report.iter().try_for_each(|report| require_extension(report, "json", "a report"))?;
     let (scene, frames) = args.scene.open()?;
-    let mut outputs = CacheWriter::paths(&args.output, frames as usize + 1);
+    let (chosen, mut outputs) =
+        (chosen_objects(&scene, &args.only)?, CacheWriter::paths(&args.output, frames as usize + 1));
     outputs.extend(args.report.clone());
     let mut run = Run::start(scene, frames, &outputs, adapter)?;
     let scene = run.playback.scene().clone();
-    let everything = 0..if scene.cloths().is_empty() { scene.objects().count() } else { scene.cloths().len() };
-    let chosen =
-        args.only.as_ref().map(|name| scene.find(name)).transpose()?.map_or(everything, |object| object..object + 1);
     let objects: Vec<_> = scene.objects().map(|(name, file)| CacheObject::new(name, file)).collect();
-    let mut writer = CacheWriter::create(&args.output, &objects[chosen.clone()], run.frames as usize + 1, scene.fps())?;
-    let cloths: Vec<_> = chosen.clone().filter_map(|object| run.playback.handle(object)).collect();
+    let objects: Vec<_> = chosen.iter().map(|&object| objects[object]).collect();
+    let mut writer = CacheWriter::create(&args.output, &objects, frames as usize + 1, scene.fps())?;
+    let cloths: Vec<_> = chosen.iter().filter_map(|&object| run.playback.handle(object)).collect();
+    let mut looping = args.loops.then(|| Loop::new(&scene, &chosen, args.start, frames));
+    looping.iter().for_each(|own| crate::warn(&own.warnings()));
+    let last = looping.as_ref().map_or(args.start + frames, Loop::last_frame);
 
-    let (started, bar) = (Instant::now(), progress(u64::from(run.frames) + 1, "baking"));
+    let (mut report, bar) =
+        (args.report.as_ref().map(|_| Report::new(&scene)), progress(u64::from(last) + 1, "baking"));
     let (mut waiting, mut stats) = (VecDeque::new(), StepStats::default());
-    for frame in 0..=run.frames {
+    for frame in 0..=last {
         let (recorded, submission) = run.gpu.clone().submit(|encoder| {
             let health;
             (stats, health) = run.advance(encoder, frame)?;
             run.playback.solver_mut().read_vertices(encoder, &cloths).map(|readback| (health, readback))
         });
         let characters: Vec<Option<Vec<Vertex>>> =
-            chosen.clone().map(|object| run.playback.posed_vertices(object)).collect();
-        waiting.push_back((recorded?, submission, characters));
-        let ahead = if frame == run.frames { 0 } else { FRAMES_AHEAD };
-        for ((health, readback), submission, characters) in waiting.drain(..waiting.len().saturating_sub(ahead)) {
+            chosen.iter().map(|&object| run.playback.posed_vertices(object)).collect();
+        waiting.push_back((frame, recorded?, submission, characters));
+        let ahead = if frame == last { 0 } else { FRAMES_AHEAD };
+        for (frame, (health, readback), submission, characters) in waiting.drain(..waiting.len().saturating_sub(ahead))
+        {
             run.check(health, &submission)?;
             let mut simulated = readback.wait_for(Some(submission))?.into_iter();
-            let mut pose: Vec<_> =
-                characters.into_iter().filter_map(|posed| posed.or_else(|| simulated.next())).collect();
-            pose.iter_mut().flatten().for_each(|vertex| vertex.position /= scene.cache_unit());
-            writer.add(&pose)?;
+            let pose: Vec<_> = characters.into_iter().filter_map(|posed| posed.or_else(|| simulated.next())).collect();
+            let pose = match &mut looping {
+                Some(looping) => looping.pose(frame, pose),
+                None => (frame >= args.start).then_some(pose),
+            };
+            if let Some(mut pose) = pose {
+                pose.iter_mut().flatten().for_each(|vertex| vertex.position /= scene.cache_unit());
+                writer.add(&pose)?;
+            }
             bar.inc(1);
+        }
+        if let Some(report) = report.as_mut().filter(|_| frame + frames >= last) {
+            report.measure(&mut run, frame)?;
         }
     }
     drop(bar);
-    let seconds = started.elapsed().as_secs_f64();
-    let report =
-        args.report.as_ref().map(|path| report(&mut run, stats, seconds).map(|report| (path, report))).transpose()?;
+    let report = report.map(|report| report.finish(&mut run, stats)).transpose()?;
     check_health()?;
     writer.finish()?;
-    if let Some((path, report)) = report {
+    if let Some((path, report)) = args.report.as_ref().zip(report) {
         write_file(path, format!("{report:#}\n").as_bytes())?;
     }
     // A sequence is not written under the name that stands for it.
-    let count = if outputs[0] == args.output { 1 } else { run.frames as usize + 1 };
+    let count = if outputs[0] == args.output { 1 } else { frames as usize + 1 };
     outputs.iter().take(count).try_for_each(|path| crate::print(path.display()))
-}
-
-fn report(run: &mut Run, stats: StepStats, seconds: f64) -> Result<serde_json::Value> {
-    let (ids, playback) = (&run.playback.cloths().to_vec(), &mut run.playback);
-    let (poses, statuses) = run
-        .gpu
-        .submit(|encoder| {
-            (playback.solver_mut().read_vertices(encoder, ids), playback.solver_mut().read_status(encoder, ids))
-        })
-        .0;
-    let (poses, statuses) = (poses?.wait()?, statuses?.wait()?);
-    let figures = |(index, cloth): (usize, &drapery::scene::SceneCloth)| {
-        let strain = playback.strain(index, &poses[index]);
-        Ok(json!({
-            "name": cloth.name,
-            "vertices": cloth.file.vertex_count,
-            "particles": cloth.shape.particle_count(),
-            "frequency": playback.solver().frequency(ids[index])?,
-            "strain_mean": strain.mean,
-            "strain_max": strain.max,
-            "asleep": statuses[index].asleep, "recoveries": statuses[index].recoveries,
-            "full_contact_lists": statuses[index].full_contact_lists,
-        }))
-    };
-    Ok(json!({
-        "adapter": run.gpu.name(),
-        "frames": run.frames,
-        "fps": playback.scene().fps(),
-        "seconds": seconds,
-        "substeps": stats.substeps,
-        "dispatches": stats.dispatches,
-        "gpu_bytes": playback.solver().gpu_bytes(),
-        "cloths": playback.scene().cloths().iter().enumerate().map(figures).collect::<Result<Vec<_>>>()?,
-        "warnings": playback.scene().warnings(),
-    }))
 }

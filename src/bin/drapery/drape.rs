@@ -144,7 +144,7 @@ pub fn run(args: &DrapeArgs, adapter: Option<&str>) -> Result<()> {
         .transpose()?;
     let cloth = run.playback.cloths()[GARMENT];
     let has_settled = settle(&mut run, cloth, args.frames)?;
-    let pose = run.gpu.submit(|encoder| run.playback.solver_mut().read_vertices(encoder, &[cloth])).0?.wait()?;
+    let pose = run.read_cloths()?;
     let fallen = run.playback.fallen_pieces(GARMENT, &pose[0], BODY);
     ensure!(
         fallen == 0,

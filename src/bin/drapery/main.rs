@@ -6,6 +6,7 @@ mod drape;
 mod fill;
 mod inspect;
 mod render;
+mod report;
 mod run;
 mod train;
 #[cfg(feature = "viewer")]

@@ -80,8 +80,7 @@ fn picture(
     overlays: &[String],
     opening: Option<&View>,
 ) -> Result<Picture> {
-    let (ids, playback) = (&run.playback.cloths().to_vec(), &mut run.playback);
-    let cloths = run.gpu.submit(|encoder| playback.solver_mut().read_vertices(encoder, ids)).0?.wait()?;
+    let (cloths, playback) = (run.read_cloths()?, &run.playback);
     let mut view = opening.cloned().unwrap_or_else(|| playback.view(&cloths));
     if opening.is_some() {
         view.camera.eye += playback.camera_travel();

@@ -9,7 +9,7 @@ use clap::Args;
 use drapery::formats::{abandon_outputs, check_outputs, extension};
 use drapery::scene::{Gpu, Playback, Scene};
 use drapery::wgpu;
-use drapery::{ClothId, ClothStatus, Model, Readback, Solver, StepStats};
+use drapery::{ClothId, ClothStatus, Model, Readback, Solver, StepStats, Vertex};
 use indicatif::{ProgressBar, ProgressStyle};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -97,6 +97,14 @@ pub fn progress(steps: u64, label: &str) -> ProgressBar {
         .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
+/// Moves a bar, when told how many steps are done and of how many.
+pub fn follow(bar: &ProgressBar) -> impl FnMut(u32, u32) {
+    |done, steps| {
+        bar.set_length(steps.into());
+        bar.set_position(done.into());
+    }
+}
+
 pub fn require_extension(output: &Path, wanted: &str, what: &str) -> Result<()> {
     ensure!(extension(output) == wanted, "{}: is no name for {what}; end it in .{wanted}", output.display());
     Ok(())
@@ -142,7 +150,9 @@ impl Run {
         ctrlc::set_handler(stop)?;
         check_outputs(outputs, &scene.inputs())?;
         let (gpu, dt) = (open_gpu(adapter)?, scene.fps().recip());
-        let playback = Playback::new(scene, &gpu.device, &gpu.queue)?;
+        let bar = progress(0, "pre-roll");
+        let playback = Playback::with_progress(scene, &gpu.device, &gpu.queue, follow(&bar))?;
+        drop(bar);
         crate::warn(playback.scene().warnings());
         for (cloth, &id) in playback.scene().cloths().iter().zip(playback.cloths()) {
             describe(playback.solver(), id, &cloth.name)?;
@@ -158,6 +168,12 @@ impl Run {
         let (objects, ids): (_, Vec<_>) =
             objects.filter_map(|object| Some((object, self.playback.handle(object)?))).unzip();
         Ok((stats, Health { frame, objects, statuses: self.playback.solver_mut().read_status(encoder, &ids)? }))
+    }
+
+    /// The vertices of every cloth, solid and rope now.
+    pub fn read_cloths(&mut self) -> Result<Vec<Vec<Vertex>>> {
+        let ids = self.playback.cloths().to_vec();
+        Ok(self.gpu.submit(|encoder| self.playback.solver_mut().read_vertices(encoder, &ids)).0?.wait()?)
     }
 
     /// Waits for a frame. Fails if anything broke down in it, since that then jumps back to its pose.

@@ -42,6 +42,6 @@ impl PinTimes {
 
     /// `None` while it has no hold.
     pub fn strength_at(&self, time: f64) -> Option<f32> {
-        (self.from..self.until).contains(&time).then(|| self.keyed.at(time).unwrap_or(self.strength))
+        (self.from..self.until).contains(&time.max(0.0)).then(|| self.keyed.at(time).unwrap_or(self.strength))
     }
 }

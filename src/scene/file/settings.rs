@@ -18,6 +18,8 @@ const CAMERA_KEYS: [&str; 3] = ["eye", "target", "fov"];
 /// From a camera's target to its eye.
 const USUAL_OUTLOOK: Vec3 = Vec3::new(2.0, 1.0, 3.0);
 pub(crate) const MAX_FRAMES: u32 = 10_000_000;
+/// Seconds.
+const MAX_PREROLL: f64 = 60.0;
 pub(crate) const TRAIN_KEYS: [&str; 12] = [
     "cloth",
     "clips",
@@ -44,6 +46,8 @@ pub(crate) enum Ground {
 pub(crate) struct Settings {
     pub fps: f64,
     pub frames: u32,
+    /// Seconds.
+    pub preroll: f64,
     /// With no wind. These are as they are set, and have their keys beside them.
     pub world: Environment,
     pub keyed_world: Keyed<Environment>,
@@ -72,6 +76,7 @@ impl Settings {
             "version",
             "fps",
             "frames",
+            "preroll",
             "ground",
             "solver",
             "cloth",
@@ -110,6 +115,7 @@ impl Settings {
         Ok(Self {
             fps: root.read("fps", |node| node.within(0.1, 10_000.0))?.unwrap_or(60.0),
             frames: root.read("frames", frames)?.unwrap_or(240),
+            preroll: root.read("preroll", |node| node.within(0.0, MAX_PREROLL))?.unwrap_or(0.0),
             pins: objects
                 .iter()
                 .map(|own| own.parts_of("pins").iter().map(PinTimes::read).collect())

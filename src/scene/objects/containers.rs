@@ -34,7 +34,7 @@ struct Vessel<'a> {
 impl<'a> Vessel<'a> {
     fn new(mesh: &'a Mesh) -> Self {
         let surface = Surface::weld_across_objects(mesh);
-        Self { mesh, shells: Shells::new(surface.wound_alike(mesh).triangles(), &surface, &mesh.positions), surface }
+        Self { mesh, shells: Shells::of_body(mesh, &surface, &mesh.positions), surface }
     }
 
     fn is_closed(&self, shell: &Shell) -> bool {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use super::assets::{Assets, Source};
-use super::character::choose_clip;
-use crate::animation::{Playing, Rig};
+use super::character::read_cues;
+use crate::animation::{Cue, Playing, Travel};
 use crate::cook::ColliderMesh;
 use crate::formats::MeshFile;
 use crate::mesh::Vertex;
@@ -24,23 +24,25 @@ pub(crate) struct SceneMeshCollider {
     /// A point of each cloth that it holds, in the mesh's space.
     pub open_air: Vec<Vec3>,
     pub playing: Playing,
+    travel: Travel,
     /// The matrix of its `scale`, which the file's joints do not know of.
     scaling: Mat4,
 }
 
-/// The clip that it names, or else its file's only one.
-fn clip_of(node: &Node, name: &str, rig: &mut Rig, assets: &mut Assets) -> Parsed<Option<usize>> {
+/// The clips that it names, or else its file's only one.
+fn cues_of(node: &Node, name: &str, file: &mut MeshFile, assets: &mut Assets) -> Parsed<Vec<Cue>> {
+    let rig = &mut file.rig;
     match node.get("animation") {
-        Some(Node { data: Data::Flag(false), .. }) => Ok(None),
-        Some(animation) => choose_clip(animation, rig, assets).map(Some),
+        Some(Node { data: Data::Flag(false), .. }) => Ok(Vec::new()),
+        Some(animation) => read_cues(animation, rig, &file.mesh, assets),
         None if rig.clips.len() > 1 => {
             let (count, first) = (rig.clips.len(), &rig.clips[0].name);
             let question = format!(
                 "{name} has {count} clips, so say which to play, as in `animation = \"{first}\"`; or `animation = false`"
             );
-            node.object_to(question, &mut assets.warnings).map(|()| None)
+            node.object_to(question, &mut assets.warnings).map(|()| Vec::new())
         }
-        None => Ok((rig.clips.len() == 1).then_some(0)),
+        None => Ok((0..rig.clips.len()).map(|clip| Cue { clip, seconds: None, blend: 0.0, loops: true }).collect()),
     }
 }
 
@@ -51,19 +53,19 @@ impl SceneMeshCollider {
         let read = |(collider, node): (usize, &Node)| {
             let Source { part: mut file, whole, groups } = assets.source(node.require("mesh")?)?;
             let name = node.read("name", Node::text)?.map_or(format!("collider{collider}"), String::from);
-            let clip = clip_of(node, &name, &mut file.rig, assets)?;
-            if clip.is_none() {
+            let cues = cues_of(node, &name, &mut file, assets)?;
+            if cues.is_empty() {
                 file.mesh.influences.clear();
             }
-            let playing = Playing::new(&file.rig, clip, 1.0, &file.mesh);
+            let playing = Playing::new(&file.rig, &cues, 1.0, &file.mesh);
             let scale = node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE);
             let scaling = Mat4::from_scale(scale);
             file.mesh.transform(scaling);
             ColliderMesh::check(&file.mesh).map_err(|error| node.blame(error))?;
             assets.warn_of_placement(node, &name, &file)?;
-            let key = (Arc::as_ptr(&whole), groups, scale.to_array().map(f32::to_bits), clip.map(|_| collider));
+            let key = (Arc::as_ptr(&whole), groups, scale.to_array().map(f32::to_bits), cues.first().map(|_| collider));
             let file = known.entry(key).or_insert_with(|| Arc::new(file)).clone();
-            Ok(Self { name, file, collider, open_air: Vec::new(), playing, scaling })
+            Ok(Self { name, file, collider, open_air: Vec::new(), travel: playing.travel(), playing, scaling })
         };
         colliders.iter().enumerate().filter(|(_, node)| node.get("mesh").is_some()).map(read).collect()
     }
@@ -75,8 +77,10 @@ impl SceneMeshCollider {
 
     /// `None` if it plays no clip.
     pub fn joints(&self, time: f64) -> Option<Vec<Mat4>> {
-        self.playing.clip?;
-        let travelled = Mat4::from_translation(self.playing.travel * self.playing.rounds(time) as f32);
+        if self.playing.is_still() {
+            return None;
+        }
+        let travelled = Mat4::from_translation(self.travel.at(time).as_vec3());
         let (outer, inner) = (self.scaling * travelled, self.scaling.inverse());
         Some(
             self.playing.joints_in_place(&self.file.rig, time).into_iter().map(|joint| outer * joint * inner).collect(),

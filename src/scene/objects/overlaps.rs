@@ -1,11 +1,13 @@
-//! Warns of cloth that starts through itself, its partners or a mesh collider.
+//! Warns of cloth that starts through itself, its partners, its wearer or a mesh collider.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 
+use super::SceneCloth;
 use super::containers::oriented_triangles;
+use crate::cook::Shells;
 use crate::desc::SelfCollision;
 use crate::mesh::{Mesh, Nearest, Surface, bounds, doubled_area};
 use crate::scene::Scene;
@@ -22,21 +24,25 @@ fn are_near(a: (Vec3, Vec3), b: (Vec3, Vec3)) -> bool {
     (a.0 - b.1).max(b.0 - a.1).max_element() <= INSIDE.end
 }
 
-/// The edges of `edged` that pass through a triangle of `faced`.
-fn crossings(edged: &Surface, faced: &Nearest) -> usize {
-    edged.edges.iter().map(|edge| faced.piercings(edge.ends.map(|end| edged.position(end)))).sum()
+/// Of each point that is inside a body, how far, m. `place` puts the body in the world.
+fn depths_in(points: &[Vec3], body: &Mesh, place: Transform, tree: &Nearest) -> Vec<f32> {
+    let unplace = place.inverse();
+    let depth = |point: Vec3| {
+        let closest = tree.sample(point, Vec3::ZERO);
+        let offset = closest.point(&body.positions) - point;
+        let is_behind = offset.dot(doubled_area(closest.vertices, &body.positions).normalize_or_zero());
+        Some(offset.length() * place.scale.abs())
+            .filter(|depth| INSIDE.contains(depth) && is_behind > 0.5 * offset.length())
+    };
+    points.iter().map(|&point| unplace.apply(point)).filter_map(depth).collect()
 }
 
-/// `place` puts the body in the world.
-fn count_inside(points: &[Vec3], body: &Mesh, place: Transform, tree: &Nearest) -> usize {
-    let unplace = place.inverse();
-    let inside = |point: &Vec3| {
-        let closest = tree.sample(*point, Vec3::ZERO);
-        let offset = closest.point(&body.positions) - *point;
-        INSIDE.contains(&(offset.length() * place.scale.abs()))
-            && offset.dot(doubled_area(closest.vertices, &body.positions).normalize_or_zero()) > 0.5 * offset.length()
-    };
-    points.iter().map(|&point| unplace.apply(point)).filter(inside).count()
+fn depth_warning(cloth: &str, body: &str, depths: &[f32], fix: &str) -> Option<String> {
+    let (count, deepest) = (depths.len(), depths.iter().copied().reduce(f32::max)? * 1e3);
+    Some(format!(
+        "{cloth} starts with {count} vertex(es) inside {body}, up to {deepest:.0} mm deep; those that are free are \
+         moved out{fix}"
+    ))
 }
 
 impl Scene {
@@ -48,8 +54,45 @@ impl Scene {
         (surface, extent)
     }
 
+    /// Whether one of the scene's colliders is there for a cloth.
+    pub(crate) fn meets(&self, cloth: usize, collider: usize) -> bool {
+        match self.settings.colliders[collider].owner {
+            Owner::World => true,
+            Owner::Cloth(own) => own == cloth,
+            Owner::Character(wearer, _) => self.cloths[cloth].character == Some(wearer),
+        }
+    }
+
+    /// Each sheet that a character wears in a pose, with the depths of its vertices that are inside the body, m.
+    pub(crate) fn depths_in_wearer(&self, wearer: usize, joints: &[Mat4]) -> Vec<(usize, Vec<f32>)> {
+        let character = &self.characters[wearer];
+        let is_worn = |cloth: &SceneCloth| cloth.character == Some(wearer) && cloth.shape.geometry.body.is_sheet();
+        if !character.collides() || !self.cloths.iter().any(is_worn) {
+            return Vec::new();
+        }
+        let (body, scale) = (character.firm_body(), character.track.at(0.0).scale.abs());
+        let positions = body.skinned(joints);
+        let shells = Shells::of_body(&body, &Surface::weld_across_objects(&body), &positions);
+        let depths = |cloth: &SceneCloth| {
+            let own = cloth.file.mesh.skinned(joints).into_iter().take(cloth.file.vertex_count);
+            own.map(|at| shells.depth(at) * scale).filter(|&depth| depth > INSIDE.start).collect()
+        };
+        self.cloths
+            .iter()
+            .enumerate()
+            .filter(|(_, own)| is_worn(own))
+            .map(|(index, own)| (index, depths(own)))
+            .collect()
+    }
+
     pub(crate) fn overlap_warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
+        for (wearer, character) in self.characters.iter().enumerate() {
+            for (cloth, depths) in self.depths_in_wearer(wearer, &character.joints_as_fitted()) {
+                let fix = ". `drapery dress` fits a garment to a body";
+                warnings.extend(depth_warning(&self.cloths[cloth].name, &character.name, &depths, fix));
+            }
+        }
         let placed: Vec<OnceCell<_>> = self.cloths.iter().map(|_| OnceCell::new()).collect();
         let placed = |cloth: usize| placed[cloth].get_or_init(|| self.placed_surface(cloth));
         let solid = (0..self.cloths.len())
@@ -62,7 +105,7 @@ impl Scene {
         let trees: Vec<OnceCell<_>> = self.cloths.iter().map(|_| OnceCell::new()).collect();
         let through = |edged: usize, faced: usize| {
             let build = || Nearest::new(&placed(faced).0.positions, placed(faced).0.triangles());
-            crossings(&placed(edged).0, trees[faced].get_or_init(build))
+            trees[faced].get_or_init(build).crossings(&placed(edged).0)
         };
         for [a, b] in solid.map(|cloth| [cloth; 2]).chain(self.pairs.iter().copied().filter(is_near)).chain(unnamed) {
             let count = through(a, b) + if a == b { 0 } else { through(b, a) };
@@ -82,24 +125,15 @@ impl Scene {
                 [] => body.triangles(),
                 _ => oriented_triangles(body, &mesh_collider.open_air),
             };
-            let owner = self.settings.colliders[mesh_collider.collider].owner;
-            let meets = |index: usize| match owner {
-                Owner::World => true,
-                Owner::Cloth(cloth) => cloth == index,
-                Owner::Character(wearer, _) => self.cloths[index].character == Some(wearer),
+            let near = |(index, _): &(usize, _)| {
+                self.meets(*index, mesh_collider.collider) && are_near(placed(*index).1, extent)
             };
-            let near = |(index, _): &(usize, _)| meets(*index) && are_near(placed(*index).1, extent);
             for (index, cloth) in self.cloths.iter().enumerate().filter(near) {
                 let tree = bodies
                     .entry(mesh_collider.identity())
                     .or_insert_with(|| Nearest::new(&body.positions, triangles()));
-                let count = count_inside(&placed(index).0.positions, body, place, tree);
-                warnings.extend((count > 0).then(|| {
-                    format!(
-                        "{} starts with {count} vertex(es) inside {}; those that are free are moved out",
-                        cloth.name, mesh_collider.name
-                    )
-                }));
+                let depths = depths_in(&placed(index).0.positions, body, place, tree);
+                warnings.extend(depth_warning(&cloth.name, &mesh_collider.name, &depths, ""));
             }
         }
         warnings

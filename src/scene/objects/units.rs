@@ -53,8 +53,7 @@ impl<'a> Wearer<'a> {
     }
 
     fn gaps(&self, garment: &[Vec3]) -> Vec<f32> {
-        let gap = |&at: &Vec3| self.tree().sample(at, Vec3::ZERO).point(&self.mesh.positions).distance(at);
-        garment.iter().map(|at| gap(at) / self.length).collect()
+        garment.iter().map(|&at| self.tree().distance(at) / self.length).collect()
     }
 
     /// A train may be long, but it is not wide too, and it starts at the body.

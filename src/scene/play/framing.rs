@@ -111,11 +111,10 @@ impl Playback {
         let floors =
             floors.filter_map(|((shape, matrix), source)| Some((level_height(&shape, &matrix)?, source.visible)));
         let floor = floors.max_by(|a, b| a.0.total_cmp(&b.0));
-        let feet = (!scene.characters.is_empty()).then(|| scene.transform(scene.cloths.len(), 0.0).translation.y);
         let ground = match scene.settings.ground {
             Ground::Chosen => match floor {
                 Some((height, visible)) => visible.then_some(height),
-                None => Some(feet.unwrap_or(low.y - 0.1 * size)),
+                None => Some(scene.feet().unwrap_or(low.y - 0.1 * size)),
             },
             Ground::At(height) => Some(height),
             Ground::None => None,

@@ -2,18 +2,21 @@
 
 mod bystanders;
 mod directing;
-mod fallen;
 mod framing;
+mod ground;
+mod looping;
+mod measure;
 mod members;
 mod overlay;
 mod pace;
 mod playback;
+mod preroll;
 mod sewing;
 mod stage;
-mod strain;
 mod timeline;
 
+pub use looping::Loop;
+pub use measure::{Faults, Strain};
 pub use overlay::Overlay;
 pub use playback::Playback;
 pub use stage::Stage;
-pub use strain::Strain;

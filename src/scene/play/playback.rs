@@ -10,6 +10,7 @@ use super::timeline::capsule_between;
 use crate::desc::{ClothDesc, ClothId, Collider, ColliderId, MeshId, Scope, Shape, SkeletonId, Skin, Space};
 use crate::error::{Result, check_range, invalid};
 use crate::formats::FileError;
+use crate::gpu::Readback;
 use crate::mesh::Vertex;
 use crate::scene::Scene;
 use crate::scene::edit::Section;
@@ -36,9 +37,12 @@ pub struct Playback {
     bystanders: Vec<Bystander>,
     preview: Preview,
     pace: Pace,
-    /// Seconds: of the pose that is shown, and at the end of the last step.
+    /// For each cloth, the height at which the ground stops it.
+    floors: Vec<Option<f32>>,
+    /// Seconds: of the pose that is shown, at the end of the last step, and at which the pre-roll starts.
     time: f64,
     solved: f64,
+    start: f64,
 }
 
 /// Seconds. Frame times are sums, and may miss a step's end by rounding.
@@ -48,9 +52,43 @@ impl Playback {
     /// Seconds. A scene takes steps of this length, whatever its `fps`, and shorter ones to stop at its keys.
     pub const STEP: f64 = 1.0 / 60.0;
 
-    /// Puts the scene's objects in a new solver, at time 0. Patterns are sewn first, which submits work and waits for it.
+    /// Puts the scene's objects in a new solver, at time 0. Patterns are sewn first and the pre-roll is run, which
+    /// submits work and waits for it.
     pub fn new(scene: Scene, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, FileError> {
-        Self::with_solver(scene.sewn(device, queue)?, Solver::new(device))
+        Self::with_progress(scene, device, queue, |_, _| {})
+    }
+
+    /// As [`new`](Self::new). After each step of the pre-roll, `progress` is told how many are done, and of how many.
+    pub fn with_progress(
+        scene: Scene,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        mut progress: impl FnMut(u32, u32),
+    ) -> Result<Self, FileError> {
+        let mut playback = Self::with_solver(scene.sewn(device, queue)?, Solver::new(device))?;
+        let steps = (-playback.start / Self::STEP).round() as u32;
+        for done in 1..=steps {
+            let mut encoder = device.create_command_encoder(&Default::default());
+            let rolled = playback.preroll_step(&mut encoder);
+            let status = rolled.and_then(|()| playback.solver.read_status(&mut encoder, &playback.cloths));
+            queue.submit([encoder.finish()]);
+            status.and_then(Readback::wait).map_err(|error| FileError::new(&playback.scene.path, error))?;
+            progress(done, steps);
+        }
+        Ok(playback)
+    }
+
+    fn preroll_step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        let end = ((self.solved / Self::STEP).round() + 1.0) * Self::STEP;
+        self.direct(self.solved, end)?;
+        self.pose(end)?;
+        self.solver.step(encoder, Self::STEP as f32)?;
+        for (object, id) in self.handles().into_iter().filter(|_| end == 0.0) {
+            let params = self.scene.params(object, 0.0);
+            self.solver.set_params(id, &params)?;
+            self.solver.add_velocity(id, self.scene.starting_pace(object, &params))?;
+        }
+        Ok(())
     }
 
     /// Refuses what [`new`](Self::new) would on this device, or with none on the largest. It compiles no shader and sews
@@ -60,10 +98,11 @@ impl Playback {
         Self::with_solver(scene, Solver::new(&device).map(Solver::without_pipelines)).map(|playback| playback.scene)
     }
 
-    fn with_solver(scene: Scene, solver: Result<Solver>) -> Result<Self, FileError> {
-        let path = scene.path.clone();
+    fn with_solver(mut scene: Scene, solver: Result<Solver>) -> Result<Self, FileError> {
+        let (path, start) = (scene.path.clone(), scene.plan_preroll());
         let refuse = |error| FileError::new(&path, error);
         let mut playback = Self {
+            floors: (0..scene.cloths.len()).map(|cloth| scene.floor_for(cloth, start)).collect(),
             scene,
             solver: solver.map_err(refuse)?,
             cloths: Vec::new(),
@@ -76,7 +115,8 @@ impl Playback {
             preview: Preview::default(),
             pace: Pace::default(),
             time: 0.0,
-            solved: 0.0,
+            solved: start,
+            start,
         };
         playback.populate().map(|()| playback).map_err(refuse)
     }
@@ -85,7 +125,7 @@ impl Playback {
     fn populate(&mut self) -> Result<()> {
         self.scene.direct_air(&mut self.solver, 0.0)?;
         for character in &self.scene.characters {
-            let (skeleton, colliders) = character.add_to(&mut self.solver, &character.joints(0.0))?;
+            let (skeleton, colliders) = character.add_to(&mut self.solver, &character.joints(self.start))?;
             self.skeletons.push(skeleton);
             self.bystanders.push(Bystander::new(colliders));
         }
@@ -102,26 +142,39 @@ impl Playback {
             self.meshes.insert(mesh_collider.collider, mesh);
         }
         self.add_colliders(false)?;
-        self.cloths = self.scene.add_cloths(&mut self.solver, &self.skeletons)?;
+        self.cloths = self.scene.add_cloths(&mut self.solver, &self.skeletons, self.start)?;
         self.scene.add_bystanders(&mut self.solver, &self.cloths, &mut self.bystanders)?;
         for ((character, &skeleton), object) in
             self.scene.characters.iter().zip(&self.skeletons).zip(self.cloths.len()..)
         {
             let desc = ClothDesc {
-                params: self.scene.params(object, 0.0),
+                params: self.scene.params(object, self.start),
                 transform: character.track.at(0.0),
                 skin: Skin::Skeleton(skeleton),
             };
             self.bones.push(character.bones.as_ref().map(|shape| self.solver.add_cloth(shape, &desc)).transpose()?);
         }
+        for (cloth, &id) in self.scene.cloths.iter().zip(&self.cloths) {
+            let swung = |&wearer: &usize| self.scene.characters[wearer].has_swinging_joints_in(cloth.shape.mesh());
+            if let Some(wearer) = cloth.character.filter(swung).filter(|_| cloth.shape.network.is_none()) {
+                self.solver.follow_bones(id, self.bones[wearer])?;
+            }
+        }
         for attachment in &self.scene.attachments {
             self.solver.add_attachment(&attachment.between(&self.cloths))?;
         }
         self.add_colliders(true)?;
+        for (&id, floor) in self.cloths.iter().zip(&self.floors) {
+            floor.map_or(Ok(()), |height| self.solver.add_floor(id, height))?;
+        }
         for (object, id) in self.handles() {
             self.scene.settings.keyed_params[object].values().try_for_each(|own| self.solver.check_params(id, own))?;
         }
-        self.direct(0.0, 0.0)
+        self.direct(self.start, self.start)
+    }
+
+    pub(super) fn floor_of(&self, cloth: usize) -> Option<f32> {
+        self.floors[cloth]
     }
 
     fn add_colliders(&mut self, private: bool) -> Result<()> {
@@ -200,6 +253,9 @@ impl Playback {
         queries: Option<&wgpu::QuerySet>,
     ) -> Result<StepStats> {
         check_range("the step's time", dt as f32, 0.0..=60.0)?;
+        while self.solved < 0.0 {
+            self.preroll_step(encoder)?;
+        }
         let mut total = StepStats::default();
         let mut step = |solver: &mut Solver, encoder: &mut wgpu::CommandEncoder, seconds: f64| {
             let stats = match queries {
@@ -249,7 +305,7 @@ impl Playback {
         let before = std::mem::replace(&mut self.solved, time);
         for (cloth, &id) in self.scene.cloths.iter().zip(&self.cloths) {
             if let Some(weight) =
-                cloth.weight_at(time).filter(|&weight| before == 0.0 || Some(weight) != cloth.weight_at(before))
+                cloth.weight_at(time).filter(|&weight| before == self.start || Some(weight) != cloth.weight_at(before))
             {
                 self.solver.fade(id, weight, 0.0)?;
             }
@@ -295,14 +351,17 @@ impl Playback {
         Ok(())
     }
 
-    /// Goes back to time 0.
+    /// Goes back to time 0. The next [`advance`](Self::advance) records the pre-roll again.
     pub fn restart(&mut self) -> Result<()> {
-        (self.time, self.solved, self.pace) = (0.0, 0.0, Pace::default());
-        self.pose(0.0)?;
+        (self.time, self.solved, self.pace) = (0.0, self.start, Pace::default());
+        for (object, id) in self.handles().into_iter().filter(|_| self.start < 0.0) {
+            self.solver.set_params(id, &self.scene.params(object, self.start))?;
+        }
+        self.pose(self.start)?;
         for (sets, &id) in self.scene.settings.pins.iter().zip(&self.cloths) {
             (0..sets.len() as u32).try_for_each(|set| self.solver.let_go(id, set))?;
         }
-        self.direct(0.0, 0.0)?;
+        self.direct(self.start, self.start)?;
         for &(index, id) in &self.colliders {
             self.solver.teleport_collider(id, &self.collider(index, 0.0)?)?;
         }
@@ -310,7 +369,7 @@ impl Playback {
             bystander.place(
                 &mut self.solver,
                 character.track.at(0.0),
-                &character.joints(0.0),
+                &character.joints(self.start),
                 Solver::teleport_collider,
             )?;
         }

@@ -24,11 +24,11 @@ impl Scene {
         }
     }
 
-    /// What a cloth is sewn round, in the cloth's own space: its wearer at rest, or else the colliders but for planes
+    /// What a cloth is sewn round, in the cloth's own space: its wearer in the fitting pose, or else the colliders but for planes
     /// and rooms.
     fn dummy(&self, index: usize) -> Mesh {
         if let Some(wearer) = self.cloths[index].character {
-            return self.characters[wearer].body.mesh.clone();
+            return self.characters[wearer].as_fitted(self.characters[wearer].body.mesh.clone());
         }
         let (mut dummy, unplace) = (Mesh::default(), self.transform(index, 0.0).matrix().inverse());
         for (number, source) in self.settings.colliders.iter().enumerate() {

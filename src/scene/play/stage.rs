@@ -76,10 +76,10 @@ impl Stage {
             stage.cloths.push(stage.renderer.model(cloth.shape.mesh(), &materials)?);
         }
         for character in &scene.characters {
-            let body = if character.bones.is_some() { &character.visible_faces() } else { &*character.body };
+            let body = &character.visible_faces();
             let model = (!body.mesh.faces.is_empty())
                 .then(|| stage.renderer.model(&body.mesh, &materials(body, &body.mesh, GREY, 0.0)));
-            stage.characters.push(model.transpose()?.map(|model| (model, body.mesh.shading_normals())));
+            stage.characters.push(model.transpose()?.map(|model| (model, character.file.mesh.shading_normals())));
         }
         let colliders = playback.world_colliders();
         for mesh_collider in &scene.mesh_colliders {
@@ -129,7 +129,7 @@ impl Stage {
             }
         }
         let model_of = |shape: &Shape| self.colliders.iter().find(|(known, _)| known == shape).map(|(_, model)| model);
-        for own in scene.mesh_colliders.iter().filter(|own| own.playing.clip.is_some()) {
+        for own in scene.mesh_colliders.iter().filter(|own| !own.playing.is_still()) {
             let posed = own.posed(Mat4::IDENTITY, playback.time());
             model_of(&playback.mesh_shape(own.collider))
                 .map_or(Ok(()), |model| model.set_vertices(&self.queue, &posed))?;
@@ -142,7 +142,7 @@ impl Stage {
                 draws.push(Draw::cloth(model, playback.solver().vertices(bones)?));
                 continue;
             }
-            model.set_vertices(&self.queue, &character.skinned(&character.body.mesh, normals, playback.time()))?;
+            model.set_vertices(&self.queue, &character.skinned(&character.file.mesh, normals, playback.time()))?;
             draws.push(Draw::rigid(model, Mat4::IDENTITY));
         }
         for (model, &cloth) in self.cloths.iter().zip(playback.cloths()) {

@@ -25,18 +25,14 @@ impl Scene {
         }
     }
 
-    /// Of a cloth, a solid, a rope or a character's bones. What is worn starts at its wearer's pace, instead of being jerked from
-    /// rest.
+    /// Of a cloth, a solid, a rope or a character's bones.
     pub(crate) fn params(&self, object: usize, time: f64) -> ClothParams {
-        const MOMENT: f64 = 1e-2;
         let keyed = &self.settings.keyed_params[object];
-        let mut params = keyed.at(&self.settings.params[object], time);
-        let wearer = object.checked_sub(self.cloths.len()).or_else(|| self.cloths[object].character);
-        if let Some(track) =
-            wearer.map(|wearer| &self.characters[wearer].track).filter(|track| track.jump(0.0, MOMENT).is_none())
-        {
-            let pace = (track.at(MOMENT).translation - track.at(0.0).translation) / MOMENT as f32;
-            params.initial_velocity += pace * params.world_acceleration_scale.linear;
+        let mut params = keyed.at(&self.settings.params[object], time.max(0.0));
+        if time < 0.0 {
+            self.calm_for_preroll(object, &mut params);
+        } else {
+            params.initial_velocity += self.starting_pace(object, &params);
         }
         let Some(cloth) = self.cloths.get(object) else { return params };
         // A change of model between keys would jolt it.

@@ -92,8 +92,8 @@ impl Garment {
     pub fn prepare(scene: &Scene, settings: &Settings) -> Result<Self> {
         let (shape, params) = (&scene.cloths[settings.cloth].shape, &scene.settings.params[settings.cloth]);
         let (geometry, character, fabric) = (&shape.geometry, &scene.characters[settings.character], &params.fabric);
-        let (mut surface, body) = (geometry.surface.clone(), character.firm_body());
-        if body.faces.is_empty() || character.capsules.is_empty() && character.body_friction.is_none() {
+        let (mut surface, body) = (geometry.surface.clone(), character.as_fitted(character.firm_body()));
+        if body.faces.is_empty() || !character.collides() {
             return Err(invalid("the character", "has no body to train against; give it `colliders`"));
         }
         let mut is_pinned = vec![false; surface.positions.len()];

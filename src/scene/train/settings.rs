@@ -4,7 +4,7 @@ use crate::cook::MAX_WIDTH;
 use crate::formats::{FileError, suggest};
 use crate::scene::Scene;
 use crate::scene::file::{Node, TRAIN_KEYS};
-use crate::scene::objects::{Assets, choose_clip};
+use crate::scene::objects::{Assets, Character, choose_clip};
 
 const MAX_STEPS: u32 = 10_000_000;
 
@@ -57,9 +57,12 @@ impl Settings {
                 "has a garment that is a pattern; sew it with `drapery bake --frames 0`, and train on that mesh",
             ));
         }
-        let (rig, mut assets) = (&mut scene.characters[character].rig, Assets::new(&scene.inputs, &scene.path));
+        let (Character { rig, file, .. }, mut assets) =
+            (&mut scene.characters[character], Assets::new(&scene.inputs, &scene.path));
         let all = (0..rig.clips.len()).collect();
-        let clips = node.read("clips", |clips| clips.list(|clip| choose_clip(clip, rig, &mut assets)))?.unwrap_or(all);
+        let clips = node
+            .read("clips", |clips| clips.list(|clip| choose_clip(clip, rig, &file.mesh, &mut assets)))?
+            .unwrap_or(all);
         if clips.is_empty() {
             return Err(
                 node.error("training needs a clip; give the character an `animation`, or list `clips` in [train]")

@@ -39,6 +39,7 @@ impl Solver {
             params: desc.params.clone(),
             skin: desc.skin.clone(),
             fade: if shape.network.is_some() { Fade { weight: 0.0, target: 0.0, rate: 0.0 } } else { Fade::SIMULATED },
+            follows: None,
             sets: Vec::new(),
             partners: Vec::new(),
             group,
@@ -216,6 +217,12 @@ impl Solver {
         let motion = &mut self.cloths.get_mut(id.0)?.motion;
         (motion.start, motion.is_teleported) = (motion.target, true);
         Ok(())
+    }
+
+    /// Gives every particle this much more velocity as the next step starts, m/s.
+    #[cfg(feature = "scene")]
+    pub(crate) fn add_velocity(&mut self, id: ClothId, velocity: Vec3) -> Result<()> {
+        self.cloths.get_mut(id.0).map(|cloth| cloth.motion.kick += velocity)
     }
 
     /// Starts the cloth again from its pose at its present transform, exactly as if it had just been added. Its

@@ -48,7 +48,7 @@ impl<'a> Footprint<'a> {
             + anchors.pinned_particles.len()
             + PIN_SET_SIZE as usize * setup.sets.len()
             + MIX_SIZE as usize * geometry.regions.as_ref().map_or(0, |regions| regions.mixes.len())
-            + 6 * around.joints
+            + 6 * around.joints * (1 + usize::from(setup.follows.is_some()))
             + setup.network().map_or(0, Packed::input_size);
         Needs {
             blocks: [&geometry.block, &anchors.block, &planned.links.block]

@@ -1,20 +1,69 @@
-//! The joints that bone cloth ends in.
+//! The joints that bone cloth ends in, and the garments that follow them.
 
 use std::ops::Range;
 
 use glam::{Mat4, Vec4};
 
-use crate::desc::ClothId;
+use crate::desc::{ClothId, Key};
 use crate::error::{Result, invalid};
 use crate::gpu::Readback;
 use crate::solver::Solver;
+use crate::solver::kernels::{Features, features};
 use crate::solver::region::{Region, Store};
 
 /// The three rows of each joint's matrix, and after all those each joint's last swing.
 pub(crate) static JOINTS: Region =
     Region { name: "joints", store: Store::State, length: |cloth| 4 * cloth.setup.posed_joints() };
 
+/// A garment that follows bone cloth in this step.
+pub(crate) struct Follower {
+    pub bones: Key,
+    pub page: usize,
+    /// Where in its page's inputs it reads the joints at the start of the step, if those are not the skeleton's; and
+    /// where those at the end.
+    pub joints_at: [Option<u32>; 2],
+}
+
+/// Whether cloths of these features are stepped before all others, when some garment follows bones.
+pub(crate) fn can_lead(features: Features) -> bool {
+    features.contains(Features::JOINTED) && !features.intersects(features![TIED, ROUNDS])
+}
+
 impl Solver {
+    /// Poses a garment by the joints that a bone cloth on the same skeleton has simulated, so that a cape can hang from
+    /// a swinging chain. `None` gives it back to the skeleton, as does removing the bone cloth.
+    ///
+    /// The garment has the joints of the same step, unless the bone cloth meets or is attached to other cloth: then it
+    /// has those of the step before. It does not sleep.
+    pub fn follow_bones(&mut self, id: ClothId, bones: Option<ClothId>) -> Result<()> {
+        let own = &self.cloths.get(id.0)?.setup;
+        if let Some(bones) = bones {
+            self.joint_rows(bones)?;
+            if own.jointed().is_some() || own.network().is_some() {
+                return Err(invalid(
+                    "this cloth",
+                    "is bone cloth or a neural garment, which follow only their skeleton",
+                ));
+            }
+            if own.skin.skeleton().is_none() || own.skin.skeleton() != self.cloths.get(bones.0)?.setup.skin.skeleton() {
+                return Err(invalid("this cloth", "is not on the bone cloth's skeleton; give both the same skin"));
+            }
+        }
+        self.edit(id, |setup| setup.follows = bones.map(|bones| bones.0))
+    }
+
+    /// Gives each follower its bones' joints as they are now, for the start of its step (0) or the end (1).
+    pub(in crate::solver) fn hand_on_joints(&self, encoder: &mut wgpu::CommandEncoder, moment: usize) {
+        for follower in &self.step_inputs.followers {
+            let (Ok((from, bytes)), Some(at)) = (self.joint_rows(ClothId(follower.bones)), follower.joints_at[moment])
+            else {
+                continue;
+            };
+            let to = &self.pages[follower.page].inputs;
+            encoder.copy_buffer_to_buffer(from, bytes.start, to.buffer(), to.bytes(at), bytes.end - bytes.start);
+        }
+    }
+
     fn joint_rows(&self, id: ClothId) -> Result<(&wgpu::Buffer, Range<u64>)> {
         let cloth = self.cloths.get(id.0)?;
         let jointed =

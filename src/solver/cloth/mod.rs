@@ -22,7 +22,7 @@ pub(crate) use fill_record::MIN_STEP;
 pub(crate) use footprint::Footprint;
 pub(crate) use inference::{INFERENCE, dispatch_inference};
 pub(crate) use islands::{dispatch_islands, islands_of, pack_islands, partner_ties};
-pub(crate) use joints::JOINTS;
+pub(crate) use joints::{Follower, JOINTS, can_lead};
 pub(crate) use motion::Motion;
 #[cfg(feature = "scene")]
 pub(crate) use pin_sets::Grips;

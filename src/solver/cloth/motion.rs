@@ -19,6 +19,8 @@ pub(crate) struct Motion {
     pub spin: Vec3,
     /// Since time last passed.
     pub is_teleported: bool,
+    /// m/s that every particle gains in the next step.
+    pub kick: Vec3,
 }
 
 /// The rotation that takes `from` to `to`; exactly none if they are equal.
@@ -42,6 +44,7 @@ impl Motion {
             velocity: Vec3::ZERO,
             spin: Vec3::ZERO,
             is_teleported: false,
+            kick: Vec3::ZERO,
         }
     }
 
@@ -75,6 +78,9 @@ impl Motion {
         (record.shift_rotation, record.shift_scale) = (shift, end.scale / last.scale);
         // The shift turns whole velocities, but the share that is the frame's own travel turns only with a jump.
         record.velocity = (jump * was_velocity - shift * was_velocity * record.shift_scale) * felt.linear;
+        if simulated > 0.0 {
+            record.velocity += std::mem::take(&mut self.kick);
+        }
 
         let mut flags = Flags::empty();
         flags.set(Flags::WAKE, end != last || start != last);

@@ -34,6 +34,8 @@ pub(crate) struct Setup {
     pub shape: ClothShape,
     pub params: ClothParams,
     pub skin: Skin,
+    /// The bone cloth whose joints it takes in place of its skeleton's.
+    pub follows: Option<Key>,
     pub fade: Fade,
     /// The sets of pins that hold it.
     pub sets: Vec<HeldSet>,

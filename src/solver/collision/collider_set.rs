@@ -10,6 +10,8 @@ use crate::solver::records::{ColliderRecord, ON_JOINTS, ShapeRecord};
 pub(crate) struct ColliderSet {
     pub members: Vec<(ColliderId, Collider)>,
     pub records: Vec<ColliderRecord>,
+    /// The one that is a scene's ground. It never moves, and snapshots know nothing of it.
+    pub floor: Option<ColliderId>,
     /// Some record ends elsewhere than it starts.
     moving: bool,
 }
@@ -18,6 +20,11 @@ impl ColliderSet {
     /// Rounded up, so that adding colliders one by one seldom moves a cloth's memory.
     pub fn capacity(&self) -> usize {
         self.members.len().next_multiple_of(4)
+    }
+
+    /// The places of those that a snapshot holds.
+    pub fn saved(&self) -> impl Iterator<Item = usize> {
+        (0..self.members.len()).filter(|&at| Some(self.members[at].0) != self.floor)
     }
 
     pub fn is_moving(&self) -> bool {

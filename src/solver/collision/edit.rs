@@ -15,6 +15,14 @@ impl Solver {
         added.map(|()| id).inspect_err(|_| _ = self.collider_scopes.remove(id.0))
     }
 
+    /// Stops a cloth at a height.
+    #[cfg(feature = "scene")]
+    pub(crate) fn add_floor(&mut self, cloth: crate::desc::ClothId, height: f32) -> Result<()> {
+        let plane = Shape::Plane { point: glam::Vec3::Y * height, normal: glam::Vec3::Y };
+        let id = self.add_collider(Scope::Cloth(cloth), &Collider::new(plane))?;
+        self.set_mut(Scope::Cloth(cloth)).map(|set| set.floor = Some(id))
+    }
+
     /// Changes a collider. It moves steadily to its new place during the next step, pushing and dragging cloth.
     pub fn set_collider(&mut self, id: ColliderId, collider: &Collider) -> Result<()> {
         let (scope, was) = (*self.collider_scopes.get(id.0)?, self.collider(id)?);

@@ -57,7 +57,8 @@ impl Solver {
     }
 
     fn collider_kinds(&self, set: &ColliderSet) -> u32 {
-        let kinds = set.records.iter().zip(&set.members).flat_map(|(record, (_, collider))| {
+        let kinds = set.saved().flat_map(|at| {
+            let (record, (_, collider)) = (&set.records[at], &set.members[at]);
             let detail = match collider.shape {
                 Shape::Mesh(id) => self.meshes.stored.get(id.key).map_or(0, |mesh| mesh.vertex_count),
                 shape => matches!(shape, Shape::Sphere { .. }).into(),

@@ -53,15 +53,17 @@ fn mismatch(detail: &str) -> Error {
 }
 
 fn save_colliders(set: &ColliderSet) -> Vec<u8> {
-    set.records.iter().flat_map(|record| bytemuck::bytes_of(&record.start)).copied().collect()
+    set.saved().flat_map(|at| bytemuck::bytes_of(&set.records[at].start)).copied().collect()
 }
 
 /// Those of another count stay where they were last set.
 fn restore_colliders(set: &mut ColliderSet, bytes: &[u8]) {
-    if bytes.len() != set.records.len() * size_of::<ShapeRecord>() {
+    let saved: Vec<usize> = set.saved().collect();
+    if bytes.len() != saved.len() * size_of::<ShapeRecord>() {
         return;
     }
-    for (record, shape) in set.records.iter_mut().zip(bytemuck::pod_collect_to_vec::<u8, ShapeRecord>(bytes)) {
+    for (at, shape) in saved.into_iter().zip(bytemuck::pod_collect_to_vec::<u8, ShapeRecord>(bytes)) {
+        let record = &mut set.records[at];
         // A mesh's place in the buffer is this solver's own.
         let shape = if record.kind_and_space & 0xff == MESH { ShapeRecord { b: record.end.b, ..shape } } else { shape };
         (record.start, record.end) = (shape, shape);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::playback::Playback;
 use crate::mesh::{Nearest, Vertex, bounds};
+use crate::scene::Playback;
 
 /// Metres. A piece whose nearest point is this much farther from the body than at the start has left it.
 const LEAVING: f32 = 0.1;
@@ -38,7 +38,7 @@ impl Playback {
         let skin: Vec<Vec3> = posed.iter().map(|vertex| vertex.position).collect();
         let (tree, lowest) = (Nearest::new(&skin, file.mesh.triangles()), bounds(skin.iter().copied()).0.y);
         let is_below = |points: &[Vec3]| points.iter().all(|at| at.y < lowest);
-        let gap = |at: &Vec3| tree.sample(*at, Vec3::ZERO).point(&skin).distance(*at);
+        let gap = |at: &Vec3| tree.distance(*at);
         let has_left = |[start, now]: &&[Vec<Vec3>; 2]| {
             let limit = start.iter().map(gap).fold(f32::MAX, f32::min) + LEAVING;
             is_below(now) && !is_below(start) || now.iter().all(|at| gap(at) > limit)

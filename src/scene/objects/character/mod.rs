@@ -1,19 +1,28 @@
 //! `[[character]]`.
 
+mod clips;
+mod covered;
+
+#[cfg(feature = "train")]
+pub(crate) use clips::choose_clip;
+pub(crate) use clips::read_cues;
+
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
+use self::clips::read_fitting_pose;
+use self::covered::mark_covered;
 use super::assets::{Assets, Source};
 use super::bones::{read_bones, swinging_joints};
-use crate::animation::{Playing, Rig, Track, retarget};
+use crate::animation::{Ease, Playing, Pose, Rig, Track};
 use crate::cook::{ClothShape, Network};
 use crate::desc::{Collider, DEFAULT_FRICTION, Scope, Shape, SkeletonId, Skin, Space};
 use crate::dressing::clear_pins;
 use crate::error::{Result, invalid};
-use crate::formats::{MeshFile, extension, find_name, is_same_name};
+use crate::formats::{MeshFile, find_name, is_same_name};
 use crate::mesh::{Influences, Mesh, Vertex};
-use crate::scene::file::{Data, Node, Parsed, placement, read_track};
+use crate::scene::file::{Node, Parsed, placement, read_track};
 use crate::solver::Solver;
 use crate::transform::Transform;
 
@@ -39,7 +48,15 @@ pub(crate) struct Character {
     pub body_friction: Option<f32>,
     pub track: Track,
     pub playing: Playing,
+    /// The pose that garments from other files are placed on it in; and for each of the file's joints, the one that
+    /// skins those.
+    fitting_pose: Pose,
+    fitting_joints: Vec<u16>,
+    /// The seconds before 0 at which it leaves that pose, and at which it is in its first.
+    pub lead_in: Option<[f64; 2]>,
     hidden: Vec<String>,
+    /// For each face of the file, whether it is left out because a garment covers it.
+    covered: Vec<bool>,
 }
 
 impl Character {
@@ -52,6 +69,8 @@ impl Character {
             "colliders",
             "friction",
             "hide",
+            "hide_covered",
+            "fitting_pose",
             "scale",
             "rotate",
             "translate",
@@ -68,7 +87,11 @@ impl Character {
             return node.require("file")?.expected("a glTF or GLB: an OBJ has no skeleton");
         }
         let mut rig = file.rig.clone();
-        let clip = node.read("animation", |animation| choose_clip(animation, &mut rig, assets))?;
+        let cues = node.read("animation", |clips| read_cues(clips, &mut rig, &file.mesh, assets))?.unwrap_or_default();
+        let speed = node.read("speed", |speed| speed.within(0.0, 100.0))?.unwrap_or(1.0);
+        let fitting_pose = read_fitting_pose(node.get("fitting_pose"), &rig)?;
+        let fitting_joints = node
+            .read("fitting_pose", |own| rig.add_joints_bound_in(&fitting_pose).map_err(|problem| own.error(problem)))?;
         let hidden: Vec<String> =
             node.read("hide", Node::texts)?.unwrap_or_default().into_iter().map(String::from).collect();
         file.faces_in(&hidden).map_err(|problem| node.get("hide").unwrap_or(node).error(problem))?;
@@ -82,13 +105,15 @@ impl Character {
             .filter(|_| is_bare)
             .for_each(|own| _ = own.tip.get_or_insert(0.0));
         let cook = |bones| ClothShape::cook_bones(&file.mesh, bones).map_err(|error| node.blame(error));
-        let speed = node.read("speed", |speed| speed.within(0.0, 100.0))?.unwrap_or(1.0);
-        let playing = Playing::new(&rig, clip, speed, &file.mesh);
+        let playing = Playing::new(&rig, &cues, speed, &file.mesh);
         Ok(Self {
             name: node.read("name", Node::text)?.map_or(format!("character{index}"), String::from),
-            track: read_track(node, Transform { scale, ..placement(node)? }, &[])?
-                .with_velocity(playing.travel * playing.rounds(1.0) as f32),
+            track: read_track(node, Transform { scale, ..placement(node)? }, &[])?.with_travel(playing.travel()),
             playing,
+            fitting_pose,
+            fitting_joints: fitting_joints.unwrap_or_default(),
+            lead_in: None,
+            covered: vec![false; file.mesh.faces.len()],
             body: file.clone(),
             capsules: Vec::new(),
             body_friction: None,
@@ -107,12 +132,16 @@ impl Character {
         )
     }
 
-    /// The visible faces, on all of the file's vertices.
+    /// All of the file's vertices, with the faces that are neither covered nor in these nodes.
+    fn faces_but(&self, nodes: &[String]) -> MeshFile {
+        let hidden = self.file.faces_in(nodes).unwrap_or_default();
+        let kept: Vec<bool> = hidden.iter().zip(&self.covered).map(|(hidden, covered)| !hidden && !covered).collect();
+        self.file.keep_with(&kept, vec![true; self.file.mesh.positions.len()], &[])
+    }
+
+    /// What is drawn, on all of the file's vertices.
     pub fn visible_faces(&self) -> MeshFile {
-        let (mut file, hidden) = (MeshFile::clone(&self.file), self.file.faces_in(&self.hidden).unwrap_or_default());
-        file.mesh.faces =
-            file.mesh.faces.into_iter().zip(hidden).filter(|(_, hidden)| !hidden).map(|(face, _)| face).collect();
-        MeshFile { paint_of: self.body.paint_of.clone(), ..file }
+        self.faces_but(&self.hidden)
     }
 
     /// The part of the body that cloth and chains collide with.
@@ -148,7 +177,7 @@ impl Character {
         };
         let mesh = &mut source.part.mesh;
         mesh.influences = mesh.influences.iter().map(renumber).collect::<Option<_>>().unwrap_or_default();
-        if mesh.influences.is_empty() { mesh.transfer_weights(&self.visible().mesh) } else { Ok(()) }
+        if mesh.influences.is_empty() { mesh.transfer_weights(&self.as_fitted(self.visible().mesh)) } else { Ok(()) }
     }
 
     /// Refuses a network that was trained on a skeleton whose joints were elsewhere.
@@ -181,12 +210,49 @@ impl Character {
             _ => {}
         }
         self.capsules.iter_mut().for_each(|capsule| capsule.friction = friction);
-        let duration = self.playing.duration as f32;
-        let poses: Vec<_> = (0..POSES_CLEARED)
-            .map(|pose| self.rig.pose(self.playing.clip, duration * pose as f32 / POSES_CLEARED as f32))
-            .collect();
-        clear_pins(&mut self.capsules, &poses, worn);
+        let interval = self.playing.length() / f64::from(POSES_CLEARED);
+        let poses: Vec<_> = (0..POSES_CLEARED).map(|pose| self.joints(interval * f64::from(pose))).collect();
+        let worn: Vec<&ClothShape> = worn.collect();
+        clear_pins(&mut self.capsules, &poses, worn.iter().copied());
+        if node.read("hide_covered", Node::flag)? == Some(true) {
+            self.hide_covered(&worn);
+        }
         Ok(())
+    }
+
+    fn hide_covered(&mut self, worn: &[&ClothShape]) {
+        let (body, scale) = (self.as_fitted(self.file.mesh.clone()), self.track.at(0.0).scale.abs());
+        let mut covered = vec![false; body.positions.len()];
+        let sheets = worn.iter().filter(|shape| shape.geometry.body.is_sheet());
+        sheets.for_each(|shape| mark_covered(&body, shape, scale, &mut covered));
+        self.covered = body.faces.iter().map(|face| face.corners().iter().all(|&own| covered[own as usize])).collect();
+        if self.covered.contains(&true) {
+            self.cached = Arc::new(self.faces_but(&[]));
+        }
+    }
+
+    /// One of its meshes in the fitting pose, on the joints that skin what is placed on it there.
+    pub fn as_fitted(&self, mut mesh: Mesh) -> Mesh {
+        if !self.fitting_joints.is_empty() {
+            (mesh.positions, mesh.normals) = (mesh.skinned(&self.fitting_pose.joints(&self.rig)), Vec::new());
+            let twin = |(joint, weight): (u16, f32)| (self.fitting_joints[usize::from(joint)], weight);
+            mesh.influences.iter_mut().for_each(|own| *own = Influences::new(own.iter().map(twin)));
+        }
+        mesh
+    }
+
+    pub fn collides(&self) -> bool {
+        self.body_friction.is_some() || !self.capsules.is_empty()
+    }
+
+    pub fn has_swinging_joints_in(&self, mesh: &Mesh) -> bool {
+        let swings = |(joint, _): (u16, f32)| self.swings.get(usize::from(joint)) == Some(&true);
+        mesh.influences.iter().flat_map(Influences::iter).any(swings)
+    }
+
+    /// The matrices that skin it in its fitting pose.
+    pub fn joints_as_fitted(&self) -> Vec<Mat4> {
+        self.fitting_pose.joints(&self.rig)
     }
 
     /// Adds the skeleton in a pose, with its colliders. Also returns those.
@@ -203,7 +269,10 @@ impl Character {
 
     /// Without the clip's travel, which is in the track.
     pub fn joints(&self, time: f64) -> Vec<Mat4> {
-        self.playing.joints_in_place(&self.rig, time)
+        let pose = self.playing.pose(&self.rig, time);
+        let Some([from, to]) = self.lead_in.filter(|[_, to]| time < *to) else { return pose.joints(&self.rig) };
+        let share = Ease::Smooth.apply(((time - from) / (to - from)).max(0.0));
+        self.fitting_pose.clone().towards(&pose, share as f32).joints(&self.rig)
     }
 
     /// One of this character's meshes in the world, skinned on the host. `normals` are the mesh's at rest.
@@ -220,29 +289,9 @@ impl Character {
     }
 }
 
-pub(crate) fn choose_clip(node: &Node, rig: &mut Rig, assets: &mut Assets) -> Parsed<usize> {
-    let count = rig.clips.len();
-    if matches!(node.data, Data::Number(_)) {
-        let index = node.count()? as usize;
-        return if index < count {
-            Ok(index)
-        } else {
-            Err(node.error(format!("the character has {count} clip(s), numbered from 0")))
-        };
-    }
-    let name = node.text()?;
-    if extension(name.as_ref()) == "bvh" {
-        let motion = assets.motion(node)?;
-        rig.clips.push(retarget(&motion, rig).map_err(|problem| node.error(problem))?.into());
-        return Ok(count);
-    }
-    find_name(name, rig.clips.iter().map(|clip| clip.name.as_str()))
-        .map_err(|advice| node.error(format!("the character has no clip `{name}`; {advice}")))
-}
-
 /// The place among `characters` of the one that a key names.
 pub(super) fn character_named(key: &Node, characters: &[Character]) -> Parsed<usize> {
     let name = key.text()?;
-    crate::formats::find_name(name, characters.iter().map(|character| &*character.name))
+    find_name(name, characters.iter().map(|character| &*character.name))
         .map_err(|advice| key.error(format!("there is no character `{name}`; {advice}")))
 }

@@ -1,7 +1,7 @@
 //! How far a cloth's edges are from their rest lengths.
 
-use super::playback::Playback;
 use crate::mesh::{Face, Mesh, Vertex};
+use crate::scene::Playback;
 use crate::scene::objects::SceneCloth;
 
 /// Metres. Shorter sides are mostly rounding.
@@ -28,7 +28,7 @@ impl SceneCloth {
     }
 
     /// The largest strain at each vertex, on a transform of the given scale.
-    pub(super) fn strain_by_vertex(&self, scale: f32, now: &[Vertex]) -> Vec<f32> {
+    pub(crate) fn strain_by_vertex(&self, scale: f32, now: &[Vertex]) -> Vec<f32> {
         let (rest, particle_of) = (self.shape.mesh(), &self.shape.geometry.particle_of);
         let mut worst = vec![0f32; rest.positions.len()];
         strains(rest, self.sides(), scale, now)
