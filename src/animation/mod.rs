@@ -30,3 +30,5 @@ pub(crate) use rig::{Channel, Clip, Interpolation, Node, Property};
 pub(crate) use take::travel;
 #[cfg(feature = "scene")]
 pub(crate) use track::{Ease, Keyframe, NO_KEY, Track, Travel, euler_rotation};
+#[cfg(feature = "scene")]
+pub(crate) use upright::nearest_axis;

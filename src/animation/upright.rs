@@ -16,7 +16,7 @@ fn at(pose: &[Mat4], node: usize) -> Vec3 {
     pose[node].w_axis.truncate()
 }
 
-fn nearest_axis(direction: Vec3) -> Vec3 {
+pub(crate) fn nearest_axis(direction: Vec3) -> Vec3 {
     let axis = direction.abs().max_position();
     Vec3::AXES[axis] * direction[axis].signum()
 }

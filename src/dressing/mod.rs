@@ -1,8 +1,10 @@
-//! Puts garments on bodies: colliders, skin weights and sewing.
+//! Puts garments on bodies: fitting, colliders, skin weights and sewing.
 
 mod capsules;
 #[cfg(feature = "scene")]
 mod clear_pins;
+#[cfg(feature = "scene")]
+mod fit;
 mod inpaint;
 #[cfg(feature = "scene")]
 mod sewing;
@@ -12,6 +14,10 @@ mod weights;
 
 #[cfg(feature = "scene")]
 pub(crate) use clear_pins::clear_pins;
+#[cfg(feature = "scene")]
+pub use fit::{Decisions, Hints, Worn};
+#[cfg(feature = "scene")]
+pub(crate) use fit::{Fitted, Fitting, Garment, MOST_FREEDOM, inflate};
 #[cfg(feature = "scene")]
 pub(crate) use sewing::sew;
 #[cfg(feature = "train")]

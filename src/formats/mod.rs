@@ -24,6 +24,8 @@ pub use crate::animation::Rig;
 pub(crate) use axes::axis_warning;
 #[cfg(feature = "scene")]
 pub(crate) use bvh::load_bvh;
+#[cfg(feature = "scene")]
+pub(crate) use cache::write_painted;
 pub use cache::{CacheObject, CacheWriter};
 pub use mesh_file::MeshFile;
 #[cfg(feature = "scene")]
@@ -37,9 +39,9 @@ pub(crate) use network::decode_network;
 pub use network::read_network;
 #[cfg(feature = "train")]
 pub(crate) use network::{decode_tensors, write_tensors};
-pub use output::{abandon_outputs, write_file};
 #[cfg(feature = "scene")]
-pub(crate) use output::{destination, folder_of, unwritable};
+pub(crate) use output::{Finished, Output, destination, folder_of, unwritable};
+pub use output::{abandon_outputs, write_file};
 pub use overwrite::check_outputs;
 #[cfg(feature = "scene")]
 pub(crate) use overwrite::{check_not_read, is_same_file};

@@ -2,6 +2,7 @@
 
 mod bare_mesh;
 mod benchmark;
+mod dress;
 mod edit;
 mod file;
 mod gallery;
@@ -14,6 +15,7 @@ mod train;
 mod unity;
 
 pub use benchmark::{Accuracy, Case, Timer, Timing, Workload, measure_accuracy, time_fog};
+pub use dress::{Dressed, Garment, Outfit};
 pub use edit::Section;
 pub use file::{Knob, Setting};
 pub use gallery::gallery;
@@ -23,6 +25,8 @@ pub use play::{Faults, Loop, Overlay, Playback, Stage, Strain};
 #[cfg(feature = "train")]
 pub use train::{Losses, Trainer};
 pub use unity::{import_unity, import_unity_with};
+
+pub use crate::dressing::{Decisions, Hints, Worn};
 
 use std::path::{Path, PathBuf};
 

@@ -31,6 +31,8 @@ pub use output::ClothStatus;
 pub(crate) use preview::Preview;
 pub use schedule::Schedule;
 pub use snapshot::Snapshot;
+#[cfg(feature = "scene")]
+pub(crate) use snapshot::checksum;
 pub use step::StepStats;
 
 use self::arena::Arena;

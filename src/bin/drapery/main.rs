@@ -3,6 +3,7 @@
 mod bake;
 mod bench;
 mod drape;
+mod dress;
 mod fill;
 mod inspect;
 mod render;
@@ -39,6 +40,8 @@ enum Command {
     Bake(bake::BakeArgs),
     /// Write a scene's last frame as a PNG, or its whole run as a GIF
     Render(render::RenderArgs),
+    /// Fit garments to a character, and write a scene in which it wears them
+    Dress(dress::DressArgs),
     /// Settle a garment, or sew a pattern, on a body, with no scene file
     Drape(drape::DrapeArgs),
     /// Save the tetrahedra that fill a closed mesh or a scene's solid
@@ -114,6 +117,7 @@ fn execute(cli: Cli) -> Result<()> {
         }
         Command::Bake(args) => bake::run(&args, adapter),
         Command::Render(args) => render::run(&args, adapter),
+        Command::Dress(args) => dress::run(&args),
         Command::Drape(args) => drape::run(&args, adapter),
         Command::Fill(args) => fill::run(&args),
         Command::Inspect { file, json } => inspect::run(&file, json, adapter),

@@ -78,6 +78,10 @@ pub fn catch_interrupts() -> Result<()> {
     })?)
 }
 
+pub fn stop_on_signals() -> Result<()> {
+    Ok(ctrlc::set_handler(stop)?)
+}
+
 /// Ends the process from the signal's own thread, since the main one may be waiting for the GPU.
 fn stop() {
     INTERRUPTED.store(true, Ordering::Relaxed);
@@ -147,7 +151,7 @@ fn describe(solver: &Solver, id: ClothId, name: &str) -> Result<()> {
 impl Run {
     /// `outputs` are all the files that the run will write or remove.
     pub fn start(scene: Scene, frames: u32, outputs: &[PathBuf], adapter: Option<&str>) -> Result<Self> {
-        ctrlc::set_handler(stop)?;
+        stop_on_signals()?;
         check_outputs(outputs, &scene.inputs())?;
         let (gpu, dt) = (open_gpu(adapter)?, scene.fps().recip());
         let bar = progress(0, "pre-roll");

@@ -7,6 +7,9 @@ mod spool;
 mod usda;
 mod vat;
 
+#[cfg(feature = "scene")]
+pub(crate) use obj::write_painted;
+
 use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};

@@ -52,15 +52,31 @@ fn group_of_each(file: &MeshFile) -> Vec<Option<&str>> {
     names
 }
 
+/// A mesh at rest, with a map from 0 to 1 as its vertex colours.
+#[cfg(feature = "scene")]
+pub(crate) fn write_painted(out: &mut impl Write, object: super::CacheObject, map: &[f32]) -> io::Result<()> {
+    let mesh = &object.file.mesh;
+    let vertex = |(&position, normal): (&glam::Vec3, _)| Vertex { position, normal, ..Vertex::default() };
+    let pose: Vec<Vertex> = mesh.positions.iter().zip(mesh.shading_normals()).map(vertex).collect();
+    write_with(out, &Contents { objects: vec![object], poses: 1, fps: 1.0 }, &pose, map)
+}
+
 pub(super) fn write(out: &mut impl Write, contents: &Contents, pose: &[Vertex]) -> io::Result<()> {
+    write_with(out, contents, pose, &[])
+}
+
+fn write_with(out: &mut impl Write, contents: &Contents, pose: &[Vertex], greys: &[f32]) -> io::Result<()> {
     let (mut first_vertex, mut first_uv, mut open_group) = (1, 1, None);
     for (object, span) in contents.spans() {
         let (file, vertices) = (object.file, &pose[span][..object.file.vertex_count]);
         writeln!(out, "o {}", plain(object.name))?;
-        vertices
-            .iter()
-            .map(|vertex| vertex.position)
-            .try_for_each(|at| writeln!(out, "v {} {} {}", at.x, at.y, at.z))?;
+        for (number, at) in vertices.iter().map(|vertex| vertex.position).enumerate() {
+            write!(out, "v {} {} {}", at.x, at.y, at.z)?;
+            greys
+                .get(first_vertex - 1 + number)
+                .map_or(Ok(()), |grey| write!(out, " {grey:.4} {grey:.4} {grey:.4}"))?;
+            writeln!(out)?;
+        }
         vertices
             .iter()
             .map(|vertex| vertex.normal)

@@ -4,6 +4,8 @@ mod bytes;
 mod identity;
 
 pub use bytes::Snapshot;
+#[cfg(feature = "scene")]
+pub(crate) use bytes::checksum;
 
 use glam::{Quat, Vec3};
 

@@ -1,0 +1,259 @@
+//! Fits garments that were made for another body to a wearer, on the host. `docs/dressing.md` has the method.
+
+mod anatomy;
+mod body;
+mod field;
+mod grade;
+mod guess;
+mod hold;
+mod inflate;
+mod relax;
+mod section;
+mod skeleton;
+mod standard;
+mod tube;
+
+pub use anatomy::Worn;
+pub use guess::Hints;
+pub(crate) use hold::MOST_FREEDOM;
+pub(crate) use inflate::inflate;
+
+use glam::Vec3;
+
+use self::body::{Body, Landmarks};
+use self::field::{Field, exposed};
+use self::grade::Grading;
+use self::guess::{Guess, Piece};
+use self::relax::Relaxation;
+use self::section::mean;
+use self::skeleton::{Skeleton, unit_of};
+use crate::animation::{Pose, Rig, euler_rotation};
+use crate::mesh::{Mesh, Nearest, Surface, Winding, doubled_area};
+use crate::transform::Transform;
+
+/// The sign of x on the left, and on the right.
+const SIDES: [f32; 2] = [1.0, -1.0];
+/// Metres from the skin or the layer below: the default thickness, and some room.
+const GAP: f32 = 0.007;
+/// Degrees from hanging down. Arms are held out at least this far, to leave room under them; and this far through
+/// armholes. Legs are apart by this much in trousers.
+const LEAST_ARMS: f32 = 35.0;
+const BARE_ARMS: f32 = 50.0;
+const TROUSER_LEGS: f32 = 7.0;
+
+/// A garment whose kind, axes and units are known.
+pub(crate) struct Garment {
+    surface: Surface,
+    hints: Hints,
+    guess: Guess,
+}
+
+/// What was decided about a garment.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Decisions {
+    /// How each of its large pieces is held, innermost first; and whether that has sleeves, and legs.
+    pub pieces: Vec<(Worn, bool, bool)>,
+    /// The metres in one of its units, before it was graded.
+    pub scale: f32,
+    /// The name of the real unit that its size suggests.
+    pub unit: Option<&'static str>,
+    /// The direction in its file that is up.
+    pub up: Vec3,
+    /// The direction that it faces there.
+    pub front: Vec3,
+}
+
+/// A garment on its wearer.
+pub(crate) struct Fitted {
+    /// In the space of the wearer's mesh, with its faces outwards.
+    pub mesh: Mesh,
+    /// For each vertex, its max distance in metres. That is 0 at the pins.
+    pub freedom: Vec<f32>,
+    pub has_trims: bool,
+}
+
+impl Garment {
+    /// `is_metric` is for a pattern, which states its units.
+    pub fn new(mesh: &Mesh, hints: Hints, is_metric: bool) -> Result<Self, String> {
+        let surface = Surface::weld_across_objects(mesh);
+        Ok(Self { guess: Guess::new(&surface, &hints, is_metric)?, surface, hints })
+    }
+
+    pub fn decisions(&self) -> Decisions {
+        let Guess { place, ref pieces, up, front, unit } = self.guess;
+        let kind = |own: &Piece| (own.anatomy.worn, own.sleeve_line(0).is_some(), own.anatomy.legs.is_some());
+        Decisions { pieces: pieces.iter().map(kind).collect(), scale: place.scale, unit, up, front }
+    }
+
+    fn is_placed(&self) -> bool {
+        self.hints.worn == Some(Worn::AsPlaced)
+    }
+}
+
+/// A wearer that is being dressed, from the inside out.
+pub(crate) struct Fitting {
+    body: Body,
+    landmarks: Option<Landmarks>,
+    to_standard: Transform,
+    /// Metres in a unit of the wearer's mesh.
+    pub unit: f32,
+    /// The joints that are turned from the bind pose, in degrees about X, Y and Z.
+    pub turns: Vec<(u16, Vec3)>,
+    /// Degrees from hanging down, for a biped.
+    pub arms: Option<f32>,
+}
+
+/// The turns that suit the garments best. One that was placed by hand keeps the pose that it was placed in.
+fn suiting_turns(skeleton: &Skeleton, garments: &[Garment], arms: Option<f32>) -> Vec<(u16, Vec3)> {
+    let is_free = !garments.iter().any(Garment::is_placed);
+    let pieces = || garments.iter().flat_map(|own| &own.guess.pieces).filter(|_| is_free);
+    let sleeves: Vec<Vec3> = pieces().filter_map(|own| Some(own.sleeve_line(0)?.1)).collect();
+    let suited = match mean(&sleeves) {
+        Vec3::ZERO if pieces().any(|own| own.anatomy.sleeves.is_some()) => BARE_ARMS,
+        Vec3::ZERO => skeleton.spread(&skeleton.arms[0], 0),
+        way => way.x.atan2(-way.y).to_degrees().min(90.0),
+    };
+    let arms = arms.or(is_free.then_some(suited.max(LEAST_ARMS)));
+    let has_legs = pieces().any(|own| own.anatomy.legs.is_some());
+    let legs = has_legs.then(|| skeleton.spread(&skeleton.legs[0], 0).max(TROUSER_LEGS));
+    let pairs = [(&skeleton.arms, arms), (&skeleton.legs, legs)].into_iter();
+    pairs.flat_map(|(pair, spread)| spread.into_iter().flat_map(|own| skeleton.turns(pair, own))).collect()
+}
+
+/// Whether a piece's faces look towards the body's axis.
+fn faces_inwards(piece: &Surface) -> bool {
+    let centre = Vec3::Y * mean(&piece.positions).y;
+    let volume = |corners: [u32; 3]| doubled_area(corners, &piece.positions).dot(piece.position(corners[0]) - centre);
+    piece.triangles().into_iter().map(volume).sum::<f32>() < 0.0
+}
+
+impl Fitting {
+    /// Poses a body for the garments, or with its arms as many degrees out as `arms` says.
+    pub fn new(rig: &Rig, mesh: &Mesh, garments: &[Garment], arms: Option<f32>) -> Result<Self, String> {
+        let (skeleton, unit) = (Skeleton::find(rig, mesh), unit_of(mesh));
+        if let Some(why) =
+            skeleton.as_ref().err().filter(|_| !garments.iter().all(Garment::is_placed) || arms.is_some())
+        {
+            return Err(format!(
+                "cannot be fitted as a person, since {why}; put each garment on it yourself, and give `--worn as-placed`"
+            ));
+        }
+        let skeleton = skeleton.ok();
+        let turns = skeleton.as_ref().map_or(Vec::new(), |own| suiting_turns(own, garments, arms));
+        let rotations: Vec<_> = turns.iter().map(|&(joint, degrees)| (joint, euler_rotation(degrees))).collect();
+        let joints = Pose::bound(rig, &rotations).joints(rig);
+        let to_standard =
+            skeleton.as_ref().map_or(Transform { scale: unit, ..Transform::IDENTITY }, |own| own.to_standard);
+        let body = Body::new(mesh, &joints, to_standard, skeleton.as_ref());
+        let pose = |joint: usize, at: Vec3| to_standard.apply(joints[joint].transform_point3(at));
+        let landmarks = skeleton.map(|own| body.landmarks(&own, pose));
+        let arms =
+            landmarks.as_ref().map(|own| own.arms[0][1] - own.arms[0][0]).map(|way| way.x.atan2(-way.y).to_degrees());
+        Ok(Self { body, landmarks, to_standard, unit, turns, arms })
+    }
+
+    /// The length of a metre on the standard person.
+    fn metre(&self) -> f32 {
+        self.to_standard.scale / self.unit
+    }
+
+    /// A piece at the wearer's size and place, though perhaps still in it.
+    fn graded(&self, garment: &Garment, piece: &Piece) -> Result<Vec<Vec3>, String> {
+        let (metre, Hints { scale, raise, .. }) = (self.metre(), garment.hints);
+        let Some(landmarks) = self.landmarks.as_ref().filter(|_| !garment.is_placed()) else {
+            let unit = scale.map_or(1.0, |_| self.unit);
+            return Ok(piece
+                .surface
+                .positions
+                .iter()
+                .map(|&at| self.to_standard.apply(at / unit) + Vec3::Y * raise * metre)
+                .collect());
+        };
+        let size = scale.map(|_| metre);
+        let grading = Grading::new(&garment.guess, landmarks, size, raise * metre, GAP * metre);
+        let graded = grading.apply(piece, &self.body);
+        match grading.slips_over(piece, &graded, &self.body).map(|girths| girths.map(|own| own / metre)) {
+            Some([opening, holding]) => Err(format!(
+                "would fall off: the opening that it hangs by is {opening:.2} m round, and the body under that only \
+                 {holding:.2} m; give a smaller `--scale`, or another `--worn` or `--raise`"
+            )),
+            None => Ok(graded),
+        }
+    }
+
+    /// Gives the piece as it is worn, whether its faces had to turn, and each particle's max distance.
+    fn put_on_piece(&mut self, garment: &Garment, piece: &Piece) -> Result<(Surface, bool, Vec<f32>), String> {
+        let (mut surface, gap) =
+            (Surface::unwelded(self.graded(garment, piece)?, &piece.surface.faces), GAP * self.metre());
+        let is_turned = faces_inwards(&surface);
+        if is_turned {
+            surface.faces.iter_mut().for_each(|face| face.flip());
+            surface = Surface::unwelded(surface.positions, &surface.faces);
+        }
+        let (body, landmarks) = (&self.body, self.landmarks.as_ref().filter(|_| !garment.is_placed()));
+        let whole = Nearest::new(&body.positions, body.triangles.clone());
+        let winding = Winding::new(&whole);
+        let outside = Nearest::new(&body.positions, exposed(body, &winding));
+        let (mut field, holders) =
+            (Field::new(body, &outside, &winding), landmarks.map(|own| hold::holders(piece, &surface, own)));
+        let mut relaxation =
+            Relaxation::new(&surface, surface.positions.clone(), holders.clone().unwrap_or_default(), gap);
+        relaxation.grow_body(&mut field);
+        if body.triangles.len() > body.skin_count {
+            relaxation.clear_layers(&mut field, &body.positions, &body.triangles[body.skin_count..]);
+        }
+        surface.positions = relaxation.positions;
+        let pins = hold::pins(&surface, holders.as_deref(), &mut field, gap);
+        if pins.is_empty() {
+            return Err(
+                "would fall off: no part that could hold it comes to rest on the body; check `--worn`, `--scale` \
+                        and `--raise`"
+                    .into(),
+            );
+        }
+        let freedom = hold::freedom(piece, &surface, &pins, &mut field, landmarks);
+        self.body.put_on(&surface.positions, &surface.triangles(), piece.parts());
+        Ok((surface, is_turned, freedom))
+    }
+
+    /// Puts a garment over those before it. `mesh` is the one that it was made from, and `progress` is called after each
+    /// large piece.
+    pub fn put_on(&mut self, garment: &Garment, mesh: &Mesh, progress: &mut dyn FnMut()) -> Result<Fitted, String> {
+        let whole = &garment.surface;
+        let (mut positions, mut freedom) = (whole.positions.clone(), vec![None; whole.positions.len()]);
+        let (mut turned, mut triangles) = (Vec::new(), Vec::new());
+        for piece in &garment.guess.pieces {
+            let (surface, is_turned, limits) = self.put_on_piece(garment, piece)?;
+            for ((&particle, at), limit) in piece.particles.iter().zip(&surface.positions).zip(limits) {
+                (positions[particle as usize], freedom[particle as usize]) = (*at, Some(limit / self.metre()));
+            }
+            turned.extend(is_turned.then(|| whole.piece_of[piece.particles[0] as usize]));
+            triangles
+                .extend(piece.surface.triangles().into_iter().map(|own| own.map(|at| piece.particles[at as usize])));
+            progress();
+        }
+        // A trim keeps its place against the triangle under it.
+        let (under, unplace) = (Nearest::new(&whole.positions, triangles), self.to_standard.inverse());
+        let vertex = |&particle: &u32| match freedom[particle as usize] {
+            Some(limit) => (unplace.apply(positions[particle as usize]), limit),
+            None => {
+                let sample = under.sample(whole.position(particle), Vec3::ZERO);
+                let [was, is] =
+                    [&whole.positions, &positions].map(|own| doubled_area(sample.vertices, own).normalize_or(Vec3::Y));
+                let (place, offset) = (garment.guess.place, whole.position(particle) - sample.point(&whole.positions));
+                let offset =
+                    glam::Quat::from_rotation_arc(place.rotation * was, is) * place.rotation * offset * place.scale;
+                let limit = sample.parts().filter_map(|(corner, share)| Some(freedom[corner]? * share)).sum();
+                (unplace.apply(sample.point(&positions) + offset), limit)
+            }
+        };
+        let has_trims = freedom.contains(&None);
+        let (positions, freedom) = whole.particle_of.iter().map(vertex).unzip();
+        let mut mesh =
+            Mesh { positions, normals: Vec::new(), tangents: Vec::new(), ..whole.wound_alike(mesh).into_owned() };
+        let piece_of = |corner: u32| whole.piece_of[whole.particle_of[corner as usize] as usize];
+        mesh.faces.iter_mut().filter(|face| turned.contains(&piece_of(face.corners()[0]))).for_each(|face| face.flip());
+        Ok(Fitted { mesh, freedom, has_trims })
+    }
+}

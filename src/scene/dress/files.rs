@@ -1,0 +1,81 @@
+//! The files of a dressed character. Each starts with a checksum of the rest, which tells one that an artist has
+//! changed from one that may be replaced.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::Garment;
+use crate::dressing::MOST_FREEDOM;
+use crate::formats::{
+    AssetSource, CacheObject, FileError, Finished, Inputs, MeshFile, Output, check_not_read, destination, extension,
+    unwritable, write_painted,
+};
+use crate::scene::Scene;
+use crate::solver::checksum;
+
+/// The meshes, and then the scene.
+#[derive(Clone)]
+pub(super) struct Files(Vec<(PathBuf, Vec<u8>)>);
+
+fn signed(text: &str) -> String {
+    format!("# Written by drapery dress ({:08x}).\n{text}", checksum(text.as_bytes()))
+}
+
+fn check_replaceable(path: &Path) -> Result<(), FileError> {
+    let is_as_written = |text: String| text.split_once('\n').is_some_and(|(_, rest)| signed(rest) == text);
+    if !destination(path)?.exists() || Inputs::on_disk().text(path).is_ok_and(is_as_written) {
+        return Ok(());
+    }
+    Err(FileError::new(path, "is not as `dress` wrote it, and would be lost; move it, or give the scene another name"))
+}
+
+/// These files, as if they were on disk with all the others.
+impl AssetSource for Files {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.0.iter().find(|own| own.0 == path).map_or_else(|| std::fs::read(path), |own| Ok(own.1.clone()))
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.0.iter().any(|own| own.0 == path) || path.exists()
+    }
+}
+
+impl Files {
+    pub fn new(scene: &Path, garments: &[Garment]) -> Result<Self, FileError> {
+        if extension(scene) != "toml" {
+            return Err(FileError::new(scene, "is no name for a scene; end it in .toml"));
+        }
+        let paths =
+            garments.iter().map(|own| scene.with_extension(format!("{}.obj", own.name()))).chain([scene.into()]);
+        paths.map(|path| check_replaceable(&path).map(|()| (path, Vec::new()))).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn check_not_among(&self, inputs: &[PathBuf]) -> Result<(), FileError> {
+        self.0.iter().try_for_each(|own| check_not_read(&own.0, inputs))
+    }
+
+    pub fn mesh_name(&self, layer: usize) -> String {
+        self.0[layer].0.file_name().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// `freedom` is each vertex's max distance.
+    pub fn add_mesh(&mut self, layer: usize, name: &str, file: &MeshFile, freedom: &[f32]) -> Result<(), FileError> {
+        let (mut text, (path, contents)) = (Vec::new(), &mut self.0[layer]);
+        let map: Vec<f32> = freedom.iter().map(|own| (own / MOST_FREEDOM).min(1.0)).collect();
+        write_painted(&mut text, CacheObject::new(name, file), &map).map_err(|error| unwritable(path, error))?;
+        *contents = signed(&String::from_utf8_lossy(&text)).into();
+        Ok(())
+    }
+
+    /// Opens the scene, and only then writes it with its meshes.
+    pub fn write(mut self, scene: &str) -> Result<Scene, FileError> {
+        let last = self.0.len() - 1;
+        self.0[last].1 = signed(scene).into();
+        let path = &self.0[last].0;
+        let unseen = |error: FileError| FileError { line: error.line.filter(|_| error.path != *path), ..error };
+        Scene::open_from(self.clone(), path).map_err(unseen)?;
+        let finished = self.0.iter().map(|(path, contents)| Output::fill(path, |file| file.write_all(contents)));
+        Finished::put_all_in_place(finished.collect::<Result<_, _>>()?)?;
+        Scene::open(path)
+    }
+}

@@ -1,0 +1,72 @@
+//! The scene of a dressed character.
+
+use std::path::Path;
+
+use toml_edit::{Array, InlineTable, Table, Value, value};
+
+use super::{Outfit, WEARER, named_from};
+use crate::animation::Rig;
+use crate::dressing::{Fitted, Fitting, MOST_FREEDOM};
+use crate::formats::{FileError, MeshFile, extension};
+use crate::scene::file::{decimal, document_of};
+
+/// A garment with more vertices than the first gets a proxy of the second.
+const DENSE: usize = 3000;
+const PROXY: usize = 2000;
+/// Seconds: of pre-roll, and the least of a run.
+const PREROLL: f64 = 1.0;
+const SHORTEST_RUN: f64 = 3.0;
+
+pub(super) fn wearer(outfit: &Outfit, output: &Path) -> Result<Table, FileError> {
+    let mut table = Table::from_iter([("name", WEARER.into()), ("file", named_from(output, &outfit.wearer)?)]);
+    if let Some(clip) = &outfit.animation {
+        table["animation"] = match clip.parse::<u16>() {
+            _ if extension(clip.as_ref()) == "bvh" => value(named_from(output, clip.as_ref())?),
+            Ok(number) => value(i64::from(number)),
+            Err(_) => value(clip),
+        };
+    }
+    table.extend((!outfit.hide.is_empty()).then(|| ("hide", Array::from_iter(&outfit.hide))));
+    table.extend(outfit.hide_covered.then_some(("hide_covered", true)));
+    Ok(table)
+}
+
+pub(super) fn add_fitting(wearer: &mut Table, fitting: &Fitting, rig: &Rig) {
+    let names = rig.joint_names();
+    let turn = |&(joint, degrees): &(u16, glam::Vec3)| {
+        (names[usize::from(joint)], Array::from_iter(degrees.to_array().map(|own| own as i64)))
+    };
+    wearer.extend((fitting.unit != 1.0).then(|| ("scale", decimal(fitting.unit))));
+    wearer.extend(
+        (!fitting.turns.is_empty()).then(|| ("fitting_pose", InlineTable::from_iter(fitting.turns.iter().map(turn)))),
+    );
+}
+
+pub(super) fn cloth(outfit: &Outfit, layer: usize, mesh: &str, file: &MeshFile, fitted: &Fitted) -> Table {
+    let garment = &outfit.garments[layer];
+    let fabric = garment.fabric.as_deref().unwrap_or("cotton");
+    let mut table =
+        Table::from_iter([("name", &*garment.name()), ("mesh", mesh), ("character", WEARER), ("fabric", fabric)]);
+    let range = Array::from_iter([0.0, MOST_FREEDOM].map(decimal));
+    table["max_distance"] = value(InlineTable::from_iter([("color", Value::from("r")), ("range", range.into())]));
+    // Trims ride on a proxy, even one that is as fine as the mesh.
+    let proxy = if file.vertex_count > DENSE { Some(PROXY) } else { fitted.has_trims.then_some(file.vertex_count - 1) };
+    table.extend(proxy.map(|count| ("proxy", count as i64)));
+    table.extend((outfit.garments.len() > 1).then_some(("layer", layer as i64)));
+    let plain = file.paints.first().filter(|paint| file.paints.len() == 1 && paint.picture.is_none());
+    table.extend(
+        plain.map(|paint| ("color", Array::from_iter(paint.color.to_array().map(|own| decimal(own.clamp(0.0, 1.0)))))),
+    );
+    table
+}
+
+/// The run is whole rounds of the clip, which takes `seconds`, so that it can be baked as a loop.
+pub(super) fn scene(wearer: Table, cloths: Vec<Table>, seconds: f64) -> String {
+    let mut document =
+        document_of([("character", wearer)].into_iter().chain(cloths.into_iter().map(|own| ("cloth", own))));
+    let run = if seconds > 0.0 { seconds * (SHORTEST_RUN / seconds).ceil() } else { SHORTEST_RUN };
+    document["version"] = value(2);
+    document["frames"] = value((60.0 * run).round() as i64);
+    document["preroll"] = value(PREROLL);
+    format!("# Each mesh's vertex colours are its `max_distance`: black is pinned, and white may move 1 m.\n{document}")
+}
