@@ -9,6 +9,8 @@ use crate::mesh::{Mesh, bounds};
 
 /// Of the body's height. What is lower at rest is its soles.
 const SOLE_SHARE: f32 = 0.03;
+/// Seconds in which the body rises to keep a foot out of the ground.
+const LIFT_TIME: f32 = 0.1;
 const MOST_SOLE_POINTS: usize = 200;
 
 /// For each node of the target: the source's node that drives it, and the turn that makes their rest poses agree.
@@ -38,19 +40,22 @@ fn soles(mesh: &Mesh) -> (f32, Vec<usize>) {
 }
 
 /// For each key of a clip, how far to raise the body so that its feet mostly rest on the ground and are never under it.
-fn lifts(rig: &Rig, clip: Clip, times: impl Iterator<Item = f32>, mesh: &Mesh) -> Vec<f32> {
+fn lifts(rig: &Rig, clip: Clip, keys: usize, interval: f32, mesh: &Mesh) -> Vec<f32> {
     let (rig, (ground, soles)) = (Rig { clips: vec![clip.into()], ..rig.clone() }, soles(mesh));
     let depth = |time: f32| {
         let joints = rig.pose(Some(0), time);
         let height = |&own: &usize| mesh.influences[own].matrix(&joints).transform_point3(mesh.positions[own]).y;
         soles.iter().map(height).reduce(f32::min).map_or(0.0, |lowest| ground - lowest)
     };
-    let depths: Vec<f32> = times.map(depth).collect();
+    let depths: Vec<f32> = (0..keys).map(|key| depth(key as f32 * interval)).collect();
     let mut sorted = depths.clone();
     sorted.sort_by(|a, b| b.total_cmp(a));
     // A clip that never stands, as a swimmer's, is not drawn down.
     let usual = sorted[sorted.len() / 3].max(0.0);
-    depths.into_iter().map(|depth| depth.max(usual)).collect()
+    let reach = (LIFT_TIME / interval).min(keys as f32) as usize;
+    let near = |key: usize| key.saturating_sub(reach)..keys.min(key + reach + 1);
+    let enough: Vec<f32> = (0..keys).map(|key| depths[near(key)].iter().copied().fold(usual, f32::max)).collect();
+    (0..keys).map(|key| enough[near(key)].iter().sum::<f32>() / near(key).len() as f32).collect()
 }
 
 /// `mesh` is the rig's, at rest.
@@ -105,7 +110,7 @@ pub(crate) fn retarget(motion: &Rig, rig: &Rig, mesh: &Mesh) -> Result<Clip, Str
         let moves = Channel::sampled(target.hips, Property::Translation, interval, keys);
         Clip { name: "motion".into(), channels: turns.iter().cloned().chain([moves]).collect() }
     };
-    let lifts = lifts(rig, along(&path), (0..path.len()).map(|key| key as f32 * interval), mesh);
+    let lifts = lifts(rig, along(&path), path.len(), interval, mesh);
     path.iter_mut().zip(lifts).for_each(|(hips, lift)| hips.y += lift);
     Ok(along(&path))
 }

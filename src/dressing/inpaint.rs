@@ -8,10 +8,11 @@ const COTANGENTS: [f32; 2] = [0.02, 20.0];
 /// Of the residual at the start.
 const TOLERANCE: f32 = 1e-3;
 const MOST_ITERATIONS: usize = 600;
-/// Known values may jump from one particle to the next, as between two legs. So all are then smoothed this often, by
-/// this share.
+/// Known values may jump from one particle to the next, as between two legs. So they are then smoothed this often, by
+/// this share, wherever they are this far from their neighbours' mean.
 const SMOOTHING_ROUNDS: usize = 10;
 const SMOOTHING: f32 = 0.3;
+const JUMP: f32 = 0.04;
 
 pub(super) struct Inpainting<'a> {
     /// Each particle's neighbours, with their weights in the Laplacian; and the sum of those.
@@ -64,7 +65,11 @@ impl<'a> Inpainting<'a> {
         }
         for _ in 0..SMOOTHING_ROUNDS {
             let excess = |own: usize| self.laplacian(&values, own) / self.totals[own].max(f32::MIN_POSITIVE);
-            values = (0..values.len()).map(|own| values[own] - SMOOTHING * excess(own)).collect();
+            let smoothed = |own: usize| match excess(own) {
+                excess if self.is_known[own] && excess.abs() < JUMP => values[own],
+                excess => values[own] - SMOOTHING * excess,
+            };
+            values = (0..values.len()).map(smoothed).collect();
         }
         values
     }

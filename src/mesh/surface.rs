@@ -170,6 +170,12 @@ impl Surface {
         self.faces.iter().flat_map(Face::triangles).collect()
     }
 
+    /// The ends of each edge that has one face.
+    #[cfg(feature = "scene")]
+    pub fn rim(&self) -> impl Iterator<Item = u32> {
+        self.edges.iter().filter(|edge| edge.face_count == 1).flat_map(|edge| edge.ends)
+    }
+
     /// The other two corners of each triangle at a particle.
     pub fn fans(&self) -> Buckets<[u32; 2]> {
         let triangles = self.triangles();

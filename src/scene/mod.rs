@@ -54,6 +54,8 @@ pub struct Scene {
     attachments: Vec<SceneAttachment>,
     warnings: Vec<String>,
     cache_unit: f32,
+    /// The time at which its simulation starts, s: before 0, if it has a pre-roll.
+    start: f64,
 }
 
 impl Scene {
@@ -129,6 +131,7 @@ impl Scene {
             attachments: Vec::new(),
             warnings: assets.warnings,
             cache_unit: 1.0,
+            start: 0.0,
         };
         scene.check_names(&root)?;
         scene.warnings.extend(scene.check_idle_keys(&root, is_training)?);
@@ -146,6 +149,7 @@ impl Scene {
         for ((index, cloth), node) in self.cloths.iter().enumerate().zip(root.simulated()?) {
             cloth.check_trims(node, self.attachments.iter().flat_map(|attachment| attachment.vertices_of(index)))?;
         }
+        self.plan_preroll();
         self.warnings.extend(self.overlap_warnings());
         Ok(())
     }

@@ -150,9 +150,9 @@ impl Anatomy {
             (None, 1) => Worn::Cape,
             _ => Worn::Waist,
         });
-        // The lowest part of an open coat's one rim is its hem.
+        // An open coat's one rim is a hem only where it is low, and so is a hem with a slit.
         let lowest = |rim: &Rim| {
-            let is_low = |&own: &u32| !is_open || surface.position(own).y < rim.low.y + END_SHARE * size.y;
+            let is_low = |&own: &u32| surface.position(own).y < rim.low.y + END_SHARE * size.y;
             rim.particles.iter().copied().filter(is_low).collect::<Vec<_>>()
         };
         let below: Vec<u32> = hem.into_iter().chain(cuffs.iter().flatten()).flat_map(lowest).collect();

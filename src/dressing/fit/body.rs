@@ -9,6 +9,9 @@ use crate::cook::Shells;
 use crate::mesh::{Influences, Mesh, Surface, bounds};
 use crate::transform::Transform;
 
+/// Metres from the middle of an arm to the trunk, for the arm and some layers of cloth.
+const ARM_ROOM: f32 = 0.12;
+
 /// Limbs are the left (0) and the right (1).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {
@@ -79,6 +82,22 @@ impl Body {
     /// With the legs.
     pub fn trunk(&self) -> Column {
         self.column(|part| matches!(part, Part::Trunk | Part::Leg(_)))
+    }
+
+    /// The least degrees from hanging down, above some, at which an arm's lower half has room beside the trunk.
+    pub fn clear_arms(&self, [shoulder, wrist]: [Vec3; 2], least: f32) -> f32 {
+        let (trunk, length) = (self.trunk(), shoulder.distance(wrist));
+        let is_clear = |degrees: &f32| {
+            let (out, down) = degrees.to_radians().sin_cos();
+            [0.5, 0.75, 1.0].iter().all(|share| {
+                let side = trunk.at(shoulder.y - share * length * down).map_or(0.0, |own| own.size.x / 2.0);
+                shoulder.x + share * length * out > side + ARM_ROOM
+            })
+        };
+        std::iter::successors(Some(least), |own| Some(own + 5.0))
+            .take_while(|own| *own < 85.0)
+            .find(is_clear)
+            .unwrap_or(least.max(85.0))
     }
 
     /// `pose` moves a joint's point at rest to where the body has it.

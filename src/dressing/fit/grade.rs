@@ -9,7 +9,7 @@ use super::guess::{Guess, Piece};
 use super::section::{Column, Section, contour, mean, ramp};
 use super::standard;
 use super::tube::{Heights, Sizing, Tube};
-use crate::mesh::bounds;
+use crate::mesh::{bounds, doubled_area};
 
 /// Metres. A shorter sleeve is an armhole; and a shorter one than the second points the way that its cuff does.
 const SHORTEST_SLEEVE: f32 = 0.02;
@@ -17,6 +17,10 @@ const SHORT_SLEEVE: f32 = 0.15;
 /// Metres beyond the armpit over which a sleeve blends into the trunk: under the arm, and over the shoulder.
 const ARMPIT_BLEND: f32 = 0.05;
 const SHOULDER_BLEND: f32 = 0.15;
+/// The length of a sheet's mean level normal: 1 if it is flat, 0.64 for half a tube, and this for two thirds.
+const WRAPPING: f32 = 0.41;
+/// Gaps of room that a garment has at least, to move in.
+const EASE: f32 = 2.0;
 /// A garment of a size that was given is taken in to no less than this.
 const LEAST_TAKEN_IN: f32 = 0.8;
 
@@ -47,6 +51,13 @@ impl Piece {
             by_ends
         };
         (sleeve.length() > SHORTEST_SLEEVE).then_some((shoulder, way))
+    }
+
+    /// Whether it goes most of the way round, as a cloak does.
+    fn wraps(&self) -> bool {
+        let areas =
+            self.surface.triangles().into_iter().map(|own| doubled_area(own, &self.surface.positions).with_y(0.0));
+        areas.clone().sum::<Vec3>().length() < WRAPPING * areas.map(Vec3::length).sum::<f32>()
     }
 
     fn ring(&self, limb: &Limb, distance: f32) -> Vec<Vec3> {
@@ -94,7 +105,13 @@ impl<'a> Grading<'a> {
     }
 
     fn sizing(&self, size: f32) -> Sizing {
-        Sizing { least: self.kept_size.unwrap_or(size), gap: self.gap, hangs_from: f32::MIN, waistband: None }
+        Sizing {
+            least: self.kept_size.unwrap_or(size),
+            gap: self.gap,
+            ease: EASE * self.gap,
+            hangs_from: f32::MIN,
+            waistband: None,
+        }
     }
 
     fn trunk(&self, piece: &Piece, raised: &[Vec3], body: &Body) -> Tube {
@@ -103,10 +120,11 @@ impl<'a> Grading<'a> {
             limbs.as_ref().map(|own| raised[own[0].root as usize].y.min(raised[own[1].root as usize].y))
         };
         let cloth = anatomy.trunk(&piece.surface, raised);
-        let rim = if cloth.top.is_empty() { high.y - 0.01 } else { mean(&cloth.top).y };
+        let neckline = anatomy.top.iter().map(|&own| raised[own as usize].y).reduce(f32::min);
+        let rim = if cloth.top.is_empty() { neckline.unwrap_or(high.y) - 0.01 } else { mean(&cloth.top).y };
         let top = height(&anatomy.sleeves).map_or(rim, |armpit| armpit - 0.03).min(standard::SHOULDER - 0.06);
         let hem = if cloth.bottom.is_empty() { low.y + 0.01 } else { mean(&cloth.bottom).y };
-        let is_top = anatomy.worn == Worn::Shoulders;
+        let is_top = anatomy.worn != Worn::Waist;
         let sizing = Sizing {
             hangs_from: if is_top { self.landmarks.waist } else { top },
             waistband: (!is_top).then_some(self.kept_size.map_or(0.0, |size| LEAST_TAKEN_IN * size)),
@@ -145,10 +163,15 @@ impl<'a> Grading<'a> {
         // Both arms are hung straight down from the origin, by way of the wearer's own.
         let hang = Quat::from_rotation_arc((wrist - joint).normalize_or(Vec3::NEG_Y), Vec3::NEG_Y);
         let turn = hang * Quat::from_rotation_arc(way, hang.conjugate() * Vec3::NEG_Y);
-        let reach =
-            -mean(&Vec::from_iter(points(&piece.surface, &sleeve.cuff).iter().map(|&at| turn * (at - shoulder)))).y;
-        let stretch = self.kept_size.unwrap_or(joint.distance(wrist) / standard::ARM.max(reach + 0.02));
-        let hung = |at: &Vec3| turn * (*at - shoulder) * Vec3::new(1.0, stretch, 1.0);
+        let down = |at: Vec3| -(turn * (at - shoulder)).y;
+        let (root, cuff) =
+            (down(piece.surface.position(sleeve.root)), down(mean(&points(&piece.surface, &sleeve.cuff))));
+        let (arm, reach) = (joint.distance(wrist), standard::ARM.max(cuff + 0.02));
+        let stretch = self.kept_size.unwrap_or(arm / reach);
+        // On a stout wearer the trunk's armpit is farther along the arm than the sleeve's.
+        let start = (root * stretch).max(-(hang * (graded[sleeve.root as usize] - joint)).y).min(0.7 * arm);
+        let stretch = stretch.min((self.kept_size.map_or(arm, |_| f32::MAX) - start) / (cuff - root).max(1e-3));
+        let hung = |at: &Vec3| (turn * (*at - shoulder)).with_y(-start - (down(*at) - root) * stretch);
         let cloth = Column {
             positions: piece.surface.positions.iter().map(hung).collect(),
             triangles: piece.triangles_of(|own| sleeve.distances[own] < sleeve.length()),
@@ -178,7 +201,7 @@ impl<'a> Grading<'a> {
     /// Where each particle of a piece goes.
     pub fn apply(&self, piece: &Piece, body: &Body) -> Vec<Vec3> {
         let raised: Vec<Vec3> = piece.surface.positions.iter().map(|at| at.with_y(self.heights.apply(at.y))).collect();
-        if piece.anatomy.worn == Worn::Cape {
+        if piece.anatomy.worn == Worn::Cape && !piece.wraps() {
             return self.cape(raised, body);
         }
         let trunk = self.trunk(piece, &raised, body);

@@ -239,6 +239,12 @@ impl Guess {
             place.translation = Vec3::Y * height - anchor * place.scale;
         }
         let mut pieces = pieces_at(&parts, place, hints.worn).ok_or_else(|| refusal(&parts))?;
+        for own in pieces.iter_mut().filter(|own| own.anatomy.worn == Worn::Waist && hints.worn.is_none()) {
+            // Dungarees have no armholes, but their straps go over the shoulders.
+            if bounds(own.surface.positions.iter().copied()).1.y > standard::SHOULDER {
+                own.anatomy.worn = Worn::Shoulders;
+            }
+        }
         let outer_than = |own: &Piece| pieces.iter().filter(|other| own.enclosed(other) > other.enclosed(own)).count();
         let mut ranks = pieces.iter().map(outer_than).collect::<Vec<_>>().into_iter();
         pieces.sort_by_cached_key(|_| ranks.next());

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::{FloatExt, Vec3};
 
+use super::section::ramp;
 use crate::formats::MeshFile;
 use crate::mesh::{Face, Surface};
 
-/// Steps: in which the seams close, and in all.
+/// Steps: by which the seams have closed, after which the air is let out, and in all.
 const CLOSING: u32 = 200;
-const STEPS: u32 = 500;
-/// Of an edge's length, in each step.
-const PRESSURE: f32 = 0.01;
+const BLOWING: u32 = 500;
+const STEPS: u32 = 800;
+/// Of an edge's length, in each step: at first, and at the end.
+const PRESSURE: [f32; 2] = [0.035, 0.002];
 /// Shares of the way, in each step: to being flat, and back to the height at which a panel was placed.
 const FLATTENING: f32 = 0.25;
-const LEVELLING: f32 = 0.004;
+const LEVELLING: f32 = 0.008;
 const SWEEPS: u32 = 4;
 
 /// Each edge's length in the flat pattern. Where two of unlike lengths are gathered, it is the shorter.
@@ -33,9 +35,11 @@ pub(crate) fn inflate(garment: &mut MeshFile) {
     let faces: Vec<Face> = garment.mesh.faces.iter().map(|face| face.map(|own| garment.original(own))).collect();
     let surface = Surface::unwelded(garment.mesh.positions[..garment.vertex_count].to_vec(), &faces);
     let (lengths, mut positions) = (flat_lengths(garment), surface.positions.clone());
-    let push = PRESSURE * lengths.values().sum::<f32>() / lengths.len() as f32;
+    let spacing = lengths.values().sum::<f32>() / lengths.len() as f32;
     let edges: Vec<_> = lengths.into_iter().map(|(ends, length)| (ends, surface.distance(ends), length)).collect();
     for step in 0..STEPS {
+        let push =
+            spacing * PRESSURE[0].lerp(PRESSURE[1], ramp(BLOWING as f32, (BLOWING + CLOSING) as f32, step as f32));
         let moved = |own: u32| {
             let (at, ring) = (positions[own as usize], surface.rings.get(own));
             let normal = surface.normal_at(&positions, own).unwrap_or_default();

@@ -20,7 +20,7 @@ pub(crate) use inflate::inflate;
 
 use glam::Vec3;
 
-use self::body::{Body, Landmarks};
+use self::body::{Body, Landmarks, Part};
 use self::field::{Field, exposed};
 use self::grade::Grading;
 use self::guess::{Guess, Piece};
@@ -71,6 +71,8 @@ pub(crate) struct Fitted {
     /// For each vertex, its max distance in metres. That is 0 at the pins.
     pub freedom: Vec<f32>,
     pub has_trims: bool,
+    /// Whether it has more than one large piece.
+    pub has_layers: bool,
 }
 
 impl Garment {
@@ -105,7 +107,7 @@ pub(crate) struct Fitting {
 }
 
 /// The turns that suit the garments best. One that was placed by hand keeps the pose that it was placed in.
-fn suiting_turns(skeleton: &Skeleton, garments: &[Garment], arms: Option<f32>) -> Vec<(u16, Vec3)> {
+fn suiting_turns(skeleton: &Skeleton, at_rest: &Body, garments: &[Garment], arms: Option<f32>) -> Vec<(u16, Vec3)> {
     let is_free = !garments.iter().any(Garment::is_placed);
     let pieces = || garments.iter().flat_map(|own| &own.guess.pieces).filter(|_| is_free);
     let sleeves: Vec<Vec3> = pieces().filter_map(|own| Some(own.sleeve_line(0)?.1)).collect();
@@ -114,7 +116,8 @@ fn suiting_turns(skeleton: &Skeleton, garments: &[Garment], arms: Option<f32>) -
         Vec3::ZERO => skeleton.spread(&skeleton.arms[0], 0),
         way => way.x.atan2(-way.y).to_degrees().min(90.0),
     };
-    let arms = arms.or(is_free.then_some(suited.max(LEAST_ARMS)));
+    let arm = skeleton.arms[0].line.map(|at| skeleton.to_standard.apply(at));
+    let arms = arms.or(is_free.then(|| at_rest.clear_arms(arm, suited.max(LEAST_ARMS))));
     let has_legs = pieces().any(|own| own.anatomy.legs.is_some());
     let legs = has_legs.then(|| skeleton.spread(&skeleton.legs[0], 0).max(TROUSER_LEGS));
     let pairs = [(&skeleton.arms, arms), (&skeleton.legs, legs)].into_iter();
@@ -140,7 +143,8 @@ impl Fitting {
             ));
         }
         let skeleton = skeleton.ok();
-        let turns = skeleton.as_ref().map_or(Vec::new(), |own| suiting_turns(own, garments, arms));
+        let at_rest = |own: &Skeleton| Body::new(mesh, &Pose::bound(rig, &[]).joints(rig), own.to_standard, Some(own));
+        let turns = skeleton.as_ref().map_or(Vec::new(), |own| suiting_turns(own, &at_rest(own), garments, arms));
         let rotations: Vec<_> = turns.iter().map(|&(joint, degrees)| (joint, euler_rotation(degrees))).collect();
         let joints = Pose::bound(rig, &rotations).joints(rig);
         let to_standard =
@@ -183,7 +187,12 @@ impl Fitting {
     }
 
     /// Gives the piece as it is worn, whether its faces had to turn, and each particle's max distance.
-    fn put_on_piece(&mut self, garment: &Garment, piece: &Piece) -> Result<(Surface, bool, Vec<f32>), String> {
+    fn put_on_piece(
+        &mut self,
+        garment: &Garment,
+        piece: &Piece,
+        covers: &[(Surface, Vec<Part>)],
+    ) -> Result<(Surface, bool, Vec<f32>), String> {
         let (mut surface, gap) =
             (Surface::unwelded(self.graded(garment, piece)?, &piece.surface.faces), GAP * self.metre());
         let is_turned = faces_inwards(&surface);
@@ -197,8 +206,11 @@ impl Fitting {
         let outside = Nearest::new(&body.positions, exposed(body, &winding));
         let (mut field, holders) =
             (Field::new(body, &outside, &winding), landmarks.map(|own| hold::holders(piece, &surface, own)));
-        let mut relaxation =
-            Relaxation::new(&surface, surface.positions.clone(), holders.clone().unwrap_or_default(), gap);
+        let (parts, mut drawn) = (piece.parts(), holders.clone().unwrap_or_default());
+        for (cover, covered) in covers {
+            drawn.extend(hold::tucked([(&surface, &parts), (cover, covered)], &mut field, gap));
+        }
+        let mut relaxation = Relaxation::new(&surface, surface.positions.clone(), drawn, gap);
         relaxation.grow_body(&mut field);
         if body.triangles.len() > body.skin_count {
             relaxation.clear_layers(&mut field, &body.positions, &body.triangles[body.skin_count..]);
@@ -213,18 +225,33 @@ impl Fitting {
             );
         }
         let freedom = hold::freedom(piece, &surface, &pins, &mut field, landmarks);
-        self.body.put_on(&surface.positions, &surface.triangles(), piece.parts());
+        self.body.put_on(&surface.positions, &surface.triangles(), parts);
         Ok((surface, is_turned, freedom))
     }
 
-    /// Puts a garment over those before it. `mesh` is the one that it was made from, and `progress` is called after each
+    /// The pieces of some garments as they would be with nothing more under them, but for capes, which press on nothing.
+    fn covers(&self, garments: &[Garment]) -> Vec<(Surface, Vec<Part>)> {
+        let pieces = garments.iter().flat_map(|garment| garment.guess.pieces.iter().map(move |piece| (garment, piece)));
+        let cover = |(garment, piece): (&Garment, &Piece)| {
+            Some((Surface::unwelded(self.graded(garment, piece).ok()?, &piece.surface.faces), piece.parts()))
+        };
+        pieces.filter(|(_, piece)| piece.anatomy.worn != Worn::Cape).filter_map(cover).collect()
+    }
+
+    /// Puts a garment over those before it, and tucks it in for the `outer` ones. `mesh` is the one that it was made from, and `progress` is called after each
     /// large piece.
-    pub fn put_on(&mut self, garment: &Garment, mesh: &Mesh, progress: &mut dyn FnMut()) -> Result<Fitted, String> {
-        let whole = &garment.surface;
+    pub fn put_on(
+        &mut self,
+        garment: &Garment,
+        mesh: &Mesh,
+        outer: &[Garment],
+        progress: &mut dyn FnMut(),
+    ) -> Result<Fitted, String> {
+        let (whole, covers) = (&garment.surface, self.covers(outer));
         let (mut positions, mut freedom) = (whole.positions.clone(), vec![None; whole.positions.len()]);
         let (mut turned, mut triangles) = (Vec::new(), Vec::new());
         for piece in &garment.guess.pieces {
-            let (surface, is_turned, limits) = self.put_on_piece(garment, piece)?;
+            let (surface, is_turned, limits) = self.put_on_piece(garment, piece, &covers)?;
             for ((&particle, at), limit) in piece.particles.iter().zip(&surface.positions).zip(limits) {
                 (positions[particle as usize], freedom[particle as usize]) = (*at, Some(limit / self.metre()));
             }
@@ -254,6 +281,6 @@ impl Fitting {
             Mesh { positions, normals: Vec::new(), tangents: Vec::new(), ..whole.wound_alike(mesh).into_owned() };
         let piece_of = |corner: u32| whole.piece_of[whole.particle_of[corner as usize] as usize];
         mesh.faces.iter_mut().filter(|face| turned.contains(&piece_of(face.corners()[0]))).for_each(|face| face.flip());
-        Ok(Fitted { mesh, freedom, has_trims })
+        Ok(Fitted { mesh, freedom, has_trims, has_layers: garment.guess.pieces.len() > 1 })
     }
 }

@@ -12,11 +12,25 @@ const SPREAD: f32 = 0.1;
 const GROWING: u32 = 80;
 const SETTLING: u32 = 60;
 const PUSHING: u32 = 12;
+/// Metres at once. Where two parts of the body meet, the way out of one leads into the other.
+const LONGEST_MOVE: f32 = 0.01;
+/// Metres. The middle of a longer edge is pushed out too.
+const LONG_EDGE: f32 = 0.012;
 /// Of the gap. Points between the particles keep this much.
 const INNER_GAP: f32 = 0.7;
 /// Cloth that passes through a layer gets this many metres more room there, up to so many times.
 const MORE_ROOM: f32 = 0.002;
 const UNTANGLING: u32 = 12;
+
+/// A particle that is drawn to the skin.
+#[derive(Clone, Copy)]
+pub(super) struct Drawn {
+    pub particle: u32,
+    /// 1 on each axis that it may move along to get there.
+    pub axes: Vec3,
+    /// Metres beyond its gap at which it stops.
+    pub room: f32,
+}
 
 pub(super) struct Relaxation<'a> {
     surface: &'a Surface,
@@ -24,14 +38,13 @@ pub(super) struct Relaxation<'a> {
     pub positions: Vec<Vec3>,
     /// To keep from the body, for each particle.
     gaps: Vec<f32>,
-    /// Particles that are drawn to the skin, each with the axes that it may move along to get there.
-    drawn: Vec<(u32, Vec3)>,
+    drawn: Vec<Drawn>,
     /// Edges that are shorter count as this long.
     shortest: f32,
 }
 
 impl<'a> Relaxation<'a> {
-    pub fn new(surface: &'a Surface, graded: Vec<Vec3>, drawn: Vec<(u32, Vec3)>, gap: f32) -> Self {
+    pub fn new(surface: &'a Surface, graded: Vec<Vec3>, drawn: Vec<Drawn>, gap: f32) -> Self {
         let lengths =
             surface.edges.iter().map(|edge| graded[edge.ends[0] as usize].distance(graded[edge.ends[1] as usize]));
         let shortest = (0.6 * lengths.sum::<f32>() / surface.edges.len() as f32).max(1e-5);
@@ -50,17 +63,17 @@ impl<'a> Relaxation<'a> {
     }
 
     fn draw_in(&mut self, field: &mut Field) {
-        for &(own, axes) in &self.drawn {
+        for &Drawn { particle: own, axes, room } in &self.drawn {
             let at = &mut self.positions[own as usize];
             let (distance, outward) = field.at(*at);
-            *at -= outward * axes * (distance - self.gaps[own as usize]).max(0.0);
+            *at -= outward * axes * (distance - self.gaps[own as usize] - room).clamp(0.0, LONGEST_MOVE);
         }
     }
 
     /// Out of the body, made thinner by `shrinking`.
     fn push_out(&mut self, field: &mut Field, shrinking: f32) {
         let particles: Vec<u32> = (0..self.graded.len() as u32).collect();
-        let long = self.surface.edges.iter().filter(|edge| self.surface.distance(edge.ends) > 0.012);
+        let long = self.surface.edges.iter().filter(|edge| self.surface.distance(edge.ends) > LONG_EDGE);
         let inner = self.surface.faces.iter().map(|face| face.corners()).chain(long.map(|edge| &edge.ends[..]));
         for corners in inner.chain(particles.chunks(1)) {
             let sum: glam::Vec4 =
@@ -69,8 +82,7 @@ impl<'a> Relaxation<'a> {
             let (distance, outward) = field.at(centre.truncate());
             let depth = centre.w * if corners.len() > 1 { INNER_GAP } else { 1.0 } - shrinking - distance;
             if depth > 0.0 {
-                // Where two parts of the body meet, the way out of one leads into the other.
-                corners.iter().for_each(|&own| self.positions[own as usize] += outward * depth.min(0.01));
+                corners.iter().for_each(|&own| self.positions[own as usize] += outward * depth.min(LONGEST_MOVE));
             }
         }
     }

@@ -18,8 +18,9 @@ const TAKING_IN: f32 = 0.12;
 pub(super) struct Sizing {
     /// The scale where it is loose.
     pub least: f32,
-    /// To keep from the skin.
+    /// To keep from the skin: at a waistband, and elsewhere.
     pub gap: f32,
+    pub ease: f32,
     /// Below this height it hangs, so it is nowhere let out less than above.
     pub hangs_from: f32,
     /// The least scale to which its top is taken in to grip, if it does.
@@ -70,13 +71,13 @@ impl Tube {
             return Self { top, spacing, slices: vec![Slice { scale: Vec2::ONE, ..Slice::default() }] };
         };
         let needed: Vec<f32> =
-            cloth.iter().zip(&body).map(|(own, body)| (body.girth + TAU * sizing.gap) / own.girth).collect();
-        let mut above = 0f32;
+            cloth.iter().zip(&body).map(|(own, body)| (body.girth + TAU * sizing.ease) / own.girth).collect();
+        let mut added = 0f32;
         let scale = |slice: usize| {
             let mut scale = window(&needed, slice).iter().fold(sizing.least, |most, own| most.max(*own));
             if heights[slice] <= sizing.hangs_from {
-                above = above.max(scale);
-                scale = above;
+                added = added.max((scale - sizing.least) * cloth[slice].girth);
+                scale = sizing.least + added / cloth[slice].girth;
             }
             // Tight cloth takes the shape of what is in it.
             let aspect = |own: &Section| own.size.x / own.size.y;
@@ -94,7 +95,15 @@ impl Tube {
             }
         }
         let centres = blurred(&Vec::from_iter(cloth.iter().map(|own| own.centre)));
-        let shifts = blurred(&Vec::from_iter(cloth.iter().zip(&body).map(|(own, body)| body.centre - own.centre)));
+        let mut last = body[0].centre - cloth[0].centre;
+        let shift = |at: usize| {
+            let (own, body, centred) = (cloth[at], body[at], body[at].centre - cloth[at].centre);
+            // What hangs goes straight down, for as long as the body leaves it room to.
+            let room = ((own.size * scales[at] - body.size) / 2.0 - sizing.ease).max(Vec2::ZERO);
+            last = if heights[at] < sizing.hangs_from { last.clamp(centred - room, centred + room) } else { centred };
+            last
+        };
+        let shifts = blurred(&Vec::from_iter((0..heights.len()).map(shift)));
         let slices = (0..heights.len()).map(|at| Slice { shift: shifts[at], centre: centres[at], scale: scales[at] });
         Self { top, spacing, slices: slices.collect() }
     }

@@ -93,8 +93,11 @@ fn named_from(output: &Path, file: &Path) -> Result<String, FileError> {
     if text.starts_with(BUILTIN) {
         return Ok(text.into());
     }
-    Inputs::on_disk().bytes(file)?;
-    Ok(rebased(Path::new(file.file_name().unwrap_or_default()), &real_folder(file)?, &real_folder(output)?))
+    if !file.is_file() {
+        Inputs::on_disk().bytes(file)?;
+    }
+    let name = rebased(Path::new(file.file_name().unwrap_or_default()), &real_folder(file)?, &real_folder(output)?);
+    Ok(if file.is_absolute() && name.starts_with("../") { text.into() } else { name })
 }
 
 /// Reads one table as a scene at `output` would. The user never sees that, so its faults are told of `file`.
@@ -198,8 +201,9 @@ impl Outfit {
         let mut cloths = Vec::new();
         for (layer, (mut file, garment)) in meshes.into_iter().zip(&garments).enumerate() {
             let given = &self.garments[layer];
-            let fitted =
-                fitting.put_on(garment, &file.mesh, &mut advance).map_err(|why| FileError::new(&given.path, why))?;
+            let fitted = fitting
+                .put_on(garment, &file.mesh, &garments[layer + 1..], &mut advance)
+                .map_err(|why| FileError::new(&given.path, why))?;
             cloths.push(tables::cloth(self, layer, &files.mesh_name(layer), &file, &fitted));
             file.mesh = fitted.mesh;
             files.add_mesh(layer, &given.name(), &file, &fitted.freedom)?;

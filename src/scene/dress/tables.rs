@@ -11,14 +11,17 @@ use crate::formats::{FileError, MeshFile, extension};
 use crate::scene::file::{decimal, document_of};
 
 /// A garment with more vertices than the first gets a proxy of the second.
-const DENSE: usize = 3000;
-const PROXY: usize = 2000;
+const DENSE: usize = 5000;
+const PROXY: usize = 4500;
+/// Skin is made slippery, so that a narrow skirt rides up in a stride instead of stretching.
+const FRICTION: f64 = 0.1;
 /// Seconds: of pre-roll, and the least of a run.
 const PREROLL: f64 = 1.0;
 const SHORTEST_RUN: f64 = 3.0;
 
 pub(super) fn wearer(outfit: &Outfit, output: &Path) -> Result<Table, FileError> {
     let mut table = Table::from_iter([("name", WEARER.into()), ("file", named_from(output, &outfit.wearer)?)]);
+    table["friction"] = value(FRICTION);
     if let Some(clip) = &outfit.animation {
         table["animation"] = match clip.parse::<u16>() {
             _ if extension(clip.as_ref()) == "bvh" => value(named_from(output, clip.as_ref())?),
@@ -52,6 +55,7 @@ pub(super) fn cloth(outfit: &Outfit, layer: usize, mesh: &str, file: &MeshFile, 
     // Trims ride on a proxy, even one that is as fine as the mesh.
     let proxy = if file.vertex_count > DENSE { Some(PROXY) } else { fitted.has_trims.then_some(file.vertex_count - 1) };
     table.extend(proxy.map(|count| ("proxy", count as i64)));
+    table.extend((!fitted.has_layers).then_some(("self_collision", false)));
     table.extend((outfit.garments.len() > 1).then_some(("layer", layer as i64)));
     let plain = file.paints.first().filter(|paint| file.paints.len() == 1 && paint.picture.is_none());
     table.extend(

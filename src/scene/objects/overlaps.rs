@@ -88,7 +88,7 @@ impl Scene {
     pub(crate) fn overlap_warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for (wearer, character) in self.characters.iter().enumerate() {
-            for (cloth, depths) in self.depths_in_wearer(wearer, &character.joints_as_fitted()) {
+            for (cloth, depths) in self.depths_in_wearer(wearer, &character.joints(self.start)) {
                 let fix = ". `drapery dress` fits a garment to a body";
                 warnings.extend(depth_warning(&self.cloths[cloth].name, &character.name, &depths, fix));
             }

@@ -71,7 +71,7 @@ impl Scene {
 
     /// Gives each cloth the colliders of the other characters: of those that come nearest, if it has no room for all.
     pub(super) fn add_bystanders(&mut self, solver: &mut Solver, ids: &[ClothId], all: &mut [Bystander]) -> Result<()> {
-        let poses: Vec<_> = self.characters.iter().map(|own| (own.track.at(0.0), own.joints(f64::MIN))).collect();
+        let poses: Vec<_> = self.characters.iter().map(|own| (own.track.at(0.0), own.joints(self.start))).collect();
         let total: usize = all.iter().map(|own| own.colliders.len()).sum();
         let room = Solver::MAX_COLLIDERS.saturating_sub(self.settings.colliders.len() + ROUNDING);
         for (index, cloth) in self.cloths.iter().enumerate().filter(|(_, cloth)| !cloth.is_only_inferred) {

@@ -50,7 +50,7 @@ impl Scene {
     }
 
     /// The height at which the ground stops a cloth. One that can never reach it is spared the collider.
-    pub(super) fn floor_for(&self, index: usize, start: f64) -> Option<f32> {
+    pub(super) fn floor_for(&self, index: usize) -> Option<f32> {
         let (ground, cloth) = (self.solid_ground()?, &self.cloths[index]);
         let (shape, scale) = (&cloth.shape, self.transform(index, 0.0).scale.abs());
         let (pins, surface) = (&shape.anchors.pinned_particles, &shape.geometry.surface);
@@ -59,7 +59,7 @@ impl Scene {
         let some_pins = || pins.iter().step_by(1 + pins.len() / PINS).map(|&pin| shape.vertex_near(pin));
         let times = (0..=if length > 0.0 { TIMES } else { 0 }).map(|time| length * f64::from(time) / f64::from(TIMES));
         let lowest_pin = times.map(|time| self.lowest(index, some_pins(), time)).fold(f32::MAX, f32::min);
-        let at_start = self.lowest(index, 0..shape.mesh().positions.len() as u32, start);
+        let at_start = self.lowest(index, 0..shape.mesh().positions.len() as u32, self.start);
         let held: HashSet<u32> = pins.iter().map(|&pin| surface.piece_of[pin as usize]).collect();
         let is_loose = !cloth.pin_sets.is_empty() || surface.piece_of.iter().any(|piece| !held.contains(piece));
         let hang = if shape.geometry.body.is_sheet() { shape.anchors.drop } else { 2.0 * shape.geometry.size };

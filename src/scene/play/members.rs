@@ -41,19 +41,14 @@ impl Scene {
         }
     }
 
-    pub(super) fn add_cloths(
-        &mut self,
-        solver: &mut Solver,
-        skeletons: &[SkeletonId],
-        start: f64,
-    ) -> Result<Vec<ClothId>> {
+    pub(super) fn add_cloths(&mut self, solver: &mut Solver, skeletons: &[SkeletonId]) -> Result<Vec<ClothId>> {
         let (mut ids, mut open) = (Vec::new(), Vec::new());
         for (index, mut group) in self.memberships().into_iter().enumerate() {
             let skin = self.cloths[index].character.map_or(Skin::None, |wearer| Skin::Skeleton(skeletons[wearer]));
             ids.push(loop {
                 let desc = ClothDesc {
-                    params: self.params(index, start),
-                    transform: self.transform(index, start),
+                    params: self.params(index, self.start),
+                    transform: self.transform(index, self.start),
                     skin: skin.clone(),
                 };
                 let error = match solver.add_member(&self.cloths[index].shape, &desc, group) {

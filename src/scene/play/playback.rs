@@ -39,10 +39,9 @@ pub struct Playback {
     pace: Pace,
     /// For each cloth, the height at which the ground stops it.
     floors: Vec<Option<f32>>,
-    /// Seconds: of the pose that is shown, at the end of the last step, and at which the pre-roll starts.
+    /// Seconds: of the pose that is shown, and at the end of the last step.
     time: f64,
     solved: f64,
-    start: f64,
 }
 
 /// Seconds. Frame times are sums, and may miss a step's end by rounding.
@@ -66,7 +65,7 @@ impl Playback {
         mut progress: impl FnMut(u32, u32),
     ) -> Result<Self, FileError> {
         let mut playback = Self::with_solver(scene.sewn(device, queue)?, Solver::new(device))?;
-        let steps = (-playback.start / Self::STEP).round() as u32;
+        let steps = (-playback.scene.start / Self::STEP).round() as u32;
         for done in 1..=steps {
             let mut encoder = device.create_command_encoder(&Default::default());
             let rolled = playback.preroll_step(&mut encoder);
@@ -98,11 +97,11 @@ impl Playback {
         Self::with_solver(scene, Solver::new(&device).map(Solver::without_pipelines)).map(|playback| playback.scene)
     }
 
-    fn with_solver(mut scene: Scene, solver: Result<Solver>) -> Result<Self, FileError> {
-        let (path, start) = (scene.path.clone(), scene.plan_preroll());
+    fn with_solver(scene: Scene, solver: Result<Solver>) -> Result<Self, FileError> {
+        let (path, start) = (scene.path.clone(), scene.start);
         let refuse = |error| FileError::new(&path, error);
         let mut playback = Self {
-            floors: (0..scene.cloths.len()).map(|cloth| scene.floor_for(cloth, start)).collect(),
+            floors: (0..scene.cloths.len()).map(|cloth| scene.floor_for(cloth)).collect(),
             scene,
             solver: solver.map_err(refuse)?,
             cloths: Vec::new(),
@@ -116,7 +115,6 @@ impl Playback {
             pace: Pace::default(),
             time: 0.0,
             solved: start,
-            start,
         };
         playback.populate().map(|()| playback).map_err(refuse)
     }
@@ -125,7 +123,7 @@ impl Playback {
     fn populate(&mut self) -> Result<()> {
         self.scene.direct_air(&mut self.solver, 0.0)?;
         for character in &self.scene.characters {
-            let (skeleton, colliders) = character.add_to(&mut self.solver, &character.joints(self.start))?;
+            let (skeleton, colliders) = character.add_to(&mut self.solver, &character.joints(self.scene.start))?;
             self.skeletons.push(skeleton);
             self.bystanders.push(Bystander::new(colliders));
         }
@@ -142,13 +140,13 @@ impl Playback {
             self.meshes.insert(mesh_collider.collider, mesh);
         }
         self.add_colliders(false)?;
-        self.cloths = self.scene.add_cloths(&mut self.solver, &self.skeletons, self.start)?;
+        self.cloths = self.scene.add_cloths(&mut self.solver, &self.skeletons)?;
         self.scene.add_bystanders(&mut self.solver, &self.cloths, &mut self.bystanders)?;
         for ((character, &skeleton), object) in
             self.scene.characters.iter().zip(&self.skeletons).zip(self.cloths.len()..)
         {
             let desc = ClothDesc {
-                params: self.scene.params(object, self.start),
+                params: self.scene.params(object, self.scene.start),
                 transform: character.track.at(0.0),
                 skin: Skin::Skeleton(skeleton),
             };
@@ -170,7 +168,7 @@ impl Playback {
         for (object, id) in self.handles() {
             self.scene.settings.keyed_params[object].values().try_for_each(|own| self.solver.check_params(id, own))?;
         }
-        self.direct(self.start, self.start)
+        self.direct(self.scene.start, self.scene.start)
     }
 
     pub(super) fn floor_of(&self, cloth: usize) -> Option<f32> {
@@ -304,8 +302,9 @@ impl Playback {
         self.place(time)?;
         let before = std::mem::replace(&mut self.solved, time);
         for (cloth, &id) in self.scene.cloths.iter().zip(&self.cloths) {
-            if let Some(weight) =
-                cloth.weight_at(time).filter(|&weight| before == self.start || Some(weight) != cloth.weight_at(before))
+            if let Some(weight) = cloth
+                .weight_at(time)
+                .filter(|&weight| before == self.scene.start || Some(weight) != cloth.weight_at(before))
             {
                 self.solver.fade(id, weight, 0.0)?;
             }
@@ -353,15 +352,15 @@ impl Playback {
 
     /// Goes back to time 0. The next [`advance`](Self::advance) records the pre-roll again.
     pub fn restart(&mut self) -> Result<()> {
-        (self.time, self.solved, self.pace) = (0.0, self.start, Pace::default());
-        for (object, id) in self.handles().into_iter().filter(|_| self.start < 0.0) {
-            self.solver.set_params(id, &self.scene.params(object, self.start))?;
+        (self.time, self.solved, self.pace) = (0.0, self.scene.start, Pace::default());
+        for (object, id) in self.handles().into_iter().filter(|_| self.scene.start < 0.0) {
+            self.solver.set_params(id, &self.scene.params(object, self.scene.start))?;
         }
-        self.pose(self.start)?;
+        self.pose(self.scene.start)?;
         for (sets, &id) in self.scene.settings.pins.iter().zip(&self.cloths) {
             (0..sets.len() as u32).try_for_each(|set| self.solver.let_go(id, set))?;
         }
-        self.direct(self.start, self.start)?;
+        self.direct(self.scene.start, self.scene.start)?;
         for &(index, id) in &self.colliders {
             self.solver.teleport_collider(id, &self.collider(index, 0.0)?)?;
         }
@@ -369,7 +368,7 @@ impl Playback {
             bystander.place(
                 &mut self.solver,
                 character.track.at(0.0),
-                &character.joints(self.start),
+                &character.joints(self.scene.start),
                 Solver::teleport_collider,
             )?;
         }

@@ -44,17 +44,16 @@ impl Scene {
         (0..self.cloths.len()).filter(is_solved).any(is_strained) || deepest(&first) > deepest(&fitted) + JOLTING_DEPTH
     }
 
-    /// Tells the characters when to move. Returns the time at which the simulation starts.
-    pub(super) fn plan_preroll(&mut self) -> f64 {
+    /// Finds when the simulation starts, and tells the characters when to move.
+    pub(crate) fn plan_preroll(&mut self) {
         let is_asked = self.settings.preroll > 0.0;
         let seconds = if is_asked { self.settings.preroll } else { SHORT_PREROLL };
         let start = -(seconds / Playback::STEP - 1e-3).ceil().max(1.0) * Playback::STEP;
-        self.characters.iter_mut().for_each(|character| character.lead_in = None);
         for wearer in 0..self.characters.len() {
             let end = start + (MOVING_SHARE * -start).min(LONGEST_MOVE);
             self.characters[wearer].lead_in = (is_asked || self.is_jolted(wearer)).then_some([start, end]);
         }
-        if is_asked || self.characters.iter().any(|own| own.lead_in.is_some()) { start } else { 0.0 }
+        self.start = if is_asked || self.characters.iter().any(|own| own.lead_in.is_some()) { start } else { 0.0 };
     }
 
     pub(super) fn wearer_of(&self, object: usize) -> Option<usize> {

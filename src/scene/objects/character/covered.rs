@@ -27,8 +27,7 @@ fn freedom(shape: &ClothShape, surface: &Surface) -> Vec<f32> {
 pub(super) fn mark_covered(body: &Mesh, shape: &ClothShape, scale: f32, covered: &mut [bool]) {
     let surface = Surface::weld(shape.mesh());
     let (tree, freedom) = (Nearest::new(&surface.positions, surface.triangles()), freedom(shape, &surface));
-    let rims = surface.edges.iter().filter(|edge| edge.face_count == 1).flat_map(|edge| edge.ends);
-    let reaches = Geodesics::new(&surface).from(rims);
+    let reaches = Geodesics::new(&surface).from(surface.rim());
     let to_rim: Vec<f32> = reaches.iter().map(|reach| reach.map_or(f32::INFINITY, |own| own.1 * scale)).collect();
     let winding = Winding::new(&tree);
     for (covered, &at) in covered.iter_mut().zip(&body.positions) {

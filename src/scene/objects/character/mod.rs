@@ -21,13 +21,15 @@ use crate::desc::{Collider, DEFAULT_FRICTION, Scope, Shape, SkeletonId, Skin, Sp
 use crate::dressing::clear_pins;
 use crate::error::{Result, invalid};
 use crate::formats::{MeshFile, find_name, is_same_name};
-use crate::mesh::{Influences, Mesh, Vertex};
+use crate::mesh::{Influences, Mesh, Nearest, Vertex, bounds};
 use crate::scene::file::{Node, Parsed, placement, read_track};
 use crate::solver::Solver;
 use crate::transform::Transform;
 
 /// Capsules make room for a garment's pins in this many poses of the clip.
 const POSES_CLEARED: u32 = 16;
+/// Of a garment's height.
+const TOP_SHARE: f32 = 0.1;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Character {
@@ -146,13 +148,17 @@ impl Character {
 
     /// The part of the body that cloth and chains collide with.
     pub fn firm_body(&self) -> Mesh {
-        let mesh = &self.body.mesh;
+        self.firm_part(&self.body)
+    }
+
+    fn firm_part(&self, body: &MeshFile) -> Mesh {
+        let mesh = &body.mesh;
         let swings = |&corner: &u32| {
             mesh.influences[corner as usize]
                 .iter()
                 .any(|(joint, weight)| weight > 0.2 && self.swings.get(usize::from(joint)) == Some(&true))
         };
-        self.body.keep(&mesh.faces.iter().map(|face| !face.corners().iter().any(swings)).collect::<Vec<_>>()).mesh
+        body.keep(&mesh.faces.iter().map(|face| !face.corners().iter().any(swings)).collect::<Vec<_>>()).mesh
     }
 
     /// Weights a garment to this character's joints: by its own weights where their joints have our names, and else
@@ -177,7 +183,12 @@ impl Character {
         };
         let mesh = &mut source.part.mesh;
         mesh.influences = mesh.influences.iter().map(renumber).collect::<Option<_>>().unwrap_or_default();
-        if mesh.influences.is_empty() { mesh.transfer_weights(&self.as_fitted(self.visible().mesh)) } else { Ok(()) }
+        if !mesh.influences.is_empty() {
+            return Ok(());
+        }
+        let visible = self.visible();
+        let [whole, firm] = [visible.mesh.clone(), self.firm_part(&visible)].map(|own| self.as_fitted(own));
+        mesh.transfer_weights(if hangs_from_swinging_part(mesh, &whole, &firm) { &whole } else { &firm })
     }
 
     /// Refuses a network that was trained on a skeleton whose joints were elsewhere.
@@ -287,6 +298,18 @@ impl Character {
         };
         (0..mesh.positions.len()).map(vertex).collect()
     }
+}
+
+/// Whether most of a garment's top is nearer to a part that swings than to the firm body. Hair that only lies on a shirt
+/// must not move it.
+fn hangs_from_swinging_part(garment: &Mesh, whole: &Mesh, firm: &Mesh) -> bool {
+    if firm.faces.is_empty() || firm.faces.len() == whole.faces.len() {
+        return firm.faces.is_empty();
+    }
+    let (low, high) = bounds(garment.positions.iter().copied());
+    let top: Vec<&Vec3> = garment.positions.iter().filter(|at| at.y >= high.y - TOP_SHARE * (high.y - low.y)).collect();
+    let [to_whole, to_firm] = [whole, firm].map(|own| Nearest::new(&own.positions, own.triangles()));
+    2 * top.iter().filter(|&&&at| to_whole.distance(at) < 0.99 * to_firm.distance(at)).count() > top.len()
 }
 
 /// The place among `characters` of the one that a key names.
