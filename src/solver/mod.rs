@@ -29,6 +29,8 @@ pub(crate) use inputs::DEFAULT_PATTERN;
 pub use output::ClothStatus;
 #[cfg(feature = "scene")]
 pub(crate) use preview::Preview;
+#[cfg(feature = "scene")]
+pub(crate) use schedule::Load;
 pub use schedule::Schedule;
 pub use snapshot::Snapshot;
 #[cfg(feature = "scene")]

@@ -318,3 +318,50 @@ fn more_avatars_take_no_more_dispatches() {
     });
     assert_eq!(dispatches[0], dispatches[1]);
 }
+
+#[test]
+fn a_cape_hangs_from_the_joint_that_the_bones_have_in_the_same_step() {
+    let mut puppet = Puppet::bare(Rig::vacuum(), straight(Vec3::X * 0.2, 2, limp));
+    let mut mesh = Mesh::patch([5, 5], |uv| vec3(0.4, -0.3 * uv.y, 0.2 * uv.x - 0.1));
+    mesh.influences = vec![Influences::new([(2, 1.0)]); 25];
+    let cape = puppet.rig.add(&cook(&mesh, 0..5), |desc| desc.skin = Skin::Skeleton(puppet.skeleton));
+    let alone = puppet.rig.add(&cook(&mesh, 0..5), |_| {});
+    refused(puppet.rig.solver.follow_bones(alone, Some(puppet.cloth)), "skeleton");
+    refused(puppet.rig.solver.follow_bones(cape, Some(alone)), "no joints");
+    puppet.rig.solver.follow_bones(cape, Some(puppet.cloth)).unwrap();
+    let miss = |puppet: &mut Puppet, joint: Mat4| {
+        let wanted: Vec<Vec3> = mesh.positions[..5].iter().map(|&at| joint.transform_point3(at)).collect();
+        farthest(&puppet.rig.positions(cape)[..5], &wanted)
+    };
+    let mut lowest = 0f32;
+    for frame in 1..30 {
+        puppet.pose(Mat4::from_translation(Vec3::Z * 0.01 * frame as f32));
+        puppet.rig.step(FRAME);
+        let joint = puppet.joints()[2];
+        under("the pins' way from the joint, m", miss(&mut puppet, joint), 1e-5);
+        lowest = lowest.min(puppet.rig.positions(cape)[2].y);
+    }
+    under("their lowest height, m", lowest, -0.3);
+    puppet.rig.solver.remove_cloth(puppet.cloth).unwrap();
+    puppet.pose(Mat4::IDENTITY);
+    puppet.rig.step(FRAME);
+    under("their way from the skeleton, once the bones are gone, m", miss(&mut puppet, Mat4::IDENTITY), 1e-5);
+}
+
+#[test]
+fn in_a_scene_a_ribbon_swings_with_the_ponytail_that_it_is_tied_to() {
+    let mut playback = play(
+        "[[character]]\nname = 'a'\nfile = 'builtin:doll'\ncolliders = 'none'
+        [[character.bones]]\nroots = 'Ponytail'\nfrequency = 0\n[[cloth]]\ncharacter = 'a'\npin = { top = 0.001 }
+        grid = { size = [0.02, 0.1], vertices = [2, 5] }\nrotate = [90, 0, 0]\ntranslate = [0, 1.24, -0.235]",
+    );
+    let (bones, start) = (playback.handle(1).unwrap(), advance(&mut playback, 0.0)[0]);
+    let tip = |playback: &mut Playback| read(&GPU, playback.solver_mut(), bones).last().unwrap().position;
+    let (tip_at_start, end) = (tip(&mut playback), advance(&mut playback, 0.3)[0]);
+    over("the way that the pin has swung, m", end.distance(start), 0.08);
+    under(
+        "change in its gap to the tip, m",
+        (end.distance(tip(&mut playback)) - start.distance(tip_at_start)).abs(),
+        0.005,
+    );
+}

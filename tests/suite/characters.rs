@@ -362,6 +362,20 @@ fn motion_capture_walks_other_skeletons_upright_on_the_ground() {
 }
 
 #[test]
+fn a_wide_skirt_does_not_stick_to_the_nearest_leg() {
+    let scene = Scene::parse("[[character]]\nfile = 'builtin:figure'", "s.toml".as_ref()).unwrap();
+    let figure = scene.objects().next().unwrap().1;
+    let names = figure.rig.joint_names();
+    let mut skirt = Mesh::patch([33, 20], |uv| {
+        let round = Vec2::from_angle(std::f32::consts::TAU * uv.x.fract()) * (0.12 + 0.5 * uv.y);
+        vec3(round.x, 1.04 - 0.8 * uv.y, round.y)
+    });
+    skirt.transfer_weights(&figure.mesh).unwrap();
+    let on_shins = |own: &Influences| own.iter().filter(|part| names[usize::from(part.0)].ends_with("Shin")).count();
+    assert!(skirt.influences[33 * 19..].iter().all(|own| on_shins(own) == 0));
+}
+
+#[test]
 fn a_skirt_takes_no_weight_from_the_hands_beside_it_however_it_is_wound() {
     let scene = Scene::parse("[[character]]\nfile = 'builtin:figure'", "s.toml".as_ref()).unwrap();
     let figure = scene.objects().next().unwrap().1;

@@ -163,7 +163,12 @@ impl Anatomy {
         let [top, hem] = ends;
         let own = Self { worn, top, hem, sleeves, legs: cuffs.map(|cuffs| legs(surface, cuffs)) };
         let rise = (mean(&points(surface, &own.top)) - mean(&points(surface, &below))).normalize_or_zero();
-        let stands = if is_open { size.y > 0.3 * size.max_element() } else { rise.y > 0.7 && !own.top.is_empty() };
+        let stands = match is_open {
+            true => {
+                central.len() == 1 && size.y > if own.sleeves.is_some() { size.z } else { 0.3 * size.max_element() }
+            }
+            false => rise.y > 0.7 && !own.top.is_empty(),
+        };
         (said.is_some() || stands && own.is_likely(surface, &all)).then_some(own)
     }
 

@@ -53,6 +53,12 @@ impl Piece {
         (sleeve.length() > SHORTEST_SLEEVE).then_some((shoulder, way))
     }
 
+    /// Whether it is a skirt that reaches below the knees, and is too narrow there for a running stride.
+    pub fn hobbles(&self) -> bool {
+        let hem = points(&self.surface, &self.anatomy.hem);
+        mean(&hem).y < standard::KNEE && Section::of(&hem).is_some_and(|own| own.girth < standard::STRIDE_GIRTH)
+    }
+
     /// Whether it goes most of the way round, as a cloak does.
     fn wraps(&self) -> bool {
         let areas =
@@ -126,7 +132,11 @@ impl<'a> Grading<'a> {
         let hem = if cloth.bottom.is_empty() { low.y + 0.01 } else { mean(&cloth.bottom).y };
         let is_top = anatomy.worn != Worn::Waist;
         let sizing = Sizing {
-            hangs_from: if is_top { self.landmarks.waist } else { top },
+            hangs_from: match anatomy.legs {
+                Some(_) => f32::MIN,
+                None if is_top => self.landmarks.waist,
+                None => top,
+            },
             waistband: (!is_top).then_some(self.kept_size.map_or(0.0, |size| LEAST_TAKEN_IN * size)),
             ..self.sizing(if is_top { self.landmarks.chest_size } else { self.landmarks.hip_size })
         };

@@ -9,11 +9,13 @@ use super::guess::Piece;
 use super::relax::Drawn;
 use super::section::ramp;
 use super::standard;
-use crate::mesh::{Face, Nearest, Surface, bounds};
+use crate::mesh::{Face, Nearest, Surface, bounds, doubled_area};
 
 /// Metres: cloth that is no more than this beyond its gap rests on the skin, and a waistband or a collar is this wide.
 const RESTING: f32 = 0.015;
 const BAND: f32 = 0.02;
+/// Metres past the edge of an outer garment that an inner one is still tucked in.
+const TUCK: f32 = 0.03;
 /// The least upward part of the normal of a shoulder that cloth rests on.
 const LEVEL: f32 = 0.55;
 /// Of the way along the cloth to the pins: how far a point may move.
@@ -55,13 +57,14 @@ pub(super) fn holders(piece: &Piece, graded: &Surface, landmarks: &Landmarks) ->
 /// The particles of a piece that an outer one goes over, which are tucked in to fit under it. Both are graded, and have
 /// the part of the body that each particle covers.
 pub(super) fn tucked([inner, outer]: [(&Surface, &[Part]); 2], field: &mut Field, gap: f32) -> Vec<Drawn> {
-    let (tree, mut is_rim) = (Nearest::new(&outer.0.positions, outer.0.triangles()), vec![false; outer.1.len()]);
-    outer.0.rim().for_each(|own| is_rim[own as usize] = true);
+    let tree = Nearest::new(&outer.0.positions, outer.0.triangles());
     let arm = |part: Part| matches!(part, Part::Arm(_)).then_some(part);
     let tuck = |particle: u32| {
         let over = tree.sample(inner.0.position(particle), Vec3::ZERO);
+        let offset = inner.0.position(particle) - over.point(&outer.0.positions);
+        let beyond = offset.reject_from_normalized(doubled_area(over.vertices, &outer.0.positions).normalize_or_zero());
         let is_covered =
-            over.parts().any(|(own, _)| !is_rim[own] && arm(outer.1[own]) == arm(inner.1[particle as usize]));
+            beyond.length() < TUCK && over.parts().any(|(own, _)| arm(outer.1[own]) == arm(inner.1[particle as usize]));
         let room = || (field.at(over.point(&outer.0.positions)).0 - 2.0 * gap).max(0.5 * gap);
         is_covered.then(room).map(|room| Drawn { particle, axes: Vec3::ONE, room })
     };

@@ -35,9 +35,13 @@ use crate::transform::Transform;
 const SIDES: [f32; 2] = [1.0, -1.0];
 /// Metres from the skin or the layer below: the default thickness, and some room.
 const GAP: f32 = 0.007;
-/// Degrees from hanging down. Arms are held out at least this far, to leave room under them; and this far through
-/// armholes. Legs are apart by this much in trousers.
+/// A garment of a size that was given is let out to no more than this.
+const MOST_LET_OUT: f32 = 2.0;
+/// Degrees from hanging down. To leave room under them, arms are held out at least this far, and this much more for each
+/// further pair of sleeves; and this far through armholes.
+/// Legs are apart by this much in trousers.
 const LEAST_ARMS: f32 = 35.0;
+const LAYER_ARMS: f32 = 10.0;
 const BARE_ARMS: f32 = 50.0;
 const TROUSER_LEGS: f32 = 7.0;
 
@@ -88,6 +92,11 @@ impl Garment {
         Decisions { pieces: pieces.iter().map(kind).collect(), scale: place.scale, unit, up, front }
     }
 
+    /// Whether running legs would pull it tight.
+    pub fn hobbles(&self) -> bool {
+        !self.is_placed() && self.guess.pieces.iter().any(Piece::hobbles)
+    }
+
     fn is_placed(&self) -> bool {
         self.hints.worn == Some(Worn::AsPlaced)
     }
@@ -116,8 +125,9 @@ fn suiting_turns(skeleton: &Skeleton, at_rest: &Body, garments: &[Garment], arms
         Vec3::ZERO => skeleton.spread(&skeleton.arms[0], 0),
         way => way.x.atan2(-way.y).to_degrees().min(90.0),
     };
+    let least = LEAST_ARMS + LAYER_ARMS * sleeves.len().saturating_sub(1) as f32;
     let arm = skeleton.arms[0].line.map(|at| skeleton.to_standard.apply(at));
-    let arms = arms.or(is_free.then(|| at_rest.clear_arms(arm, suited.max(LEAST_ARMS))));
+    let arms = arms.or(is_free.then(|| at_rest.clear_arms(arm, suited.max(least))));
     let has_legs = pieces().any(|own| own.anatomy.legs.is_some());
     let legs = has_legs.then(|| skeleton.spread(&skeleton.legs[0], 0).max(TROUSER_LEGS));
     let pairs = [(&skeleton.arms, arms), (&skeleton.legs, legs)].into_iter();
@@ -177,6 +187,13 @@ impl Fitting {
         let size = scale.map(|_| metre);
         let grading = Grading::new(&garment.guess, landmarks, size, raise * metre, GAP * metre);
         let graded = grading.apply(piece, &self.body);
+        let length = |points: &[Vec3]| {
+            let ends = piece.surface.edges.iter().map(|edge| edge.ends.map(|end| points[end as usize]));
+            ends.map(|[from, to]| from.distance(to)).sum::<f32>()
+        };
+        if size.is_some_and(|size| length(&graded) > MOST_LET_OUT * size * length(&piece.surface.positions)) {
+            return Err("is far too small for the wearer at that `--scale`; give a larger one, or none".into());
+        }
         match grading.slips_over(piece, &graded, &self.body).map(|girths| girths.map(|own| own / metre)) {
             Some([opening, holding]) => Err(format!(
                 "would fall off: the opening that it hangs by is {opening:.2} m round, and the body under that only \

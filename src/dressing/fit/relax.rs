@@ -20,7 +20,7 @@ const LONG_EDGE: f32 = 0.012;
 const INNER_GAP: f32 = 0.7;
 /// Cloth that passes through a layer gets this many metres more room there, up to so many times.
 const MORE_ROOM: f32 = 0.002;
-const UNTANGLING: u32 = 12;
+const UNTANGLING: u32 = 20;
 
 /// A particle that is drawn to the skin.
 #[derive(Clone, Copy)]

@@ -67,15 +67,23 @@ impl Files {
         Ok(())
     }
 
-    /// Opens the scene, and only then writes it with its meshes.
-    pub fn write(mut self, scene: &str) -> Result<Scene, FileError> {
+    fn set_scene(&mut self, scene: &str) -> PathBuf {
         let last = self.0.len() - 1;
         self.0[last].1 = signed(scene).into();
-        let path = &self.0[last].0;
-        let unseen = |error: FileError| FileError { line: error.line.filter(|_| error.path != *path), ..error };
-        Scene::open_from(self.clone(), path).map_err(unseen)?;
+        self.0[last].0.clone()
+    }
+
+    /// Opens a scene on the meshes, with nothing written.
+    pub fn open(&mut self, scene: &str) -> Result<Scene, FileError> {
+        let path = self.set_scene(scene);
+        let unseen = |error: FileError| FileError { line: error.line.filter(|_| error.path != path), ..error };
+        Scene::open_from(self.clone(), &path).map_err(unseen)
+    }
+
+    pub fn write(mut self, scene: &str) -> Result<Scene, FileError> {
+        let path = self.set_scene(scene);
         let finished = self.0.iter().map(|(path, contents)| Output::fill(path, |file| file.write_all(contents)));
         Finished::put_all_in_place(finished.collect::<Result<_, _>>()?)?;
-        Scene::open(path)
+        Scene::open(&path)
     }
 }

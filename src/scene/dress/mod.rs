@@ -209,7 +209,12 @@ impl Outfit {
             files.add_mesh(layer, &given.name(), &file, &fitted.freedom)?;
         }
         tables::add_fitting(&mut wearer, &fitting, &character.rig);
-        let scene = files.write(&tables::scene(wearer, cloths, character.playing.length()))?;
+        let text = |cloths: &[Table]| tables::scene(&wearer, cloths, character.playing.length());
+        let draft = files.open(&text(&cloths))?;
+        for (index, table) in cloths.iter_mut().enumerate().filter(|(index, _)| garments[*index].hobbles()) {
+            tables::stiffen(table, &draft, index);
+        }
+        let scene = files.write(&text(&cloths))?;
         advance();
         Ok(Dressed { scene, decisions, wearer_scale: fitting.unit, arms: fitting.arms })
     }

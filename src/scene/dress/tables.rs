@@ -8,13 +8,17 @@ use super::{Outfit, WEARER, named_from};
 use crate::animation::Rig;
 use crate::dressing::{Fitted, Fitting, MOST_FREEDOM};
 use crate::formats::{FileError, MeshFile, extension};
+use crate::scene::Scene;
 use crate::scene::file::{decimal, document_of};
+use crate::solver::Load;
 
 /// A garment with more vertices than the first gets a proxy of the second.
 const DENSE: usize = 5000;
 const PROXY: usize = 4500;
 /// Skin is made slippery, so that a narrow skirt rides up in a stride instead of stretching.
 const FRICTION: f64 = 0.1;
+/// Hz.
+const HOBBLED_FREQUENCY: u16 = 1800;
 /// Seconds: of pre-roll, and the least of a run.
 const PREROLL: f64 = 1.0;
 const SHORTEST_RUN: f64 = 3.0;
@@ -64,10 +68,18 @@ pub(super) fn cloth(outfit: &Outfit, layer: usize, mesh: &str, file: &MeshFile, 
     table
 }
 
+/// Raises the frequency of a narrow skirt, if its mesh is so coarse that legs would stretch it.
+pub(super) fn stiffen(table: &mut Table, scene: &Scene, cloth: usize) {
+    let load =
+        Load { scale: scene.transform(cloth, 0.0).scale, worn: true, burden: 0.0, headwind: 0.0, collides: true };
+    let chosen = scene.params(cloth, 0.0).frequency_for(&scene.cloths[cloth].shape, load, &scene.settings.world).taken;
+    table.extend((chosen < f32::from(HOBBLED_FREQUENCY)).then_some(("frequency", i64::from(HOBBLED_FREQUENCY))));
+}
+
 /// The run is whole rounds of the clip, which takes `seconds`, so that it can be baked as a loop.
-pub(super) fn scene(wearer: Table, cloths: Vec<Table>, seconds: f64) -> String {
+pub(super) fn scene(wearer: &Table, cloths: &[Table], seconds: f64) -> String {
     let mut document =
-        document_of([("character", wearer)].into_iter().chain(cloths.into_iter().map(|own| ("cloth", own))));
+        document_of([("character", wearer.clone())].into_iter().chain(cloths.iter().map(|own| ("cloth", own.clone()))));
     let run = if seconds > 0.0 { seconds * (SHORTEST_RUN / seconds).ceil() } else { SHORTEST_RUN };
     document["version"] = value(2);
     document["frames"] = value((60.0 * run).round() as i64);

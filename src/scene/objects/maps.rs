@@ -216,6 +216,16 @@ pub(super) fn narrow(chosen: &mut [bool], passes: impl IntoIterator<Item = bool>
     chosen.iter_mut().zip(passes).for_each(|(chosen, passes)| *chosen &= passes);
 }
 
+/// Refuses a `group` anywhere in a table that the mesh does not have, for a mesh that has yet to get its shape.
+pub(super) fn check_groups(node: &Node, file: &MeshFile) -> Parsed<()> {
+    if let Some(group) = node.get("group") {
+        file.faces_in(&group.texts()?).map_err(|problem| group.error(problem))?;
+    }
+    let (Data::Table(inner) | Data::List(inner)) = &node.data else { return Ok(()) };
+    // A proxy's are those of another file.
+    inner.iter().filter(|own| &*own.key != "proxy").try_for_each(|own| check_groups(own, file))
+}
+
 /// Refuses a key that reads a colour or a UV which the file did not give as a number.
 pub(super) fn check_readable(node: &Node, file: &MeshFile, read: Flaws) -> Parsed<()> {
     let Some(vertex) = file.flawed_vertex(read) else { return Ok(()) };

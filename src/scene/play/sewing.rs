@@ -24,11 +24,22 @@ impl Scene {
         }
     }
 
-    /// What a cloth is sewn round, in the cloth's own space: its wearer in the fitting pose, or else the colliders but for planes
+    /// What a cloth is sewn round, in the cloth's own space: its wearer in the fitting pose with the layers under it, or else the colliders but for planes
     /// and rooms.
     fn dummy(&self, index: usize) -> Mesh {
         if let Some(wearer) = self.cloths[index].character {
-            return self.characters[wearer].as_fitted(self.characters[wearer].body.mesh.clone());
+            let mut dummy = self.characters[wearer].as_fitted(self.characters[wearer].body.mesh.clone());
+            let order = |cloth: usize| (self.settings.params[cloth].layer, cloth);
+            let meets = |other: usize| {
+                let is_named = self.pairs.contains(&[index, other]) || self.pairs.contains(&[other, index]);
+                is_named || self.cloths[index].meets_all && self.cloths[other].meets_all
+            };
+            for (other, cloth) in self.cloths.iter().enumerate().filter(|(_, own)| own.character == Some(wearer)) {
+                if order(other) < order(index) && meets(other) && cloth.shape.geometry.body.is_sheet() {
+                    dummy.append(&cloth.file.mesh);
+                }
+            }
+            return dummy;
         }
         let (mut dummy, unplace) = (Mesh::default(), self.transform(index, 0.0).matrix().inverse());
         for (number, source) in self.settings.colliders.iter().enumerate() {
@@ -55,7 +66,9 @@ impl Scene {
         }
         let (root, mut assets) = (Node::parse(&self.text, &self.path)?, Assets::new(&self.inputs, &self.path));
         let mut wearers = Vec::new();
-        for (index, node) in root.tables("cloth")?.iter().enumerate() {
+        let mut inside_out: Vec<_> = root.tables("cloth")?.iter().enumerate().collect();
+        inside_out.sort_by_key(|(index, _)| self.settings.params[*index].layer);
+        for (index, node) in inside_out {
             let Some(unsewn) = self.cloths[index].unsewn.clone() else { continue };
             let sewn = sew(&unsewn.cutting, &self.dummy(index), &self.settings.params[index], device, queue)
                 .map_err(|error| FileError::new(&self.path, error))?;

@@ -124,6 +124,9 @@ impl SceneCloth {
 
         // Pins and maps are meant for the garment once it is sewn.
         let pending = cutting.as_ref().is_some_and(|cutting| sewn.is_none() && !cutting.stitches.is_empty());
+        if pending {
+            maps::check_groups(node, &file)?;
+        }
         let mut options = marked_options(node, (!pending).then_some(&file), offset, assets)?;
         let is_mottled = node.parts_of("regions").iter().any(|region| region.get("color").is_some());
         if is_mottled {
