@@ -42,6 +42,13 @@ pub(super) fn against_their_piece(faces: &[Face], edges: &[Edge], positions: &[V
 }
 
 impl Surface {
+    /// Whether its faces mostly look at a point.
+    #[cfg(feature = "scene")]
+    pub fn faces_towards(&self, point: Vec3) -> bool {
+        let volume = |own: [u32; 3]| super::doubled_area(own, &self.positions).dot(point - self.position(own[0]));
+        self.triangles().into_iter().map(volume).sum::<f32>() > 0.0
+    }
+
     /// The mesh that this was welded from, with its faces wound as these are. Authored normals followed the old winding,
     /// so they go.
     pub fn wound_alike<'a>(&self, mesh: &'a Mesh) -> Cow<'a, Mesh> {

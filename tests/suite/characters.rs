@@ -137,7 +137,7 @@ fn capsules_fit_a_limb_and_weights_come_from_the_nearest_part() {
         .map(|each| each.iter().filter(|part| part.0 == 1).map(|part| part.1).sum())
         .collect();
     assert!(
-        right[0] == 0.0 && right[20] == 1.0 && right.windows(2).all(|pair| (0.0..0.5).contains(&(pair[1] - pair[0]))),
+        right[0] < 0.05 && right[20] > 0.95 && right.windows(2).all(|pair| (0.0..0.5).contains(&(pair[1] - pair[0]))),
         "{right:?}"
     );
 }

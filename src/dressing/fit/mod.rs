@@ -35,6 +35,8 @@ use crate::transform::Transform;
 const SIDES: [f32; 2] = [1.0, -1.0];
 /// Metres from the skin or the layer below: the default thickness, and some room.
 const GAP: f32 = 0.007;
+/// Metres. A piece that is this near to one under it lies over that.
+const OVERLAP: f32 = 0.04;
 /// A garment of a size that was given is let out to no more than this.
 const MOST_LET_OUT: f32 = 2.0;
 /// Degrees from hanging down. To leave room under them, arms are held out at least this far, and this much more for each
@@ -75,8 +77,8 @@ pub(crate) struct Fitted {
     /// For each vertex, its max distance in metres. That is 0 at the pins.
     pub freedom: Vec<f32>,
     pub has_trims: bool,
-    /// Whether it has more than one large piece.
-    pub has_layers: bool,
+    /// For each vertex, whether it lies over another piece of the same garment.
+    pub is_over: Vec<bool>,
 }
 
 impl Garment {
@@ -132,13 +134,6 @@ fn suiting_turns(skeleton: &Skeleton, at_rest: &Body, garments: &[Garment], arms
     let legs = has_legs.then(|| skeleton.spread(&skeleton.legs[0], 0).max(TROUSER_LEGS));
     let pairs = [(&skeleton.arms, arms), (&skeleton.legs, legs)].into_iter();
     pairs.flat_map(|(pair, spread)| spread.into_iter().flat_map(|own| skeleton.turns(pair, own))).collect()
-}
-
-/// Whether a piece's faces look towards the body's axis.
-fn faces_inwards(piece: &Surface) -> bool {
-    let centre = Vec3::Y * mean(&piece.positions).y;
-    let volume = |corners: [u32; 3]| doubled_area(corners, &piece.positions).dot(piece.position(corners[0]) - centre);
-    piece.triangles().into_iter().map(volume).sum::<f32>() < 0.0
 }
 
 impl Fitting {
@@ -212,7 +207,7 @@ impl Fitting {
     ) -> Result<(Surface, bool, Vec<f32>), String> {
         let (mut surface, gap) =
             (Surface::unwelded(self.graded(garment, piece)?, &piece.surface.faces), GAP * self.metre());
-        let is_turned = faces_inwards(&surface);
+        let is_turned = surface.faces_towards(Vec3::Y * mean(&surface.positions).y);
         if is_turned {
             surface.faces.iter_mut().for_each(|face| face.flip());
             surface = Surface::unwelded(surface.positions, &surface.faces);
@@ -255,8 +250,8 @@ impl Fitting {
         pieces.filter(|(_, piece)| piece.anatomy.worn != Worn::Cape).filter_map(cover).collect()
     }
 
-    /// Puts a garment over those before it, and tucks it in for the `outer` ones. `mesh` is the one that it was made from, and `progress` is called after each
-    /// large piece.
+    /// Puts a garment over those before it, and tucks it in for the `outer` ones. `mesh` is the one that it was made
+    /// from, and `progress` is called after each large piece.
     pub fn put_on(
         &mut self,
         garment: &Garment,
@@ -266,11 +261,15 @@ impl Fitting {
     ) -> Result<Fitted, String> {
         let (whole, covers) = (&garment.surface, self.covers(outer));
         let (mut positions, mut freedom) = (whole.positions.clone(), vec![None; whole.positions.len()]);
-        let (mut turned, mut triangles) = (Vec::new(), Vec::new());
+        let (mut turned, mut triangles, mut is_over) = (Vec::new(), Vec::new(), vec![false; positions.len()]);
         for piece in &garment.guess.pieces {
             let (surface, is_turned, limits) = self.put_on_piece(garment, piece, &covers)?;
             for ((&particle, at), limit) in piece.particles.iter().zip(&surface.positions).zip(limits) {
                 (positions[particle as usize], freedom[particle as usize]) = (*at, Some(limit / self.metre()));
+            }
+            if let Some(under) = (!triangles.is_empty()).then(|| Nearest::new(&positions, triangles.clone())) {
+                let is_near = |own: usize| under.distance(positions[own]) < OVERLAP * self.metre();
+                piece.particles.iter().for_each(|&own| is_over[own as usize] = is_near(own as usize));
             }
             turned.extend(is_turned.then(|| whole.piece_of[piece.particles[0] as usize]));
             triangles
@@ -298,6 +297,11 @@ impl Fitting {
             Mesh { positions, normals: Vec::new(), tangents: Vec::new(), ..whole.wound_alike(mesh).into_owned() };
         let piece_of = |corner: u32| whole.piece_of[whole.particle_of[corner as usize] as usize];
         mesh.faces.iter_mut().filter(|face| turned.contains(&piece_of(face.corners()[0]))).for_each(|face| face.flip());
-        Ok(Fitted { mesh, freedom, has_trims, has_layers: garment.guess.pieces.len() > 1 })
+        Ok(Fitted {
+            mesh,
+            freedom,
+            has_trims,
+            is_over: whole.particle_of.iter().map(|&own| is_over[own as usize]).collect(),
+        })
     }
 }

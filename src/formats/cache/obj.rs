@@ -3,6 +3,8 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use glam::Vec3;
+
 use super::Contents;
 use crate::formats::MeshFile;
 use crate::formats::output::folder_of;
@@ -52,29 +54,28 @@ fn group_of_each(file: &MeshFile) -> Vec<Option<&str>> {
     names
 }
 
-/// A mesh at rest, with a map from 0 to 1 as its vertex colours.
+/// A mesh at rest, with a colour for each vertex.
 #[cfg(feature = "scene")]
-pub(crate) fn write_painted(out: &mut impl Write, object: super::CacheObject, map: &[f32]) -> io::Result<()> {
+pub(crate) fn write_painted(out: &mut impl Write, object: super::CacheObject, colors: &[Vec3]) -> io::Result<()> {
     let mesh = &object.file.mesh;
-    let vertex = |(&position, normal): (&glam::Vec3, _)| Vertex { position, normal, ..Vertex::default() };
+    let vertex = |(&position, normal): (&Vec3, _)| Vertex { position, normal, ..Vertex::default() };
     let pose: Vec<Vertex> = mesh.positions.iter().zip(mesh.shading_normals()).map(vertex).collect();
-    write_with(out, &Contents { objects: vec![object], poses: 1, fps: 1.0 }, &pose, map)
+    write_with(out, &Contents { objects: vec![object], poses: 1, fps: 1.0 }, &pose, colors)
 }
 
 pub(super) fn write(out: &mut impl Write, contents: &Contents, pose: &[Vertex]) -> io::Result<()> {
     write_with(out, contents, pose, &[])
 }
 
-fn write_with(out: &mut impl Write, contents: &Contents, pose: &[Vertex], greys: &[f32]) -> io::Result<()> {
+fn write_with(out: &mut impl Write, contents: &Contents, pose: &[Vertex], colors: &[Vec3]) -> io::Result<()> {
     let (mut first_vertex, mut first_uv, mut open_group) = (1, 1, None);
     for (object, span) in contents.spans() {
         let (file, vertices) = (object.file, &pose[span][..object.file.vertex_count]);
         writeln!(out, "o {}", plain(object.name))?;
         for (number, at) in vertices.iter().map(|vertex| vertex.position).enumerate() {
             write!(out, "v {} {} {}", at.x, at.y, at.z)?;
-            greys
-                .get(first_vertex - 1 + number)
-                .map_or(Ok(()), |grey| write!(out, " {grey:.4} {grey:.4} {grey:.4}"))?;
+            let color = colors.get(first_vertex - 1 + number);
+            color.map_or(Ok(()), |own| write!(out, " {:.4} {} {}", own.x, own.y, own.z))?;
             writeln!(out)?;
         }
         vertices

@@ -4,8 +4,10 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use glam::Vec3;
+
 use super::Garment;
-use crate::dressing::MOST_FREEDOM;
+use crate::dressing::{Fitted, MOST_FREEDOM};
 use crate::formats::{
     AssetSource, CacheObject, FileError, Finished, Inputs, MeshFile, Output, check_not_read, destination, extension,
     unwritable, write_painted,
@@ -58,11 +60,13 @@ impl Files {
         self.0[layer].0.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
-    /// `freedom` is each vertex's max distance.
-    pub fn add_mesh(&mut self, layer: usize, name: &str, file: &MeshFile, freedom: &[f32]) -> Result<(), FileError> {
+    /// Red is the max distance, and green marks what lies over another piece.
+    pub fn add_mesh(&mut self, layer: usize, name: &str, file: &MeshFile, fitted: &Fitted) -> Result<(), FileError> {
         let (mut text, (path, contents)) = (Vec::new(), &mut self.0[layer]);
-        let map: Vec<f32> = freedom.iter().map(|own| (own / MOST_FREEDOM).min(1.0)).collect();
-        write_painted(&mut text, CacheObject::new(name, file), &map).map_err(|error| unwritable(path, error))?;
+        let color =
+            |(freedom, &is_over): (&f32, &bool)| Vec3::new((freedom / MOST_FREEDOM).min(1.0), is_over.into(), 0.0);
+        let colors: Vec<Vec3> = fitted.freedom.iter().zip(&fitted.is_over).map(color).collect();
+        write_painted(&mut text, CacheObject::new(name, file), &colors).map_err(|error| unwritable(path, error))?;
         *contents = signed(&String::from_utf8_lossy(&text)).into();
         Ok(())
     }

@@ -205,8 +205,8 @@ impl Outfit {
                 .put_on(garment, &file.mesh, &garments[layer + 1..], &mut advance)
                 .map_err(|why| FileError::new(&given.path, why))?;
             cloths.push(tables::cloth(self, layer, &files.mesh_name(layer), &file, &fitted));
-            file.mesh = fitted.mesh;
-            files.add_mesh(layer, &given.name(), &file, &fitted.freedom)?;
+            file.mesh = fitted.mesh.clone();
+            files.add_mesh(layer, &given.name(), &file, &fitted)?;
         }
         tables::add_fitting(&mut wearer, &fitting, &character.rig);
         let text = |cloths: &[Table]| tables::scene(&wearer, cloths, character.playing.length());

@@ -17,6 +17,8 @@ const DENSE: usize = 5000;
 const PROXY: usize = 4500;
 /// Skin is made slippery, so that a narrow skirt rides up in a stride instead of stretching.
 const FRICTION: f64 = 0.1;
+/// Metres from the skin, for a piece that has another under it.
+const OVER_THICKNESS: f64 = 0.012;
 /// Hz.
 const HOBBLED_FREQUENCY: u16 = 1800;
 /// Seconds: of pre-roll, and the least of a run.
@@ -59,7 +61,12 @@ pub(super) fn cloth(outfit: &Outfit, layer: usize, mesh: &str, file: &MeshFile, 
     // Trims ride on a proxy, even one that is as fine as the mesh.
     let proxy = if file.vertex_count > DENSE { Some(PROXY) } else { fitted.has_trims.then_some(file.vertex_count - 1) };
     table.extend(proxy.map(|count| ("proxy", count as i64)));
-    table.extend((!fitted.has_layers).then_some(("self_collision", false)));
+    table["self_collision"] = value(false);
+    if fitted.is_over.contains(&true) {
+        let map = Value::from(InlineTable::from_iter([("color", "g")]));
+        table["regions"] =
+            value(Array::from_iter([InlineTable::from_iter([("map", map), ("thickness", OVER_THICKNESS.into())])]));
+    }
     table.extend((outfit.garments.len() > 1).then_some(("layer", layer as i64)));
     let plain = file.paints.first().filter(|paint| file.paints.len() == 1 && paint.picture.is_none());
     table.extend(
@@ -84,5 +91,7 @@ pub(super) fn scene(wearer: &Table, cloths: &[Table], seconds: f64) -> String {
     document["version"] = value(2);
     document["frames"] = value((60.0 * run).round() as i64);
     document["preroll"] = value(PREROLL);
-    format!("# Each mesh's vertex colours are its `max_distance`: black is pinned, and white may move 1 m.\n{document}")
+    format!(
+        "# The red in a mesh's vertex colours is its `max_distance`: none is pinned, and full red may move 1 m.\n{document}"
+    )
 }

@@ -18,6 +18,8 @@ use crate::transform::Transform;
 const INSIDE: std::ops::Range<f32> = 1e-3..0.05;
 /// A cloth is tried against this many of the earlier ones that it is near, so that a heap does not cost its square.
 const MOST_NEIGHBOURS: usize = 4;
+const FREE_MOVED: &str = "those that are free are moved out";
+const ALL_MOVED: &str = "they are moved out, but `drapery dress` would fit it better";
 
 /// Whether two boxes come within `INSIDE` of each other.
 fn are_near(a: (Vec3, Vec3), b: (Vec3, Vec3)) -> bool {
@@ -37,12 +39,9 @@ fn depths_in(points: &[Vec3], body: &Mesh, place: Transform, tree: &Nearest) -> 
     points.iter().map(|&point| unplace.apply(point)).filter_map(depth).collect()
 }
 
-fn depth_warning(cloth: &str, body: &str, depths: &[f32], fix: &str) -> Option<String> {
+fn depth_warning(cloth: &str, body: &str, depths: &[f32], outcome: &str) -> Option<String> {
     let (count, deepest) = (depths.len(), depths.iter().copied().reduce(f32::max)? * 1e3);
-    Some(format!(
-        "{cloth} starts with {count} vertex(es) inside {body}, up to {deepest:.0} mm deep; those that are free are \
-         moved out{fix}"
-    ))
+    Some(format!("{cloth} starts with {count} vertex(es) inside {body}, up to {deepest:.0} mm deep; {outcome}"))
 }
 
 impl Scene {
@@ -89,8 +88,8 @@ impl Scene {
         let mut warnings = Vec::new();
         for (wearer, character) in self.characters.iter().enumerate() {
             for (cloth, depths) in self.depths_in_wearer(wearer, &character.joints(self.start)) {
-                let fix = ". `drapery dress` fits a garment to a body";
-                warnings.extend(depth_warning(&self.cloths[cloth].name, &character.name, &depths, fix));
+                let outcome = if self.brings_out_pins(cloth) { ALL_MOVED } else { FREE_MOVED };
+                warnings.extend(depth_warning(&self.cloths[cloth].name, &character.name, &depths, outcome));
             }
         }
         let placed: Vec<OnceCell<_>> = self.cloths.iter().map(|_| OnceCell::new()).collect();
@@ -133,7 +132,7 @@ impl Scene {
                     .entry(mesh_collider.identity())
                     .or_insert_with(|| Nearest::new(&body.positions, triangles()));
                 let depths = depths_in(&placed(index).0.positions, body, place, tree);
-                warnings.extend(depth_warning(&cloth.name, &mesh_collider.name, &depths, ""));
+                warnings.extend(depth_warning(&cloth.name, &mesh_collider.name, &depths, FREE_MOVED));
             }
         }
         warnings

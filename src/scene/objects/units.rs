@@ -116,7 +116,7 @@ impl Assets {
     }
 
     /// Whether a `mesh` key names nothing but this file, or parts of it.
-    fn is_from(&mut self, mesh: &Node, file: &Arc<MeshFile>) -> bool {
+    pub fn is_from(&mut self, mesh: &Node, file: &Arc<MeshFile>) -> bool {
         match &mesh.data {
             Data::List(all) => all.iter().all(|mesh| self.is_from(mesh, file)),
             _ => self.file(mesh.get("file").unwrap_or(mesh)).is_ok_and(|named| Arc::ptr_eq(&named, file)),

@@ -1,5 +1,6 @@
 //! Runs a scene in a solver, and draws it.
 
+mod buried_pins;
 mod bystanders;
 mod directing;
 mod framing;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::{Mat4, Vec3};
 
+use super::buried_pins::BuriedPin;
 use super::bystanders::Bystander;
 use super::pace::Pace;
 use super::timeline::capsule_between;
@@ -37,8 +38,9 @@ pub struct Playback {
     bystanders: Vec<Bystander>,
     preview: Preview,
     pace: Pace,
-    /// For each cloth, the height at which the ground stops it.
+    /// For each cloth, the height at which the ground stops it; and its pins that start in its wearer.
     floors: Vec<Option<f32>>,
+    buried_pins: Vec<Vec<BuriedPin>>,
     /// Seconds: of the pose that is shown, and at the end of the last step.
     time: f64,
     solved: f64,
@@ -102,6 +104,7 @@ impl Playback {
         let refuse = |error| FileError::new(&path, error);
         let mut playback = Self {
             floors: (0..scene.cloths.len()).map(|cloth| scene.floor_for(cloth)).collect(),
+            buried_pins: (0..scene.cloths.len()).map(|cloth| scene.buried_pins(cloth)).collect(),
             scene,
             solver: solver.map_err(refuse)?,
             cloths: Vec::new(),
@@ -222,8 +225,8 @@ impl Playback {
         &mut self.solver
     }
 
-    /// The handle of one of the [`objects`](Scene::objects), if the solver writes its vertices: a cloth, a solid, a rope, or a
-    /// character with bones or springs.
+    /// The handle of one of the [`objects`](Scene::objects), if the solver writes its vertices: a cloth, a solid, a
+    /// rope, or a character with bones or springs.
     pub fn handle(&self, object: usize) -> Option<ClothId> {
         self.cloths.get(object).copied().or_else(|| *self.bones.get(object - self.cloths.len())?)
     }
@@ -337,6 +340,9 @@ impl Playback {
             }
             self.solver.set_transform(id, scene.transform(index, time))?;
             scene.move_pins(&mut self.solver, (index, id), time)?;
+        }
+        for (cloth, pins) in self.cloths.iter().copied().enumerate().zip(&self.buried_pins) {
+            scene.move_buried_pins(&mut self.solver, cloth, pins, time)?;
         }
         for &(index, id) in &self.colliders {
             let source = &scene.settings.colliders[index];

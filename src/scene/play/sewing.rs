@@ -6,10 +6,20 @@ use super::timeline::capsule_between;
 use crate::desc::Shape;
 use crate::dressing::sew;
 use crate::formats::FileError;
-use crate::mesh::Mesh;
+use crate::mesh::{Face, Mesh, Surface, bounds};
 use crate::scene::Scene;
 use crate::scene::file::{Node, Owner, SceneShape};
 use crate::scene::objects::{Assets, worn_by};
+
+/// A collider is solid behind its faces.
+fn facing_outwards(garment: &Mesh) -> Mesh {
+    let surface = Surface::weld(garment);
+    let (low, high) = bounds(surface.positions.iter().copied());
+    let is_turned = surface.faces_towards(low.midpoint(high));
+    let mut mesh = Mesh::new(surface.positions, surface.faces);
+    mesh.faces.iter_mut().filter(|_| is_turned).for_each(Face::flip);
+    mesh
+}
 
 impl Scene {
     /// A collider at time 0, unless it is a mesh.
@@ -24,8 +34,8 @@ impl Scene {
         }
     }
 
-    /// What a cloth is sewn round, in the cloth's own space: its wearer in the fitting pose with the layers under it, or else the colliders but for planes
-    /// and rooms.
+    /// What a cloth is sewn round, in the cloth's own space: its wearer in the fitting pose with the layers under it,
+    /// or else the colliders but for planes and rooms.
     fn dummy(&self, index: usize) -> Mesh {
         if let Some(wearer) = self.cloths[index].character {
             let mut dummy = self.characters[wearer].as_fitted(self.characters[wearer].body.mesh.clone());
@@ -36,7 +46,7 @@ impl Scene {
             };
             for (other, cloth) in self.cloths.iter().enumerate().filter(|(_, own)| own.character == Some(wearer)) {
                 if order(other) < order(index) && meets(other) && cloth.shape.geometry.body.is_sheet() {
-                    dummy.append(&cloth.file.mesh);
+                    dummy.append(&facing_outwards(&cloth.file.mesh));
                 }
             }
             return dummy;

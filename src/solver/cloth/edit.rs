@@ -182,17 +182,24 @@ impl Solver {
     /// back to the cloth's pose.
     pub fn set_pin_target(&mut self, id: ClothId, vertex: u32, target: Option<Vec3>) -> Result<()> {
         check_vector("the pin's target", target.unwrap_or_default())?;
-        let cloth = self.cloths.get_mut(id.0)?;
-        let (geometry, pinned) = (&cloth.setup.shape.geometry, &cloth.setup.shape.anchors.pinned_particles);
+        let geometry = &self.shape(id)?.geometry;
         check_vertex("the pin's target", vertex, geometry.input_count.min(geometry.particle_of.len()))?;
-        let slot = pinned.binary_search(&geometry.particle_of[vertex as usize]);
-        let slot =
-            slot.map_err(|_| invalid(format!("vertex {vertex}"), "is not pinned; pin it first with `set_pins`"))?;
+        match self.aim_particle(id, geometry.particle_of[vertex as usize], target)? {
+            true => Ok(()),
+            false => Err(invalid(format!("vertex {vertex}"), "is not pinned; pin it first with `set_pins`")),
+        }
+    }
+
+    /// The same for a particle. Returns whether that is pinned.
+    pub(crate) fn aim_particle(&mut self, id: ClothId, particle: u32, target: Option<Vec3>) -> Result<bool> {
+        let cloth = self.cloths.get_mut(id.0)?;
+        let pinned = &cloth.setup.shape.anchors.pinned_particles;
+        let Ok(slot) = pinned.binary_search(&particle) else { return Ok(false) };
         cloth.pin_targets.resize(pinned.len(), None);
         if std::mem::replace(&mut cloth.pin_targets[slot], target) != target {
             cloth.pending |= Flags::WAKE;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Sets where the cloth's transform is at the end of the next step. The cloth feels the motion.

@@ -38,6 +38,8 @@ pub struct SceneCloth {
     /// Whether it meets every other that has no `collides_with` either.
     pub(crate) meets_all: bool,
     pub(crate) is_only_inferred: bool,
+    /// Whether it was modelled with its wearer, and so is meant to be where it is.
+    pub(crate) is_part_of_wearer: bool,
     pub(crate) unsewn: Option<Arc<Unsewn>>,
     pub(crate) track: Track,
     pub(crate) color: Option<Vec3>,
@@ -180,6 +182,9 @@ impl SceneCloth {
             character,
             meets_all: node.get("collides_with").is_none() && !is_only_inferred(node),
             is_only_inferred: is_only_inferred(node),
+            is_part_of_wearer: character
+                .zip(node.get("mesh"))
+                .is_some_and(|(own, mesh)| assets.is_from(mesh, &characters[own].file)),
             track,
             color: node.read("color", color)?.filter(|_| !is_mottled),
             pin_sets: Vec::new(),
@@ -224,8 +229,8 @@ impl SceneCloth {
     }
 }
 
-/// Those that mark parts of a mesh that the scene puts at `offset`. A pattern has no such mesh until it is sewn, and those
-/// of a solid wait for its particles.
+/// Those that mark parts of a mesh that the scene puts at `offset`. A pattern has no such mesh until it is sewn, and
+/// those of a solid wait for its particles.
 fn marked_options(node: &Node, file: Option<&MeshFile>, offset: Vec3, assets: &Assets) -> Parsed<CookOptions> {
     let merge_distance = trims::merge_distance(node)?.unwrap_or(0.0);
     // Each region must be there for its parameters' sake.

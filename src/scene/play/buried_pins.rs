@@ -1,0 +1,83 @@
+//! Brings out the pins that a garment was placed with inside its wearer. Left there, they would drag the cloth next to
+//! them through the skin.
+
+use glam::Vec3;
+
+use crate::animation::Ease;
+use crate::cook::Shells;
+use crate::desc::ClothId;
+use crate::error::Result;
+use crate::mesh::{Influences, Surface};
+use crate::scene::Scene;
+use crate::solver::Solver;
+
+/// Metres: a pin that is less deep stays; and the way out is sought in such strides, and so many.
+const STRIDE: f32 = 0.003;
+const STRIDES: u32 = 50;
+/// Seconds that they take to come out.
+const SECONDS: f64 = 0.35;
+
+#[derive(Clone, Debug)]
+pub(super) struct BuriedPin {
+    particle: u32,
+    influences: Influences,
+    /// At rest: where it was placed, and where it is outside.
+    way: [Vec3; 2],
+}
+
+impl Scene {
+    /// Whether a cloth is a garment that was placed on its wearer by hand, and hangs from pins on the skeleton.
+    pub(crate) fn brings_out_pins(&self, index: usize) -> bool {
+        let (cloth, shape) = (&self.cloths[index], &self.cloths[index].shape);
+        let hangs = (1..shape.particle_count()).contains(&shape.anchors.pinned_particles.len());
+        let is_draped = hangs && shape.geometry.body.is_sheet() && shape.network.is_none() && !cloth.is_part_of_wearer;
+        let wearer = cloth.character.filter(|_| is_draped).map(|own| &self.characters[own]);
+        wearer.is_some_and(|own| own.collides() && !own.has_swinging_joints_in(shape.mesh()))
+    }
+
+    /// Each leaves along the cloth's normal, to the nearer side.
+    pub(super) fn buried_pins(&self, index: usize) -> Vec<BuriedPin> {
+        let cloth = &self.cloths[index];
+        let (shape, pins) = (&cloth.shape, &cloth.shape.anchors.pinned_particles);
+        let Some(wearer) = cloth.character.filter(|_| self.brings_out_pins(index)) else { return Vec::new() };
+        let wearer = &self.characters[wearer];
+        let (body, surface, scale) =
+            (wearer.as_fitted(wearer.firm_body()), &shape.geometry.surface, wearer.track.at(0.0).scale.abs());
+        let shells = Shells::of_body(&body, &Surface::weld_across_objects(&body), &body.positions);
+        let buried = |&particle: &u32| {
+            let placed = Some(surface.position(particle)).filter(|&at| shells.depth(at) * scale > STRIDE)?;
+            let normal = surface.normal_at(&surface.positions, particle)? / scale;
+            let mut ways =
+                (1..=STRIDES).flat_map(|strides| [normal, -normal].map(|way| (way, STRIDE * strides as f32)));
+            let (way, length) = ways.find(|&(way, length)| shells.depth(placed + way * length) == 0.0)?;
+            Some(BuriedPin {
+                particle,
+                influences: Influences::blend(
+                    &shape.mesh().influences,
+                    shape.geometry.samples[particle as usize].parts(),
+                ),
+                way: [placed, placed + way * (length + self.settings.params[index].thickness)],
+            })
+        };
+        pins.iter().filter_map(buried).collect()
+    }
+
+    /// Says where a cloth's buried pins are at the end of the next step.
+    pub(super) fn move_buried_pins(
+        &self,
+        solver: &mut Solver,
+        (index, id): (usize, ClothId),
+        pins: &[BuriedPin],
+        time: f64,
+    ) -> Result<()> {
+        let Some(wearer) = self.cloths[index].character.filter(|_| !pins.is_empty()) else { return Ok(()) };
+        let (joints, place) = (self.characters[wearer].joints(time), self.transform(index, time));
+        let start = self.characters[wearer].lead_in.map_or(0.0, |[start, _]| start);
+        let share = Ease::Smooth.apply(((time - start) / SECONDS).clamp(0.0, 1.0)) as f32;
+        pins.iter().try_for_each(|pin| {
+            let target =
+                place.apply(pin.influences.matrix(&joints).transform_point3(pin.way[0].lerp(pin.way[1], share)));
+            solver.aim_particle(id, pin.particle, Some(target)).map(drop)
+        })
+    }
+}
