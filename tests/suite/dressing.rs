@@ -124,7 +124,7 @@ fn layers_go_on_in_their_order_with_limbs_in_them_and_no_crossings() {
     let garments = ["builtin:trousers", "builtin:tunic", "builtin:jacket"].map(PathBuf::from);
     let (mut playback, folder) = dressed_in(FIGURE, &garments, None);
     assert_eq!(folder.names(), ["s.jacket.obj", "s.toml", "s.trousers.obj", "s.tunic.obj"]);
-    assert!(folder.read("s.toml").len() < 1200 && playback.scene().warnings().is_empty());
+    assert!(folder.read("s.toml").len() < 1400 && playback.scene().warnings().is_empty());
     let layers = [0, 1, 2].map(|cloth| cloth_of(&mut playback, cloth));
     let within: usize = layers.iter().map(|own| crossings_among(own)).sum();
     assert_eq!(crossings_among(&layers.concat()), within, "crossings between the layers");

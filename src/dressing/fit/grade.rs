@@ -53,12 +53,6 @@ impl Piece {
         (sleeve.length() > SHORTEST_SLEEVE).then_some((shoulder, way))
     }
 
-    /// Whether it is a skirt that reaches below the knees, and is too narrow there for a running stride.
-    pub fn hobbles(&self) -> bool {
-        let hem = points(&self.surface, &self.anatomy.hem);
-        mean(&hem).y < standard::KNEE && Section::of(&hem).is_some_and(|own| own.girth < standard::STRIDE_GIRTH)
-    }
-
     /// Whether it goes most of the way round, as a cloak does.
     fn wraps(&self) -> bool {
         let areas =

@@ -33,7 +33,7 @@ use crate::transform::Transform;
 
 /// The sign of x on the left, and on the right.
 const SIDES: [f32; 2] = [1.0, -1.0];
-/// Metres from the skin or the layer below: the default thickness, and some room.
+/// Metres from the skin or the layer below: the thickness that it is given, and some room.
 const GAP: f32 = 0.007;
 /// Metres. A piece that is this near to one under it lies over that.
 const OVERLAP: f32 = 0.04;
@@ -92,11 +92,6 @@ impl Garment {
         let Guess { place, ref pieces, up, front, unit } = self.guess;
         let kind = |own: &Piece| (own.anatomy.worn, own.sleeve_line(0).is_some(), own.anatomy.legs.is_some());
         Decisions { pieces: pieces.iter().map(kind).collect(), scale: place.scale, unit, up, front }
-    }
-
-    /// Whether running legs would pull it tight.
-    pub fn hobbles(&self) -> bool {
-        !self.is_placed() && self.guess.pieces.iter().any(Piece::hobbles)
     }
 
     fn is_placed(&self) -> bool {

@@ -3,7 +3,6 @@
 
 /// Heights: of joints, and of places on the skin.
 pub(super) const ANKLE: f32 = 0.08;
-pub(super) const KNEE: f32 = 0.5;
 pub(super) const CROTCH: f32 = 0.78;
 pub(super) const HIP: f32 = 0.89;
 pub(super) const WAIST: f32 = 1.04;
@@ -14,8 +13,6 @@ pub(super) const ARM: f32 = 0.52;
 /// Girths of the body.
 pub(super) const CHEST_GIRTH: f32 = 0.92;
 pub(super) const HIP_GIRTH: f32 = 0.97;
-/// Round both shins in a running stride.
-pub(super) const STRIDE_GIRTH: f32 = 2.6;
 /// Of a usual garment: its girth at the chest and at the waistband, and the length of a cape.
 pub(super) const TOP_GIRTH: f32 = 1.0;
 pub(super) const WAISTBAND_GIRTH: f32 = 0.78;

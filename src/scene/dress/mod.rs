@@ -211,9 +211,7 @@ impl Outfit {
         tables::add_fitting(&mut wearer, &fitting, &character.rig);
         let text = |cloths: &[Table]| tables::scene(&wearer, cloths, character.playing.length());
         let draft = files.open(&text(&cloths))?;
-        for (index, table) in cloths.iter_mut().enumerate().filter(|(index, _)| garments[*index].hobbles()) {
-            tables::stiffen(table, &draft, index);
-        }
+        cloths.iter_mut().enumerate().for_each(|(index, table)| tables::stiffen(table, &draft, index));
         let scene = files.write(&text(&cloths))?;
         advance();
         Ok(Dressed { scene, decisions, wearer_scale: fitting.unit, arms: fitting.arms })

@@ -17,10 +17,11 @@ const DENSE: usize = 5000;
 const PROXY: usize = 4500;
 /// Skin is made slippery, so that a narrow skirt rides up in a stride instead of stretching.
 const FRICTION: f64 = 0.1;
-/// Metres from the skin, for a piece that has another under it.
-const OVER_THICKNESS: f64 = 0.012;
-/// Hz.
-const HOBBLED_FREQUENCY: u16 = 1800;
+/// Metres from the skin: so that none shows between vertices; and for a piece that has another under it.
+const THICKNESS: f64 = 0.006;
+const OVER_THICKNESS: f64 = 0.014;
+/// Hz. The frequency that is chosen for a coarse mesh bears its weight, but not a sprinter's legs.
+const LEAST_FREQUENCY: u16 = 1800;
 /// Seconds: of pre-roll, and the least of a run.
 const PREROLL: f64 = 1.0;
 const SHORTEST_RUN: f64 = 3.0;
@@ -61,6 +62,7 @@ pub(super) fn cloth(outfit: &Outfit, layer: usize, mesh: &str, file: &MeshFile, 
     // Trims ride on a proxy, even one that is as fine as the mesh.
     let proxy = if file.vertex_count > DENSE { Some(PROXY) } else { fitted.has_trims.then_some(file.vertex_count - 1) };
     table.extend(proxy.map(|count| ("proxy", count as i64)));
+    table["thickness"] = value(THICKNESS);
     table["self_collision"] = value(false);
     if fitted.is_over.contains(&true) {
         let map = Value::from(InlineTable::from_iter([("color", "g")]));
@@ -75,12 +77,12 @@ pub(super) fn cloth(outfit: &Outfit, layer: usize, mesh: &str, file: &MeshFile, 
     table
 }
 
-/// Raises the frequency of a narrow skirt, if its mesh is so coarse that legs would stretch it.
+/// Raises a garment's frequency, if the chosen one is low.
 pub(super) fn stiffen(table: &mut Table, scene: &Scene, cloth: usize) {
     let load =
         Load { scale: scene.transform(cloth, 0.0).scale, worn: true, burden: 0.0, headwind: 0.0, collides: true };
     let chosen = scene.params(cloth, 0.0).frequency_for(&scene.cloths[cloth].shape, load, &scene.settings.world).taken;
-    table.extend((chosen < f32::from(HOBBLED_FREQUENCY)).then_some(("frequency", i64::from(HOBBLED_FREQUENCY))));
+    table.extend((chosen < f32::from(LEAST_FREQUENCY)).then_some(("frequency", i64::from(LEAST_FREQUENCY))));
 }
 
 /// The run is whole rounds of the clip, which takes `seconds`, so that it can be baked as a loop.
