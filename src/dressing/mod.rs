@@ -15,7 +15,7 @@ mod weights;
 #[cfg(feature = "scene")]
 pub(crate) use clear_pins::clear_pins;
 #[cfg(feature = "scene")]
-pub use fit::{Decisions, Hints, Worn};
+pub use fit::{Decisions, Hints, PieceKind, Worn};
 #[cfg(feature = "scene")]
 pub(crate) use fit::{Fitted, Fitting, Garment, MOST_FREEDOM, inflate};
 #[cfg(feature = "scene")]

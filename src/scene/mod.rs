@@ -26,7 +26,7 @@ pub use play::{Faults, Loop, Overlay, Playback, Stage, Strain};
 pub use train::{Losses, Trainer};
 pub use unity::{import_unity, import_unity_with};
 
-pub use crate::dressing::{Decisions, Hints, Worn};
+pub use crate::dressing::{Decisions, Hints, PieceKind, Worn};
 
 use std::path::{Path, PathBuf};
 

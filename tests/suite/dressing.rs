@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::path::{Path, PathBuf};
 
 use drapery::formats::MeshFile;
-use drapery::scene::{Dressed, Outfit, Worn};
+use drapery::scene::{Dressed, Outfit, PieceKind, Worn};
 
 use crate::rig::*;
 
@@ -23,6 +23,11 @@ const GARMENTS: [(&str, Worn, bool, bool); 10] = [
     ("patterns/dress_pencil_specification.json", Worn::Shoulders, false, false),
     ("patterns/skirt_4_panels.json", Worn::Waist, false, false),
 ];
+
+fn kind_of(pieces: &[PieceKind]) -> (Worn, bool, bool) {
+    let outermost = pieces[pieces.len() - 1];
+    (outermost.worn, outermost.has_sleeves, pieces.iter().any(|own| own.has_legs))
+}
 
 fn dress(folder: &Folder, outfit: &Outfit) -> Dressed {
     outfit.dress(&folder.path("s.toml"), |_, _| {}).unwrap_or_else(|error| panic!("{error}"))
@@ -107,7 +112,7 @@ fn a_garment_in_any_units_axes_and_winding_is_fitted_alike() {
             |face: &Face| face.corners().iter().rev().copied().collect::<Vec<_>>().try_into().map(Face::Quad);
         mesh.faces.iter_mut().filter(|_| is_flipped).for_each(|face| *face = reversed(face).unwrap());
         let dressed = dress(&folder, &Outfit::new(FIGURE, [folder.write("a.obj", obj_of(&mesh))]));
-        assert_eq!(dressed.decisions[0].pieces, [(Worn::Shoulders, true, false)]);
+        assert_eq!(kind_of(&dressed.decisions[0].pieces), (Worn::Shoulders, true, false));
         assert_eq!(dressed.scene.warnings(), [""; 0]);
         (dressed.scene.cloths()[0].file.mesh.positions.clone(), dressed.decisions[0].clone())
     };
@@ -231,9 +236,7 @@ fn real_garments_are_told_apart_and_put_on_real_bodies() {
         for (index, &(garment, worn, has_sleeves, has_legs)) in GARMENTS[..count].iter().enumerate() {
             let folder = Folder::new();
             let Dressed { scene, decisions, .. } = dress(&folder, &Outfit::new(sample(wearer), [sample(garment)]));
-            let pieces = &decisions[0].pieces;
-            let (outermost, any_legs) = (pieces[pieces.len() - 1], pieces.iter().any(|own| own.2));
-            assert_eq!((outermost.0, outermost.1, any_legs), (worn, has_sleeves, has_legs), "{garment}");
+            assert_eq!(kind_of(&decisions[0].pieces), (worn, has_sleeves, has_legs), "{garment}");
             assert!(scene.warnings().iter().all(|own| !own.contains("inside")), "{:?}", scene.warnings());
             if index >= sized(if wearer == MAN { 2 } else { 1 }, 10) {
                 continue;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use drapery::glam::Vec3;
-use drapery::scene::{Decisions, Dressed, Garment, Outfit, Worn};
+use drapery::scene::{Decisions, Dressed, Garment, Outfit, PieceKind, Worn};
 
 use crate::run::{follow, progress, stop_on_signals};
 
@@ -117,7 +117,7 @@ fn outfit(args: &DressArgs) -> Result<Outfit> {
 }
 
 fn describe(garment: &Garment, decisions: &Decisions) -> String {
-    let piece = |&(worn, has_sleeves, has_legs): &(Worn, bool, bool)| {
+    let piece = |&PieceKind { worn, has_sleeves, has_legs, .. }| {
         let limbs = [", with sleeves", ", with legs"].into_iter().zip([has_sleeves, has_legs]).filter(|own| own.1);
         format!("worn `{}`{}", name_of(worn, &WORN), String::from_iter(limbs.map(|own| own.0)))
     };

@@ -3,6 +3,7 @@
 mod anatomy;
 mod body;
 mod field;
+mod garment;
 mod grade;
 mod guess;
 mod hold;
@@ -10,10 +11,13 @@ mod inflate;
 mod relax;
 mod section;
 mod skeleton;
+mod stance;
 mod standard;
 mod tube;
 
 pub use anatomy::Worn;
+pub(crate) use garment::Garment;
+pub use garment::{Decisions, PieceKind};
 pub use guess::Hints;
 pub(crate) use hold::MOST_FREEDOM;
 pub(crate) use inflate::inflate;
@@ -23,10 +27,11 @@ use glam::Vec3;
 use self::body::{Body, Landmarks, Part};
 use self::field::{Field, exposed};
 use self::grade::Grading;
-use self::guess::{Guess, Piece};
+use self::guess::Piece;
 use self::relax::Relaxation;
 use self::section::mean;
 use self::skeleton::{Skeleton, unit_of};
+use self::stance::suiting_turns;
 use crate::animation::{Pose, Rig, euler_rotation};
 use crate::mesh::{Mesh, Nearest, Surface, Winding, doubled_area};
 use crate::transform::Transform;
@@ -39,36 +44,6 @@ const GAP: f32 = 0.007;
 const OVERLAP: f32 = 0.04;
 /// A garment of a size that was given is let out to no more than this.
 const MOST_LET_OUT: f32 = 2.0;
-/// Degrees from hanging down. To leave room under them, arms are held out at least this far, and this much more for each
-/// further pair of sleeves; and this far through armholes.
-/// Legs are apart by this much in trousers.
-const LEAST_ARMS: f32 = 35.0;
-const LAYER_ARMS: f32 = 10.0;
-const BARE_ARMS: f32 = 50.0;
-const TROUSER_LEGS: f32 = 7.0;
-
-/// A garment whose kind, axes and units are known.
-pub(crate) struct Garment {
-    surface: Surface,
-    hints: Hints,
-    guess: Guess,
-}
-
-/// What was decided about a garment.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Decisions {
-    /// How each of its large pieces is held, innermost first; and whether that has sleeves, and legs.
-    pub pieces: Vec<(Worn, bool, bool)>,
-    /// The metres in one of its units, before it was graded.
-    pub scale: f32,
-    /// The name of the real unit that its size suggests.
-    pub unit: Option<&'static str>,
-    /// The direction in its file that is up.
-    pub up: Vec3,
-    /// The direction that it faces there.
-    pub front: Vec3,
-}
 
 /// A garment on its wearer.
 pub(crate) struct Fitted {
@@ -79,24 +54,6 @@ pub(crate) struct Fitted {
     pub has_trims: bool,
     /// For each vertex, whether it lies over another piece of the same garment.
     pub is_over: Vec<bool>,
-}
-
-impl Garment {
-    /// `is_metric` is for a pattern, which states its units.
-    pub fn new(mesh: &Mesh, hints: Hints, is_metric: bool) -> Result<Self, String> {
-        let surface = Surface::weld_across_objects(mesh);
-        Ok(Self { guess: Guess::new(&surface, &hints, is_metric)?, surface, hints })
-    }
-
-    pub fn decisions(&self) -> Decisions {
-        let Guess { place, ref pieces, up, front, unit } = self.guess;
-        let kind = |own: &Piece| (own.anatomy.worn, own.sleeve_line(0).is_some(), own.anatomy.legs.is_some());
-        Decisions { pieces: pieces.iter().map(kind).collect(), scale: place.scale, unit, up, front }
-    }
-
-    fn is_placed(&self) -> bool {
-        self.hints.worn == Some(Worn::AsPlaced)
-    }
 }
 
 /// A wearer that is being dressed, from the inside out.
@@ -110,25 +67,6 @@ pub(crate) struct Fitting {
     pub turns: Vec<(u16, Vec3)>,
     /// Degrees from hanging down, for a biped.
     pub arms: Option<f32>,
-}
-
-/// The turns that suit the garments best. One that was placed by hand keeps the pose that it was placed in.
-fn suiting_turns(skeleton: &Skeleton, at_rest: &Body, garments: &[Garment], arms: Option<f32>) -> Vec<(u16, Vec3)> {
-    let is_free = !garments.iter().any(Garment::is_placed);
-    let pieces = || garments.iter().flat_map(|own| &own.guess.pieces).filter(|_| is_free);
-    let sleeves: Vec<Vec3> = pieces().filter_map(|own| Some(own.sleeve_line(0)?.1)).collect();
-    let suited = match mean(&sleeves) {
-        Vec3::ZERO if pieces().any(|own| own.anatomy.sleeves.is_some()) => BARE_ARMS,
-        Vec3::ZERO => skeleton.spread(&skeleton.arms[0], 0),
-        way => way.x.atan2(-way.y).to_degrees().min(90.0),
-    };
-    let least = LEAST_ARMS + LAYER_ARMS * sleeves.len().saturating_sub(1) as f32;
-    let arm = skeleton.arms[0].line.map(|at| skeleton.to_standard.apply(at));
-    let arms = arms.or(is_free.then(|| at_rest.clear_arms(arm, suited.max(least))));
-    let has_legs = pieces().any(|own| own.anatomy.legs.is_some());
-    let legs = has_legs.then(|| skeleton.spread(&skeleton.legs[0], 0).max(TROUSER_LEGS));
-    let pairs = [(&skeleton.arms, arms), (&skeleton.legs, legs)].into_iter();
-    pairs.flat_map(|(pair, spread)| spread.into_iter().flat_map(|own| skeleton.turns(pair, own))).collect()
 }
 
 impl Fitting {
@@ -167,12 +105,8 @@ impl Fitting {
         let (metre, Hints { scale, raise, .. }) = (self.metre(), garment.hints);
         let Some(landmarks) = self.landmarks.as_ref().filter(|_| !garment.is_placed()) else {
             let unit = scale.map_or(1.0, |_| self.unit);
-            return Ok(piece
-                .surface
-                .positions
-                .iter()
-                .map(|&at| self.to_standard.apply(at / unit) + Vec3::Y * raise * metre)
-                .collect());
+            let place = |&at: &Vec3| self.to_standard.apply(at / unit) + Vec3::Y * raise * metre;
+            return Ok(piece.surface.positions.iter().map(place).collect());
         };
         let size = scale.map(|_| metre);
         let grading = Grading::new(&garment.guess, landmarks, size, raise * metre, GAP * metre);
@@ -225,11 +159,8 @@ impl Fitting {
         surface.positions = relaxation.positions;
         let pins = hold::pins(&surface, holders.as_deref(), &mut field, gap);
         if pins.is_empty() {
-            return Err(
-                "would fall off: no part that could hold it comes to rest on the body; check `--worn`, `--scale` \
-                        and `--raise`"
-                    .into(),
-            );
+            let why = "no part that could hold it comes to rest on the body";
+            return Err(format!("would fall off: {why}; check `--worn`, `--scale` and `--raise`"));
         }
         let freedom = hold::freedom(piece, &surface, &pins, &mut field, landmarks);
         self.body.put_on(&surface.positions, &surface.triangles(), parts);
