@@ -65,7 +65,10 @@ impl Scene {
     /// Each sheet that a character wears in a pose, with the depths of its vertices that are inside the body, m.
     pub(crate) fn depths_in_wearer(&self, wearer: usize, joints: &[Mat4]) -> Vec<(usize, Vec<f32>)> {
         let character = &self.characters[wearer];
-        let is_worn = |cloth: &SceneCloth| cloth.character == Some(wearer) && cloth.shape.geometry.body.is_sheet();
+        // A network has a drape of its own.
+        let is_worn = |cloth: &SceneCloth| {
+            cloth.character == Some(wearer) && cloth.shape.geometry.body.is_sheet() && cloth.shape.network.is_none()
+        };
         if !character.collides() || !self.cloths.iter().any(is_worn) {
             return Vec::new();
         }

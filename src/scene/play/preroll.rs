@@ -9,7 +9,7 @@ use crate::mesh::Vertex;
 use crate::scene::Scene;
 
 /// Seconds, for garments that their first pose would jolt in a scene with no `preroll`.
-const SHORT_PREROLL: f64 = 0.6;
+const SHORT_PREROLL: f64 = 0.75;
 /// A wearer moves for this share of the time, but for no more than so many seconds.
 const MOVING_SHARE: f64 = 0.6;
 const LONGEST_MOVE: f64 = 1.5;
