@@ -105,17 +105,16 @@ fn a_skirt_placed_by_hand_is_warned_of_and_starts_calmly_on_a_man_who_sits_or_st
 fn a_garment_that_is_placed_in_its_wearer_starts_as_placed_and_comes_out_with_its_pins() {
     let mut playback = play(&format!("frames = 40\n{}{SKIRT}translate = [0, 0, 0.05]", figure("")));
     let warnings = playback.scene().warnings().join("\n");
-    let (poses, figure) =
-        (poses(&mut playback), playback.scene().objects().last().unwrap().1.select(&["figure"]).unwrap().mesh);
-    let skin = corners(&figure, &figure.positions);
-    let deepest = |pose: &[Vec3]| largest(pose[..41].iter().map(|&at| depth(at, &skin)));
+    let poses = poses(&mut playback);
+    // The waistband goes round the ball that ends the figure's chest.
+    let deepest = |pose: &[Vec3]| largest(pose[..41].iter().map(|at| 0.088 - at.distance(Vec3::Y * 1.08)));
     under(
         "its way from where it was placed, m",
         farthest(&poses[0], &playback.scene().cloths()[0].file.mesh.positions),
         1e-6,
     );
     over("the pins' depth at the start, m", deepest(&poses[0]), 0.015);
-    assert!(warnings.contains("vertex(es) inside a, up to "), "{warnings}");
+    assert!(warnings.contains("vertex(es) inside a, up to 25 mm"), "{warnings}");
     under("their depth at the end, m", deepest(&poses[40]), 0.003);
     under("speed in the first frame, m/s", steps_of(&poses)[0] / FRAME, 1.0);
 }
