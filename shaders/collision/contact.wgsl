@@ -13,8 +13,6 @@ const UNSEEN_DEPTH = 5e-4;
 const DEEP_SHARE = 0.1;
 // Of the thickness: the most that particles stand off by for their triangles' sake.
 const MOST_LIFT = 0.5;
-// The axis of a pinch: three signed numbers of three bits, which a particle in contact keeps in its clearance.
-const PINCH_BITS = 0x1ffu;
 
 struct Path {
     start: vec3f,
@@ -94,11 +92,6 @@ fn fresh_depth(contact: Contact) -> f32 {
 
 fn is_deep(depth: f32) -> bool {
     return depth > cloth.collision.thickness + DEEP_SHARE * cloth.spacing;
-}
-
-// 0 if the particle is not pinched.
-fn pinch_in(clearance: f32) -> u32 {
-    return select(0u, bitcast<u32>(clearance) & PINCH_BITS, clearance < 0.0);
 }
 
 // Coulomb's law on positions: the slide is undone, by at most the coefficient times the push.

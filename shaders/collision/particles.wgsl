@@ -35,6 +35,9 @@ struct Collision {
 
 const NO_SOURCE = 0xffffffffu;
 
+// Three signed numbers of three bits. A particle in contact keeps them in the lowest bits of its clearance.
+const PINCH_BITS = 0x1ffu;
+
 fn pack_pinch(axis: vec3f) -> u32 {
     let bits = bitcast<vec3u>(vec3i(round(3.0 * axis))) & vec3u(7u);
     return bits.x | (bits.y << 3u) | (bits.z << 6u);
@@ -89,7 +92,7 @@ fn resolve(result: ptr<function, Collision>, found: Contact, start: vec3f, inver
 }
 
 fn collide(particle: u32, free: Path, inverse_mass: f32, last_clearance: f32, substep: u32) -> Collision {
-    let last_pinch = select(0u, pinch_in(last_clearance), NON_CAPSULE);
+    let last_pinch = select(0u, bitcast<u32>(last_clearance) & PINCH_BITS, NON_CAPSULE && last_clearance < 0.0);
     pinch_axis = unpack_pinch(last_pinch);
     var near = Candidates(EVERY_COLLIDER, FAR, 0.0);
     if CANDIDATES && SHAPES {
@@ -131,7 +134,7 @@ fn collide(particle: u32, free: Path, inverse_mass: f32, last_clearance: f32, su
     // What a plane says of a mesh holds only until the next search.
     let clear = select(result.clearance, 0.0, MESHES);
     var depth = result.depth;
-    if NON_CAPSULE || MESHES {
+    if NON_CAPSULE {
         depth = bitcast<f32>((bitcast<u32>(depth) & ~PINCH_BITS) | result.pinch);
     }
     pinch_axis = vec3f(0.0);

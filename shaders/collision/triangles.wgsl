@@ -229,11 +229,6 @@ fn meet_shapes(triangle: vec4u, substep: u32) {
 
 fn meet_plane(plane: ContactPlane, substep: u32) {
     let corners = corners_of(plane.triangle);
-    // In a pinch there is no room to push into, and the triangle would tremble.
-    let clearances = clearances_of(corners);
-    if (pinch_in(clearances.x) | pinch_in(clearances.y) | pinch_in(clearances.z)) != 0u {
-        return;
-    }
     let weights = unpack_weights(plane.point);
     if MIXED {
         take_triangle_mix(corners);

@@ -129,15 +129,3 @@ fn so_does_one_that_starts_pinched() {
         under(&format!("speed of {kind:?}, m/s"), largest((0..30).map(|_| rig.speed(cloth))), 2.0);
     }
 }
-
-#[test]
-fn a_sheet_comes_to_rest_between_meshes_that_overlap_a_little() {
-    for overlap in [0.002, 0.004, 0.008] {
-        let mut rig = Rig::weightless();
-        add_ball(&mut rig, overlap / 2.0, 0.3, true);
-        add_ball(&mut rig, 0.6 - overlap / 2.0, 0.3, true);
-        let cloth = rig.add(&loose(0.3, 11), |desc| (desc.params.thickness, desc.params.damping) = (0.006, 4.0));
-        rig.run(40);
-        under(&format!("speed in {overlap} m of overlap, m/s"), largest((0..10).map(|_| rig.speed(cloth))), 0.02);
-    }
-}

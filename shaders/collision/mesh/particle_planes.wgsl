@@ -100,7 +100,7 @@ fn visit(particle: u32, part: u32) {
         plane.height += select(0.0, min(height_above(plane, path.start, search_time()) - start_gap, 0.0), within > 0.0);
         keep_plane(&outlook, particle, planes, plane, path, cover);
         planes++;
-        if found.distance < 0.0 && within == 0.0 {
+        if is_deep(cloth.collision.thickness - found.distance) && within == 0.0 {
             // The way out may lead into another shell, which pinches it.
             query.point += found.normal * (cloth.collision.thickness + DEEP_SHARE * cloth.spacing - found.distance);
         } else {
