@@ -1,6 +1,6 @@
 //! Plays vertex-animation textures in a vertex shader, with no solver.
 //!
-//! `drapery bake banner -o banner.exr`, then `cargo run --example play_vat -- banner.vat.json banner.gif`
+//! `drapery bake banner -o banner.exr` (or `.png`), then `cargo run --example play_vat -- banner.vat.json banner.gif`
 
 mod common;
 
@@ -21,7 +21,10 @@ fn place(@location(0) lookup: vec2f, @builtin(instance_index) frame: u32) -> Sha
     return project((textureLoad(positions, texel, 0).xyz - FRAMING.xyz) / FRAMING.w, textureLoad(normals, texel, 0).xyz);
 }";
 
-fn read_exr(path: &Path) -> common::Outcome<([u32; 2], Vec<[f32; 4]>)> {
+/// Its size and its texels.
+type Texture = ([u32; 2], Vec<[f32; 4]>);
+
+fn read_exr(path: &Path) -> common::Outcome<Texture> {
     let image = exr::prelude::read_first_rgba_layer_from_file(
         path,
         |size, _| (size.width(), vec![[0.0; 4]; size.area()]),
@@ -29,6 +32,13 @@ fn read_exr(path: &Path) -> common::Outcome<([u32; 2], Vec<[f32; 4]>)> {
     )?;
     let (width, texels) = image.layer_data.channel_data.pixels;
     Ok(([width as u32, (texels.len() / width) as u32], texels))
+}
+
+/// Sixteen bits a channel, from the low corner to the high.
+fn read_png(path: &Path, [low, high]: [Vec3; 2]) -> common::Outcome<Texture> {
+    let image = image::open(path)?.into_rgb32f();
+    let texels = image.pixels().map(|texel| (low + (high - low) * Vec3::from(texel.0)).extend(1.0).into());
+    Ok((image.dimensions().into(), texels.collect()))
 }
 
 /// The second UV of each corner of each triangle.
@@ -51,8 +61,14 @@ fn main() -> common::Outcome {
     let about: serde_json::Value = serde_json::from_slice(&std::fs::read(&input)?)?;
     let file = |key: &str| input.with_file_name(about[key].as_str().unwrap_or(key));
     let number = |key: &str| about[key].as_f64().ok_or(format!("the description has no {key}"));
-    let (positions, normals, lookups) =
-        (read_exr(&file("positions"))?, read_exr(&file("normals"))?, read_lookups(&file("mesh"))?);
+    let corner = |key: &str| serde_json::from_value::<[f32; 3]>(about["bounds"][key].clone()).ok().map(Vec3::from);
+    let (positions, normals) = match corner("min").zip(corner("max")) {
+        Some(bounds) => {
+            (read_png(&file("positions"), bounds.into())?, read_png(&file("normals"), [-Vec3::ONE, Vec3::ONE])?)
+        }
+        None => (read_exr(&file("positions"))?, read_exr(&file("normals"))?),
+    };
+    let lookups = read_lookups(&file("mesh"))?;
 
     let points = positions.1.iter().map(|texel| Vec3::from_slice(texel));
     let (low, high) = points.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));

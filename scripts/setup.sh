@@ -47,6 +47,14 @@ need_python() {
     export PATH="$target/python/bin:$PATH"
 }
 
+# Blender as a Python module. It needs Python 3.11 and an older NumPy, so it has an environment to itself.
+need_blender() {
+    need_packages libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1
+    [[ -x "$target/blender/bin/pip" ]] || python3.11 -m venv "$target/blender"
+    "$target/blender/bin/pip" install --quiet --disable-pip-version-check bpy==4.5.18
+    export DRAPERY_BLENDER="$target/blender/bin/python"
+}
+
 need_node() {
     command -v npm >/dev/null || need_packages nodejs npm
     npm install --silent --no-audit --no-fund --prefix "$target/node" "$@"

@@ -54,7 +54,7 @@ pub use desc::{
 };
 pub use error::{Error, Result};
 pub use gpu::Readback;
-pub use mesh::{Face, Influences, Mesh, MeshReport, TetMesh, Vertex};
+pub use mesh::{Face, Influences, Mesh, MeshReport, Morphs, TetMesh, Vertex};
 #[cfg(any(feature = "formats", feature = "render"))]
 pub use picture::Picture;
 pub use solver::{ClothStatus, ColliderForce, Schedule, Snapshot, Solver, StepStats};

@@ -9,7 +9,7 @@ fn visit(particle: u32) {
     let header = two_pairs(cloth.network.weights_at);
     // Rows of particles: the template, and then each component.
     let at = cloth.network.weights_at + header.z + 2u * particle;
-    var rest = vector_in(two_pairs(at));
+    var rest = morphed(vector_in(two_pairs(at)), particle, cloth.inputs.joints_at);
     for (var k = 0u; k < header.y; k++) {
         rest += vector_in(two_pairs(at + 2u * (k + 1u) * cloth.particle_count)) * bitcast<f32>(state[unit_at(k)].z);
     }

@@ -39,12 +39,10 @@ fn dense(number: u32, source: u32, destination: u32, count: u32, lane: u32) {
     workgroupBarrier();
 }
 
-// The host sends a run of descriptors for the pose, and then one for each tick.
-fn load_descriptors(run: u32, joints: u32, lane: u32) {
-    let length = DESCRIPTOR_SIZE * joints;
+// The host sends a run of descriptors for the pose and the shape, and then one for each tick.
+fn load_descriptors(offset: u32, length: u32, lane: u32) {
     for (var item = lane; item < length; item += THREADS) {
-        values[FIRST + item] =
-            bitcast<f32>(inputs[cloth.network.descriptors_at + run * ((length + 3u) / 4u) + item / 4u][item % 4u]);
+        values[FIRST + item] = bitcast<f32>(inputs[cloth.network.descriptors_at + offset + item / 4u][item % 4u]);
     }
     workgroupBarrier();
 }
@@ -87,15 +85,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         }
         values[HIDDEN + unit] = bitcast<f32>(state[unit_at(unit)].x);
     }
-    for (var tick = 1u; tick <= cloths[slot].ticks; tick++) {
-        load_descriptors(tick, joints, lane);
+    let pose_size = 2u * layer_of(STATIC).y;
+    let tick_size = DESCRIPTOR_SIZE * joints;
+    for (var tick = 0u; tick < cloths[slot].ticks; tick++) {
+        load_descriptors((pose_size + 3u) / 4u + tick * ((tick_size + 3u) / 4u), tick_size, lane);
         dense(JOINT, FIRST, SECOND, joints, lane);
         dense(JOINT + 1u, SECOND, FIRST, joints, lane);
         dense(DYNAMIC, FIRST, SECOND, 1u, lane);
         dense(DYNAMIC + 1u, SECOND, FIRST, 1u, lane);
         recur(width, lane);
     }
-    load_descriptors(0u, joints, lane);
+    load_descriptors(0u, pose_size, lane);
     dense(STATIC, FIRST, SECOND, 1u, lane);
     dense(STATIC + 1u, SECOND, FIRST, 1u, lane);
     for (var unit = lane; unit < width; unit += THREADS) {

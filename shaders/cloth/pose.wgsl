@@ -32,8 +32,10 @@ fn skin(particle: u32, at_start: bool) -> Posed {
     if !SKINNED {
         return posed;
     }
-    let blended = blended_joints(particle, select(cloth.inputs.joints_at, cloth.inputs.start_joints_at, at_start));
-    return Posed(vec4f(posed.position, 1.0) * blended, direction_or(vec4f(posed.normal, 0.0) * blended, posed.normal));
+    let joints_at = select(cloth.inputs.joints_at, cloth.inputs.start_joints_at, at_start);
+    let blended = blended_joints(particle, joints_at);
+    return Posed(vec4f(morphed(posed.position, particle, joints_at), 1.0) * blended,
+        direction_or(vec4f(posed.normal, 0.0) * blended, posed.normal));
 }
 
 fn skinned_vertex(vertex: u32) -> vec3f {

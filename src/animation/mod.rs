@@ -1,6 +1,8 @@
 //! Rigs, clips, retargeting and keyed tracks.
 
 #[cfg(feature = "scene")]
+mod borrow;
+#[cfg(feature = "scene")]
 mod humanoid;
 #[cfg(feature = "scene")]
 mod playing;
@@ -17,6 +19,8 @@ mod track;
 mod upright;
 
 #[cfg(feature = "scene")]
+pub(crate) use borrow::borrow_clip;
+#[cfg(feature = "scene")]
 pub(crate) use humanoid::limbs_by_name;
 #[cfg(feature = "scene")]
 pub(crate) use playing::{Cue, Playing};
@@ -25,7 +29,7 @@ pub(crate) use pose::Pose;
 #[cfg(feature = "scene")]
 pub(crate) use retarget::retarget;
 pub use rig::Rig;
-pub(crate) use rig::{Channel, Clip, Interpolation, Node, Property};
+pub(crate) use rig::{Channel, Clip, Interpolation, Morph, Node, Property};
 #[cfg(feature = "train")]
 pub(crate) use take::travel;
 #[cfg(feature = "scene")]

@@ -1,12 +1,12 @@
 //! Clips that play one after another, each blending in from those before.
 
-use glam::{DVec3, Mat4};
+use glam::DVec3;
 
 use super::pose::Pose;
-use super::rig::Rig;
+use super::rig::{Property, Rig};
 use super::take::{Probes, Take};
 use super::track::{Ease, Travel};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, Posture};
 
 /// A move is a cut if it goes this many sizes of the body a second, and this many times as fast as those so many seconds
 /// before and after it.
@@ -66,6 +66,16 @@ impl Playing {
         self.entries.is_empty()
     }
 
+    /// For each morph target, whether its clips change that.
+    pub fn moves_morphs(&self, rig: &Rig) -> Vec<bool> {
+        let mut moves = vec![false; rig.morphs.len()];
+        let channels = self.entries.iter().flat_map(|entry| rig.channels(Some(entry.take.clip)));
+        for channel in channels.filter(|own| own.property == Property::Weight) {
+            moves[channel.node] |= channel.values.iter().any(|value| value.x != rig.morphs[channel.node].rest);
+        }
+        moves
+    }
+
     /// The seconds in which it shows every pose that it has.
     pub fn length(&self) -> f64 {
         self.entries.last().map_or(0.0, |last| last.start + last.take.period().max(last.blend))
@@ -85,8 +95,8 @@ impl Playing {
         blended.map_or_else(|| Pose::of_clip(rig, None, 0.0), |(pose, _)| pose)
     }
 
-    pub fn joints_in_place(&self, rig: &Rig, time: f64) -> Vec<Mat4> {
-        self.pose(rig, time).joints(rig)
+    pub fn posture_in_place(&self, rig: &Rig, time: f64) -> Posture {
+        self.pose(rig, time).posture(rig)
     }
 
     /// The mean between two times that no clip begins or ends between, m/s.
@@ -114,13 +124,13 @@ impl Playing {
     }
 
     /// That any part of the body is from one pose to another, as a share of the body's size.
-    pub fn difference(&self, first: &[Mat4], last: &[Mat4]) -> f32 {
+    pub fn difference(&self, first: &Posture, last: &Posture) -> f32 {
         self.probes.farthest(first, last) / self.probes.size
     }
 
     /// Of the body's fastest part between two times, m/s.
     fn speed_between(&self, rig: &Rig, from: f64, to: f64) -> f32 {
-        let [first, last] = [from, to].map(|time| self.joints_in_place(rig, time));
+        let [first, last] = [from, to].map(|time| self.posture_in_place(rig, time));
         self.probes.farthest(&first, &last) / (to - from) as f32
     }
 

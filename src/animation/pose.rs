@@ -3,14 +3,19 @@
 use glam::{Mat4, Quat, Vec3};
 
 use super::rig::{Local, Rig};
+use crate::mesh::Posture;
 
-/// Each node of a rig against its parent.
 #[derive(Clone, Debug)]
-pub(crate) struct Pose(Vec<Local>);
+pub(crate) struct Pose {
+    /// Each node of a rig against its parent.
+    locals: Vec<Local>,
+    /// As [`Rig::morph_weights`].
+    pub weights: Vec<f32>,
+}
 
 impl Pose {
     pub fn of_clip(rig: &Rig, clip: Option<usize>, time: f32) -> Self {
-        Self(rig.locals(clip, time))
+        Self { locals: rig.locals(clip, time), weights: rig.morph_weights(clip, time) }
     }
 
     /// The pose that the mesh was modelled in, with some joints turned about the mesh's axes. Each takes those below
@@ -34,34 +39,36 @@ impl Pose {
                 locals[index] = parts;
             }
         }
-        Self(locals)
+        Self { locals, weights: rig.morph_weights(None, 0.0) }
     }
 
     pub fn towards(mut self, other: &Self, share: f32) -> Self {
-        for (own, other) in self.0.iter_mut().zip(&other.0) {
+        for (own, other) in self.locals.iter_mut().zip(&other.locals) {
             *own = (own.0.lerp(other.0, share), own.1.slerp(other.1, share), own.2.lerp(other.2, share));
         }
+        self.weights.iter_mut().zip(&other.weights).for_each(|(own, other)| *own += (other - *own) * share);
         self
     }
 
     /// With a share of the way from one pose to another added to each node.
     pub fn plus(mut self, [from, to]: [&Self; 2], share: f32) -> Self {
-        for (own, (from, to)) in self.0.iter_mut().zip(from.0.iter().zip(&to.0)) {
+        for (own, (from, to)) in self.locals.iter_mut().zip(from.locals.iter().zip(&to.locals)) {
             let turn = Quat::IDENTITY.slerp(to.1 * from.1.conjugate(), share);
             *own = (own.0 + (to.0 - from.0) * share, turn * own.1, own.2 + (to.2 - from.2) * share);
         }
+        let changes = from.weights.iter().zip(&to.weights).map(|(from, to)| to - from);
+        self.weights.iter_mut().zip(changes).for_each(|(own, change)| *own += change * share);
         self
     }
 
     pub fn moved(mut self, rig: &Rig, by: Vec3) -> Self {
-        let roots = self.0.iter_mut().zip(&rig.nodes).filter(|(_, node)| node.parent.is_none());
+        let roots = self.locals.iter_mut().zip(&rig.nodes).filter(|(_, node)| node.parent.is_none());
         roots.for_each(|(own, _)| own.2 += by);
         self
     }
 
-    /// The matrices that skin the mesh.
-    pub fn joints(&self, rig: &Rig) -> Vec<Mat4> {
-        rig.skinning(&rig.compose(self.0.iter().copied()))
+    pub fn posture(&self, rig: &Rig) -> Posture {
+        Posture { joints: rig.skinning(&rig.compose(self.locals.iter().copied())), weights: self.weights.clone() }
     }
 }
 
@@ -75,12 +82,12 @@ impl Rig {
     /// or the joint itself.
     pub(crate) fn add_joints_bound_in(&mut self, pose: &Pose) -> Result<Vec<u16>, String> {
         let mut twins = Vec::new();
-        for (joint, posed) in pose.joints(self).into_iter().enumerate() {
+        for (joint, posed) in pose.posture(self).joints.into_iter().enumerate() {
             let ((node, bind), unpose) = (self.joints[joint], posed.inverse());
             let is_moved = unpose.is_finite() && !posed.abs_diff_eq(Mat4::IDENTITY, 1e-3);
             twins.push(if is_moved { self.joints.len() } else { joint } as u16);
             self.joints.extend(is_moved.then_some((node, bind * unpose)));
         }
-        self.check_joint_count().map(|()| twins)
+        self.check_counts().map(|()| twins)
     }
 }

@@ -1,4 +1,4 @@
-//! Plays a BVH clip on another skeleton. Both must be humanoids with knees named in one of the usual ways.
+//! Plays a clip on another skeleton. Both must be humanoids with knees named in one of the usual ways.
 
 use glam::{Mat4, Quat, Vec3, Vec4};
 
@@ -60,7 +60,8 @@ fn lifts(rig: &Rig, clip: Clip, keys: usize, interval: f32, mesh: &Mesh) -> Vec<
 
 /// `mesh` is the rig's, at rest.
 pub(crate) fn retarget(motion: &Rig, rig: &Rig, mesh: &Mesh) -> Result<Clip, String> {
-    let (mut source, target) = (Humanoid::find(motion, "the BVH's skeleton")?, Humanoid::find(rig, "the character")?);
+    let (mut source, target) =
+        (Humanoid::find(motion, "the motion's skeleton")?, Humanoid::find(rig, "the character")?);
     let times =
         motion.clips.first().and_then(|clip| clip.channels.first()).map_or(&[0.0][..], |channel| &channel.times);
     let mut poses: Vec<Vec<Mat4>> = times.iter().map(|&time| motion.globals(Some(0), time)).collect();

@@ -32,6 +32,16 @@ pub(crate) enum Property {
     Translation,
     Rotation,
     Scale,
+    /// Of a morph target, in `x`.
+    Weight,
+}
+
+/// A morph target of one mesh. Those of several meshes may share a name.
+#[derive(Clone, Debug)]
+pub(crate) struct Morph {
+    pub name: String,
+    /// The weight that the mesh is stored with.
+    pub rest: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +54,7 @@ pub(crate) enum Interpolation {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Channel {
+    /// Or the morph target.
     pub node: usize,
     pub property: Property,
     pub interpolation: Interpolation,
@@ -59,7 +70,7 @@ impl Channel {
         Self { node, property, interpolation: Interpolation::Linear, times, values }
     }
 
-    fn sample(&self, time: f32) -> Vec4 {
+    pub fn sample(&self, time: f32) -> Vec4 {
         let next = self.times.partition_point(|&key| key <= time);
         let (from, to) = (next.saturating_sub(1), next.min(self.times.len() - 1));
         let span = self.times[to] - self.times[from];
@@ -102,6 +113,7 @@ pub struct Rig {
     pub(crate) nodes: Vec<Node>,
     /// Each joint's node, and the matrix from the mesh at rest to that node's space.
     pub(crate) joints: Vec<(usize, Mat4)>,
+    pub(crate) morphs: Vec<Morph>,
     pub(crate) clips: Vec<Arc<Clip>>,
     /// A VRM's nodes by their standard names, and whether it faces −Z.
     pub(crate) humanoid: Vec<(String, usize)>,
@@ -131,6 +143,25 @@ impl Rig {
         self.partial_pose(clip, time, 1.0)
     }
 
+    /// The name of each morph target, in the order of the weights. Those of several meshes may share one.
+    pub fn morph_names(&self) -> Vec<&str> {
+        self.morphs.iter().map(|morph| morph.name.as_str()).collect()
+    }
+
+    /// The weights for [`Solver::set_morph_weights`](crate::Solver::set_morph_weights), as [`pose`](Self::pose) gives
+    /// the joints. The mesh already has the file's own weights, so these are less those.
+    pub fn morph_weights(&self, clip: Option<usize>, time: f32) -> Vec<f32> {
+        let mut weights = vec![0.0; self.morphs.len()];
+        for channel in self.channels(clip).iter().filter(|own| own.property == Property::Weight) {
+            weights[channel.node] = channel.sample(time).x - self.morphs[channel.node].rest;
+        }
+        weights
+    }
+
+    pub(super) fn channels(&self, clip: Option<usize>) -> &[Channel] {
+        clip.and_then(|clip| self.clips.get(clip)).map_or(&[], |clip| &clip.channels)
+    }
+
     /// With each node only `amount` of the way from its rest to the clip.
     pub(crate) fn partial_pose(&self, clip: Option<usize>, time: f32, amount: f32) -> Vec<Mat4> {
         self.skinning(&self.partial_globals(clip, time, amount))
@@ -147,7 +178,7 @@ impl Rig {
     }
 
     /// Each node's first joint. Skins may share a node.
-    pub(super) fn first_joints(&self) -> Vec<Option<u16>> {
+    pub(crate) fn first_joints(&self) -> Vec<Option<u16>> {
         let mut firsts = vec![None; self.nodes.len()];
         self.joints.iter().zip(0..=u16::MAX).for_each(|((node, _), joint)| _ = firsts[*node].get_or_insert(joint));
         firsts
@@ -175,10 +206,13 @@ impl Rig {
         for node in (0..firsts.len()).filter(|&node| firsts[node].is_none()) {
             self.joints.push((node, Some(globals[node].inverse()).filter(Mat4::is_finite).unwrap_or(Mat4::IDENTITY)));
         }
-        self.check_joint_count().map(|()| self.first_joints().into_iter().flatten().collect())
+        self.check_counts().map(|()| self.first_joints().into_iter().flatten().collect())
     }
 
-    pub(super) fn check_joint_count(&self) -> Result<(), String> {
+    pub(crate) fn check_counts(&self) -> Result<(), String> {
+        if self.morphs.len() > 1 << 16 {
+            return Err("passes the limit of 65536 morph targets; remove some".into());
+        }
         if self.joints.len() > 1 << 16 {
             return Err("passes the limit of 65536 joints and nodes; remove those that move nothing".into());
         }
@@ -196,12 +230,12 @@ impl Rig {
 
     pub(super) fn locals(&self, clip: Option<usize>, time: f32) -> Vec<Local> {
         let mut locals: Vec<_> = self.nodes.iter().map(|node| (node.scale, node.rotation, node.translation)).collect();
-        for channel in clip.and_then(|clip| self.clips.get(clip)).iter().flat_map(|clip| &clip.channels) {
-            let (local, value) = (&mut locals[channel.node], channel.sample(time));
+        for channel in self.channels(clip) {
             match channel.property {
-                Property::Scale => local.0 = value.truncate(),
-                Property::Rotation => local.1 = rotation_of(value),
-                Property::Translation => local.2 = value.truncate(),
+                Property::Scale => locals[channel.node].0 = channel.sample(time).truncate(),
+                Property::Rotation => locals[channel.node].1 = rotation_of(channel.sample(time)),
+                Property::Translation => locals[channel.node].2 = channel.sample(time).truncate(),
+                Property::Weight => {}
             }
         }
         locals

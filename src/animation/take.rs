@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Mat4, Vec3};
+use glam::Vec3;
 
 use super::pose::Pose;
 use super::rig::Rig;
 use super::track::Ease;
-use crate::mesh::{Mesh, bounds};
+use crate::mesh::{Mesh, Morphs, Posture, bounds};
 
 /// A clip that ends farther than this share of the body's size from its start travels, instead of running in place.
 const TRAVEL_SHARE: f32 = 0.2;
@@ -17,11 +17,13 @@ const SHARP_SHARE: f32 = 0.005;
 /// some part would have to go more than so many sizes of the body a second.
 const SEAM_TIME: f32 = 0.5;
 const SEAM_SPEED: f32 = 0.25;
+const MOST_MORPH_PROBES: usize = 32;
 
-/// Points that stand for a body: the corners of the bounds of each joint's vertices.
+/// Points that stand for a body: the corners of the bounds of each joint's vertices, and the vertices that morph
+/// targets move most.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Probes {
-    points: Vec<(usize, Vec3)>,
+    points: Vec<(usize, Vec3, Morphs)>,
     /// Metres across the body.
     pub size: f32,
 }
@@ -29,6 +31,19 @@ pub(super) struct Probes {
 fn size_of(mesh: &Mesh) -> f32 {
     let (low, high) = bounds(mesh.positions.iter().copied());
     low.distance(high)
+}
+
+/// A vertex for each of the targets that move the mesh most.
+fn most_morphed(mesh: &Mesh) -> Vec<usize> {
+    let mut farthest = vec![(0.0, 0); Morphs::count(&mesh.morphs)];
+    for (vertex, morphs) in mesh.morphs.iter().enumerate() {
+        for (target, offset) in morphs.iter() {
+            let known = &mut farthest[usize::from(target)];
+            *known = if offset.length() > known.0 { (offset.length(), vertex) } else { *known };
+        }
+    }
+    farthest.sort_by(|a, b| b.0.total_cmp(&a.0));
+    farthest.iter().take(MOST_MORPH_PROBES).map(|own| own.1).collect()
 }
 
 impl Probes {
@@ -41,17 +56,24 @@ impl Probes {
         }
         // The diagonal alone would not see a turn about itself.
         let corners = |(joint, [low, high]): (usize, [Vec3; 2])| {
-            [low, high, low.with_x(high.x), low.with_z(high.z)].map(|at| (joint, at))
+            [low, high, low.with_x(high.x), low.with_z(high.z)].map(|at| (joint, at, Morphs::default()))
         };
-        Self { points: boxes.into_iter().flat_map(corners).collect(), size: size_of(mesh) }
+        let morphed = most_morphed(mesh).into_iter().filter_map(|vertex| {
+            let (joint, _) = mesh.influences.get(vertex)?.iter().next()?;
+            Some((usize::from(joint), mesh.positions[vertex], mesh.morphs[vertex].clone()))
+        });
+        Self { points: boxes.into_iter().flat_map(corners).chain(morphed).collect(), size: size_of(mesh) }
     }
 
-    fn posed(&self, joints: &[Mat4]) -> Vec<Vec3> {
-        self.points.iter().map(|&(joint, at)| joints[joint].transform_point3(at)).collect()
+    fn posed(&self, Posture { joints, weights }: &Posture) -> Vec<Vec3> {
+        self.points
+            .iter()
+            .map(|(joint, at, morphs)| joints[*joint].transform_point3(at + morphs.offset(weights)))
+            .collect()
     }
 
     /// That any part of the body moves between two poses, m.
-    pub fn farthest(&self, first: &[Mat4], last: &[Mat4]) -> f32 {
+    pub fn farthest(&self, first: &Posture, last: &Posture) -> f32 {
         self.posed(first).into_iter().zip(self.posed(last)).map(|(from, to)| from.distance(to)).fold(0.0, f32::max)
     }
 }
@@ -68,7 +90,7 @@ pub(crate) fn travel(rig: &Rig, clip: usize, mesh: &Mesh) -> Vec3 {
 /// Its times are seconds since it began.
 #[derive(Clone, Debug)]
 pub(super) struct Take {
-    clip: usize,
+    pub clip: usize,
     /// Seconds: of the clip, and of it for each second.
     duration: f64,
     speed: f64,
@@ -87,8 +109,8 @@ impl Take {
         let mut key_times: Vec<f32> = own.channels.iter().flat_map(|channel| &channel.times).copied().collect();
         key_times.sort_by(f32::total_cmp);
         key_times.dedup();
-        let last = Pose::of_clip(rig, Some(clip), f32::MAX).moved(rig, -travel).joints(rig);
-        let gap = probes.farthest(&rig.pose(Some(clip), 0.0), &last) / probes.size;
+        let last = Pose::of_clip(rig, Some(clip), f32::MAX).moved(rig, -travel).posture(rig);
+        let gap = probes.farthest(&Pose::of_clip(rig, Some(clip), 0.0).posture(rig), &last) / probes.size;
         let (duration, has_seam) = (f64::from(own.duration()), gap > 0.1 * SHARP_SHARE);
         let seam_time = if has_seam { f64::from(SEAM_TIME.max(gap / SEAM_SPEED) * speed as f32) } else { 0.0 };
         Self { clip, duration, speed, loops, travel, key_times, seam_time: seam_time.min(duration) }
@@ -125,7 +147,7 @@ impl Take {
     /// pass over it.
     pub fn to_sharp_key(&self, rig: &Rig, probes: &Probes, from: f64, to: f64) -> Option<f64> {
         let start = self.share(from) * self.duration;
-        let place = |time: f64| probes.posed(&rig.pose(Some(self.clip), time as f32));
+        let place = |time: f64| probes.posed(&Pose::of_clip(rig, Some(self.clip), time as f32).posture(rig));
         let (mut end, mut found) = ((start + (to - from) * self.speed).min(self.duration), None);
         loop {
             let keys = &self.key_times[self.key_times.partition_point(|&key| f64::from(key) <= start)..];

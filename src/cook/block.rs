@@ -4,6 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use crate::mesh::Morphs;
+
 /// The topology buffer's element. Offsets inside a block count pairs from its start.
 pub(crate) type Pair = [u32; 2];
 
@@ -51,6 +53,11 @@ impl Block {
 /// A vector and one more word.
 pub(crate) fn vector_pairs(vector: Vec3, extra: u32) -> [Pair; 2] {
     [[vector.x.to_bits(), vector.y.to_bits()], [vector.z.to_bits(), extra]]
+}
+
+/// Two pairs for each target: its offset and its number.
+pub(crate) fn morph_pairs(morphs: &Morphs) -> Vec<Pair> {
+    morphs.iter().flat_map(|(target, offset)| vector_pairs(offset, target.into())).collect()
 }
 
 /// The twin of WGSL's `pack2x16snorm`.

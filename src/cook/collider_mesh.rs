@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::shells::Shells;
 use crate::error::{Result, check_limit, invalid};
-use crate::mesh::{Mesh, Surface, bounds, doubled_area};
+use crate::mesh::{Mesh, Morphs, Surface, bounds, doubled_area};
 
 pub(crate) const LEAF_SIZE: usize = 2;
 /// In a subtree that one workgroup fits.
@@ -28,6 +28,7 @@ pub(crate) struct ColliderMesh {
     pub elements: Vec<[u32; 4]>,
     /// One more than the highest joint that moves a vertex.
     pub joint_count: usize,
+    pub morph_count: usize,
     pub branch_count: u32,
     /// Above the branches, in the largest shell.
     pub trunk_levels: u32,
@@ -80,7 +81,9 @@ impl ColliderMesh {
             elements[nodes_at][0] = if bare_rooms[index] { ROOM_DEPTH } else { is_open.into() };
             let across = neighbours(&corners);
             let weights = |&corner: &u32| mesh.influences.get(corner as usize);
-            let is_rigid = keeps_shape && shell.iter().flatten().all(|corner| weights(corner) == weights(&shell[0][0]));
+            let is_morphed = |&corner: &u32| mesh.morphs.get(corner as usize).is_some_and(|own| own.iter().len() > 0);
+            let is_rigid = keeps_shape
+                && shell.iter().flatten().all(|corner| weights(corner) == weights(&shell[0][0]) && !is_morphed(corner));
             let is_whole = elements[nodes_at][0] == 0
                 && corners
                     .iter()
@@ -103,8 +106,17 @@ impl ColliderMesh {
                 .collect();
             elements.extend_from_slice(words.as_chunks().0);
         }
+        for (vertex, morphs) in mesh.morphs.iter().enumerate().filter(|(_, own)| own.iter().len() > 0) {
+            let rest_at = elements[0][2] as usize + (3 + weights) * vertex + 2;
+            elements[rest_at][3] = elements.len() as u32;
+            for ((target, offset), left) in morphs.iter().zip((0..morphs.iter().len() as u32).rev()) {
+                let [x, y, z] = offset.to_array().map(f32::to_bits);
+                elements.push([x, y, z, u32::from(target) | left << 16]);
+            }
+        }
+        let morph_count = Morphs::count(&mesh.morphs);
         let joints = mesh.influences.iter().flat_map(|each| each.iter()).map(|(joint, _)| usize::from(joint) + 1);
-        Ok(Self { elements, joint_count: joints.max().unwrap_or(0), branch_count, trunk_levels })
+        Ok(Self { elements, joint_count: joints.max().unwrap_or(0), morph_count, branch_count, trunk_levels })
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec3, Vec4};
 
 use super::aabb_tree::AabbTree;
-use super::block::{Block, Pair, pack_direction, vector_pairs};
+use super::block::{Block, Pair, morph_pairs, pack_direction, vector_pairs};
 use super::body::{Body, Jointed, Volume, WeaveOptions};
 use super::constraints::{Constraint, Link, find_links, is_lattice};
 use super::layout::{Layout, Layouts, Order, Packing, tile_size};
@@ -15,7 +15,7 @@ use super::regions::Regions;
 use super::vertices::{direct_vertices, proxy_vertices};
 use crate::desc::{CookOptions, Proxy};
 use crate::error::{Result, invalid};
-use crate::mesh::{Influences, Mesh, MeshReport, Sample, Surface, bounds, doubled_area};
+use crate::mesh::{Influences, Mesh, MeshReport, Morphs, Sample, Surface, bounds, doubled_area};
 
 /// No particle is lighter than this share of the mean: great ratios of mass make links rubbery.
 const MIN_AREA_SHARE: f32 = 0.1;
@@ -74,6 +74,8 @@ pub(crate) struct Geometry {
     pub influence_count: u32,
     /// One more than the highest joint that moves a particle.
     pub joint_count: usize,
+    /// The same of morph targets. If there are any, a list of them for each particle follows the influences.
+    pub morph_count: usize,
     /// The joints that move the most particles, each with the middle of those.
     pub probes: Vec<(usize, Vec3)>,
     pub body: Body,
@@ -152,6 +154,13 @@ impl Geometry {
             packed.chain(std::iter::repeat([0; 2])).take(influence_count)
         }));
 
+        let morph_count = Morphs::count(&parts.mesh.morphs);
+        if morph_count > 0 {
+            // The particles of bone cloth stand for joints, which no morph target moves.
+            let morphs = if matches!(body, Body::Jointed(_)) { &[] } else { &parts.mesh.morphs[..] };
+            block.extend_lists(count, |own| morph_pairs(&Morphs::blend(morphs, parts.samples[own as usize].parts())));
+        }
+
         let (low, high) = bounds(surface.positions.iter().copied());
         let highest_joint = influences.iter().flat_map(Influences::iter).map(|(joint, _)| usize::from(joint) + 1).max();
         Self {
@@ -175,6 +184,7 @@ impl Geometry {
             } else {
                 highest_joint.unwrap_or(0)
             },
+            morph_count,
             probes: probes(&influences, &surface.positions),
             layouts: Layouts::default(),
             outline: OnceLock::new(),

@@ -41,9 +41,9 @@ pub(crate) use layout::{COUNT_MASK, Layout, MAX_RESIDENT, Order, Packing, TILE_C
 pub use neural::Network;
 #[cfg(feature = "formats")]
 pub(crate) use neural::Tensors;
-pub(crate) use neural::{DESCRIPTOR_SIZE, History, LAYER_TABLE, MAX_WIDTH, Packed};
+pub(crate) use neural::{DESCRIPTOR_SIZE, History, LAYER_TABLE, MAX_WIDTH, Packed, describe_shape, pose_size};
 #[cfg(feature = "train")]
-pub(crate) use neural::{InputJoint, MAX_JOINTS};
+pub(crate) use neural::{InputJoint, InputMorph, MAX_JOINTS, MAX_MORPHS};
 pub use shape::ClothShape;
 #[cfg(feature = "scene")]
 pub(crate) use shells::{Shell, Shells};

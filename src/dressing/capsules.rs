@@ -8,14 +8,14 @@ use crate::mesh::{Influences, Mesh, Sample, doubled_area};
 
 /// Points spread evenly over the body, since vertices crowd where there is detail.
 const BODY_SAMPLES: f32 = 12_000.0;
-const SAMPLES_PER_FIT: usize = 300;
+pub(super) const SAMPLES_PER_FIT: usize = 300;
 /// A joint with less of the body's area than this, such as a finger, gets no capsule.
 const MIN_SHARE: f32 = 0.004;
 /// Skin that sticks out of the capsule shows through cloth, so it costs more than skin inside.
 const OUTSIDE_COST: f32 = 12.0;
 
 /// The centre and radius of each end.
-type Capsule = [f32; 8];
+pub(super) type Capsule = [f32; 8];
 
 impl Collider {
     /// Colliders on the joints of a skinned mesh at rest: one tapered capsule for each part of the body, or two where
@@ -25,26 +25,30 @@ impl Collider {
         if body.influences.is_empty() {
             return Err(invalid("the body", "has no skin weights to fit capsules by; use a skinned mesh"));
         }
-        let mut points = sample_skin(body);
+        let placed = |(joint, sample): (u16, Sample)| (joint, sample.point(&body.positions));
+        let mut points: Vec<_> = sample_skin(body).into_iter().map(placed).collect();
         points.sort_by_key(|(joint, _)| *joint);
         let mut colliders = Vec::new();
         for part in points.chunk_by(|a, b| a.0 == b.0).filter(|part| part.len() as f32 >= MIN_SHARE * BODY_SAMPLES) {
             let skin: Vec<Vec3> =
                 part.iter().step_by(part.len().div_ceil(SAMPLES_PER_FIT)).map(|point| point.1).collect();
-            colliders.extend(fit_part(&skin).into_iter().map(|capsule| {
-                let (a, b) = (Vec3::from_slice(&capsule), Vec3::from_slice(&capsule[4..]));
-                Self {
-                    space: Space::Joint(part[0].0),
-                    ..Self::new(Shape::Capsule { a, b, radii: [capsule[3].abs(), capsule[7].abs()] })
-                }
-            }));
+            colliders.extend(
+                fit_part(&skin)
+                    .into_iter()
+                    .map(|capsule| Self { space: Space::Joint(part[0].0), ..Self::new(shape_of(capsule)) }),
+            );
         }
         Ok(colliders)
     }
 }
 
+pub(super) fn shape_of(capsule: Capsule) -> Shape {
+    let (a, b) = (Vec3::from_slice(&capsule), Vec3::from_slice(&capsule[4..]));
+    Shape::Capsule { a, b, radii: [capsule[3].abs(), capsule[7].abs()] }
+}
+
 /// Points on the skin, each with the joint that moves it most.
-fn sample_skin(body: &Mesh) -> Vec<(u16, Vec3)> {
+pub(super) fn sample_skin(body: &Mesh) -> Vec<(u16, Sample)> {
     let triangles = body.triangles();
     let area = |triangle: &[u32; 3]| doubled_area(*triangle, &body.positions).length();
     let spacing = (triangles.iter().map(area).sum::<f32>() / BODY_SAMPLES).max(f32::MIN_POSITIVE);
@@ -58,7 +62,7 @@ fn sample_skin(body: &Mesh) -> Vec<(u16, Vec3)> {
             let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
             let sample = Sample { vertices, weights: Vec3::new(1.0 - u - v, u, v) };
             let heaviest = Influences::blend(&body.influences, sample.parts()).iter().next();
-            points.extend(heaviest.map(|(joint, _)| (joint, sample.point(&body.positions))));
+            points.extend(heaviest.map(|(joint, _)| (joint, sample)));
         }
     }
     points
@@ -100,7 +104,11 @@ fn fit(points: &[Vec3]) -> (Capsule, f32) {
     let radius = points.iter().map(|point| (*point - centre).reject_from_normalized(axis).length()).sum::<f32>()
         / points.len() as f32;
     let ends = [(low + radius).min(0.0), (high - radius).max(0.0)].map(|at| (centre + axis * at).extend(radius));
-    let mut best: Capsule = bytemuck::cast(ends);
+    improve(bytemuck::cast(ends), radius, points)
+}
+
+/// The same from any capsule of about this radius.
+pub(super) fn improve(mut best: Capsule, radius: f32, points: &[Vec3]) -> (Capsule, f32) {
     let (mut least, mut stride) = (cost(&best, points), radius / 2.0);
     for _ in 0..60 {
         let before = least;
@@ -122,7 +130,7 @@ fn fit(points: &[Vec3]) -> (Capsule, f32) {
     (best, least)
 }
 
-fn cost(capsule: &Capsule, points: &[Vec3]) -> f32 {
+pub(super) fn cost(capsule: &Capsule, points: &[Vec3]) -> f32 {
     let (a, axis) = (Vec3::from_slice(capsule), Vec3::from_slice(&capsule[4..]) - Vec3::from_slice(capsule));
     let (mut sum, mut reached) = (0.0, (f32::MAX, f32::MIN));
     let (length, direction) = (axis.length(), axis.normalize_or(Vec3::Y));

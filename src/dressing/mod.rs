@@ -7,6 +7,8 @@ mod clear_pins;
 mod fit;
 mod inpaint;
 #[cfg(feature = "scene")]
+mod morphed_capsules;
+#[cfg(feature = "scene")]
 mod sewing;
 #[cfg(feature = "scene")]
 mod waypoints;
@@ -18,6 +20,8 @@ pub(crate) use clear_pins::clear_pins;
 pub use fit::{Decisions, Hints, PieceKind, Worn};
 #[cfg(feature = "scene")]
 pub(crate) use fit::{Fitted, Fitting, Garment, MOST_FREEDOM, inflate};
+#[cfg(feature = "scene")]
+pub(crate) use morphed_capsules::CapsuleMorphs;
 #[cfg(feature = "scene")]
 pub(crate) use sewing::sew;
 #[cfg(feature = "train")]

@@ -1,4 +1,4 @@
-//! Transfers skin weights from a body to a garment, by inpainting (Abdrashitov et al. 2023).
+//! Transfers skin weights and morph targets from a body to a garment, by inpainting (Abdrashitov et al. 2023).
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::inpaint::Inpainting;
 use crate::error::{Result, invalid};
-use crate::mesh::{Influences, Mesh, Nearest, Sample, Surface, bounds, doubled_area};
+use crate::mesh::{Influences, Mesh, Morphs, Nearest, Sample, Surface, bounds, doubled_area};
 
 /// A vertex takes the weights of the nearest skin if that is within this share of the garment's diagonal, and faces its
 /// way to this cosine.
@@ -42,7 +42,7 @@ pub(crate) fn skin_under(garment: &Surface, body: &Mesh) -> Vec<[u32; 3]> {
 }
 
 impl Mesh {
-    /// Gives every vertex weights from `body`. Where the mesh lies on the body it takes those of the closest point, and
+    /// Gives every vertex the skin weights and morph targets of `body`. Where the mesh lies on the body it takes those of the closest point, and
     /// elsewhere they are filled in smoothly, so that a skirt or a wide sleeve does not stick to the nearest limb. A limb
     /// that only hangs beside the garment is passed over. Both meshes must be in the same pose and space.
     pub fn transfer_weights(&mut self, body: &Mesh) -> Result<()> {
@@ -51,23 +51,81 @@ impl Mesh {
         if body.influences.is_empty() {
             return Err(invalid("the body", "has no skin weights to transfer; use a skinned mesh"));
         }
-        let surface = Surface::weld(self);
-        let nearest = Nearest::new(&body.positions, skin_under(&surface, body));
-        let samples: Vec<Sample> = surface.positions.iter().map(|&at| nearest.sample(at, Vec3::ZERO)).collect();
-        let copies: Vec<_> = samples.iter().map(|own| Influences::blend(&body.influences, own.parts())).collect();
-        let is_matched = matches(&surface, &samples, body);
-        let known = copies.iter().zip(&is_matched).filter(|(_, is_matched)| **is_matched);
-        let joints = BTreeSet::from_iter(known.flat_map(|(own, _)| own.iter().map(|(joint, _)| joint)));
-        let (inpainting, mut weighted) = (Inpainting::new(&surface, &is_matched), vec![Vec::new(); copies.len()]);
+        let transfer = Transfer::new(self, body);
+        (self.influences, self.morphs) = (transfer.influences(), transfer.morphs());
+        Ok(())
+    }
+
+    /// Adds the morph targets of `body` to its own, in the same way.
+    #[cfg(feature = "scene")]
+    pub(crate) fn transfer_morphs(&mut self, body: &Mesh) -> Result<()> {
+        if body.morphs.is_empty() || self.faces.is_empty() || body.faces.is_empty() {
+            return Ok(());
+        }
+        self.check()?;
+        self.add_morphs(Transfer::new(self, body).morphs());
+        Ok(())
+    }
+}
+
+struct Transfer<'a> {
+    body: &'a Mesh,
+    garment: Surface,
+    /// For each particle: the nearest skin, and whether it lies on that.
+    samples: Vec<Sample>,
+    is_matched: Vec<bool>,
+}
+
+impl<'a> Transfer<'a> {
+    fn new(garment: &Mesh, body: &'a Mesh) -> Self {
+        let garment = Surface::weld(garment);
+        let nearest = Nearest::new(&body.positions, skin_under(&garment, body));
+        let samples: Vec<Sample> = garment.positions.iter().map(|&at| nearest.sample(at, Vec3::ZERO)).collect();
+        Self { is_matched: matches(&garment, &samples, body), body, garment, samples }
+    }
+
+    fn matched<'b, T>(&'b self, copies: &'b [T]) -> impl Iterator<Item = &'b T> {
+        copies.iter().zip(&self.is_matched).filter(|(_, is_matched)| **is_matched).map(|(own, _)| own)
+    }
+
+    fn for_each_vertex<T: Clone>(&self, of_particles: Vec<T>) -> Vec<T> {
+        self.garment.particle_of.iter().map(|&particle| of_particles[particle as usize].clone()).collect()
+    }
+
+    fn influences(&self) -> Vec<Influences> {
+        let copies: Vec<_> =
+            self.samples.iter().map(|own| Influences::blend(&self.body.influences, own.parts())).collect();
+        let joints = BTreeSet::from_iter(self.matched(&copies).flat_map(|own| own.iter().map(|(joint, _)| joint)));
+        let (inpainting, mut weighted) =
+            (Inpainting::new(&self.garment, &self.is_matched), vec![Vec::new(); copies.len()]);
         for joint in joints {
             let weight = |own: &Influences| own.iter().find(|part| part.0 == joint).map_or(0.0, |part| part.1);
             let filled = inpainting.fill(copies.iter().map(weight).collect());
             let heavy = weighted.iter_mut().zip(filled).filter(|(_, weight)| *weight >= LEAST_WEIGHT);
             heavy.for_each(|(own, weight)| own.push((joint, weight)));
         }
-        let weights: Vec<_> = weighted.into_iter().map(Influences::usual).collect();
-        self.influences = surface.particle_of.iter().map(|&particle| weights[particle as usize]).collect();
-        Ok(())
+        self.for_each_vertex(weighted.into_iter().map(Influences::usual).collect())
+    }
+
+    fn morphs(&self) -> Vec<Morphs> {
+        let copies: Vec<_> = self.samples.iter().map(|own| Morphs::blend(&self.body.morphs, own.parts())).collect();
+        let targets = BTreeSet::from_iter(self.matched(&copies).flat_map(|own| own.iter().map(|(target, _)| target)));
+        if targets.is_empty() {
+            return Vec::new();
+        }
+        let (inpainting, mut offsets) =
+            (Inpainting::new(&self.garment, &self.is_matched), vec![Vec::new(); copies.len()]);
+        for target in targets {
+            let known: Vec<Vec3> = copies.iter().map(|own| own.of_target(target)).collect();
+            // Inpainting is made for values of up to 1.
+            let unit = known.iter().map(|own| own.length()).fold(f32::MIN_POSITIVE, f32::max);
+            let [x, y, z] = [0, 1, 2].map(|axis| inpainting.fill(known.iter().map(|own| own[axis] / unit).collect()));
+            for (particle, own) in offsets.iter_mut().enumerate() {
+                let share = Vec3::new(x[particle], y[particle], z[particle]);
+                own.extend((share.length() >= LEAST_WEIGHT).then_some((target, share * unit)));
+            }
+        }
+        self.for_each_vertex(offsets.into_iter().map(Morphs::new).collect())
     }
 }
 

@@ -1,6 +1,8 @@
 //! Mends the faults that any format can hold, and that leave no doubt about the mesh.
 
-use glam::{Vec2, Vec4};
+use std::ops::Range;
+
+use glam::{Vec2, Vec3, Vec4};
 
 use super::mesh_file::{Flaws, MeshFile};
 use crate::mesh::Surface;
@@ -45,4 +47,19 @@ impl MeshFile {
         let mesh = &mut self.mesh;
         mesh.faces.iter_mut().for_each(|face| *face = face.starting_at_reflex(&mesh.positions));
     }
+}
+
+/// Some programs write colours as 8 or 16 bit integers. Infinity stands for a value that the file does not give.
+pub(super) fn scale_to_one(colors: &mut [Vec4]) {
+    let full_scale = |channels: Range<usize>| {
+        let values = || colors.iter().flat_map(|color| &color.as_ref()[channels.clone()]).filter(|own| own.is_finite());
+        match values().copied().fold(0.0, f32::max) {
+            most if most > 255.5 => 65535.0,
+            // A little over 1 is rounding, or a bright colour.
+            most if most > 4.0 || most > 1.0 && values().all(|value| value.fract() == 0.0) => 255.0,
+            _ => 1.0,
+        }
+    };
+    let scale = Vec3::splat(full_scale(0..3)).extend(full_scale(3..4));
+    colors.iter_mut().for_each(|color| *color = Vec4::select(color.cmpeq(Vec4::INFINITY), Vec4::ONE, *color / scale));
 }

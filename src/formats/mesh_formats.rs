@@ -5,13 +5,21 @@ use std::sync::Arc;
 
 use super::mesh_file::MeshFile;
 use super::source::Inputs;
-use super::{FileError, extension, gltf, obj, tetrahedra};
+use super::{FileError, extension, gltf, obj, ply, stl, tetrahedra};
 
 type Reader = fn(&Inputs, &Path) -> Result<MeshFile, FileError>;
 
 const READERS: &[(&[&str], Reader)] = &[
     (&["obj"], obj::read),
     (&["gltf", "glb", "vrm"], gltf::read),
+    #[cfg(feature = "fbx")]
+    (&["fbx"], super::fbx::read),
+    #[cfg(not(feature = "fbx"))]
+    (&["fbx"], |_, path| {
+        Err(FileError::new(path, "is FBX; build drapery with its `fbx` feature, or export it as .glb"))
+    }),
+    (&["ply"], ply::read),
+    (&["stl"], stl::read),
     (&["node", "ele", "msh", "mesh", "vtk"], tetrahedra::read),
 ];
 
@@ -25,6 +33,12 @@ pub(crate) fn is_mesh_file(path: &Path) -> bool {
     reader_of(path).is_some()
 }
 
+/// Whether a clip's name is that of a file that holds one.
+#[cfg(feature = "scene")]
+pub(crate) fn is_motion_file(path: &Path) -> bool {
+    ["bvh", "fbx", "gltf", "glb", "vrm"].contains(&extension(path).as_str())
+}
+
 impl MeshFile {
     /// Reads a file, in the format that its extension names.
     pub fn open(path: &Path) -> Result<Self, FileError> {
@@ -32,7 +46,7 @@ impl MeshFile {
     }
 
     pub(crate) fn load(inputs: &Inputs, path: &Path) -> Result<Self, FileError> {
-        let unknown = "is not a mesh that drapery reads; export it as .obj, .gltf or .glb, or a solid as .msh, .mesh, .node or .vtk";
+        let unknown = "is not a mesh that drapery reads; export it as .obj, .gltf, .glb, .fbx, .ply or .stl, or a solid as .msh, .mesh, .node or .vtk";
         let mut file = reader_of(path).ok_or_else(|| FileError::new(path, unknown))?(inputs, path)?;
         file.mend().map_err(|error| FileError::new(path, error))?;
         Ok(file)

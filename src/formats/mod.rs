@@ -3,6 +3,8 @@
 mod axes;
 mod bvh;
 mod cache;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod gltf;
 mod json;
 mod mend;
@@ -15,7 +17,9 @@ mod output;
 mod overwrite;
 mod pattern;
 mod picture;
+mod ply;
 mod source;
+mod stl;
 mod tetrahedra;
 mod text;
 
@@ -24,14 +28,14 @@ pub use crate::animation::Rig;
 pub(crate) use axes::axis_warning;
 #[cfg(feature = "scene")]
 pub(crate) use bvh::load_bvh;
-#[cfg(feature = "scene")]
-pub(crate) use cache::write_painted;
 pub use cache::{CacheObject, CacheWriter};
+#[cfg(feature = "scene")]
+pub(crate) use cache::{MARKERS, PointCache, SideFile, write_painted};
 pub use mesh_file::MeshFile;
 #[cfg(feature = "scene")]
 pub(crate) use mesh_file::{Flaws, Group, Paint};
 #[cfg(feature = "scene")]
-pub(crate) use mesh_formats::is_mesh_file;
+pub(crate) use mesh_formats::{is_mesh_file, is_motion_file};
 #[cfg(feature = "scene")]
 pub(crate) use names::{composed, encoding_advice, find_name, is_same_name, suggest};
 #[cfg(feature = "scene")]

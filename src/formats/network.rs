@@ -10,7 +10,7 @@ use super::source::Inputs;
 use crate::cook::{Network, Tensors};
 
 const FORMAT: &str = "drapery-neural-garment";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub(crate) fn decode_tensors(bytes: &[u8], path: &Path) -> Result<Tensors, FileError> {
     let damaged = |error| {
@@ -22,11 +22,11 @@ pub(crate) fn decode_tensors(bytes: &[u8], path: &Path) -> Result<Tensors, FileE
         return Err(FileError::new(path, "is not a drapery model; make one with `drapery train`"));
     }
     if let version = about.get("version").map_or("none", String::as_str)
-        && version != VERSION.to_string()
+        && !version.parse().is_ok_and(|own| (1..=VERSION).contains(&own))
     {
         return Err(FileError::new(
             path,
-            format!("has version {version:.10}, but this drapery reads {VERSION}; update it"),
+            format!("has version {version:.10}, but this drapery reads up to {VERSION}; update it"),
         ));
     }
     let file = SafeTensors::deserialize(bytes).map_err(damaged)?;

@@ -31,6 +31,12 @@ fn to_image(picture: &Picture) -> RgbaImage {
     RgbaImage::from_fn(width, height, |x, y| picture.pixels()[y as usize * width as usize + x as usize].into())
 }
 
+pub(crate) fn encode_png(picture: &Picture) -> std::io::Result<Vec<u8>> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    to_image(picture).write_to(&mut bytes, ImageFormat::Png).map_err(std::io::Error::other)?;
+    Ok(bytes.into_inner())
+}
+
 /// Writes an opaque PNG.
 pub fn write_png(path: &Path, picture: &Picture) -> Result<(), FileError> {
     let image = DynamicImage::from(to_image(picture)).into_rgb8();

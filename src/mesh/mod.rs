@@ -3,6 +3,7 @@
 mod buckets;
 mod fill;
 mod geodesic;
+mod morphs;
 mod nearest;
 mod primitives;
 mod reduce;
@@ -17,10 +18,13 @@ mod winding_number;
 
 pub(crate) use buckets::Buckets;
 pub(crate) use geodesic::{Geodesics, Reach};
+pub use morphs::Morphs;
 pub(crate) use nearest::{Nearest, Sample};
 pub(crate) use reduce::reduce;
 pub(crate) use refine::refine;
 pub use skin::Influences;
+#[cfg(feature = "scene")]
+pub(crate) use skin::Posture;
 pub use surface::MeshReport;
 pub(crate) use surface::Surface;
 pub(crate) use surface::components;
@@ -142,6 +146,8 @@ pub struct Mesh {
     pub tangents: Vec<Vec4>,
     /// Optional skin weights.
     pub influences: Vec<Influences>,
+    /// Optional offsets of morph targets, which act where a skeleton has weights for them.
+    pub morphs: Vec<Morphs>,
     /// Optional numbers of the objects that the vertices belong to. A cloth's seams are welded only within an object,
     /// so clear this to join objects that touch. A vertex with no entry is in object 0.
     pub objects: Vec<u32>,
@@ -162,13 +168,14 @@ impl Mesh {
         self.faces.iter().flat_map(|face| face.starting_at_reflex(&self.positions).triangles()).collect()
     }
 
-    /// Moves the mesh, with its normals and tangents. A mirroring matrix also turns the faces, so that fronts stay
+    /// Moves the mesh, with its normals, tangents and morph targets. A mirroring matrix also turns the faces, so that fronts stay
     /// fronts.
     pub fn transform(&mut self, matrix: Mat4) {
         let linear = Mat3::from_mat4(matrix);
         let (for_normals, hand) = (linear.inverse().transpose(), linear.determinant().signum());
         self.positions.iter_mut().for_each(|position| *position = matrix.transform_point3(*position));
         self.normals.iter_mut().for_each(|normal| *normal = (for_normals * *normal).normalize_or(Vec3::Y));
+        self.morphs.iter_mut().for_each(|own| own.transform(linear));
         for tangent in &mut self.tangents {
             *tangent = (linear * tangent.truncate()).normalize_or(Vec3::X).extend(tangent.w * hand);
         }
@@ -190,6 +197,7 @@ impl Mesh {
         self.faces.extend(other.faces.iter().map(|face| face.map(|corner| corner.saturating_add(before as u32))));
         pad(&mut self.uvs, &other.uvs, [before, after], Vec2::ZERO);
         pad(&mut self.influences, &other.influences, [before, after], Influences::default());
+        pad(&mut self.morphs, &other.morphs, [before, after], Morphs::default());
         pad(&mut self.objects, &other.objects, [before, after], 0);
         join(&mut self.normals, &other.normals, after);
         join(&mut self.tangents, &other.tangents, after);
@@ -240,6 +248,7 @@ impl Mesh {
             ("normals", self.normals.len(), self.normals.iter().position(|normal| !normal.is_finite())),
             ("tangents", self.tangents.len(), self.tangents.iter().position(|tangent| !tangent.is_finite())),
             ("influences", self.influences.len(), None),
+            ("morphs", self.morphs.len(), self.morphs.iter().position(|own| own.iter().any(|own| !is_bounded(own.1)))),
         ];
         for (name, length, broken) in lists {
             if length != 0 && length != count {

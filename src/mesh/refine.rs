@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::skin::Influences;
-use super::{Face, Mesh};
+use super::{Face, Mesh, Morphs};
 
 /// Splits every face in four for as long as that brings the particle count nearer to `target`.
 pub(crate) fn refine(mesh: &Mesh, mut particle_count: usize, target: usize) -> Mesh {
@@ -47,6 +47,10 @@ fn add_mean(mesh: &mut Mesh, parents: &[u32]) -> u32 {
     push_mean(&mut mesh.tangents, parents);
     if !mesh.influences.is_empty() {
         mesh.influences.push(Influences::blend(&mesh.influences, parents.iter().map(|&parent| (parent as usize, 1.0))));
+    }
+    if !mesh.morphs.is_empty() {
+        let share = (parents.len() as f32).recip();
+        mesh.morphs.push(Morphs::blend(&mesh.morphs, parents.iter().map(|&parent| (parent as usize, share))));
     }
     if !mesh.objects.is_empty() {
         // A vertex that two objects share is the earlier one's, so the later one's faces name it too.

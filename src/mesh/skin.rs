@@ -13,11 +13,23 @@ pub struct Influences {
     is_cut: bool,
 }
 
+/// All that poses a mesh: the matrices that skin it, and the weights of its morph targets.
+#[cfg(feature = "scene")]
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Posture {
+    pub joints: Vec<glam::Mat4>,
+    pub weights: Vec<f32>,
+}
+
 #[cfg(feature = "scene")]
 impl super::Mesh {
-    /// Its positions in a pose. It must have weights.
-    pub(crate) fn skinned(&self, joints: &[glam::Mat4]) -> Vec<glam::Vec3> {
-        self.positions.iter().zip(&self.influences).map(|(&at, own)| own.matrix(joints).transform_point3(at)).collect()
+    /// It must have skin weights.
+    pub(crate) fn skinned_vertex(&self, vertex: usize, posture: &Posture) -> glam::Vec3 {
+        self.influences[vertex].matrix(&posture.joints).transform_point3(self.morphed(vertex, &posture.weights))
+    }
+
+    pub(crate) fn skinned(&self, posture: &Posture) -> Vec<glam::Vec3> {
+        (0..self.influences.len()).map(|vertex| self.skinned_vertex(vertex, posture)).collect()
     }
 }
 
@@ -69,7 +81,7 @@ impl Influences {
     }
 
     /// The matrix that skins the vertex.
-    #[cfg(feature = "scene")]
+    #[cfg(feature = "formats")]
     pub(crate) fn matrix(&self, joints: &[glam::Mat4]) -> glam::Mat4 {
         let weighted = self.iter().map(|(joint, weight)| joints[usize::from(joint)] * weight);
         weighted.reduce(|sum, part| sum + part).unwrap_or(glam::Mat4::IDENTITY)

@@ -21,7 +21,7 @@ pub use file::{Knob, Setting};
 pub use gallery::gallery;
 pub use gpu::Gpu;
 pub use objects::SceneCloth;
-pub use play::{Faults, Loop, Overlay, Playback, Stage, Strain};
+pub use play::{Faults, Loop, Overlay, Playback, Recorder, Recording, Stage, Strain};
 #[cfg(feature = "train")]
 pub use train::{Losses, Trainer};
 pub use unity::{import_unity, import_unity_with};
@@ -104,7 +104,9 @@ impl Scene {
             .enumerate()
             .map(|(index, node)| Character::read(node, index, &mut assets))
             .collect::<Result<Vec<_>, _>>()?;
-        let read_cloth = |(index, node)| SceneCloth::read(node, index, &mut characters, &mut assets, None);
+        let mesh_colliders = SceneMeshCollider::read_all(root.tables("collider")?, &settings, &mut assets)?;
+        let read_cloth =
+            |(index, node)| SceneCloth::read(node, index, &mut characters, &mesh_colliders, &mut assets, None);
         let numbered = [root.tables("cloth")?, root.tables("solid")?, root.tables("rope")?]
             .into_iter()
             .flat_map(|all| all.iter().enumerate());
@@ -115,7 +117,6 @@ impl Scene {
         if cloths.is_empty() && characters.is_empty() {
             return Err(FileError::new(path, "has nothing to simulate; add a [[cloth]] with a `mesh` or a `grid`"));
         }
-        let mesh_colliders = SceneMeshCollider::read_all(root.tables("collider")?, &mut assets)?;
         let pairs = read_pairs(&root.simulated()?, &cloths)?;
         let is_training = !assets.reads_networks;
         let mut scene = Self {

@@ -10,8 +10,8 @@ use toml_edit::{Item, KeyMut, Value};
 use super::Scene;
 use super::objects::BUILTIN;
 use crate::formats::{
-    FileError, Inputs, check_not_read, destination, extension, folder_of, is_mesh_file, is_same_file, unwritable,
-    write_file,
+    FileError, Inputs, check_not_read, destination, extension, folder_of, is_mesh_file, is_motion_file, is_same_file,
+    unwritable, write_file,
 };
 
 /// The text that a scene had in the file that it was opened from, and in each that it has been saved to.
@@ -53,9 +53,11 @@ struct Rebase {
 impl VisitMut for Rebase {
     fn visit_table_like_kv_mut(&mut self, key: KeyMut, item: &mut Item) {
         let names_file = |text: &str| match key.get() {
-            "mesh" | "surface" | "neural" | "pattern" | "file" | "proxy" | "texture" => !text.starts_with(BUILTIN),
+            "mesh" | "surface" | "neural" | "pattern" | "file" | "proxy" | "texture" | "cache" => {
+                !text.starts_with(BUILTIN)
+            }
             "curve" => is_mesh_file(Path::new(text)),
-            "animation" | "clips" | "clip" => extension(Path::new(text)) == "bvh",
+            "animation" | "clips" | "clip" => is_motion_file(Path::new(text)),
             _ => false,
         };
         let values: Vec<&mut Value> = match item.as_value_mut() {

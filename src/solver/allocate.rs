@@ -3,6 +3,7 @@
 use super::Solver;
 use super::cloth::{Cloth, Footprint, JOINTS, Setup, Surroundings};
 use super::collision::ColliderSet;
+use super::kernels::Features;
 use super::lease::{Allocation, Lease};
 use super::output::OUTPUT;
 use super::page::Page;
@@ -28,18 +29,21 @@ impl Solver {
         let sets = || [own, &self.shared_colliders].into_iter().chain(skeleton.map(|skeleton| &skeleton.colliders));
         let capacity = sets().map(ColliderSet::capacity).sum();
         Self::check_collider_count(capacity)?;
-        let joints = skeleton.map_or(0, |skeleton| skeleton.joints.len());
+        let joints = skeleton.map_or(0, |skeleton| skeleton.joint_count);
         if let Some(trained) = setup.network().map(|network| network.joint_count).filter(|&trained| trained != joints) {
             return Err(invalid(
                 "the neural model",
                 format!("is for a skeleton of {trained} joints, but this one has {joints}; train it again"),
             ));
         }
+        let mut features: Features = sets().map(ColliderSet::features).collect();
+        let is_morphed = skeleton.map(|own| own.moves_morphs(setup.shape.geometry.morph_count)).transpose()?;
+        features.set(Features::MORPHED, is_morphed == Some(true));
         Ok(Surroundings {
-            features: sets().map(ColliderSet::features).chain([wind_features(&self.area_winds)]).collect(),
+            features: features | wind_features(&self.area_winds),
             capacity,
             unshared: capacity - self.shared_colliders.capacity(),
-            joints,
+            joints: skeleton.map_or(0, |skeleton| skeleton.joints.len()),
         })
     }
 

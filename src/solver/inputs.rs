@@ -115,6 +115,7 @@ impl StepInputs {
                 skeleton.packed.last_at = self.push_pose(Pose { skeleton: key, at_start: true, count: needed });
                 skeleton.packed.last_count = needed;
             }
+            record.parts.weights_offset = skeleton.weights_offset();
             let Packed { joints_at, colliders_at, last_at, .. } = skeleton.packed;
             // A cloth that is not solved has no time in which to get from one pose to the other.
             (record.inputs.joints_at, record.inputs.start_joints_at) =

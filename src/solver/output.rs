@@ -52,6 +52,7 @@ static POSE_JOINTS: Kernel = Kernel {
     sources: &[
         COMMON,
         shaders![
+            "cloth/morph",
             "cloth/pose",
             "collision/shapes",
             "collision/mesh/nearest",
@@ -68,8 +69,8 @@ static POSE_JOINTS: Kernel = Kernel {
 
 static SKIN: Kernel = Kernel {
     name: "Skin",
-    sources: &[COMMON, shaders!["output/surface", "output/skin"], EACH],
-    features: Features::empty(),
+    sources: &[COMMON, shaders!["cloth/morph", "output/surface", "output/skin"], EACH],
+    features: Features::MORPHED,
     workgroup: Workgroup::Chunk,
 };
 

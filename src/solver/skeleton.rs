@@ -5,7 +5,7 @@ use glam::{Mat4, Vec4};
 use super::Solver;
 use super::collision::ColliderSet;
 use crate::desc::{Key, SkeletonId, Skin};
-use crate::error::{MAX_MAGNITUDE, Result, check_limit, invalid};
+use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, invalid};
 
 /// The three rows of an affine matrix.
 pub(crate) type JointRows = [Vec4; 3];
@@ -21,9 +21,15 @@ pub(crate) struct Packed {
     pub last_count: usize,
 }
 
+const WEIGHTS_IN_JOINT: usize = size_of::<JointRows>() / size_of::<f32>();
+const MOST_WEIGHT: f32 = 1e3;
+
 #[derive(Clone)]
 pub(crate) struct Skeleton {
+    /// The weights of morph targets follow the real joints, so that a pose is saved and uploaded as one.
     pub joints: Vec<JointRows>,
+    pub joint_count: usize,
+    weight_count: usize,
     /// What `joints` held before it was set for this step, if `is_set`. The two swap, which saves a copy.
     spare: Vec<JointRows>,
     is_set: bool,
@@ -37,6 +43,35 @@ impl Skeleton {
     /// The joints as the last step left them.
     pub fn last(&self) -> &[JointRows] {
         if self.is_set { &self.spare } else { &self.joints }
+    }
+
+    /// Of the pose that was last set.
+    pub fn weights(&self) -> &[f32] {
+        &bytemuck::cast_slice(&self.joints[self.joint_count..])[..self.weight_count]
+    }
+
+    /// Elements from the start of a pose.
+    pub fn weights_offset(&self) -> u32 {
+        3 * self.joint_count as u32
+    }
+
+    /// Whether it has weights for a mesh that uses this many morph targets.
+    pub fn moves_morphs(&self, needed: usize) -> Result<bool> {
+        if (1..needed).contains(&self.weight_count) {
+            let problem = format!("uses morph target {}, but the skeleton has {}", needed - 1, self.weight_count);
+            return Err(invalid("the mesh", problem));
+        }
+        Ok(needed > 0 && self.weight_count > 0)
+    }
+
+    /// Changes the pose that the next step ends in. `kept` is the part that `change` leaves alone.
+    fn set(&mut self, kept: std::ops::Range<usize>, change: impl FnOnce(&mut [JointRows])) {
+        if !std::mem::replace(&mut self.is_set, true) {
+            std::mem::swap(&mut self.joints, &mut self.spare);
+            self.joints[kept.clone()].copy_from_slice(&self.spare[kept]);
+        }
+        change(&mut self.joints);
+        self.moved = self.joints != self.spare;
     }
 
     /// Makes the pose that was last set the one that the next step starts from.
@@ -53,6 +88,14 @@ fn check_joints(joints: &[Mat4]) -> Result<()> {
         Some(joint) => Err(invalid(format!("joint {joint}"), "has a matrix that is not finite; check the animation")),
         None => Ok(()),
     }
+}
+
+fn check_weights(weights: &[f32]) -> Result<()> {
+    weights.iter().try_for_each(|&weight| check_range("a morph weight", weight, -MOST_WEIGHT..=MOST_WEIGHT))
+}
+
+fn put_weights(rows: &mut [JointRows], weights: &[f32]) {
+    bytemuck::cast_slice_mut(rows)[..weights.len()].copy_from_slice(weights);
 }
 
 fn rows(joint: &Mat4) -> JointRows {
@@ -73,12 +116,24 @@ impl Solver {
     /// Put the character's travel, turning and scale in the cloth's transform rather than in the joints, so that
     /// teleports, the world scales and the cloth's size can follow them.
     pub fn add_skeleton(&mut self, joints: &[Mat4]) -> Result<SkeletonId> {
+        self.add_morphed_skeleton(joints, &[])
+    }
+
+    /// As [`add_skeleton`](Self::add_skeleton), with a weight for each of the [morph targets](crate::Mesh::morphs) of the
+    /// cloths and collider meshes that it poses. A weight of 0 leaves a mesh as it is.
+    pub fn add_morphed_skeleton(&mut self, joints: &[Mat4], weights: &[f32]) -> Result<SkeletonId> {
+        check_limit("morph weights", weights.len(), 1 << 16, "leave out those that move no cloth or collider")?;
+        check_weights(weights)?;
         check_limit("joints", joints.len(), 1 << 16, "leave out those that move no cloth or collider")?;
         check_joints(joints)?;
-        let joints: Vec<JointRows> = joints.iter().map(rows).collect();
+        let (joint_count, mut joints) = (joints.len(), Vec::from_iter(joints.iter().map(rows)));
+        joints.resize(joint_count + weights.len().div_ceil(WEIGHTS_IN_JOINT), JointRows::default());
+        put_weights(&mut joints[joint_count..], weights);
         let (spare, colliders) = (joints.clone(), ColliderSet::default());
         Ok(SkeletonId(self.skeletons.insert(Skeleton {
             joints,
+            joint_count,
+            weight_count: weights.len(),
             spare,
             is_set: false,
             moved: false,
@@ -91,19 +146,35 @@ impl Solver {
     /// Sets the pose that the next step ends in.
     pub fn set_joints(&mut self, id: SkeletonId, joints: &[Mat4]) -> Result<()> {
         let skeleton = self.skeletons.get_mut(id.0)?;
-        if joints.len() != skeleton.joints.len() {
+        if joints.len() != skeleton.joint_count {
             return Err(invalid(
                 "the pose",
-                format!("has {} joints, but the skeleton has {}", joints.len(), skeleton.joints.len()),
+                format!("has {} joints, but the skeleton has {}", joints.len(), skeleton.joint_count),
             ));
         }
         check_joints(joints)?;
-        if !std::mem::replace(&mut skeleton.is_set, true) {
-            std::mem::swap(&mut skeleton.joints, &mut skeleton.spare);
-        }
-        skeleton.joints.iter_mut().zip(joints).for_each(|(stored, joint)| *stored = rows(joint));
-        skeleton.moved = skeleton.joints != skeleton.spare;
+        skeleton.set(joints.len()..skeleton.joints.len(), |stored| {
+            stored.iter_mut().zip(joints).for_each(|(stored, joint)| *stored = rows(joint));
+        });
         Ok(())
+    }
+
+    /// Sets the morph weights that the next step ends with.
+    pub fn set_morph_weights(&mut self, id: SkeletonId, weights: &[f32]) -> Result<()> {
+        let skeleton = self.skeletons.get_mut(id.0)?;
+        let (given, count, first) = (weights.len(), skeleton.weight_count, skeleton.joint_count);
+        if given != count {
+            let problem = format!("has {given} morph weights, but `add_morphed_skeleton` was given {count}");
+            return Err(invalid("the pose", problem));
+        }
+        check_weights(weights)?;
+        skeleton.set(0..first, |stored| put_weights(&mut stored[first..], weights));
+        Ok(())
+    }
+
+    #[cfg(feature = "scene")]
+    pub(crate) fn set_posture(&mut self, id: SkeletonId, posture: &crate::mesh::Posture) -> Result<()> {
+        self.set_joints(id, &posture.joints).and_then(|()| self.set_morph_weights(id, &posture.weights))
     }
 
     /// Removes a skeleton that no cloth or mesh uses, with its colliders.
@@ -127,7 +198,7 @@ impl Solver {
         match skin {
             Skin::None => Ok(()),
             Skin::Skeleton(id) => {
-                let count = self.skeletons.get(id.0)?.joints.len();
+                let count = self.skeletons.get(id.0)?.joint_count;
                 match needed {
                     0 => Err(invalid("the mesh", "has no skin weights; give it some with `Mesh::transfer_weights`")),
                     _ if needed > count => {

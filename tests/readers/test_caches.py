@@ -1,27 +1,21 @@
-"""Other people's readers must get our vertices back. `scripts/test` installs them and sets the variables."""
+"""Other people's readers must get our vertices back."""
 
 import json
 import os
 import struct
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import OpenEXR
+import png
 import pytest
 from pxr import Usd, UsdGeom
+from tools import DRAPERY, bake, blender, poses_of, validate
 
-DRAPERY = os.environ["DRAPERY"]
-VALIDATE = Path(__file__).parents[2] / "scripts" / "validate-gltf.mjs"
 FRAMES = 20
 CHECKED = [0, 9, FRAMES]
 TOLERANCE = 1e-5
 NAME = 'a "b"/c\\d\nv 1 2 3 # é'
-
-
-def bake(folder, output, *more):
-    subprocess.run([DRAPERY, "bake", "s.toml", "-o", output, *more], cwd=folder, check=True, capture_output=True)
-    return folder / output
 
 
 @pytest.fixture(scope="module")
@@ -54,15 +48,6 @@ def obj_vertices(path):
     return np.array([line.split()[1:] for line in path.read_text().splitlines() if line.startswith("v ")], float)
 
 
-def blender(folder, script):
-    arguments = ["blender", "-b", "--factory-startup", "--python-exit-code", "1", "--python-expr", script]
-    # Blender must find the system's Python, not the one that runs these tests.
-    environment = {**os.environ, "PATH": os.pathsep.join([os.defpath, os.environ["PATH"]])}
-    done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return np.array(json.loads((folder / "blender.json").read_text()))
-
-
 def test_numpy_starts_at_the_input(folder, truth):
     assert np.abs(truth[0, :24] - obj_vertices(folder / "tube.obj")).max() < 1e-7
 
@@ -71,16 +56,14 @@ def test_numpy_starts_at_the_input(folder, truth):
 def test_blender_plays_point_caches_on_the_original_obj(folder, truth, kind):
     cache = bake(folder, f"a.{kind.lower()}", "--only", NAME)
     script = f"""
-import bpy, json
 bpy.ops.wm.obj_import(filepath={str(folder / "tube.obj")!r})
 tube = bpy.context.selected_objects[0]
 cache = tube.modifiers.new("cache", "MESH_CACHE")
 cache.cache_format, cache.filepath = {kind!r}, {str(cache)!r}
-poses = []
+result = []
 for frame in {CHECKED}:
     bpy.context.scene.frame_set(frame)
-    poses.append([v.co[:] for v in tube.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices])
-open("blender.json", "w").write(json.dumps(poses))
+    result.append([v.co[:] for v in tube.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices])
 """
     assert np.abs(blender(folder, script) - truth[CHECKED, :24]).max() < TOLERANCE
 
@@ -114,9 +97,24 @@ def test_usd(folder, truth):
         assert cosines.min() > 0.8 and cosines.mean() > 0.98
 
 
+def test_usd_velocities_are_the_differences_of_the_positions(folder, truth):
+    stage = Usd.Stage.Open(str(bake(folder, "a.usda")))
+    meshes = [UsdGeom.Mesh(prim) for prim in stage.Traverse() if prim.IsA(UsdGeom.Mesh)]
+    found = [np.concatenate([mesh.GetVelocitiesAttr().Get(frame) for mesh in meshes]) for frame in range(FRAMES + 1)]
+    assert np.abs(found - np.gradient(truth, 1 / 24, axis=0)).max() < 1e-4 and np.abs(found).max() > 1
+
+
+def test_a_teleport_is_not_blurred(tmp_path):
+    keys = "keys = [{ time = 0 }, { time = 0.09, translate = [50, 0, 0], teleport = true }]"
+    poses = poses_of(tmp_path, f"frames = 12\n[[cloth]]\ngrid = {{ vertices = [3, 3] }}\npin = [0]\n{keys}")
+    stage = Usd.Stage.Open(str(bake(tmp_path, "a.usda")))
+    velocities = UsdGeom.Mesh(stage.GetPrimAtPath("/Drapery/cloth0")).GetVelocitiesAttr()
+    assert poses[-1, 0, 0] > 49 and np.abs([velocities.Get(frame) for frame in range(13)]).max() < 3
+
+
 def open_glb(path):
     """Validates a GLB, and returns its JSON and a reader of its float accessors."""
-    subprocess.run(["node", VALIDATE, path], check=True)
+    validate(path)
     data = path.read_bytes()
     (length,) = struct.unpack_from("<I", data, 12)
     document = json.loads(data[20 : 20 + length])
@@ -153,19 +151,29 @@ def test_glb(folder, truth):
     open_glb(bake(folder, "still.glb", "--frames", "0"))
 
 
-def test_vertex_animation_textures(folder, truth):
-    bake(folder, "vat.exr")
+def texels(path, low=(-1,) * 3, high=(1,) * 3):
+    if path.suffix == ".exr":
+        return OpenEXR.File(str(path)).channels()["RGB"].pixels
+    width, _, rows, _ = png.Reader(filename=path).read()
+    return low + np.subtract(high, low) * np.reshape(list(rows), (-1, width, 3)) / 65535
+
+
+@pytest.mark.parametrize("output,kind,tolerance", [("vat.exr", "f4", 1e-5), ("vat.exr --half", "f2", 1e-3), ("vat.png", "f8", 3e-5)])
+def test_vertex_animation_textures(folder, truth, output, kind, tolerance):
+    # The second replaces the side files of the first.
+    for _ in range(2):
+        bake(folder, *output.split())
     about = json.loads((folder / "vat.vat.json").read_text())
     document, read = open_glb(folder / about["mesh"])
-    positions, normals = (
-        OpenEXR.File(str(folder / about[key])).channels()["RGB"].pixels for key in ("positions", "normals")
-    )
+    positions = texels(folder / about["positions"], *about.get("bounds", {}).values())
+    normals = texels(folder / about["normals"])
+    assert positions.dtype == kind
     for mesh, expected in zip(document["meshes"], (truth[:, :24], truth[:, 24:]), strict=True):
         lookup = read(mesh["primitives"][0]["attributes"]["TEXCOORD_1"])[: expected.shape[1]]
         x, y = (lookup * positions.shape[1::-1]).astype(int).T
         for frame in CHECKED:
-            assert np.abs(positions[y + frame * about["rows_per_frame"], x] - expected[frame]).max() < TOLERANCE
-            assert np.allclose(np.linalg.norm(normals[y + frame * about["rows_per_frame"], x], axis=1), 1, atol=1e-4)
+            assert np.abs(positions[y + frame * about["rows_per_frame"], x] - expected[frame]).max() < tolerance
+            assert np.allclose(np.linalg.norm(normals[y + frame * about["rows_per_frame"], x], axis=1), 1, atol=2 * tolerance + 1e-4)
 
 
 @pytest.mark.parametrize("kind", ["npy", "usda", "glb"])

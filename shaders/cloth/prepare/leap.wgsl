@@ -32,8 +32,9 @@ fn carried_over(index: u32, particle: Particle, recentring: vec3f) -> Particle {
     let after = blended_joints(index, cloth.inputs.joints_at);
     let own = compose(turn_of(after), conjugate(turn_of(before)));
     let turn = compose(frame_rotation(true), compose(own, conjugate(frame_rotation(true))));
-    let rest = vec4f(rest_position(index), 1.0);
-    moved.position = place(rest * after, true) + rotate(turn, particle.position - place(rest * before, true));
+    let was = vec4f(morphed(rest_position(index), index, cloth.leap.joints_at), 1.0) * before;
+    let now = vec4f(morphed(rest_position(index), index, cloth.inputs.joints_at), 1.0) * after;
+    moved.position = place(now, true) + rotate(turn, particle.position - place(was, true));
     moved.velocity = cloth.motion.frame_velocity + rotate(turn, particle.velocity - cloth.motion.frame_velocity);
     moved.packed_normal = pack_direction(normalize(rotate(turn, unpack_direction(particle.packed_normal))));
     return moved;

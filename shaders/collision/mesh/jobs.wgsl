@@ -2,6 +2,6 @@
 // Host side: src/solver/collision/meshes.rs.
 
 // First two elements for each row: the mesh, its source, where that source is, and its joint count or stride; then its
-// number of branches, and the levels above them. The joints follow.
+// number of branches, the levels above them, and where the morph weights are in a pose, or 0. The poses follow.
 @group(0) @binding(0) var<storage, read> jobs: array<vec4u>;
 @group(0) @binding(1) var<storage, read_write> meshes: array<vec4u>;

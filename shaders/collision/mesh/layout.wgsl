@@ -13,6 +13,7 @@ const MESH_BOUNDS = 1u;
 const MESH_SHELLS = 3u;
 
 // A vertex is its place at the start of the step, at the end, at rest, and then its influences, two to an element.
+// Beside its place at rest is where its morph targets are, or 0. Each is an offset, with its number and how many follow.
 fn mesh_vertex_at(mesh: u32, header: vec4u, vertex: u32) -> u32 {
     return mesh + header.z + header.w * vertex;
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use drapery::formats::{CacheObject, CacheWriter, write_file};
-use drapery::scene::{Loop, Scene};
-use drapery::{StepStats, Vertex};
+use drapery::StepStats;
+use drapery::formats::{CacheWriter, write_file};
+use drapery::scene::{Loop, Recorder, Scene};
 
 use crate::report::Report;
 use crate::run::{Run, SceneArgs, check_health, progress, require_extension};
@@ -19,8 +19,8 @@ const FRAMES_AHEAD: usize = 2;
 pub struct BakeArgs {
     #[command(flatten)]
     scene: SceneArgs,
-    /// The cache: .npy, .pc2, .mdd, .glb, .usda, .exr (vertex-animation textures), or .obj (the last pose; with #### in
-    /// the name, every frame)
+    /// The cache: .npy, .pc2, .mdd, .glb, .usda, .exr or .png (vertex-animation textures), or .obj (the last pose; with
+    /// #### in the name, every frame)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Write this object alone, instead of every cloth, solid and rope. Repeat it for several, in that order
@@ -33,6 +33,13 @@ pub struct BakeArgs {
     /// Make the last pose lead into the first, and keep what travels in place
     #[arg(long = "loop")]
     loops: bool,
+    /// Write the meshes that pictures show, instead of the files' own vertices: subdivided cloth, the tubes of ropes, and
+    /// characters without what they hide
+    #[arg(long)]
+    drawn: bool,
+    /// Write .exr textures as 16-bit floats
+    #[arg(long)]
+    half: bool,
     /// Also write figures about the run
     #[arg(long, value_name = "FILE.json")]
     report: Option<PathBuf>,
@@ -58,10 +65,9 @@ pub fn run(args: &BakeArgs, adapter: Option<&str>) -> Result<()> {
     outputs.extend(args.report.clone());
     let mut run = Run::start(scene, frames, &outputs, adapter)?;
     let scene = run.playback.scene().clone();
-    let objects: Vec<_> = scene.objects().map(|(name, file)| CacheObject::new(name, file)).collect();
-    let objects: Vec<_> = chosen.iter().map(|&object| objects[object]).collect();
-    let mut writer = CacheWriter::create(&args.output, &objects, frames as usize + 1, scene.fps())?;
-    let cloths: Vec<_> = chosen.iter().filter_map(|&object| run.playback.handle(object)).collect();
+    let recorder = Recorder::new(&scene, &chosen, &args.output, args.drawn)?;
+    let writer = CacheWriter::create(&args.output, &recorder.objects(), frames as usize + 1, scene.fps())?;
+    let mut writer = if args.half { writer.with_half_floats()? } else { writer };
     let mut looping = args.loops.then(|| Loop::new(&scene, &chosen, args.start, frames));
     looping.iter().for_each(|own| crate::warn(&own.warnings()));
     let last = looping.as_ref().map_or(args.start + frames, Loop::last_frame);
@@ -73,17 +79,13 @@ pub fn run(args: &BakeArgs, adapter: Option<&str>) -> Result<()> {
         let (recorded, submission) = run.gpu.clone().submit(|encoder| {
             let health;
             (stats, health) = run.advance(encoder, frame)?;
-            run.playback.solver_mut().read_vertices(encoder, &cloths).map(|readback| (health, readback))
+            recorder.record(&mut run.playback, encoder).map(|recording| (health, recording))
         });
-        let characters: Vec<Option<Vec<Vertex>>> =
-            chosen.iter().map(|&object| run.playback.posed_vertices(object)).collect();
-        waiting.push_back((frame, recorded?, submission, characters));
+        waiting.push_back((frame, recorded?, submission));
         let ahead = if frame == last { 0 } else { FRAMES_AHEAD };
-        for (frame, (health, readback), submission, characters) in waiting.drain(..waiting.len().saturating_sub(ahead))
-        {
+        for (frame, (health, recording), submission) in waiting.drain(..waiting.len().saturating_sub(ahead)) {
             run.check(health, &submission)?;
-            let mut simulated = readback.wait_for(Some(submission))?.into_iter();
-            let pose: Vec<_> = characters.into_iter().filter_map(|posed| posed.or_else(|| simulated.next())).collect();
+            let pose = recording.wait_for(Some(submission))?;
             let pose = match &mut looping {
                 Some(looping) => looping.pose(frame, pose),
                 None => (frame >= args.start).then_some(pose),

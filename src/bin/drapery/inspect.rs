@@ -61,7 +61,11 @@ fn rounded(value: f32) -> f64 {
 fn rig_facts(rig: &Rig) -> Value {
     let clips: Vec<_> =
         rig.clips().iter().map(|(name, seconds)| json!({ "name": name, "seconds": rounded(*seconds) })).collect();
-    json!({ "joints": rig.joint_names(), "clips": clips })
+    let mut facts = json!({ "joints": rig.joint_names(), "clips": clips });
+    if !rig.morph_names().is_empty() {
+        facts["morphs"] = rig.morph_names().into();
+    }
+    facts
 }
 
 fn motion_facts(rig: &Rig) -> Value {

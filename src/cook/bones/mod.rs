@@ -10,7 +10,7 @@ use std::f32::consts::TAU;
 use self::bone::{Action, Bone, BoneParticle};
 use self::trees::Hierarchy;
 use super::anchors::Anchors;
-use super::block::{Block, Pair, pack_direction, vector_pairs};
+use super::block::{Block, Pair, morph_pairs, pack_direction, vector_pairs};
 use super::body::{Body, Jointed};
 use super::constraints::Element;
 use super::flexibility::Flexibility;
@@ -82,7 +82,8 @@ impl Builder<'_> {
     }
 }
 
-/// A list for each vertex: its position, normal and tangent, the share that no joint moves, and its influences.
+/// A list for each vertex: its position, normal and tangent, the share that no joint moves and the length of its morph
+/// targets; its influences; and those targets.
 fn skinned_vertices(mesh: &Mesh, bones: &Bones) -> Vec<Pair> {
     let (mut block, normals) = (Block::new(), if mesh.faces.is_empty() { Vec::new() } else { mesh.shading_normals() });
     let tangents = tangents(mesh, |vertex| normals[vertex as usize]);
@@ -92,10 +93,13 @@ fn skinned_vertices(mesh: &Mesh, bones: &Bones) -> Vec<Pair> {
         let own = mesh.influences.get(at).copied().unwrap_or_default();
         let still = if own.iter().next().is_none() { 1f32 } else { 0.0 };
         let mut list = vector_pairs(mesh.positions[at], pack_direction(normals[at])).to_vec();
-        list.extend([[pack_direction(tangents[at].truncate()), tangents[at].w.to_bits()], [still.to_bits(), 0]]);
+        let morphs = mesh.morphs.get(at).map(morph_pairs).unwrap_or_default();
+        list.push([pack_direction(tangents[at].truncate()), tangents[at].w.to_bits()]);
+        list.push([still.to_bits(), morphs.len() as u32]);
         let bounces = regions().map(|(spring, joint)| (joint, spring.weights[at])).filter(|bounce| bounce.1 > 0.0);
         let influences = own.iter().map(|(joint, weight)| (u32::from(joint), weight)).chain(bounces);
         list.extend(influences.map(|(joint, weight)| [joint, weight.to_bits()]));
+        list.extend(morphs);
         list
     });
     block.pairs

@@ -19,6 +19,27 @@ pub(crate) struct InputJoint {
     pub origin: Vec3,
 }
 
+/// A morph target whose weight is an input, and the least and most weights that were trained on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct InputMorph {
+    pub target: usize,
+    pub range: [f32; 2],
+}
+
+/// The static descriptors of so many joints and morph targets. They come in pairs.
+pub(crate) fn pose_size(joints: usize, morphs: usize) -> usize {
+    DESCRIPTOR_SIZE * joints + morphs.next_multiple_of(2)
+}
+
+/// Adds the static descriptors that follow the joints': each weight, from −1 to 1 over its range.
+pub(crate) fn describe_shape(inputs: &[InputMorph], weights: &[f32], descriptors: &mut Vec<f32>) {
+    for &InputMorph { target, range: [low, high] } in inputs {
+        let share = (weights.get(target).unwrap_or(&0.0) - low) / (high - low);
+        descriptors.push(2.0 * share.clamp(0.0, 1.0) - 1.0);
+    }
+    descriptors.extend((inputs.len() % 2 == 1).then_some(0.0));
+}
+
 /// Each joint at the last tick.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct History {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::descriptors::{DESCRIPTOR_SIZE, InputJoint};
+use super::descriptors::{DESCRIPTOR_SIZE, InputJoint, InputMorph, pose_size};
 use crate::cook::block::{Block, vector_pairs};
 use crate::cook::body::Body;
 use crate::cook::geometry::Geometry;
@@ -14,6 +14,7 @@ use crate::error::{Result, check_limit, check_range, invalid};
 
 pub(crate) const MAX_WIDTH: usize = 512;
 pub(crate) const MAX_JOINTS: usize = 32;
+pub(crate) const MAX_MORPHS: usize = 32;
 /// Pairs of the header, which the table of layers follows.
 pub(crate) const LAYER_TABLE: u32 = 2;
 pub(crate) const LAYERS: [&str; 11] = [
@@ -39,6 +40,7 @@ pub(crate) type Tensors = BTreeMap<String, (Vec<usize>, Vec<f32>)>;
 pub(crate) struct Packed {
     pub block: Block,
     pub joints: Vec<InputJoint>,
+    pub morphs: Vec<InputMorph>,
     /// Of the whole skeleton.
     pub joint_count: usize,
     /// Ticks a second.
@@ -47,7 +49,7 @@ pub(crate) struct Packed {
     rest: Vec<Vec3>,
 }
 
-/// A trained network that stands in for the solver, for one garment on one body. Cloning is cheap.
+/// A trained network that stands in for the solver, for one garment on one character. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct Network(pub(crate) Arc<Packed>);
 
@@ -86,14 +88,29 @@ fn read_joints(tensors: &Tensors, joint_count: usize) -> Result<Vec<InputJoint>>
     rows.chunks(5).map(joint).collect()
 }
 
+/// A model of one body shape has none.
+fn read_morphs(tensors: &Tensors) -> Result<Vec<InputMorph>> {
+    if !tensors.contains_key("morphs") {
+        return Ok(Vec::new());
+    }
+    let ([count, _], rows) = tensor(tensors, "morphs", [None, Some(3)])?;
+    check_limit("morph targets of a network", count, MAX_MORPHS, "train it again")?;
+    let morph = |row: &[f32]| {
+        check_range("a morph target of the model", row[0], 0.0..=f32::from(u16::MAX))?;
+        check_range("the range of a morph target in the model", row[2] - row[1], 1e-3..=1e3)?;
+        Ok(InputMorph { target: row[0] as usize, range: [row[1], row[2]] })
+    };
+    rows.chunks(3).map(morph).collect()
+}
+
 /// Adds each layer, with two inputs' weights to a pair and then its biases. Returns the latent width and the number of
 /// components.
-fn pack_layers(tensors: &Tensors, joints: usize, block: &mut Block) -> Result<[usize; 2]> {
+fn pack_layers(tensors: &Tensors, [joints, morphs]: [usize; 2], block: &mut Block) -> Result<[usize; 2]> {
     let table = block.extend([[0; 2]; 2 * LAYERS.len()]) as usize;
     let mut widths = Vec::new();
     for (index, name) in LAYERS.into_iter().enumerate() {
         let (outputs, inputs) = match name {
-            "static.0" => (None, DESCRIPTOR_SIZE * joints),
+            "static.0" => (None, pose_size(joints, morphs)),
             "joint.0" => (None, DESCRIPTOR_SIZE),
             "dynamic.0" => (None, widths[3] * joints),
             "gru.input" => (Some(3 * widths[1]), widths[5]),
@@ -136,12 +153,12 @@ impl Network {
         let (rate, joint_count) =
             (tensor(&tensors, "rate", [Some(1)])?.1[0], tensor(&tensors, "joint_count", [Some(1)])?.1[0] as usize);
         check_range("the model's rate", rate, 1.0..=60.0)?;
-        let joints = read_joints(&tensors, joint_count)?;
+        let (joints, morphs) = (read_joints(&tensors, joint_count)?, read_morphs(&tensors)?);
         let ([count, _], rest) = tensor(&tensors, "rest", [None, Some(3)])?;
 
         let mut block = Block::new();
         block.extend([[0; 2]; LAYER_TABLE as usize]);
-        let [width, components] = pack_layers(&tensors, joints.len(), &mut block)?;
+        let [width, components] = pack_layers(&tensors, [joints.len(), morphs.len()], &mut block)?;
         let template = tensor(&tensors, "template", [Some(count), Some(3)])?.1;
         let basis = tensor(&tensors, "basis", [Some(3), Some(count), Some(components)])?.1;
         let component = |component: usize| {
@@ -159,7 +176,7 @@ impl Network {
         });
         block.pairs[..2].copy_from_slice(&[[joints.len() as u32, components as u32], [basis_at, weights_at]]);
         let rest = rest.chunks(3).map(Vec3::from_slice).collect();
-        Ok(Self(Arc::new(Packed { block, joints, joint_count, rate, width: width as u32, rest })))
+        Ok(Self(Arc::new(Packed { block, joints, morphs, joint_count, rate, width: width as u32, rest })))
     }
 }
 

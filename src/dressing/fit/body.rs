@@ -1,12 +1,12 @@
 //! A wearer in its fitting pose, with the layers that it has on so far.
 
-use glam::{Mat4, Vec3};
+use glam::Vec3;
 
 use super::section::{Column, contour};
 use super::skeleton::{Bones, Skeleton};
 use super::standard;
 use crate::cook::Shells;
-use crate::mesh::{Influences, Mesh, Surface, bounds};
+use crate::mesh::{Influences, Mesh, Posture, Surface, bounds};
 use crate::transform::Transform;
 
 /// Metres from the middle of an arm to the trunk, for the arm and some layers of cloth.
@@ -46,9 +46,9 @@ pub(super) struct Landmarks {
 }
 
 impl Body {
-    /// `joints` pose the mesh, and `place` then stands it as the standard person.
-    pub fn new(mesh: &Mesh, joints: &[Mat4], place: Transform, skeleton: Option<&Skeleton>) -> Self {
-        let positions: Vec<Vec3> = mesh.skinned(joints).into_iter().map(|at| place.apply(at)).collect();
+    /// `posture` poses the mesh, and `place` then stands it as the standard person.
+    pub fn new(mesh: &Mesh, posture: &Posture, place: Transform, skeleton: Option<&Skeleton>) -> Self {
+        let positions: Vec<Vec3> = mesh.skinned(posture).into_iter().map(|at| place.apply(at)).collect();
         let shells = Shells::of_body(mesh, &Surface::weld_across_objects(mesh), &positions).oriented(&[]);
         let triangles: Vec<[u32; 3]> = shells.into_iter().flat_map(|shell| shell.0).collect();
         let part = |weights: &Influences| {

@@ -81,14 +81,14 @@ impl Fitting {
             ));
         }
         let skeleton = skeleton.ok();
-        let at_rest = |own: &Skeleton| Body::new(mesh, &Pose::bound(rig, &[]).joints(rig), own.to_standard, Some(own));
+        let at_rest = |own: &Skeleton| Body::new(mesh, &Pose::bound(rig, &[]).posture(rig), own.to_standard, Some(own));
         let turns = skeleton.as_ref().map_or(Vec::new(), |own| suiting_turns(own, &at_rest(own), garments, arms));
         let rotations: Vec<_> = turns.iter().map(|&(joint, degrees)| (joint, euler_rotation(degrees))).collect();
-        let joints = Pose::bound(rig, &rotations).joints(rig);
+        let posture = Pose::bound(rig, &rotations).posture(rig);
         let to_standard =
             skeleton.as_ref().map_or(Transform { scale: unit, ..Transform::IDENTITY }, |own| own.to_standard);
-        let body = Body::new(mesh, &joints, to_standard, skeleton.as_ref());
-        let pose = |joint: usize, at: Vec3| to_standard.apply(joints[joint].transform_point3(at));
+        let body = Body::new(mesh, &posture, to_standard, skeleton.as_ref());
+        let pose = |joint: usize, at: Vec3| to_standard.apply(posture.joints[joint].transform_point3(at));
         let landmarks = skeleton.map(|own| body.landmarks(&own, pose));
         let arms =
             landmarks.as_ref().map(|own| own.arms[0][1] - own.arms[0][0]).map(|way| way.x.atan2(-way.y).to_degrees());

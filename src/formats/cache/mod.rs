@@ -1,24 +1,36 @@
 //! Vertex caches. Frames are streamed to disk, and the files take their place only when all are complete.
 
 mod glb;
+mod materials;
+mod meshes;
 mod obj;
 mod points;
+#[cfg(feature = "scene")]
+mod read;
 mod spool;
 mod usda;
 mod vat;
 
+pub(crate) use glb::MARKERS;
+pub(crate) use materials::SideFile;
 #[cfg(feature = "scene")]
 pub(crate) use obj::write_painted;
+#[cfg(feature = "scene")]
+pub(crate) use read::PointCache;
 
 use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use glam::Vec3;
+
+use self::materials::Materials;
 use self::points::PointFormat;
 use self::spool::Spool;
 use super::mesh_file::MeshFile;
 use super::output::{Finished, Output, unwritable};
 use super::{FileError, extension};
+use crate::animation::Rig;
 use crate::mesh::Vertex;
 
 /// Marks a file as written by a bake.
@@ -30,14 +42,23 @@ const GENERATOR: &str = "drapery";
 pub struct CacheObject<'a> {
     /// Any text.
     pub name: &'a str,
-    /// Its faces, UVs and vertex order.
+    /// Its faces, UVs, materials and vertex order.
     pub file: &'a MeshFile,
+    /// In place of the file's materials.
+    pub(crate) color: Option<Vec3>,
+    /// What skins the file's mesh, with one joint for each node. In a pose, the [`MARKERS`] of each follow the vertices.
+    pub(crate) rig: Option<&'a Rig>,
 }
 
 impl<'a> CacheObject<'a> {
     /// An object from its two parts.
     pub fn new(name: &'a str, file: &'a MeshFile) -> Self {
-        Self { name, file }
+        Self { name, file, color: None, rig: None }
+    }
+
+    /// Its entries in a pose.
+    fn length(&self) -> usize {
+        self.file.mesh.positions.len() + self.rig.map_or(0, |rig| MARKERS.len() * rig.joints.len())
     }
 }
 
@@ -46,13 +67,19 @@ struct Contents<'a> {
     objects: Vec<CacheObject<'a>>,
     poses: usize,
     fps: f64,
+    materials: Materials,
+    has_half_floats: bool,
 }
 
 impl<'a> Contents<'a> {
-    /// Each object, with the place of its mesh's vertices in a pose.
+    fn new(objects: &[CacheObject<'a>], poses: usize, fps: f64) -> Self {
+        Self { objects: objects.to_vec(), poses, fps, materials: Materials::default(), has_half_floats: false }
+    }
+
+    /// Each object, with its place in a pose.
     fn spans(&self) -> impl Iterator<Item = (CacheObject<'a>, Range<usize>)> + '_ {
         self.objects.iter().scan(0, |end, object| {
-            let start = std::mem::replace(end, *end + object.file.mesh.positions.len());
+            let start = std::mem::replace(end, *end + object.length());
             Some((*object, start..*end))
         })
     }
@@ -76,11 +103,12 @@ enum Sink {
 }
 
 /// Writes a cache in the format that the path's extension names: `.npy`, `.pc2`, `.mdd`, `.obj` (the last pose, or a
-/// sequence if the stem ends in `#` for the frame's digits), `.glb`, `.usda`, or `.exr` for vertex-animation textures.
+/// sequence if the stem ends in `#` for the frame's digits), `.glb`, `.usda`, or `.exr` or `.png` for vertex-animation textures.
 pub struct CacheWriter<'a> {
     path: PathBuf,
     contents: Contents<'a>,
     sink: Sink,
+    side_files: Vec<Finished>,
     written: usize,
 }
 
@@ -92,7 +120,7 @@ impl<'a> CacheWriter<'a> {
                 .filter_map(|frame| obj::numbered(path, frame))
                 .chain(obj::stale_frames(path, poses))
                 .collect(),
-            "exr" => [path.into()].into_iter().chain(vat::side_files(path)).collect(),
+            "exr" | "png" => [path.into()].into_iter().chain(vat::side_files(path)).collect(),
             _ => vec![path.into()],
         }
     }
@@ -100,7 +128,7 @@ impl<'a> CacheWriter<'a> {
     /// Starts a cache of `poses` poses, `fps` to the second. A side file of the textures replaces only one that a bake
     /// wrote.
     pub fn create(path: &Path, objects: &[CacheObject<'a>], poses: usize, fps: f64) -> Result<Self, FileError> {
-        let contents = Contents { objects: objects.to_vec(), poses, fps };
+        let mut contents = Contents::new(objects, poses, fps);
         if contents.pose_length() == 0 || poses == 0 || !(fps.is_finite() && fps > 0.0) {
             return Err(FileError::new(
                 path,
@@ -121,15 +149,32 @@ impl<'a> CacheWriter<'a> {
             "obj" => Sink::LastObj(Output::create(path)?),
             "glb" => glb::check(path, &contents).and_then(|()| Ok(Sink::Spooled(spool()?, glb::write)))?,
             "usda" => Sink::Spooled(spool()?, usda::write),
-            "exr" => vat::check(path, &contents).and_then(|()| Ok(Sink::Spooled(spool()?, vat::write)))?,
+            "exr" | "png" => vat::check(path, &contents).and_then(|()| Ok(Sink::Spooled(spool()?, vat::write)))?,
             _ => {
                 return Err(FileError::new(
                     path,
-                    "is not a cache format; end the name in .npy, .pc2, .mdd, .obj, .glb, .usda or .exr",
+                    "is not a cache format; end the name in .npy, .pc2, .mdd, .obj, .glb, .usda, .exr or .png",
                 ));
             }
         };
-        Ok(Self { path: path.into(), contents, sink, written: 0 })
+        if !matches!(sink, Sink::Points(..)) {
+            contents.materials = Materials::of(objects).map_err(|error| unwritable(path, error))?;
+        }
+        let side_files = match sink {
+            Sink::LastObj(_) | Sink::ObjSequence(_) => obj::side_files(&contents),
+            _ if extension(path) == "usda" => contents.materials.textures.clone(),
+            _ => Vec::new(),
+        };
+        Ok(Self { side_files: SideFile::write_all(&side_files, path)?, path: path.into(), contents, sink, written: 0 })
+    }
+
+    /// Makes an `.exr` cache hold 16-bit floats, which is half the size. They are 1 mm apart between 1 and 2 m.
+    pub fn with_half_floats(mut self) -> Result<Self, FileError> {
+        if extension(&self.path) != "exr" {
+            return Err(FileError::new(&self.path, "cannot hold half floats; end its name in .exr"));
+        }
+        self.contents.has_half_floats = true;
+        Ok(self)
     }
 
     /// Adds the next pose: each object's vertices, in its mesh's order. Vertices past the end of a mesh are left out.
@@ -191,7 +236,7 @@ impl<'a> CacheWriter<'a> {
             Sink::ObjSequence(files) => files,
             Sink::Spooled(mut spool, write) => write(&self.path, &self.contents, &mut spool)?,
         };
-        Finished::put_all_in_place(files)?;
+        Finished::put_all_in_place(self.side_files.into_iter().chain(files).collect())?;
         stale.iter().try_for_each(|frame| {
             let stuck = |error| format!("is left from an earlier bake, and cannot be removed: {error}; delete it");
             std::fs::remove_file(frame).map_err(|error| FileError::new(frame, stuck(error)))

@@ -1,11 +1,14 @@
 //! One pose as an OBJ. Seams stay in the UV indices, so the vertices are the input's own.
 
+use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 
-use super::Contents;
+use super::materials::{Materials, SideFile};
+use super::meshes::names_by_face;
+use super::{CacheObject, Contents};
 use crate::formats::MeshFile;
 use crate::formats::output::folder_of;
 use crate::mesh::Vertex;
@@ -47,20 +50,49 @@ fn plain(name: &str) -> String {
     name.replace(|c: char| c.is_control() || "\\#\u{2028}\u{2029}".contains(c), "_")
 }
 
-/// For each face, the last group that has it; none, where a file has only one.
+/// For each face, the last group that has it, or else its mesh; none, where a file has only one.
 fn group_of_each(file: &MeshFile) -> Vec<Option<&str>> {
-    let (mut names, has_several) = (vec![None; file.mesh.faces.len()], file.group_names().len() > 1);
-    file.groups.iter().filter(|_| has_several).for_each(|own| names[own.faces.clone()].fill(Some(&*own.name)));
-    names
+    let named = |groups, has_several: bool| names_by_face(file, if has_several { groups } else { &[] });
+    let meshes = named(&file.meshes, file.meshes.len() > 1);
+    named(&file.groups, file.group_names().len() > 1).into_iter().zip(meshes).map(|(own, mesh)| own.or(mesh)).collect()
 }
 
-/// A mesh at rest, with a colour for each vertex.
+/// A name for each material, and then one for the faces that have none.
+fn material_names(materials: &Materials) -> Vec<String> {
+    let (names, mut taken) = (materials.all.iter().map(|own| plain(own.0.name.trim())), HashSet::from([String::new()]));
+    let unique = |mut name: String| {
+        while !taken.insert(name.clone()) {
+            name.push('_');
+        }
+        name
+    };
+    names.chain(["default".into()]).map(unique).collect()
+}
+
+/// An object that has only a colour from its scene is not worth a second file.
+fn library(contents: &Contents) -> Option<SideFile> {
+    let is_painted = |own: &CacheObject| own.color.is_none() && own.file.paint_of.iter().any(Option::is_some);
+    let (materials, mut text) = (&contents.materials, String::new());
+    contents.objects.iter().find(|own| is_painted(own))?;
+    for ((paint, texture), name) in materials.all.iter().zip(material_names(materials)) {
+        text += &format!("newmtl {name}\nKd {} {} {}\n", paint.color.x, paint.color.y, paint.color.z);
+        text.extend(texture.map(|own| format!("map_Kd {}\n", materials.textures[own].name)));
+    }
+    Some(SideFile::new("mtl", text.into()))
+}
+
+pub(super) fn side_files(contents: &Contents) -> Vec<SideFile> {
+    library(contents).into_iter().chain(contents.materials.textures.iter().cloned()).collect()
+}
+
+/// A mesh at rest, with a colour for each vertex. Returns the files that it names.
 #[cfg(feature = "scene")]
-pub(crate) fn write_painted(out: &mut impl Write, object: super::CacheObject, colors: &[Vec3]) -> io::Result<()> {
+pub(crate) fn write_painted(out: &mut impl Write, object: CacheObject, colors: &[Vec3]) -> io::Result<Vec<SideFile>> {
     let mesh = &object.file.mesh;
     let vertex = |(&position, normal): (&Vec3, _)| Vertex { position, normal, ..Vertex::default() };
     let pose: Vec<Vertex> = mesh.positions.iter().zip(mesh.shading_normals()).map(vertex).collect();
-    write_with(out, &Contents { objects: vec![object], poses: 1, fps: 1.0 }, &pose, colors)
+    let contents = Contents { materials: Materials::of(&[object])?, ..Contents::new(&[object], 1, 1.0) };
+    write_with(out, &contents, &pose, colors).map(|()| side_files(&contents))
 }
 
 pub(super) fn write(out: &mut impl Write, contents: &Contents, pose: &[Vertex]) -> io::Result<()> {
@@ -69,7 +101,9 @@ pub(super) fn write(out: &mut impl Write, contents: &Contents, pose: &[Vertex]) 
 
 fn write_with(out: &mut impl Write, contents: &Contents, pose: &[Vertex], colors: &[Vec3]) -> io::Result<()> {
     let (mut first_vertex, mut first_uv, mut open_group) = (1, 1, None);
-    for (object, span) in contents.spans() {
+    let (library, names, mut open_material) = (library(contents), material_names(&contents.materials), None);
+    library.iter().try_for_each(|own| writeln!(out, "mtllib {}", own.name))?;
+    for ((object, span), materials) in contents.spans().zip(&contents.materials.of_faces) {
         let (file, vertices) = (object.file, &pose[span][..object.file.vertex_count]);
         writeln!(out, "o {}", plain(object.name))?;
         for (number, at) in vertices.iter().map(|vertex| vertex.position).enumerate() {
@@ -87,9 +121,12 @@ fn write_with(out: &mut impl Write, contents: &Contents, pose: &[Vertex], colors
             let [a, b] = ends.map(|end| first_vertex + end as usize);
             if a == b { writeln!(out, "p {a}") } else { writeln!(out, "l {a} {b}") }?;
         }
-        for (face, group) in file.mesh.faces.iter().zip(group_of_each(file)) {
+        for ((face, group), &material) in file.mesh.faces.iter().zip(group_of_each(file)).zip(materials) {
             if std::mem::replace(&mut open_group, group) != group {
                 writeln!(out, "g {}", plain(group.unwrap_or("default")))?;
+            }
+            if library.is_some() && std::mem::replace(&mut open_material, material) != material {
+                writeln!(out, "usemtl {}", names[material.unwrap_or(names.len() - 1)])?;
             }
             write!(out, "f")?;
             for &corner in face.corners() {

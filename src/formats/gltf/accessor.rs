@@ -1,5 +1,6 @@
 //! A glTF's buffers, read with every range checked. The gltf crate's own readers panic on a damaged file.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use gltf::accessor::DataType;
@@ -7,17 +8,22 @@ use gltf::accessor::sparse::IndexType;
 use gltf::buffer::{Data, Source, View};
 use serde_json::Value;
 
+use super::compression::meshopt_of;
 use crate::formats::source::Inputs;
 use crate::mesh::Mesh;
 
 /// Enough for the indices of the largest mesh.
 const MAX_ENTRIES: usize = 6 * Mesh::MAX_VERTICES;
+/// In a whole file. An accessor can be used any number of times.
+const MAX_NUMBERS: usize = 1 << 29;
 
 pub(super) struct Buffers<'a> {
     document: &'a gltf::Document,
     inputs: &'a Inputs,
     folder: &'a Path,
     data: Vec<Vec<u8>>,
+    /// What is left of that limit.
+    allowance: Cell<usize>,
 }
 
 /// The contents of a data URI or of a file beside the glTF.
@@ -51,22 +57,28 @@ fn component(kind: DataType, normalized: bool, bytes: &[u8]) -> f32 {
     if normalized { (value / largest).max(-1.0) } else { value }
 }
 
+/// The contents of each buffer. One that only stands in for compressed data has none.
+pub(super) fn load_buffers(
+    json: &Value,
+    inputs: &Inputs,
+    folder: &Path,
+    mut blob: Option<Vec<u8>>,
+) -> Result<Vec<Vec<u8>>, String> {
+    let load = |buffer: &Value| match buffer["uri"].as_str() {
+        _ if meshopt_of(buffer).is_some_and(|own| own["fallback"] == true) => Ok(Vec::new()),
+        Some(uri) => fetch(uri, inputs, folder),
+        None => Ok(blob.take().unwrap_or_default()),
+    };
+    json["buffers"].as_array().into_iter().flatten().map(load).collect()
+}
+
 impl<'a> Buffers<'a> {
-    pub fn load(
-        document: &'a gltf::Document,
-        inputs: &'a Inputs,
-        folder: &'a Path,
-        mut blob: Option<Vec<u8>>,
-    ) -> Result<Self, String> {
-        let load = |buffer: gltf::Buffer| match buffer.source() {
-            Source::Uri(uri) => fetch(uri, inputs, folder),
-            Source::Bin => Ok(blob.take().unwrap_or_default()),
-        };
-        Ok(Self { document, inputs, folder, data: document.buffers().map(load).collect::<Result<_, _>>()? })
+    pub fn new(document: &'a gltf::Document, inputs: &'a Inputs, folder: &'a Path, data: Vec<Vec<u8>>) -> Self {
+        Self { document, inputs, folder, data, allowance: Cell::new(MAX_NUMBERS) }
     }
 
     fn view(&self, view: &View) -> Option<&[u8]> {
-        self.data[view.buffer().index()].get(view.offset()..)?.get(..view.length())
+        self.data.get(view.buffer().index())?.get(view.offset()..)?.get(..view.length())
     }
 
     /// Keeps any output from replacing an image's file, whether or not that is read.
@@ -132,8 +144,12 @@ impl<'a> Buffers<'a> {
             }
             Some(values)
         };
-        read().ok_or_else(|| {
+        let values = read().ok_or_else(|| {
             format!("accessor {} promises more data than the file holds; export it again", accessor.index())
-        })
+        })?;
+        let left = self.allowance.get().checked_sub(N * count);
+        self.allowance
+            .set(left.ok_or(format!("passes the limit of {MAX_NUMBERS} numbers; remove clips or morph targets"))?);
+        Ok(values)
     }
 }

@@ -3,8 +3,7 @@
 use gltf::json::validation::{Error, Validate};
 use serde_json::{Value, json};
 
-use super::vrm;
-use crate::formats::json::make_numbers_whole;
+use super::{compression, vrm};
 
 const READ_EXTENSIONS: [&str; 3] = ["KHR_mesh_quantization", "KHR_texture_transform", POINTER];
 const POINTER: &str = "KHR_animation_pointer";
@@ -15,7 +14,7 @@ const ATTRIBUTE_SETS: [&str; 4] = ["TEXCOORD_", "COLOR_", "JOINTS_", "WEIGHTS_"]
 /// The gltf crate knows no attribute by a name of its own, so those are given to it as sets of UVs from this one on.
 pub(super) const FIRST_OWN_SET: u32 = 1 << 16;
 
-fn items<'a>(json: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+pub(super) fn items<'a>(json: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
     json.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }
 
@@ -44,7 +43,7 @@ pub(super) fn check_extensions(json: &mut Value) -> Result<Vec<String>, String> 
         let names = take(json, key);
         let names = names.as_array().into_iter().flatten().filter_map(Value::as_str);
         names
-            .filter(|name| !READ_EXTENSIONS.contains(name) && !vrm::EXTENSIONS.contains(name))
+            .filter(|name| ![&READ_EXTENSIONS[..], &vrm::EXTENSIONS, &compression::EXTENSIONS].concat().contains(name))
             .map(String::from)
             .collect()
     };
@@ -68,7 +67,8 @@ fn aim(channel: &mut Value) -> bool {
         channel["target"] = target;
     }
     let target = &channel["target"];
-    target["node"].is_u64() && ["translation", "rotation", "scale"].iter().any(|path| target["path"] == *path)
+    target["node"].is_u64()
+        && ["translation", "rotation", "scale", "weights"].iter().any(|path| target["path"] == *path)
 }
 
 /// Returns whether the primitive has positions. Its own attributes become sets of UVs, by their places in `own_names`.
@@ -91,7 +91,6 @@ pub(super) fn document_of(mut json: Value, material_count: usize) -> Result<(glt
     root.insert("materials".into(), vec![json!({}); material_count].into());
     ["cameras", "samplers"].into_iter().for_each(|key| _ = root.remove(key));
     remove_extras(&mut json);
-    make_numbers_whole(&mut json);
     items(&mut json, "nodes").for_each(|node| _ = take(node, "camera"));
     items(&mut json, "scenes")
         .filter_map(Value::as_object_mut)

@@ -81,7 +81,7 @@ impl Materials {
         for (material, is_used) in is_used.into_iter().enumerate() {
             let color = Vec3::from(numbers(&self.surface(Some(material))["baseColorFactor"], 1.0));
             let picture = is_used.then(|| self.picture(material, buffers, &mut file.warnings)).flatten();
-            file.paints.push(Paint { color, picture });
+            file.paints.push(Paint { name: self.name(material), color, picture });
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Reads glTF and GLB. All meshes become one, in which a rigid node's vertices follow that node as a joint.
 
 mod accessor;
+mod compression;
 mod container;
 mod document;
 mod materials;
+mod morphs;
 mod nodes;
 mod rig;
 mod vrm;
@@ -14,13 +16,14 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec4};
 use gltf::mesh::{Mode, Semantic};
 
-use self::accessor::Buffers;
+use self::accessor::{Buffers, load_buffers};
 use self::document::{FIRST_OWN_SET, check_extensions, document_of};
 use self::materials::Materials;
 use super::FileError;
+use super::json::make_numbers_whole;
 use super::mesh_file::{Attribute, Group, MeshFile};
 use super::output::folder_of;
 use super::source::Inputs;
@@ -32,9 +35,12 @@ pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> 
 
 fn parse(Container { mut json, blob }: Container, inputs: &Inputs, folder: &Path) -> Result<MeshFile, String> {
     let (warnings, mut materials) = (check_extensions(&mut json)?, Materials::take(&mut json));
+    make_numbers_whole(&mut json);
+    let (mut data, target_names) = (load_buffers(&json, inputs, folder, blob)?, morphs::target_names(&json));
+    compression::expand(&mut json, &mut data)?;
     let (document, own_names) = document_of(json, materials.count())?;
-    let buffers = Buffers::load(&document, inputs, folder, blob)?;
-    let (rig, order) = rig::read(&document, &buffers)?;
+    let buffers = Buffers::new(&document, inputs, folder, data);
+    let (rig, rig::Places { order, targets }) = rig::read(&document, &buffers, &target_names)?;
     if document.meshes().len() == 0 && rig.nodes.iter().any(|node| node.parent.is_some()) {
         let mut file = MeshFile { warnings, ..MeshFile::of_skeleton(rig)? };
         return vrm::read(&document, &order, &mut file).map(|()| file);
@@ -58,7 +64,7 @@ fn parse(Container { mut json, blob }: Container, inputs: &Inputs, folder: &Path
             // Every node has its joints, so that both files have one rig.
             let binding = loader.bind(node)?;
             if takes_all || shown[order[node.index()]] {
-                loader.add_node(node, &binding, object)?;
+                loader.add_node(node, &binding, object, targets[node.index()].start)?;
             }
         }
         let mut file = loader.file;
@@ -144,14 +150,21 @@ impl Loader<'_> {
         Ok(binding)
     }
 
-    fn add_node(&mut self, node: &gltf::Node, binding: &Binding, object: u32) -> Result<(), String> {
+    /// `first_target` is the place of its morph targets in the rig.
+    fn add_node(
+        &mut self,
+        node: &gltf::Node,
+        binding: &Binding,
+        object: u32,
+        first_target: usize,
+    ) -> Result<(), String> {
         let Some(source) = node.mesh() else { return Ok(()) };
         let (first_face, first_vertex) = (self.file.mesh.faces.len(), self.file.mesh.positions.len());
         let name = self.file.rig.nodes[self.order[node.index()]].name.clone();
-        let weights = node.weights().or(source.weights()).unwrap_or_default();
         for primitive in source.primitives() {
-            let mut mesh =
-                self.primitive(&primitive, binding, weights).map_err(|problem| format!("node `{name}`: {problem}"))?;
+            let mut mesh = self
+                .primitive(&primitive, binding, first_target)
+                .map_err(|problem| format!("node `{name}`: {problem}"))?;
             if binding.to_rest.determinant() == 0.0 {
                 (mesh.normals, mesh.tangents) = (Vec::new(), Vec::new());
             }
@@ -160,7 +173,7 @@ impl Loader<'_> {
                 mesh.objects = vec![object; mesh.positions.len()];
             }
             self.add_parts(&primitive, binding, &mesh).map_err(|problem| format!("node `{name}`: {problem}"))?;
-            let MeshFile { mesh: whole, colors, paint_of, warnings, .. } = &mut self.file;
+            let MeshFile { mesh: whole, colors, paint_of, .. } = &mut self.file;
             let size = (whole.positions.len() + mesh.positions.len()).max((whole.faces.len() + mesh.faces.len()) / 2);
             if size > Mesh::MAX_VERTICES || binding.joints.end > 1 << 16 {
                 return Err(format!(
@@ -176,14 +189,11 @@ impl Loader<'_> {
             }
             whole.append(&mesh);
             paint_of.resize(whole.faces.len(), primitive.material().index().map(|index| index as u32));
-            if primitive.morph_targets().len() > 0 {
-                warnings.push(format!("the morph targets of `{name}` keep their default weights"));
-            }
         }
         let cut = self.file.mesh.influences.iter().skip(first_vertex).filter(|each| each.is_cut()).count();
         self.file.warnings.extend((cut > 0).then(|| format!("in `{name}`, {cut} {}", Influences::cut_warning())));
         let faces = first_face..self.file.mesh.faces.len();
-        nodes::name_faces(&mut self.file, self.order[node.index()], faces);
+        self.file.name_faces(self.order[node.index()], faces);
         Ok(())
     }
 
@@ -239,20 +249,7 @@ impl Loader<'_> {
         }
     }
 
-    fn morph(&self, mesh: &mut Mesh, primitive: &gltf::Primitive, weights: &[f32]) -> Result<(), String> {
-        for (target, &weight) in primitive.morph_targets().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-            for (values, changes) in [(&mut mesh.positions, target.positions()), (&mut mesh.normals, target.normals())]
-            {
-                let changes =
-                    changes.map(|accessor| self.buffers.read::<3>(&accessor)).transpose()?.unwrap_or_default();
-                values.iter_mut().zip(changes).for_each(|(value, change)| *value += Vec3::from(change) * weight);
-            }
-        }
-        Ok(())
-    }
-
-    /// `weights` are those of its morph targets.
-    fn primitive(&self, primitive: &gltf::Primitive, binding: &Binding, weights: &[f32]) -> Result<Mesh, String> {
+    fn primitive(&self, primitive: &gltf::Primitive, binding: &Binding, first_target: usize) -> Result<Mesh, String> {
         let count = primitive.get(&Semantic::Positions).map_or(0, |accessor| accessor.count());
         let (uv_set, uv_matrix) = self.materials.uvs(primitive.material().index());
         let mut mesh = Mesh {
@@ -263,7 +260,7 @@ impl Loader<'_> {
             influences: self.influences(primitive, binding, count)?,
             ..Mesh::default()
         };
-        self.morph(&mut mesh, primitive, weights)?;
+        morphs::read(&mut mesh, primitive, (&self.file.rig, first_target), self.buffers)?;
         if let Some(matrix) = uv_matrix {
             mesh.uvs.iter_mut().for_each(|uv: &mut Vec2| *uv = matrix.transform_point2(*uv));
         }

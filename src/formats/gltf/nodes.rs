@@ -1,16 +1,13 @@
-//! Which of a glTF's nodes are shown, where they rest, and the names that their meshes go by.
+//! Which of a glTF's nodes are shown, and where they rest.
 
 use std::collections::HashSet;
 
 use glam::{Mat4, Vec3};
 
 use crate::animation::{Property, Rig};
-use crate::formats::mesh_file::{Group, MeshFile};
 
 /// A node is flat along an axis that it scales by less than this.
 const LEAST_SCALE: f32 = 1e-10;
-/// A mesh goes by the names of this many nodes above it.
-const MOST_PARENTS: usize = 128;
 
 /// For each node of the rig, whether it is in the file's `scene`, or else its first. With no scenes, all are.
 pub(super) fn shown(document: &gltf::Document, rig: &Rig, order: &[usize]) -> Vec<bool> {
@@ -33,15 +30,4 @@ pub(super) fn unflattened(rig: &Rig) -> [Vec<Mat4>; 2] {
         }
         rig.globals(None, 0.0)
     })
-}
-
-/// Names the faces of a node's mesh after it, after the named node that it is a part of, and after those above that.
-pub(super) fn name_faces(file: &mut MeshFile, node: usize, faces: std::ops::Range<usize>) {
-    let nodes = &file.rig.nodes;
-    let group = |node: usize| Group { name: nodes[node].name.clone(), faces: faces.clone() };
-    let above = std::iter::successors(Some(node), |&node| nodes[node].parent).take(MOST_PARENTS);
-    let mut named = above.filter(|&node| nodes[node].is_named);
-    let owner = named.next();
-    file.groups.extend(owner.filter(|&owner| owner != node).into_iter().chain([node]).map(group));
-    file.parents.extend(named.map(group));
 }

@@ -1,9 +1,12 @@
 //! A glTF's nodes and animations.
 
+use std::ops::Range;
+
 use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
 use gltf::animation;
 
 use super::accessor::Buffers;
+use super::morphs;
 use crate::animation::{Channel, Clip, Interpolation, Node, Property, Rig};
 
 /// Scale, rotation and translation. The gltf crate loses the rotation of a matrix that flattens.
@@ -22,8 +25,18 @@ fn decomposed(transform: gltf::scene::Transform) -> (Vec3, Vec4, Vec3) {
     (scale.into(), rotation.into(), translation.into())
 }
 
-/// The rig with no joints yet, and for each of the file's nodes its place in the rig, where parents come first.
-pub(super) fn read(document: &gltf::Document, buffers: &Buffers) -> Result<(Rig, Vec<usize>), String> {
+/// For each of the file's nodes: its place in the rig, where parents come first; and those of its morph targets.
+pub(super) struct Places {
+    pub order: Vec<usize>,
+    pub targets: Vec<Range<usize>>,
+}
+
+/// The rig has no joints yet. `names` are those of each mesh's morph targets.
+pub(super) fn read(
+    document: &gltf::Document,
+    buffers: &Buffers,
+    names: &[Vec<String>],
+) -> Result<(Rig, Places), String> {
     let mut is_child = vec![false; document.nodes().len()];
     document.nodes().flat_map(|node| node.children()).for_each(|child| is_child[child.index()] = true);
     let mut waiting: Vec<_> =
@@ -44,37 +57,50 @@ pub(super) fn read(document: &gltf::Document, buffers: &Buffers) -> Result<(Rig,
         rig.nodes.push(Node { rotation, scale, is_named, ..Node::new(&name, parent, translation) });
     }
     let order: Vec<usize> = order.into_iter().collect::<Option<_>>().ok_or_else(not_a_tree)?;
+    let targets = morphs::add_to(&mut rig, document, names)?;
     for (clip, json) in document.animations().zip(&document.as_json().animations) {
         let name = clip.name().unwrap_or_default().to_string();
         let aimed = |(_, json): &(_, &gltf::json::animation::Channel)| json.target.node.value() < order.len();
-        let channels = clip
-            .channels()
-            .zip(&json.channels)
-            .filter(aimed)
-            .filter_map(|(channel, _)| read_channel(&channel, buffers, &order).transpose());
-        let channels = channels.collect::<Result<_, _>>().map_err(|problem| format!("clip `{name}`: {problem}"))?;
-        rig.clips.push(Clip { name, channels }.into());
+        let channels = clip.channels().zip(&json.channels).filter(aimed);
+        let channels = channels.map(|(channel, _)| read_channel(&channel, buffers, &order, &targets));
+        let channels =
+            channels.collect::<Result<Vec<_>, _>>().map_err(|problem| format!("clip `{name}`: {problem}"))?;
+        rig.clips.push(Clip { name, channels: channels.concat() }.into());
     }
-    Ok((rig, order))
+    Ok((rig, Places { order, targets }))
 }
 
-fn read_channel(channel: &animation::Channel, buffers: &Buffers, order: &[usize]) -> Result<Option<Channel>, String> {
-    let property = match channel.target().property() {
-        animation::Property::Translation => Property::Translation,
-        animation::Property::Rotation => Property::Rotation,
-        animation::Property::Scale => Property::Scale,
-        animation::Property::MorphTargetWeights => return Ok(None),
+fn read_channel(
+    channel: &animation::Channel,
+    buffers: &Buffers,
+    order: &[usize],
+    targets: &[Range<usize>],
+) -> Result<Vec<Channel>, String> {
+    let node = channel.target().node().index();
+    let (property, count) = match channel.target().property() {
+        animation::Property::Translation => (Property::Translation, 1),
+        animation::Property::Rotation => (Property::Rotation, 1),
+        animation::Property::Scale => (Property::Scale, 1),
+        animation::Property::MorphTargetWeights if targets[node].is_empty() => return Ok(Vec::new()),
+        animation::Property::MorphTargetWeights => (Property::Weight, targets[node].len()),
     };
     let (interpolation, values_per_key) = match channel.sampler().interpolation() {
         animation::Interpolation::Step => (Interpolation::Step, 1),
         animation::Interpolation::Linear => (Interpolation::Linear, 1),
         animation::Interpolation::CubicSpline => (Interpolation::Cubic, 3),
     };
-    let times = buffers.read::<1>(&channel.sampler().input())?.into_flattened();
-    let values: Vec<Vec4> = buffers.read::<4>(&channel.sampler().output())?.into_iter().map(Vec4::from).collect();
-    let finite = times.iter().all(|time| time.is_finite()) && values.iter().all(|value| value.is_finite());
-    if times.is_empty() || !times.is_sorted() || values.len() != times.len() * values_per_key || !finite {
+    let (times, output) = (buffers.read::<1>(&channel.sampler().input())?.into_flattened(), channel.sampler().output());
+    let numbers = match property {
+        Property::Weight => buffers.read::<1>(&output)?.into_flattened(),
+        _ => buffers.read::<4>(&output)?.into_flattened(),
+    };
+    let finite = times.iter().chain(&numbers).all(|number| number.is_finite());
+    if times.is_empty() || !times.is_sorted() || output.count() != times.len() * values_per_key * count || !finite {
         return Err("a channel needs rising times, and finite values for each".into());
     }
-    Ok(Some(Channel { node: order[channel.target().node().index()], property, interpolation, times, values }))
+    if property == Property::Weight {
+        return Ok(morphs::channels(targets[node].clone(), interpolation, &times, &numbers));
+    }
+    let values = numbers.chunks(4).map(Vec4::from_slice).collect();
+    Ok(vec![Channel { node: order[node], property, interpolation, times, values }])
 }

@@ -1,9 +1,11 @@
 //! A mesh with everything else that its file held.
 
 mod parts;
+mod polygons;
 mod skeleton;
 
 pub(crate) use parts::{Attribute, Subset};
+pub(crate) use polygons::{Corner, split_polygon};
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -21,6 +23,7 @@ use crate::picture::Picture;
 /// A base colour, linear, and the texture that multiplies it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Paint {
+    pub name: String,
     pub color: Vec3,
     pub picture: Option<Arc<Picture>>,
 }
@@ -41,7 +44,7 @@ bitflags::bitflags! {
     }
 }
 
-/// The contents of an OBJ, glTF, GLB or VRM file, or of a tetrahedral mesh.
+/// The contents of an OBJ, glTF, GLB, VRM, FBX, PLY or STL file, or of a tetrahedral mesh.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct MeshFile {
@@ -66,6 +69,8 @@ pub struct MeshFile {
     /// For each copy, the vertex that it copies.
     pub(crate) originals: Vec<u32>,
     pub(crate) groups: Vec<Group>,
+    /// What a renderer takes for meshes of their own. No two share a face.
+    pub(crate) meshes: Vec<Group>,
     /// The nodes that have no mesh of their own, with all the meshes below them.
     pub(crate) parents: Vec<Group>,
     /// Faces by the name of their material, and by the number of their primitive in its glTF mesh.
@@ -102,7 +107,7 @@ impl From<Mesh> for MeshFile {
 }
 
 impl MeshFile {
-    /// The names of the OBJ's groups and objects, of the glTF's mesh nodes, or of Gmsh's physical groups.
+    /// The names of the OBJ's groups and objects, of a glTF's or FBX's mesh nodes, or of Gmsh's physical groups.
     pub fn group_names(&self) -> Vec<&str> {
         let mut seen = HashSet::new();
         let names = self.groups.iter().map(|group| &*group.name).chain(self.subsets.iter().map(|own| &*own.name));
@@ -208,6 +213,7 @@ impl MeshFile {
                 normals: pick(&mesh.normals, &used),
                 tangents: pick(&mesh.tangents, &used),
                 influences: pick(&mesh.influences, &used),
+                morphs: pick(&mesh.morphs, &used),
                 objects: pick(&mesh.objects, &used),
             },
             vertex_count: vertex_number[self.vertex_count],
@@ -219,6 +225,7 @@ impl MeshFile {
             warnings: self.warnings.clone(),
             originals: pick(&self.originals, &used[self.vertex_count..]).into_iter().map(renumber).collect(),
             groups: narrow(&self.groups),
+            meshes: narrow(&self.meshes),
             parents: narrow(&self.parents),
             materials: narrow(&self.materials),
             primitives: narrow(&self.primitives),
@@ -254,6 +261,7 @@ impl MeshFile {
         lift(&mut mesh.normals, span.clone(), copies);
         lift(&mut mesh.tangents, span.clone(), copies);
         lift(&mut mesh.influences, span.clone(), copies);
+        lift(&mut mesh.morphs, span.clone(), copies);
         lift(&mut mesh.objects, span.clone(), copies);
         lift(&mut self.colors, span.clone(), copies);
         lift(&mut self.flaws, span.clone(), copies);
@@ -274,6 +282,7 @@ impl MeshFile {
             faces: group.faces.start + faces_before..group.faces.end + faces_before,
         };
         self.groups.extend(other.groups.iter().map(shift));
+        self.meshes.extend(other.meshes.iter().map(shift));
         self.parents.extend(other.parents.iter().map(shift));
         self.materials.extend(other.materials.iter().map(shift));
         self.primitives.extend(other.primitives.iter().map(shift));

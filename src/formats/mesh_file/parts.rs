@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 
-use super::MeshFile;
+use super::{Group, MeshFile};
 use crate::formats::names::composed;
+
+/// A mesh goes by the names of this many nodes above it.
+const MOST_PARENTS: usize = 128;
 
 /// A physical group of Gmsh's, or the lines and points of an OBJ's group.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +29,41 @@ pub(crate) struct Attribute {
 }
 
 impl MeshFile {
+    /// Names the faces of a node's mesh after it, after the named node that it is a part of, and after those above that.
+    pub(crate) fn name_faces(&mut self, node: usize, faces: std::ops::Range<usize>) {
+        let nodes = &self.rig.nodes;
+        let group = |node: usize| Group { name: nodes[node].name.clone(), faces: faces.clone() };
+        let above = std::iter::successors(Some(node), |&node| nodes[node].parent).take(MOST_PARENTS);
+        let mut named = above.filter(|&node| nodes[node].is_named);
+        let owner = named.next();
+        self.meshes.push(group(owner.unwrap_or(node)));
+        self.groups.extend(owner.filter(|&owner| owner != node).into_iter().chain([node]).map(group));
+        self.parents.extend(named.map(group));
+    }
+
+    /// With its mesh as that is drawn: subdivided, which keeps the order of faces, or with tubes round its lines.
+    #[cfg(feature = "scene")]
+    pub(crate) fn drawn_as(&self, mesh: &crate::mesh::Mesh) -> Self {
+        if mesh.positions.len() == self.mesh.positions.len() {
+            return self.clone();
+        }
+        let parts = mesh.faces.len() / self.mesh.faces.len().max(1);
+        let widened = |groups: &[Group]| {
+            groups
+                .iter()
+                .map(|own| Group { name: own.name.clone(), faces: parts * own.faces.start..parts * own.faces.end })
+                .collect()
+        };
+        Self {
+            groups: widened(&self.groups),
+            meshes: widened(&self.meshes),
+            primitives: widened(&self.primitives),
+            paint_of: self.paint_of.iter().flat_map(|&paint| std::iter::repeat_n(paint, parts)).collect(),
+            paints: self.paints.clone(),
+            ..mesh.clone().into()
+        }
+    }
+
     /// The names of the materials that its faces have.
     pub fn material_names(&self) -> Vec<&str> {
         let used = self.materials.iter().filter(|material| !material.faces.is_empty());

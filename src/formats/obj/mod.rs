@@ -2,7 +2,6 @@
 
 mod lines;
 mod mtl;
-mod polygon;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -11,9 +10,9 @@ use std::path::Path;
 use glam::{Vec2, Vec3, Vec4};
 
 use self::lines::Lines;
-use self::polygon::split_polygon;
 use super::FileError;
-use super::mesh_file::{Group, MeshFile};
+use super::mend::scale_to_one;
+use super::mesh_file::{Corner, Group, MeshFile, split_polygon};
 use super::source::Inputs;
 use super::text::{lines, number, number_or_nan, split_keyword, uncommented};
 use crate::mesh::{Face, Mesh};
@@ -21,7 +20,7 @@ use crate::mesh::{Face, Mesh};
 const NAMING_KEYWORDS: [&[u8]; 4] = [b"o", b"g", b"usemtl", b"mtllib"];
 
 /// A face's corner: its position, UV and normal, each numbered from 0.
-type Corner = (u32, Option<u32>, Option<u32>);
+type Numbers = (u32, Option<u32>, Option<u32>);
 
 #[derive(Default)]
 struct Reader {
@@ -29,7 +28,7 @@ struct Reader {
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
     /// The faces of the mesh number these until the end.
-    corners: Vec<Corner>,
+    corners: Vec<Numbers>,
     /// Each face line, and the most positions, UVs and normals that it asks for.
     demands: Vec<(usize, [u32; 3])>,
     /// The names from the last `o` and the last `g`.
@@ -117,6 +116,7 @@ impl Reader {
                 let next = self.objects.len() as u32 + 1;
                 self.object = *self.objects.entry(name.into()).or_insert(next);
                 self.open(0, [name]);
+                self.file.meshes.extend(self.file.groups.last().cloned());
             }
             (_, b"g") => {
                 let parts = name.split(u8::is_ascii_whitespace).filter(|part| !part.is_empty());
@@ -204,15 +204,15 @@ impl Reader {
         self.corner_objects.resize(self.corners.len(), self.object);
         self.file.paint_of.resize(faces.len(), self.material);
         self.open_groups.iter().flatten().for_each(|&group| self.file.groups[group].faces.end = faces.len());
-        self.file.materials.last_mut().into_iter().for_each(|material| material.faces.end = faces.len());
+        let open = self.file.materials.last_mut().into_iter().chain(self.file.meshes.last_mut());
+        open.for_each(|group| group.faces.end = faces.len());
         self.demands.push((line, wanted));
         Ok(())
     }
 
-    /// Gives each vertex the first object and UV that it is used with, and makes a copy of it for every other UV.
+    /// Gives each vertex the first object that it is used with.
     fn finish(mut self, inputs: &Inputs, path: &Path) -> MeshFile {
-        let MeshFile { mesh, colors, originals, .. } = &mut self.file;
-        let count = mesh.positions.len();
+        let MeshFile { mesh, colors, .. } = &mut self.file;
         for (first, corners) in &self.polygons {
             let outline: Vec<Vec3> =
                 corners.clone().map(|corner| mesh.positions[self.corners[corner as usize].0 as usize]).collect();
@@ -226,41 +226,19 @@ impl Reader {
         if mesh.objects.iter().all(|&object| object == mesh.objects[0]) {
             mesh.objects = Vec::new();
         }
-        let uv_of = |uv: Option<u32>| uv.and_then(|uv| self.uvs.get(uv as usize)).copied().unwrap_or_default();
-        let (mut uvs, mut normals) = (vec![None; count], vec![Vec3::ZERO; count]);
-        let mut copies = HashMap::new();
-        let mut vertex_for = |corner: u32| {
-            let (vertex, uv, normal) = self.corners[corner as usize];
-            normals[vertex as usize] +=
-                normal.and_then(|normal| self.normals.get(normal as usize)).unwrap_or(&Vec3::ZERO);
-            let own = uvs[vertex as usize].get_or_insert(uv_of(uv));
-            if *own == uv_of(uv) || own.is_nan() && uv_of(uv).is_nan() {
-                return vertex;
-            }
-            *copies.entry((vertex, uv_of(uv).to_array().map(f32::to_bits))).or_insert_with(|| {
-                originals.push(vertex);
-                uvs.push(Some(uv_of(uv)));
-                uvs.len() as u32 - 1
-            })
-        };
-        mesh.faces.iter_mut().for_each(|face| *face = face.map(&mut vertex_for));
         if !colors.is_empty() {
-            colors.resize(count, Vec4::INFINITY);
+            colors.resize(mesh.positions.len(), Vec4::INFINITY);
             scale_to_one(colors);
         }
-        for &original in originals.iter() {
-            mesh.positions.push(mesh.positions[original as usize]);
-            normals.push(normals[original as usize]);
-            mesh.objects.extend(mesh.objects.get(original as usize).copied());
-            colors.extend(colors.get(original as usize).copied());
-        }
-        if !self.uvs.is_empty() {
-            mesh.uvs = uvs.into_iter().map(Option::unwrap_or_default).collect();
-        }
-        let direction = |sum: Vec3| if sum.is_nan() { Some(sum) } else { sum.try_normalize() };
-        mesh.normals = normals.into_iter().map(direction).collect::<Option<_>>().unwrap_or_default();
-
-        let mut file = MeshFile { vertex_count: count, ..self.file };
+        let corner_at = |corner: usize| {
+            let (vertex, uv, normal) = self.corners[corner];
+            let uv = uv.and_then(|uv| self.uvs.get(uv as usize)).copied().unwrap_or_default();
+            let normal = normal.and_then(|normal| self.normals.get(normal as usize)).copied().unwrap_or_default();
+            Corner { vertex, uv, normal }
+        };
+        let mut file = self.file;
+        file.join_corners(corner_at, !self.uvs.is_empty());
+        file.meshes.retain(|mesh| !mesh.faces.is_empty());
         self.lines.finish(&mut file);
         file.groups.retain(|group| !group.faces.is_empty());
         if !self.unknown.is_empty() {
@@ -275,19 +253,4 @@ impl Reader {
         mtl::paint(&mut file, inputs, path, &self.libraries, &self.materials);
         file
     }
-}
-
-/// Some programs write colours as 8 or 16 bit integers. Infinity stands for a value that the file does not give.
-fn scale_to_one(colors: &mut [Vec4]) {
-    let full_scale = |channels: Range<usize>| {
-        let values = || colors.iter().flat_map(|color| &color.as_ref()[channels.clone()]).filter(|own| own.is_finite());
-        match values().copied().fold(0.0, f32::max) {
-            most if most > 255.5 => 65535.0,
-            // A little over 1 is rounding, or a bright colour.
-            most if most > 4.0 || most > 1.0 && values().all(|value| value.fract() == 0.0) => 255.0,
-            _ => 1.0,
-        }
-    };
-    let scale = Vec3::splat(full_scale(0..3)).extend(full_scale(3..4));
-    colors.iter_mut().for_each(|color| *color = Vec4::select(color.cmpeq(Vec4::INFINITY), Vec4::ONE, *color / scale));
 }

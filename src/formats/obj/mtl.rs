@@ -37,17 +37,17 @@ pub(super) fn paint(
     let textures = known.values().filter_map(|(_, texture)| texture.as_deref());
     textures.filter(|path| inputs.exists(path)).for_each(|path| inputs.note(path));
     let by_number: HashMap<u32, _> =
-        materials.iter().filter_map(|(name, &number)| Some((number, known.get(name)?))).collect();
+        materials.iter().filter_map(|(name, &number)| Some((number, (name, known.get(name)?)))).collect();
     let (mut paints, mut pictures) = (HashMap::new(), HashMap::new());
     let mut paint_for = |material: u32| {
-        let (color, texture) = by_number.get(&material)?;
+        let (name, (color, texture)) = by_number.get(&material)?;
         Some(*paints.entry(material).or_insert_with(|| {
             let load = |path: &&PathBuf| {
                 let picture = load_picture(inputs, path).map(Arc::new);
                 picture.inspect_err(|error| file.warnings.push(format!("a texture is left out: {error}"))).ok()
             };
             let picture = texture.as_ref().and_then(|path| pictures.entry(path).or_insert_with_key(load).clone());
-            file.paints.push(Paint { color: *color, picture });
+            file.paints.push(Paint { name: String::from_utf8_lossy(name).into(), color: *color, picture });
             file.paints.len() as u32 - 1
         }))
     };

@@ -25,15 +25,15 @@ impl Workload {
     /// Of points in the world, in what one figure or cloth meets.
     fn depth_of(&self, points: &[Vec3], figure: usize, welded: Option<&Surface>) -> f32 {
         let place = self.runners.place(figure, self.frame).matrix();
-        let joints = || self.runners.joints(figure, self.frame);
+        let posture = || self.runners.posture(figure, self.frame);
         let own = self.obstacles.own.iter().map(|collider| match collider.space {
-            Space::Joint(joint) => depth_in(points, collider, place * joints()[usize::from(joint)]),
+            Space::Joint(joint) => depth_in(points, collider, place * posture().joints[usize::from(joint)]),
             _ => depth_in(points, collider, place),
         });
         let shared = self.obstacles.shared.iter().map(|collider| depth_in(points, collider, Mat4::IDENTITY));
         let in_body = self.obstacles.body.iter().zip(welded).map(|(body, surface)| {
             let positions: Vec<Vec3> =
-                body.skinned(joints()).into_iter().map(|at| place.transform_point3(at)).collect();
+                body.skinned(posture()).into_iter().map(|at| place.transform_point3(at)).collect();
             let shells = Shells::of_body(body, surface, &positions);
             points.iter().map(|&point| shells.depth(point)).fold(0.0, f32::max)
         });

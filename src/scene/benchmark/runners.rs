@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use glam::{Mat4, Vec2, Vec3, vec3};
+use glam::{Vec2, Vec3, vec3};
 
 use super::workload::{FPS, Obstacles, Workload, plain_links, spot};
 use crate::cook::ClothShape;
 use crate::desc::{Bones, Chains, ClothDesc, ClothParams, Join, Model, SkeletonId, Skin, Spring};
 use crate::error::{Result, invalid};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, Posture};
 use crate::scene::Scene;
 use crate::scene::gallery::{add_chain, skirt_point, text_of};
 use crate::scene::objects::Character;
@@ -25,13 +25,13 @@ const SKIRT: &str = "[[cloth]]\nmesh = 'builtin:skirt'\ncharacter = 'a'\npin = {
 #[derive(Debug, Default)]
 pub(super) struct Runners {
     pub skeletons: Vec<SkeletonId>,
-    poses: Vec<Vec<Mat4>>,
+    poses: Vec<Posture>,
     /// Metres a frame.
     stride: Vec3,
 }
 
 impl Runners {
-    pub fn joints(&self, figure: usize, frame: usize) -> &[Mat4] {
+    pub fn posture(&self, figure: usize, frame: usize) -> &Posture {
         &self.poses[(STAGGER * figure + frame) % POSES]
     }
 
@@ -117,7 +117,7 @@ impl Workload {
     }
 
     fn add_runners(&mut self, count: usize, character: &Character, worn: &[(&ClothShape, ClothParams)]) -> Result<()> {
-        self.runners.poses = (0..POSES).map(|frame| character.joints(frame as f64 / FPS)).collect();
+        self.runners.poses = (0..POSES).map(|frame| character.posture(frame as f64 / FPS)).collect();
         self.runners.stride = character.track.at(1.0 / FPS).translation;
         self.obstacles = Obstacles {
             own: character.capsules.clone(),
@@ -126,7 +126,7 @@ impl Workload {
         };
         self.each = worn.len();
         for figure in 0..count {
-            let (skeleton, _) = character.add_to(&mut self.solver, self.runners.joints(figure, 0))?;
+            let (skeleton, _) = character.add_to(&mut self.solver, self.runners.posture(figure, 0))?;
             for (shape, params) in worn {
                 let (transform, skin) = (self.runners.place(figure, 0), Skin::Skeleton(skeleton));
                 self.cloths.push(self.solver.add_cloth(shape, &ClothDesc { params: params.clone(), transform, skin })?);

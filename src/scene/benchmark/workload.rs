@@ -64,7 +64,7 @@ impl Workload {
         self.frame += 1;
         for (figure, (&skeleton, worn)) in self.runners.skeletons.iter().zip(self.cloths.chunks(self.each)).enumerate()
         {
-            self.solver.set_joints(skeleton, self.runners.joints(figure, self.frame))?;
+            self.solver.set_joints(skeleton, &self.runners.posture(figure, self.frame).joints)?;
             let place = self.runners.place(figure, self.frame);
             worn.iter().try_for_each(|&cloth| self.solver.set_transform(cloth, place))?;
         }

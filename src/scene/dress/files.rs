@@ -9,15 +9,18 @@ use glam::Vec3;
 use super::Garment;
 use crate::dressing::{Fitted, MOST_FREEDOM};
 use crate::formats::{
-    AssetSource, CacheObject, FileError, Finished, Inputs, MeshFile, Output, check_not_read, destination, extension,
-    unwritable, write_painted,
+    AssetSource, CacheObject, FileError, Finished, Inputs, MeshFile, Output, SideFile, check_not_read, destination,
+    extension, unwritable, write_painted,
 };
 use crate::scene::Scene;
 use crate::solver::checksum;
 
-/// The meshes, and then the scene.
 #[derive(Clone)]
-pub(super) struct Files(Vec<(PathBuf, Vec<u8>)>);
+pub(super) struct Files {
+    /// The meshes, and then the scene.
+    own: Vec<(PathBuf, Vec<u8>)>,
+    materials: Vec<SideFile>,
+}
 
 fn signed(text: &str) -> String {
     format!("# Written by drapery dress ({:08x}).\n{text}", checksum(text.as_bytes()))
@@ -34,11 +37,11 @@ fn check_replaceable(path: &Path) -> Result<(), FileError> {
 /// These files, as if they were on disk with all the others.
 impl AssetSource for Files {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.0.iter().find(|own| own.0 == path).map_or_else(|| std::fs::read(path), |own| Ok(own.1.clone()))
+        self.own.iter().find(|own| own.0 == path).map_or_else(|| std::fs::read(path), |own| Ok(own.1.clone()))
     }
 
     fn exists(&self, path: &Path) -> bool {
-        self.0.iter().any(|own| own.0 == path) || path.exists()
+        self.own.iter().any(|own| own.0 == path) || path.exists()
     }
 }
 
@@ -49,32 +52,36 @@ impl Files {
         }
         let paths =
             garments.iter().map(|own| scene.with_extension(format!("{}.obj", own.name()))).chain([scene.into()]);
-        paths.map(|path| check_replaceable(&path).map(|()| (path, Vec::new()))).collect::<Result<_, _>>().map(Self)
+        paths
+            .map(|path| check_replaceable(&path).map(|()| (path, Vec::new())))
+            .collect::<Result<_, _>>()
+            .map(|own| Self { own, materials: Vec::new() })
     }
 
     pub fn check_not_among(&self, inputs: &[PathBuf]) -> Result<(), FileError> {
-        self.0.iter().try_for_each(|own| check_not_read(&own.0, inputs))
+        self.own.iter().try_for_each(|own| check_not_read(&own.0, inputs))
     }
 
     pub fn mesh_name(&self, layer: usize) -> String {
-        self.0[layer].0.file_name().unwrap_or_default().to_string_lossy().into()
+        self.own[layer].0.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
     /// Red is the max distance, and green marks what lies over another piece.
     pub fn add_mesh(&mut self, layer: usize, name: &str, file: &MeshFile, fitted: &Fitted) -> Result<(), FileError> {
-        let (mut text, (path, contents)) = (Vec::new(), &mut self.0[layer]);
+        let (mut text, (path, contents)) = (Vec::new(), &mut self.own[layer]);
         let color =
             |(freedom, &is_over): (&f32, &bool)| Vec3::new((freedom / MOST_FREEDOM).min(1.0), is_over.into(), 0.0);
         let colors: Vec<Vec3> = fitted.freedom.iter().zip(&fitted.is_over).map(color).collect();
-        write_painted(&mut text, CacheObject::new(name, file), &colors).map_err(|error| unwritable(path, error))?;
+        let materials = write_painted(&mut text, CacheObject::new(name, file), &colors);
+        self.materials.extend(materials.map_err(|error| unwritable(path, error))?);
         *contents = signed(&String::from_utf8_lossy(&text)).into();
         Ok(())
     }
 
     fn set_scene(&mut self, scene: &str) -> PathBuf {
-        let last = self.0.len() - 1;
-        self.0[last].1 = signed(scene).into();
-        self.0[last].0.clone()
+        let last = self.own.len() - 1;
+        self.own[last].1 = signed(scene).into();
+        self.own[last].0.clone()
     }
 
     /// Opens a scene on the meshes, with nothing written.
@@ -86,8 +93,9 @@ impl Files {
 
     pub fn write(mut self, scene: &str) -> Result<Scene, FileError> {
         let path = self.set_scene(scene);
-        let finished = self.0.iter().map(|(path, contents)| Output::fill(path, |file| file.write_all(contents)));
-        Finished::put_all_in_place(finished.collect::<Result<_, _>>()?)?;
+        let finished = self.own.iter().map(|(path, contents)| Output::fill(path, |file| file.write_all(contents)));
+        let materials = SideFile::write_all(&self.materials, &path)?.into_iter().map(Ok);
+        Finished::put_all_in_place(materials.chain(finished).collect::<Result<_, _>>()?)?;
         Scene::open(&path)
     }
 }

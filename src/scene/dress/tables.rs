@@ -7,7 +7,7 @@ use toml_edit::{Array, InlineTable, Table, Value, value};
 use super::{Outfit, WEARER, named_from};
 use crate::animation::Rig;
 use crate::dressing::{Fitted, Fitting, MOST_FREEDOM};
-use crate::formats::{FileError, MeshFile, extension};
+use crate::formats::{FileError, MeshFile, is_motion_file};
 use crate::scene::Scene;
 use crate::scene::file::{decimal, document_of};
 use crate::solver::Load;
@@ -31,7 +31,7 @@ pub(super) fn wearer(outfit: &Outfit, output: &Path) -> Result<Table, FileError>
     table["friction"] = value(FRICTION);
     if let Some(clip) = &outfit.animation {
         table["animation"] = match clip.parse::<u16>() {
-            _ if extension(clip.as_ref()) == "bvh" => value(named_from(output, clip.as_ref())?),
+            _ if is_motion_file(clip.as_ref()) => value(named_from(output, clip.as_ref())?),
             Ok(number) => value(i64::from(number)),
             Err(_) => value(clip),
         };

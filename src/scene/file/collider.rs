@@ -13,7 +13,7 @@ const SHAPES: [(&str, &[&str]); 6] = [
     ("plane", &["point", "normal"]),
     ("box", &["center", "size"]),
     ("pair", &["spheres"]),
-    ("mesh", &["mesh", "scale", "animation", "container", "check_size"]),
+    ("mesh", &["mesh", "scale", "animation", "cache", "container", "check_size"]),
 ];
 const FRICTION_KEYS: [&str; 2] = ["friction", "static_friction"];
 const PLACING_KEYS: [&str; 6] = ["translate", "rotate", "keys", "cloth", "character", "joint"];

@@ -20,9 +20,10 @@ const USUAL_OUTLOOK: Vec3 = Vec3::new(2.0, 1.0, 3.0);
 pub(crate) const MAX_FRAMES: u32 = 10_000_000;
 /// Seconds.
 const MAX_PREROLL: f64 = 60.0;
-pub(crate) const TRAIN_KEYS: [&str; 12] = [
+pub(crate) const TRAIN_KEYS: [&str; 13] = [
     "cloth",
     "clips",
+    "morphs",
     "steps",
     "seed",
     "batch",

@@ -182,7 +182,7 @@ pub(crate) fn builtin(name: &str) -> Option<MeshFile> {
     file.rig = rig(&bones);
     file.groups.push(Group { name: name.into(), faces: 0..file.mesh.faces.len() });
     if name == "figure" {
-        file.paints.push(Paint { color: vec3(0.55, 0.43, 0.32), picture: None });
+        file.paints.push(Paint { name: "skin".into(), color: vec3(0.55, 0.43, 0.32), picture: None });
         file.paint_of = vec![Some(0); file.mesh.faces.len()];
     }
     Some(file)

@@ -11,7 +11,7 @@ use glam::Vec2;
 
 use crate::animation::Rig;
 use crate::cook::Network;
-use crate::formats::{Cutting, Inputs, MeshFile, Pattern, decode_network, load_bvh, load_picture};
+use crate::formats::{Cutting, Inputs, MeshFile, Pattern, decode_network, is_mesh_file, load_bvh, load_picture};
 use crate::mesh::Mesh;
 use crate::picture::Picture;
 use crate::scene::file::{BACKSLASH_ADVICE, Data, Node, Parsed};
@@ -65,7 +65,7 @@ impl Assets {
     }
 
     /// Reads the file that `node` names. That it is missing is a fault of the scene, and all else of the file.
-    fn load<T>(&self, node: &Node, read: impl FnOnce(&Inputs, &Path) -> Parsed<T>) -> Parsed<T> {
+    pub fn load<T>(&self, node: &Node, read: impl FnOnce(&Inputs, &Path) -> Parsed<T>) -> Parsed<T> {
         let path = self.path(node)?;
         read(&self.inputs, &path).map_err(|error| if self.inputs.exists(&path) { error } else { node.error(error) })
     }
@@ -75,7 +75,10 @@ impl Assets {
         if let Some(known) = self.motions.get(&path) {
             return Ok(known.clone());
         }
-        let motion = self.load(node, load_bvh)?;
+        let motion = match is_mesh_file(&path) {
+            true => self.load(node, MeshFile::load)?.rig,
+            false => self.load(node, load_bvh)?,
+        };
         self.warnings.extend(motion.warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
         Ok(self.motions.entry(path).or_insert(Arc::new(motion)).clone())
     }

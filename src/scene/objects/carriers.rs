@@ -45,7 +45,12 @@ impl Scene {
     pub(crate) fn find_carriers(&mut self, root: &Node) -> Parsed<()> {
         for (object, node) in root.simulated()?.into_iter().enumerate() {
             for (place, set) in node.parts_of("pins").iter().enumerate() {
-                self.settings.pins[object][place].target = self.target_of(set, self.cloths[object].character)?;
+                // Those that follow a cache have it for their own pose.
+                let is_cached =
+                    |own: usize| self.mesh_colliders.iter().any(|body| body.collider == own && body.cache.is_some());
+                let target = self.target_of(set, self.cloths[object].character)?;
+                let target = target.filter(|own| !matches!(*own, Carrier::Collider(own) if is_cached(own)));
+                self.settings.pins[object][place].target = target;
             }
         }
         for (place, node) in root.tables("wind")?.iter().enumerate() {

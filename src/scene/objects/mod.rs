@@ -3,6 +3,7 @@
 mod assets;
 mod attachment;
 mod bones;
+mod cached_body;
 mod carriers;
 mod character;
 mod cloth;
@@ -18,7 +19,7 @@ pub(crate) use attachment::SceneAttachment;
 pub(crate) use bones::joint_named;
 pub(crate) use character::Character;
 #[cfg(feature = "train")]
-pub(crate) use character::choose_clip;
+pub(crate) use character::{choose_clip, morphs_named};
 pub use cloth::SceneCloth;
 pub(crate) use cloth::{read_pairs, worn_by};
 pub(crate) use mesh_collider::SceneMeshCollider;

@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use glam::{Mat4, Vec3};
+use glam::Vec3;
 
 use super::SceneCloth;
 use super::containers::oriented_triangles;
 use crate::cook::Shells;
 use crate::desc::SelfCollision;
-use crate::mesh::{Mesh, Nearest, Surface, bounds, doubled_area};
+use crate::mesh::{Mesh, Nearest, Posture, Surface, bounds, doubled_area};
 use crate::scene::Scene;
 use crate::scene::file::Owner;
 use crate::transform::Transform;
@@ -63,7 +63,7 @@ impl Scene {
     }
 
     /// Each sheet that a character wears in a pose, with the depths of its vertices that are inside the body, m.
-    pub(crate) fn depths_in_wearer(&self, wearer: usize, joints: &[Mat4]) -> Vec<(usize, Vec<f32>)> {
+    pub(crate) fn depths_in_wearer(&self, wearer: usize, posture: &Posture) -> Vec<(usize, Vec<f32>)> {
         let character = &self.characters[wearer];
         // A network has a drape of its own.
         let is_worn = |cloth: &SceneCloth| {
@@ -73,10 +73,10 @@ impl Scene {
             return Vec::new();
         }
         let (body, scale) = (character.firm_body(), character.track.at(0.0).scale.abs());
-        let positions = body.skinned(joints);
+        let positions = body.skinned(posture);
         let shells = Shells::of_body(&body, &Surface::weld_across_objects(&body), &positions);
         let depths = |cloth: &SceneCloth| {
-            let own = cloth.file.mesh.skinned(joints).into_iter().take(cloth.file.vertex_count);
+            let own = cloth.file.mesh.skinned(posture).into_iter().take(cloth.file.vertex_count);
             own.map(|at| shells.depth(at) * scale).filter(|&depth| depth > INSIDE.start).collect()
         };
         self.cloths
@@ -90,7 +90,7 @@ impl Scene {
     pub(crate) fn overlap_warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
         for (wearer, character) in self.characters.iter().enumerate() {
-            for (cloth, depths) in self.depths_in_wearer(wearer, &character.joints(self.start)) {
+            for (cloth, depths) in self.depths_in_wearer(wearer, &character.posture(self.start)) {
                 let outcome = if self.brings_out_pins(cloth) { ALL_MOVED } else { FREE_MOVED };
                 warnings.extend(depth_warning(&self.cloths[cloth].name, &character.name, &depths, outcome));
             }

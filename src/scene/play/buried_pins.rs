@@ -7,7 +7,7 @@ use crate::animation::Ease;
 use crate::cook::Shells;
 use crate::desc::ClothId;
 use crate::error::Result;
-use crate::mesh::{Influences, Surface};
+use crate::mesh::{Influences, Morphs, Surface};
 use crate::scene::Scene;
 use crate::solver::Solver;
 
@@ -21,6 +21,7 @@ const SECONDS: f64 = 0.35;
 pub(super) struct BuriedPin {
     particle: u32,
     influences: Influences,
+    morphs: Morphs,
     /// At rest: where it was placed, and where it is outside.
     way: [Vec3; 2],
 }
@@ -56,6 +57,7 @@ impl Scene {
                     &shape.mesh().influences,
                     shape.geometry.samples[particle as usize].parts(),
                 ),
+                morphs: Morphs::blend(&shape.mesh().morphs, shape.geometry.samples[particle as usize].parts()),
                 way: [placed, placed + way * (length + self.settings.params[index].thickness)],
             })
         };
@@ -71,12 +73,12 @@ impl Scene {
         time: f64,
     ) -> Result<()> {
         let Some(wearer) = self.cloths[index].character.filter(|_| !pins.is_empty()) else { return Ok(()) };
-        let (joints, place) = (self.characters[wearer].joints(time), self.transform(index, time));
+        let (posture, place) = (self.characters[wearer].posture(time), self.transform(index, time));
         let start = self.characters[wearer].lead_in.map_or(0.0, |[start, _]| start);
         let share = Ease::Smooth.apply(((time - start) / SECONDS).clamp(0.0, 1.0)) as f32;
         pins.iter().try_for_each(|pin| {
-            let target =
-                place.apply(pin.influences.matrix(&joints).transform_point3(pin.way[0].lerp(pin.way[1], share)));
+            let rest = pin.way[0].lerp(pin.way[1], share) + pin.morphs.offset(&posture.weights);
+            let target = place.apply(pin.influences.matrix(&posture.joints).transform_point3(rest));
             solver.aim_particle(id, pin.particle, Some(target)).map(drop)
         })
     }

@@ -5,6 +5,7 @@ use glam::Mat4;
 use crate::desc::{ClothId, Collider, ColliderId, Scope, Space};
 use crate::error::Result;
 use crate::scene::Scene;
+use crate::scene::objects::Character;
 use crate::solver::Solver;
 use crate::transform::Transform;
 
@@ -13,10 +14,14 @@ const SAMPLES: u32 = 64;
 /// What the rounding of three scopes can take of a cloth's room for colliders.
 const ROUNDING: usize = 9;
 
+/// The solver's way of getting a collider somewhere.
+type Put = fn(&mut Solver, ColliderId, &Collider) -> Result<()>;
+
 /// A character's colliders, and the copies of them in the world that other cloths have.
 #[derive(Debug)]
 pub(super) struct Bystander {
-    pub colliders: Vec<Collider>,
+    colliders: Vec<Collider>,
+    own: Vec<ColliderId>,
     /// For each cloth, one of each collider.
     copies: Vec<ColliderId>,
 }
@@ -34,8 +39,18 @@ fn in_world(collider: &Collider, frame: Transform, joints: &[Mat4]) -> Collider 
 }
 
 impl Bystander {
-    pub fn new(colliders: Vec<Collider>) -> Self {
-        Self { colliders, copies: Vec::new() }
+    pub fn new(added: Vec<(ColliderId, Collider)>) -> Self {
+        let (own, colliders) = added.into_iter().unzip();
+        Self { colliders, own, copies: Vec::new() }
+    }
+
+    /// Gives the character's capsules the shapes of these morph weights. The copies get them as they are next placed.
+    pub fn morph(&mut self, solver: &mut Solver, character: &Character, weights: &[f32], put: Put) -> Result<()> {
+        if character.capsule_morphs.is_empty() {
+            return Ok(());
+        }
+        self.colliders = character.morphed_capsules(weights);
+        self.own.iter().zip(&self.colliders).try_for_each(|(&id, collider)| put(solver, id, collider))
     }
 
     fn add_to(&mut self, solver: &mut Solver, cloth: ClothId, frame: Transform, joints: &[Mat4]) -> Result<()> {
@@ -45,14 +60,7 @@ impl Bystander {
         Ok(())
     }
 
-    /// `put` is the solver's way of getting a collider there.
-    pub fn place(
-        &self,
-        solver: &mut Solver,
-        frame: Transform,
-        joints: &[Mat4],
-        put: fn(&mut Solver, ColliderId, &Collider) -> Result<()>,
-    ) -> Result<()> {
+    pub fn place(&self, solver: &mut Solver, frame: Transform, joints: &[Mat4], put: Put) -> Result<()> {
         let mut copies = self.copies.iter().zip(self.colliders.iter().cycle());
         copies.try_for_each(|(&id, collider)| put(solver, id, &in_world(collider, frame, joints)))
     }
@@ -71,7 +79,8 @@ impl Scene {
 
     /// Gives each cloth the colliders of the other characters: of those that come nearest, if it has no room for all.
     pub(super) fn add_bystanders(&mut self, solver: &mut Solver, ids: &[ClothId], all: &mut [Bystander]) -> Result<()> {
-        let poses: Vec<_> = self.characters.iter().map(|own| (own.track.at(0.0), own.joints(self.start))).collect();
+        let poses: Vec<_> =
+            self.characters.iter().map(|own| (own.track.at(0.0), own.posture(self.start).joints)).collect();
         let total: usize = all.iter().map(|own| own.colliders.len()).sum();
         let room = Solver::MAX_COLLIDERS.saturating_sub(self.settings.colliders.len() + ROUNDING);
         for (index, cloth) in self.cloths.iter().enumerate().filter(|(_, cloth)| !cloth.is_only_inferred) {

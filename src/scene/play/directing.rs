@@ -16,7 +16,7 @@ impl Scene {
         match carrier {
             Carrier::Character(own, joint) => {
                 let character = &self.characters[own];
-                let posed = joint.map(|joint| posed_joint(character.joints(time)[usize::from(joint)]));
+                let posed = joint.map(|joint| posed_joint(character.posture(time).joints[usize::from(joint)]));
                 character.track.at(time) * posed.unwrap_or_default()
             }
             Carrier::Collider(own) => {

@@ -40,11 +40,11 @@ impl Scene {
     /// The height of the lowest of some vertices of a cloth at a time, as its skin and its transform put them.
     fn lowest(&self, index: usize, vertices: impl Iterator<Item = u32>, time: f64) -> f32 {
         let (cloth, place) = (&self.cloths[index], self.transform(index, time));
-        let (mesh, joints) = (cloth.shape.mesh(), cloth.character.map(|own| self.characters[own].joints(time)));
+        let (mesh, posture) = (cloth.shape.mesh(), cloth.character.map(|own| self.characters[own].posture(time)));
         let placed = |vertex: u32| -> Vec3 {
-            let (at, skin) =
-                (mesh.positions[vertex as usize], joints.as_ref().zip(mesh.influences.get(vertex as usize)));
-            place.apply(skin.map_or(at, |(joints, own)| own.matrix(joints).transform_point3(at)))
+            let skinned = posture.as_ref().filter(|_| !mesh.influences.is_empty());
+            place
+                .apply(skinned.map_or(mesh.positions[vertex as usize], |own| mesh.skinned_vertex(vertex as usize, own)))
         };
         bounds(vertices.map(placed)).0.y
     }

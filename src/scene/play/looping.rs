@@ -55,7 +55,8 @@ impl<'a> Loop<'a> {
     pub fn warnings(&self) -> Vec<String> {
         let [first, last] = [self.first, self.last_frame()].map(|frame| self.time_of(frame));
         let characters = self.scene.characters.iter();
-        let unlike = characters.filter(|own| own.playing.difference(&own.joints(first), &own.joints(last)) > SAME_POSE);
+        let unlike =
+            characters.filter(|own| own.playing.difference(&own.posture(first), &own.posture(last)) > SAME_POSE);
         let warning = |(name, seconds): (&str, f64)| {
             format!(
                 "{name} ends the loop in another pose than it starts in, so cloth will not fit it there; give `--frames` \

@@ -41,10 +41,16 @@ impl Scene {
         }
     }
 
-    pub(super) fn add_cloths(&mut self, solver: &mut Solver, skeletons: &[SkeletonId]) -> Result<Vec<ClothId>> {
+    pub(super) fn add_cloths(
+        &mut self,
+        solver: &mut Solver,
+        skeletons: &[SkeletonId],
+        wraps: &[Option<SkeletonId>],
+    ) -> Result<Vec<ClothId>> {
         let (mut ids, mut open) = (Vec::new(), Vec::new());
         for (index, mut group) in self.memberships().into_iter().enumerate() {
-            let skin = self.cloths[index].character.map_or(Skin::None, |wearer| Skin::Skeleton(skeletons[wearer]));
+            let skeleton = self.cloths[index].character.map(|wearer| skeletons[wearer]).or(wraps[index]);
+            let skin = skeleton.map_or(Skin::None, Skin::Skeleton);
             ids.push(loop {
                 let desc = ClothDesc {
                     params: self.params(index, self.start),

@@ -1,5 +1,6 @@
 //! Runs a scene in a solver, and draws it.
 
+mod bodies;
 mod buried_pins;
 mod bystanders;
 mod directing;
@@ -12,6 +13,7 @@ mod overlay;
 mod pace;
 mod playback;
 mod preroll;
+mod recorder;
 mod sewing;
 mod stage;
 mod timeline;
@@ -20,4 +22,5 @@ pub use looping::Loop;
 pub use measure::{Faults, Strain};
 pub use overlay::Overlay;
 pub use playback::Playback;
+pub use recorder::{Recorder, Recording};
 pub use stage::Stage;

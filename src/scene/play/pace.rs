@@ -37,7 +37,8 @@ impl Scene {
                 let own = &self.characters[wearer];
                 *limbs[wearer].get_or_insert_with(|| own.playing.top_speed(&own.rig, from, to).unwrap_or(0.0))
             });
-            driven + turn / (to - from) as f32 * cloth.shape.anchors.drop
+            let cached = cloth.wrap.as_ref().map_or(0.0, |wrap| wrap.body.top_speed(from, to));
+            driven + cached + turn / (to - from) as f32 * cloth.shape.anchors.drop
         };
         (0..self.cloths.len()).filter(meets_cloth).map(of_cloth).fold(0.0, f32::max)
     }

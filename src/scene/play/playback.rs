@@ -1,14 +1,13 @@
 //! A scene running in a solver.
 
-use std::collections::HashMap;
-
 use glam::{Mat4, Vec3};
 
+use super::bodies::Bodies;
 use super::buried_pins::BuriedPin;
 use super::bystanders::Bystander;
 use super::pace::Pace;
 use super::timeline::capsule_between;
-use crate::desc::{ClothDesc, ClothId, Collider, ColliderId, MeshId, Scope, Shape, SkeletonId, Skin, Space};
+use crate::desc::{ClothDesc, ClothId, Collider, ColliderId, Scope, Shape, SkeletonId, Skin, Space};
 use crate::error::{Result, check_range, invalid};
 use crate::formats::FileError;
 use crate::gpu::Readback;
@@ -31,9 +30,7 @@ pub struct Playback {
     bones: Vec<Option<ClothId>>,
     /// With each one's place in the scene.
     colliders: Vec<(usize, ColliderId)>,
-    meshes: HashMap<usize, MeshId>,
-    /// Of the mesh colliders that play a clip, with each one's place among those.
-    animated: Vec<(usize, SkeletonId)>,
+    bodies: Bodies,
     /// For each character.
     bystanders: Vec<Bystander>,
     preview: Preview,
@@ -111,8 +108,7 @@ impl Playback {
             skeletons: Vec::new(),
             bones: Vec::new(),
             colliders: Vec::new(),
-            meshes: HashMap::new(),
-            animated: Vec::new(),
+            bodies: Bodies::default(),
             bystanders: Vec::new(),
             preview: Preview::default(),
             pace: Pace::default(),
@@ -126,24 +122,13 @@ impl Playback {
     fn populate(&mut self) -> Result<()> {
         self.scene.direct_air(&mut self.solver, 0.0)?;
         for character in &self.scene.characters {
-            let (skeleton, colliders) = character.add_to(&mut self.solver, &character.joints(self.scene.start))?;
+            let (skeleton, colliders) = character.add_to(&mut self.solver, &character.posture(self.scene.start))?;
             self.skeletons.push(skeleton);
             self.bystanders.push(Bystander::new(colliders));
         }
-        let mut stored = HashMap::new();
-        for (index, mesh_collider) in self.scene.mesh_colliders.iter().enumerate() {
-            let skeleton = mesh_collider.joints(0.0).map(|joints| self.solver.add_skeleton(&joints)).transpose()?;
-            let skin = skeleton.map_or(Skin::None, Skin::Skeleton);
-            self.animated.extend(skeleton.map(|skeleton| (index, skeleton)));
-            let mesh = match stored.get(&mesh_collider.identity()) {
-                Some(&mesh) => mesh,
-                None => self.solver.add_hollow_mesh(&mesh_collider.file.mesh, &skin, &mesh_collider.open_air)?,
-            };
-            stored.insert(mesh_collider.identity(), mesh);
-            self.meshes.insert(mesh_collider.collider, mesh);
-        }
+        self.bodies = Bodies::add(&self.scene, &mut self.solver)?;
         self.add_colliders(false)?;
-        self.cloths = self.scene.add_cloths(&mut self.solver, &self.skeletons)?;
+        self.cloths = self.scene.add_cloths(&mut self.solver, &self.skeletons, &self.bodies.wraps)?;
         self.scene.add_bystanders(&mut self.solver, &self.cloths, &mut self.bystanders)?;
         for ((character, &skeleton), object) in
             self.scene.characters.iter().zip(&self.skeletons).zip(self.cloths.len()..)
@@ -192,7 +177,7 @@ impl Playback {
     }
 
     pub(super) fn mesh_shape(&self, collider: usize) -> Shape {
-        Shape::Mesh(self.meshes[&collider])
+        Shape::Mesh(self.bodies.meshes[&collider])
     }
 
     fn collider(&self, index: usize, time: f64) -> Result<Collider> {
@@ -318,22 +303,24 @@ impl Playback {
     /// The part of that which only moves things.
     fn place(&mut self, time: f64) -> Result<()> {
         let (scene, before) = (&self.scene, self.solved);
-        for ((character, &skeleton), bystander) in scene.characters.iter().zip(&self.skeletons).zip(&self.bystanders) {
-            let (joints, track) = (character.joints(time), &character.track);
-            self.solver.set_joints(skeleton, &joints)?;
+        for ((character, &skeleton), bystander) in
+            scene.characters.iter().zip(&self.skeletons).zip(&mut self.bystanders)
+        {
+            let (posture, track) = (character.posture(time), &character.track);
+            self.solver.set_posture(skeleton, &posture)?;
             let is_cut = character.playing.top_speed(&character.rig, before, time).is_none();
             if is_cut {
                 self.solver.leap(skeleton.0)?;
             }
             if let Some(jump) = track.jump(before, time).or(is_cut.then(Transform::default)) {
-                let joints = character.joints(if is_cut { time } else { before });
+                let joints = character.posture(if is_cut { time } else { before }).joints;
                 bystander.place(&mut self.solver, jump * track.at(before), &joints, Solver::teleport_collider)?;
             }
-            bystander.place(&mut self.solver, track.at(time), &joints, Solver::set_collider)?;
+            let put = if is_cut { Solver::teleport_collider } else { Solver::set_collider };
+            bystander.morph(&mut self.solver, character, &posture.weights, put)?;
+            bystander.place(&mut self.solver, track.at(time), &posture.joints, Solver::set_collider)?;
         }
-        for &(index, skeleton) in &self.animated {
-            self.solver.set_joints(skeleton, &scene.mesh_colliders[index].joints(time).unwrap_or_default())?;
-        }
+        self.bodies.pose(scene, &mut self.solver, [before, time])?;
         for (index, id) in self.handles() {
             if let Some(jump) = scene.track(index).jump(before, time) {
                 self.solver.teleport(id, jump * scene.transform(index, before))?;
@@ -370,16 +357,16 @@ impl Playback {
         for &(index, id) in &self.colliders {
             self.solver.teleport_collider(id, &self.collider(index, 0.0)?)?;
         }
-        for (character, bystander) in self.scene.characters.iter().zip(&self.bystanders) {
-            bystander.place(
-                &mut self.solver,
-                character.track.at(0.0),
-                &character.joints(self.scene.start),
-                Solver::teleport_collider,
-            )?;
+        for (character, bystander) in self.scene.characters.iter().zip(&mut self.bystanders) {
+            let (posture, put) = (character.posture(self.scene.start), Solver::teleport_collider);
+            bystander.morph(&mut self.solver, character, &posture.weights, put)?;
+            bystander.place(&mut self.solver, character.track.at(0.0), &posture.joints, put)?;
         }
-        let animated = self.animated.iter().map(|own| own.1);
-        self.skeletons.iter().copied().chain(animated).try_for_each(|skeleton| self.solver.jump_skeleton(skeleton))?;
+        self.skeletons
+            .iter()
+            .copied()
+            .chain(self.bodies.skeletons())
+            .try_for_each(|skeleton| self.solver.jump_skeleton(skeleton))?;
         self.handles().into_iter().try_for_each(|(_, id)| self.solver.reset(id))
     }
 
@@ -419,14 +406,14 @@ impl Playback {
     pub fn world_colliders(&self) -> Vec<(Shape, Mat4)> {
         let scene = &self.scene;
         let poses: Vec<_> =
-            scene.characters.iter().map(|each| (each.track.at(self.time).matrix(), each.joints(self.time))).collect();
+            scene.characters.iter().map(|each| (each.track.at(self.time).matrix(), each.posture(self.time))).collect();
         let placed = |collider: &Collider, wearer: Option<usize>| {
             let joint = |joints: &[Mat4]| {
                 if let Space::Joint(joint) = collider.space { joints[usize::from(joint)] } else { Mat4::IDENTITY }
             };
             (
                 collider.shape,
-                wearer.map_or(Mat4::IDENTITY, |wearer| poses[wearer].0 * joint(&poses[wearer].1))
+                wearer.map_or(Mat4::IDENTITY, |wearer| poses[wearer].0 * joint(&poses[wearer].1.joints))
                     * collider.transform.matrix(),
             )
         };
@@ -441,7 +428,12 @@ impl Playback {
             });
         }
         for (wearer, character) in scene.characters.iter().enumerate() {
-            all.extend(character.capsules.iter().map(|capsule| placed(capsule, Some(wearer))));
+            all.extend(
+                character
+                    .morphed_capsules(&poses[wearer].1.weights)
+                    .iter()
+                    .map(|capsule| placed(capsule, Some(wearer))),
+            );
         }
         all
     }

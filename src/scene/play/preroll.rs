@@ -22,7 +22,7 @@ const JOLTING_DEPTH: f32 = 0.02;
 impl Scene {
     fn is_jolted(&self, wearer: usize) -> bool {
         let character = &self.characters[wearer];
-        let (first, fitted) = (character.joints(0.0), character.joints_as_fitted());
+        let (first, fitted) = (character.posture(0.0), character.posture_as_fitted());
         let is_solved = |&cloth: &usize| {
             let own = &self.cloths[cloth];
             let is_free = own.shape.anchors.pinned_particles.len() < own.shape.particle_count();
@@ -37,8 +37,8 @@ impl Scene {
             let posed = mesh.skinned(&first).into_iter().map(|position| Vertex { position, ..Vertex::default() });
             Strain::measure(mesh, 1.0, &Vec::from_iter(posed)).mean > JOLTING_STRAIN
         };
-        let deepest = |joints| {
-            let depths = self.depths_in_wearer(wearer, joints).into_iter().filter(|(cloth, _)| is_solved(cloth));
+        let deepest = |posture| {
+            let depths = self.depths_in_wearer(wearer, posture).into_iter().filter(|(cloth, _)| is_solved(cloth));
             depths.flat_map(|(_, depths)| depths).fold(0.0, f32::max)
         };
         (0..self.cloths.len()).filter(is_solved).any(is_strained) || deepest(&first) > deepest(&fitted) + JOLTING_DEPTH

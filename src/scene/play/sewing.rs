@@ -82,7 +82,7 @@ impl Scene {
             let Some(unsewn) = self.cloths[index].unsewn.clone() else { continue };
             let sewn = sew(&unsewn.cutting, &self.dummy(index), &self.settings.params[index], device, queue)
                 .map_err(|error| FileError::new(&self.path, error))?;
-            let cloth = unsewn.cook(node, index, &mut assets, &sewn)?;
+            let cloth = unsewn.cook(node, index, &self.mesh_colliders, &mut assets, &sewn)?;
             let outdated = self.cloths[index].mesh_warnings();
             self.warnings.retain(|warning| !outdated.contains(warning));
             self.warnings.extend(cloth.mesh_warnings());

@@ -129,7 +129,7 @@ impl Stage {
             }
         }
         let model_of = |shape: &Shape| self.colliders.iter().find(|(known, _)| known == shape).map(|(_, model)| model);
-        for own in scene.mesh_colliders.iter().filter(|own| !own.playing.is_still()) {
+        for own in scene.mesh_colliders.iter().filter(|own| own.deforms()) {
             let posed = own.posed(Mat4::IDENTITY, playback.time());
             model_of(&playback.mesh_shape(own.collider))
                 .map_or(Ok(()), |model| model.set_vertices(&self.queue, &posed))?;

@@ -1,10 +1,11 @@
 //! Finds skin that has come through the garment. Depth in the body cannot: once a limb is over halfway through, it
 //! pushes the cloth on to the wrong side.
 
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
-use super::body::skinned;
-use crate::mesh::{Influences, Mesh, Nearest, Surface};
+use super::body::SkinPoint;
+use super::tensors::Frame;
+use crate::mesh::{Mesh, Nearest, Surface};
 
 const MOST_POINTS: usize = 400;
 /// Metres. Skin that is farther out pulls no harder, or it would swamp every other loss.
@@ -12,8 +13,7 @@ const MOST_DEPTH: f32 = 0.03;
 
 /// The points of the body that the garment covers at rest.
 pub(super) struct Coverage {
-    /// Each with its normal.
-    points: Vec<(Vec3, Vec3, Influences)>,
+    points: Vec<SkinPoint>,
     /// Skin that is nearest to one of these particles has left by an opening.
     on_rim: Vec<bool>,
     /// 1 if the garment's faces look away from the body, or -1.
@@ -36,14 +36,13 @@ impl Coverage {
         let covered: Vec<_> = heights.into_iter().filter(|(_, height)| height * facing < 0.0).collect();
         let kept = covered.iter().step_by(1 + covered.len() / MOST_POINTS);
         let normals = body.shading_normals();
-        let points =
-            kept.map(|&(vertex, _)| (body.positions[vertex], normals[vertex], body.influences[vertex])).collect();
+        let points = kept.map(|&(vertex, _)| SkinPoint::new(body, &normals, vertex)).collect();
         Self { points, on_rim, facing }
     }
 
     /// Where such a point is in front of its nearest particle, gives that particle a plane that draws it over the point.
-    pub fn draw_over(&self, surface: &Surface, skeleton: &[Affine3A], particles: &[Vec3], planes: &mut [Vec4]) {
-        for (skin, skin_normal) in self.points.iter().map(|point| skinned(point, skeleton)) {
+    pub fn draw_over(&self, surface: &Surface, frame: &Frame, particles: &[Vec3], planes: &mut [Vec4]) {
+        for (skin, skin_normal) in self.points.iter().map(|point| point.posed(frame)) {
             let distances = particles.iter().map(|particle| particle.distance_squared(skin)).enumerate();
             let Some((nearest, _)) = distances.min_by(|a, b| a.1.total_cmp(&b.1)) else { return };
             let place = particles[nearest];

@@ -10,11 +10,11 @@ use super::losses::Material;
 use super::model::Model;
 use super::settings::Settings;
 use super::tensors::{Frame, Points, RATE, matrix};
-use crate::cook::{Body, Element, InputJoint, MAX_JOINTS, Tensors, weave};
+use crate::cook::{Body, Element, InputJoint, InputMorph, MAX_JOINTS, Tensors, weave};
 use crate::desc::Joint;
 use crate::dressing::skin_under;
 use crate::error::{Result, invalid};
-use crate::mesh::{Influences, Mesh, Nearest, Surface};
+use crate::mesh::{Influences, Mesh, Morphs, Nearest, Surface};
 use crate::scene::Scene;
 
 /// A joint that moves less of the garment than this is left out.
@@ -28,6 +28,9 @@ pub(super) struct Garment {
     pub masses: Vec<f32>,
     pub material: Material,
     pub joints: Vec<InputJoint>,
+    pub inputs: Vec<InputMorph>,
+    /// For each particle, or empty. They move the template, as they do the pose.
+    morphs: Vec<Morphs>,
     joint_count: usize,
     /// For each particle, one for each of `joints`.
     pub weights: Vec<Vec<f32>>,
@@ -127,7 +130,7 @@ impl Garment {
             weave(&geometry.mesh, &surface, geometry.has_proxy.then_some(&geometry.samples[..]), weaving, None);
         surface.positions = rest;
 
-        let environment = &scene.air(0.0).0;
+        let (environment, morphed) = (&scene.air(0.0).0, geometry.samples.iter().filter(|_| geometry.morph_count > 0));
         Ok(Self {
             masses: geometry
                 .areas
@@ -147,6 +150,8 @@ impl Garment {
             drag: 0.5 * environment.air_density * fabric.drag / fabric.density,
             damping: params.damping,
             joint_count: skeleton.len(),
+            inputs: settings.morphs.iter().map(|own| own.0).collect(),
+            morphs: morphed.map(|sample| Morphs::blend(&geometry.mesh.morphs, sample.parts())).collect(),
             surface,
             template,
             elements,
@@ -158,9 +163,12 @@ impl Garment {
     /// Adds displacements to the template, where that is free, and skins the result.
     pub fn skin(&self, displacements: Points, frames: &[&Frame]) -> Points {
         let free = matrix(self.masses.iter().map(|&mass| f32::from(mass > 0.0)).collect(), 1);
-        let rest = displacements
-            .map(|part| part * free.clone())
-            .plus(&Points::from_columns(std::slice::from_ref(&self.template)));
+        let morphed = |frame: &&Frame| {
+            self.template.iter().zip(&self.morphs).map(|(at, morphs)| at + morphs.offset(&frame.weights)).collect()
+        };
+        let templates =
+            if self.morphs.is_empty() { vec![self.template.clone()] } else { frames.iter().map(morphed).collect() };
+        let rest = displacements.map(|part| part * free.clone()).plus(&Points::from_columns(&templates));
         let weights = matrix(self.weights.concat(), self.joints.len());
         let blended = |row: usize, column: usize| {
             let entry = |joint: &InputJoint, frame: &Frame| {
@@ -179,9 +187,9 @@ impl Garment {
     }
 
     /// For each particle, the plane that it should be above.
-    pub fn planes(&self, skeleton: &[Affine3A], particles: &[Vec3]) -> Vec<Vec4> {
-        let mut planes = self.body.planes(skeleton, particles);
-        self.coverage.draw_over(&self.surface, skeleton, particles, &mut planes);
+    pub fn planes(&self, frame: &Frame, particles: &[Vec3]) -> Vec<Vec4> {
+        let mut planes = self.body.planes(frame, particles);
+        self.coverage.draw_over(&self.surface, frame, particles, &mut planes);
         planes
     }
 
@@ -216,6 +224,10 @@ impl Garment {
             ("joint_count", vec![1], vec![self.joint_count as f32]),
         ];
         tensors.extend(own.map(|(name, shape, values)| (name.into(), (shape, values))));
+        if !self.inputs.is_empty() {
+            let rows = self.inputs.iter().flat_map(|own| [own.target as f32, own.range[0], own.range[1]]);
+            tensors.insert("morphs".into(), (vec![self.inputs.len(), 3], rows.collect()));
+        }
         tensors
     }
 }

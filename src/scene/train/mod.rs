@@ -114,7 +114,7 @@ impl Trainer {
         let (mut coasting, mut planes) = (Vec::new(), Vec::new());
         for (column, now) in posed.columns().into_iter().enumerate() {
             let (frame, episode) = (first + column / shard.episodes.len(), column % shard.episodes.len());
-            planes.push(self.garment.planes(&shard.episodes[episode].frames[frame].skeleton, &now));
+            planes.push(self.garment.planes(&shard.episodes[episode].frames[frame], &now));
             let last = &mut shard.last[episode];
             coasting.push(if let [before, previous] = &last[..] {
                 self.garment.coast(before, previous)
@@ -185,6 +185,7 @@ impl Trainer {
                 garment.masses.iter().sum(),
             ])
             .chain(material.stretch)
+            .chain(self.scene.characters[settings.character].posture(0.0).weights)
             .collect()
     }
 
@@ -220,7 +221,7 @@ impl Trainer {
         let values = |name: &str| saved.get(name).map(|tensor| &tensor.1);
         let own = self.tensors();
         let is_same = values("training.settings") == Some(&self.settings_numbers())
-            && ["rest", "weights", "joints"].iter().all(|&name| saved.get(name) == own.get(name));
+            && ["rest", "weights", "joints", "morphs"].iter().all(|&name| saved.get(name) == own.get(name));
         let parts = ["training.", "adam.mean.", "adam.square."].map(|prefix| self.model.unnamed(prefix, &saved));
         let done = values("training.done")
             .and_then(|done| done.first())

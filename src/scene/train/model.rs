@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::settings::Settings;
 use super::tensors::{Frame, Points, matrix, values_of};
-use crate::cook::{DESCRIPTOR_SIZE, Tensors};
+use crate::cook::{DESCRIPTOR_SIZE, Tensors, pose_size};
 
 /// Of the layers that every joint shares.
 const JOINT_WIDTH: usize = 16;
@@ -32,7 +32,7 @@ impl Model {
         );
         // Each layer's name, outputs, inputs and gain. The dynamic ones have no bias, so that no motion gives no code.
         let layers = [
-            ("static.0", width, DESCRIPTOR_SIZE * joints, 2.0),
+            ("static.0", width, pose_size(joints, settings.morphs.len()), 2.0),
             ("static.1", width, width, 1.0),
             ("joint.0", JOINT_WIDTH, DESCRIPTOR_SIZE, 2.0),
             ("joint.1", JOINT_WIDTH, JOINT_WIDTH, 2.0),
@@ -87,9 +87,9 @@ impl Model {
 
     /// Takes frames tick by tick, with as many in each as `hidden` has columns. Also returns the last hidden state.
     pub fn coefficients(&self, frames: &[&Frame], mut hidden: Tensor<2>) -> (Tensor<2>, Tensor<2>) {
-        let (count, joints, [width, streams]) = (frames.len(), frames[0].pose.len() / DESCRIPTOR_SIZE, hidden.dims());
-        let poses = matrix(frames.iter().flat_map(|frame| &frame.pose).copied().collect(), DESCRIPTOR_SIZE * joints)
-            .transpose();
+        let (count, joints, [width, streams]) = (frames.len(), frames[0].motion.len() / DESCRIPTOR_SIZE, hidden.dims());
+        let poses =
+            matrix(frames.iter().flat_map(|frame| &frame.pose).copied().collect(), frames[0].pose.len()).transpose();
         let motions =
             matrix(frames.iter().flat_map(|frame| &frame.motion).copied().collect(), DESCRIPTOR_SIZE).transpose();
         let by_joint =

@@ -8,7 +8,7 @@ use super::garment::Garment;
 use super::settings::Settings;
 use super::tensors::{Frame, RATE};
 use crate::animation::travel;
-use crate::cook::History;
+use crate::cook::{History, InputMorph, describe_shape};
 use crate::scene::Scene;
 
 /// The ticks that are back-propagated at once, and that are played from one start.
@@ -57,12 +57,13 @@ impl Manner {
 }
 
 impl Episode {
-    pub fn from_poses(poses: impl Iterator<Item = Vec<Affine3A>>, garment: &Garment) -> Self {
+    pub fn from_poses(poses: impl Iterator<Item = (Vec<Affine3A>, Vec<f32>)>, garment: &Garment) -> Self {
         let (mut history, down) = (History::default(), garment.material.gravity.normalize_or(Vec3::NEG_Y));
-        let frame = |skeleton: Vec<Affine3A>| {
+        let frame = |(skeleton, weights): (Vec<Affine3A>, Vec<f32>)| {
             let inputs: Vec<Affine3A> = garment.joints.iter().map(|input| skeleton[input.joint]).collect();
-            let mut frame = Frame { skeleton, pose: Vec::new(), motion: Vec::new() };
+            let mut frame = Frame { skeleton, weights, pose: Vec::new(), motion: Vec::new() };
             History::describe_pose(&garment.joints, &inputs, down, &mut frame.pose);
+            describe_shape(&garment.inputs, &frame.weights, &mut frame.pose);
             history.tick(&garment.joints, &inputs, RATE, &mut frame.motion);
             frame
         };
@@ -77,6 +78,8 @@ impl Episode {
         let mut manners = [Manner::random(&mut random, settings.max_spin); 2];
         // In ticks: since the manner began to change, how long that takes, and when it changes again.
         let (mut since, mut easing, mut lasting) = (0.0, 1.0, 20.0 + 40.0 * random.f32());
+        // A network is least sure at the ends of what it has seen, so those come more often.
+        let shape: Vec<f32> = settings.morphs.iter().map(|_| (1.2 * random.f32() - 0.1).clamp(0.0, 1.0)).collect();
         let pose = || {
             if since > lasting {
                 manners = [manners[1], Manner::random(&mut random, settings.max_spin)];
@@ -89,10 +92,14 @@ impl Episode {
             let turn = Quat::from_rotation_y(heading);
             place += turn * stride * (advance * manner.size * manner.travel);
             let frame = Affine3A::from_rotation_translation(turn, place - turn * stride * (rounds * manner.size));
-            rig.partial_pose(Some(clip), rounds * duration, manner.size)
-                .into_iter()
-                .map(|joint| frame * Affine3A::from_mat4(joint))
-                .collect()
+            let mut weights = rig.morph_weights(Some(clip), rounds * duration);
+            weights.iter_mut().for_each(|weight| *weight *= manner.size);
+            character.morphing.apply(&mut weights, 0.0);
+            for ((InputMorph { range: [low, high], .. }, targets), share) in settings.morphs.iter().zip(&shape) {
+                targets.iter().for_each(|&target| weights[target] = low + (high - low) * share);
+            }
+            let joints = rig.partial_pose(Some(clip), rounds * duration, manner.size);
+            (joints.into_iter().map(|joint| frame * Affine3A::from_mat4(joint)).collect(), weights)
         };
         Self::from_poses(std::iter::repeat_with(pose).take(EPISODE), garment)
     }

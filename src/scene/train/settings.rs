@@ -1,10 +1,11 @@
 //! `[train]`.
 
-use crate::cook::MAX_WIDTH;
+use crate::animation::Rig;
+use crate::cook::{InputMorph, MAX_MORPHS, MAX_WIDTH};
 use crate::formats::{FileError, suggest};
 use crate::scene::Scene;
-use crate::scene::file::{Node, TRAIN_KEYS};
-use crate::scene::objects::{Assets, Character, choose_clip};
+use crate::scene::file::{Data, Node, Parsed, TRAIN_KEYS};
+use crate::scene::objects::{Assets, Character, choose_clip, morphs_named};
 
 const MAX_STEPS: u32 = 10_000_000;
 
@@ -13,6 +14,8 @@ pub(super) struct Settings {
     pub cloth: usize,
     pub character: usize,
     pub clips: Vec<usize>,
+    /// The inputs. Each has the targets of its name, which all get its weight.
+    pub morphs: Vec<(InputMorph, Vec<usize>)>,
     pub steps: u32,
     pub seed: u32,
     /// Episodes in a step.
@@ -26,6 +29,25 @@ pub(super) struct Settings {
     pub max_stretch: f32,
     /// Turns a second.
     pub max_spin: f32,
+}
+
+/// A table of names, each with its least and its most weight.
+fn read_morphs(node: &Node, rig: &Rig) -> Parsed<Vec<(InputMorph, Vec<usize>)>> {
+    let Data::Table(entries) = &node.data else {
+        return node.expected("a table of morph targets and their ranges, such as { Belly = [0, 1] }");
+    };
+    if entries.len() > MAX_MORPHS {
+        return node.expected(&format!("at most {MAX_MORPHS} morph targets"));
+    }
+    let input = |entry: &Node| {
+        let (targets, [low, high]) = (morphs_named(entry, rig)?, entry.array(|own| own.within(-10.0, 10.0))?);
+        if high - low < 0.01 {
+            return entry.expected("the least weight and then a greater one");
+        }
+        let range = [low, high].map(|own| own as f32 - rig.morphs[targets[0]].rest);
+        Ok((InputMorph { target: targets[0], range }, targets))
+    };
+    entries.iter().map(input).collect()
 }
 
 impl Settings {
@@ -69,6 +91,7 @@ impl Settings {
             );
         }
 
+        let morphs = node.read("morphs", |morphs| read_morphs(morphs, rig))?.unwrap_or_default();
         let number = |key, default: f64, low, high| {
             Ok::<_, FileError>(node.read(key, |own| own.within(low, high))?.unwrap_or(default))
         };
@@ -95,6 +118,7 @@ impl Settings {
             cloth,
             character,
             clips,
+            morphs,
             width,
         })
     }

@@ -9,6 +9,8 @@ pub(super) const RATE: f32 = 30.0;
 pub(super) struct Frame {
     /// In the world.
     pub skeleton: Vec<Affine3A>,
+    /// Of the morph targets.
+    pub weights: Vec<f32>,
     pub pose: Vec<f32>,
     pub motion: Vec<f32>,
 }

@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec2, Vec4, vec3};
 use super::losses::{COLLISION_STIFFNESS, Material};
 use super::*;
 use crate::cook::{WeaveOptions, weave};
-use crate::mesh::{Mesh, Surface};
+use crate::mesh::{Mesh, Posture, Surface};
 use crate::scene::gpu::Gpu;
 use crate::scene::play::Playback;
 
@@ -81,12 +81,13 @@ fn cloth_is_drawn_over_a_leg_that_is_through_it() {
     let mut scene = Scene::parse(text, Path::new("s.toml")).unwrap();
     let settings = Settings::read(&mut scene, None, None).unwrap();
     let garment = Garment::prepare(&scene, &settings).unwrap();
-    let skeleton = vec![Affine3A::IDENTITY; scene.characters[0].joints(0.0).len()];
+    let skeleton = vec![Affine3A::IDENTITY; scene.characters[0].rig.joints.len()];
+    let at_rest = Episode::from_poses(std::iter::once((skeleton, Vec::new())), &garment);
     // The sum of the moves that would put each particle on its plane.
     let push = |shift: Vec3| -> Vec3 {
         let particles: Vec<Vec3> = garment.template.iter().map(|at| at + shift).collect();
         let push = |(plane, at): (Vec4, &Vec3)| plane.truncate() * (-plane.dot(at.extend(1.0))).max(0.0);
-        garment.planes(&skeleton, &particles).into_iter().zip(&particles).map(push).sum()
+        garment.planes(&at_rest.frames[0], &particles).into_iter().zip(&particles).map(push).sum()
     };
     assert!(push(Vec3::ZERO).length() < 0.01, "{} at rest", push(Vec3::ZERO));
     // The legs are wholly through the front or the back, so nothing is inside them.
@@ -108,11 +109,8 @@ fn the_shaders_infer_what_burn_does() {
 
     let (wearer, dt) = (&trainer.scene.characters[0], f64::from(RATE).recip());
     let world = |time: f64| {
-        wearer
-            .joints(time)
-            .into_iter()
-            .map(|joint| Affine3A::from_mat4(wearer.track.at(time).matrix() * joint))
-            .collect()
+        let Posture { joints, weights } = wearer.posture(time);
+        (joints.into_iter().map(|joint| Affine3A::from_mat4(wearer.track.at(time).matrix() * joint)).collect(), weights)
     };
     let episodes = vec![Episode::from_poses((0..=100).map(|frame| world(f64::from(frame) * dt)), &trainer.garment)];
     let mut shard = Shard { episodes, hidden: Tensor::zeros([trainer.settings.width, 1], &device()), last: Vec::new() };

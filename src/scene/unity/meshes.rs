@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::formats::{FileError, Inputs, MeshFile, composed};
+use crate::formats::{FileError, Inputs, MeshFile, composed, is_same_name};
 use crate::mesh::Surface;
 use crate::scene::save::{real_folder, rebased};
 
@@ -12,8 +12,6 @@ pub(super) struct GivenMesh {
     /// As the scene should name it.
     pub path: String,
     pub file: MeshFile,
-    /// Unity makes one particle of all the vertices in one place.
-    pub surface: Surface,
     pub is_used: bool,
 }
 
@@ -27,29 +25,39 @@ impl GivenMesh {
             Some(name) => (real_folder(mesh)?, Path::new(name)),
             None => (Path::new(".").canonicalize().map_err(|error| FileError::new(mesh, error))?, mesh),
         };
-        let (path, surface) = (rebased(name, &from, folder), Surface::weld_across_objects(&file.mesh));
-        Ok(Self { cloth: cloth.map(composed), path, file, surface, is_used: false })
+        Ok(Self { cloth: cloth.map(composed), path: rebased(name, &from, folder), file, is_used: false })
     }
 
-    /// Which of a cloth's `count` coefficients each vertex takes, unless they are for another mesh.
-    pub fn order(&self, count: usize) -> Option<Vec<usize>> {
-        let own = self.file.vertex_count;
-        if count == own || count == 0 {
-            return Some((0..own).collect());
-        }
-        let welded = self.surface.particle_of[..own].iter().map(|&particle| particle as usize);
-        (count == self.surface.positions.len()).then(|| welded.collect())
+    /// The node that a cloth of this name and so many coefficients is made of, unless that is the whole file; and which
+    /// coefficient each of its vertices takes. `None` if they are for another mesh.
+    pub fn part_for(&self, cloth: &str, count: usize) -> Option<(Option<&str>, Vec<usize>)> {
+        let of_node = |name| Some((Some(name), order(&self.file.select(&[name]).ok()?, count)?));
+        let nodes = || self.file.meshes.iter().map(|own| own.name.as_str()).filter(|_| self.file.meshes.len() > 1);
+        let namesake = nodes().filter(|name| is_same_name(name, cloth)).find_map(of_node);
+        namesake.or_else(|| Some((None, order(&self.file, count)?))).or_else(|| nodes().find_map(of_node))
     }
 }
 
-/// The mesh that names the cloth. Else, unless it is a Plane, an unnamed one: for choice, the first that suits its
-/// `count` coefficients and that no other cloth has.
-pub(super) fn choose<'a>(
-    meshes: &'a mut [GivenMesh],
-    name: &str,
-    is_plane: bool,
-    count: usize,
-) -> Option<&'a mut GivenMesh> {
-    let suitable = meshes.iter_mut().filter(|mesh| mesh.cloth.as_ref().map_or(!is_plane, |cloth| cloth == name));
-    suitable.min_by_key(|mesh| (mesh.cloth.is_none(), mesh.order(count).is_none(), mesh.is_used))
+/// Unity makes one particle of all the vertices in one place.
+pub(super) fn particles_of(file: &MeshFile) -> Surface {
+    Surface::weld_across_objects(&file.mesh)
+}
+
+fn order(file: &MeshFile, count: usize) -> Option<Vec<usize>> {
+    if count == file.vertex_count || count == 0 {
+        return Some((0..file.vertex_count).collect());
+    }
+    let surface = particles_of(file);
+    let welded = surface.particle_of[..file.vertex_count].iter().map(|&particle| particle as usize);
+    (count == surface.positions.len()).then(|| welded.collect())
+}
+
+/// The place of the mesh that names the cloth. Else, unless it is a Plane, of an unnamed one: for choice, the first that
+/// suits its `count` coefficients and that no other cloth has.
+pub(super) fn choose(meshes: &[GivenMesh], name: &str, is_plane: bool, count: usize) -> Option<usize> {
+    let suitable =
+        meshes.iter().enumerate().filter(|(_, mesh)| mesh.cloth.as_ref().map_or(!is_plane, |cloth| cloth == name));
+    let best =
+        suitable.min_by_key(|(_, mesh)| (mesh.cloth.is_none(), mesh.part_for(name, count).is_none(), mesh.is_used));
+    best.map(|(place, _)| place)
 }

@@ -1,16 +1,19 @@
 //! Converts Unity Cloth components to a scene. `docs/unity.md` has the mapping.
 
+mod avatar;
+mod colliders;
 mod file;
 mod meshes;
 
 use std::path::Path;
 
-use glam::{EulerRot, Vec3};
+use glam::{EulerRot, Mat4, Vec3};
 use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Table, value};
 use yaml_rust2::Yaml;
 
+use self::avatar::Avatar;
 use self::file::{Fields, File, number, reference};
-use self::meshes::{GivenMesh, choose};
+use self::meshes::{GivenMesh, choose, particles_of};
 use super::Scene;
 use super::file::{ANY, Setting, document_of, knobs, to_toml};
 use super::objects::Assets;
@@ -25,6 +28,7 @@ const PLANE_SIDE: usize = 11;
 struct Importer<'a> {
     file: File<'a>,
     meshes: Vec<GivenMesh>,
+    avatars: Vec<Avatar>,
     cloths: ArrayOfTables,
     colliders: ArrayOfTables,
     warnings: Vec<String>,
@@ -34,8 +38,17 @@ fn set(table: &mut Table, key: &str, setting: Setting) {
     table.extend(to_toml(&setting).map(|value| (key, value)));
 }
 
+/// Sets `rotate` and `translate`, and returns the scale.
+fn place(table: &mut Table, matrix: Mat4) -> Vec3 {
+    let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+    let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
+    set(table, "rotate", Setting::Vector(Vec3::new(x, y, z).map(|angle| angle.to_degrees() + 0.0)));
+    set(table, "translate", Setting::Vector(translation));
+    scale
+}
+
 /// The scene, as if it were at `output`, and a warning for each thing that is not carried over. `mesh` is for every
-/// cloth that is not Unity's Plane.
+/// cloth that is not Unity's Plane. If it has the bones of a skinned cloth, it becomes that cloth's character.
 pub fn import_unity(path: &Path, mesh: Option<&Path>, output: &Path) -> Result<(Scene, Vec<String>), FileError> {
     import_unity_with(path, mesh.map(|mesh| (None, mesh)).as_slice(), output)
 }
@@ -68,19 +81,25 @@ pub fn import_unity_with(
         let nearest = suggest(name, names.iter().map(String::as_str));
         return Err(FileError::new(path, format!("has no cloth `{name}` to give a mesh to; {nearest}")));
     }
-    let mut importer =
-        Importer { file, meshes, cloths: ArrayOfTables::new(), colliders: ArrayOfTables::new(), warnings: Vec::new() };
+    let mut importer = Importer {
+        file,
+        meshes,
+        avatars: Vec::new(),
+        cloths: ArrayOfTables::new(),
+        colliders: ArrayOfTables::new(),
+        warnings: Vec::new(),
+    };
     let mut failures = Vec::new();
     for (component, name) in components.iter().zip(&names) {
-        match importer.add_cloth(component, name) {
-            Ok(()) => importer.add_colliders(component, name)?,
+        match importer.add_cloth(component, name, &names) {
+            Ok(wearer) => importer.add_colliders(component, name, wearer)?,
             Err(failure) => failures.push(failure),
         }
     }
     if importer.cloths.is_empty() {
         return Err(failures[0].clone());
     }
-    let Importer { file, cloths, colliders, mut warnings, meshes } = importer;
+    let Importer { file, cloths, colliders, mut warnings, meshes, avatars } = importer;
     let unused = meshes.iter().filter(|mesh| !mesh.is_used);
     warnings.extend(unused.map(|mesh| format!("no cloth takes {}; name one, as in --mesh NAME=FILE", mesh.path)));
     warnings.extend(failures.iter().map(|failure| format!("a cloth is left out: {failure}")));
@@ -95,7 +114,15 @@ pub fn import_unity_with(
         .extend(present.map(|(_, what)| format!("{what} are not carried over, so nothing that they move will move")));
     warnings
         .push("materials, cameras, lights, and the project's gravity and inter-collision are not carried over".into());
-    let tables = cloths.into_iter().map(|cloth| ("cloth", cloth));
+    let character = |avatar: &Avatar| {
+        let mut table = Table::from_iter([("name", &avatar.name), ("file", &meshes[avatar.mesh].path)]);
+        set(&mut table, "scale", Setting::Number(avatar.scale()));
+        place(&mut table, avatar.placement);
+        // Unity's cloth meets only the colliders that it lists.
+        table["colliders"] = value("none");
+        ("character", table)
+    };
+    let tables = avatars.iter().map(character).chain(cloths.into_iter().map(|cloth| ("cloth", cloth)));
     let text = document_of(tables.chain(colliders.into_iter().map(|collider| ("collider", collider)))).to_string();
     let scene = Scene::read(&text, Assets::new(&inputs, output), output)
         .map_err(|error| FileError::new(path, error.message))?;
@@ -143,16 +170,34 @@ fn items<'a>(fields: &'a Fields, key: &str) -> &'a [Yaml] {
 }
 
 impl Importer<'_> {
-    fn add_cloth(&mut self, fields: &Fields, name: &str) -> Result<(), FileError> {
+    /// The place among the avatars of the one that a renderer is skinned to. Its name is none of the `taken`.
+    fn wearer(&mut self, renderer: &Fields, taken: &[String]) -> Result<Option<usize>, FileError> {
+        let Some(mut avatar) = Avatar::find(&self.file, renderer, &self.meshes)? else { return Ok(None) };
+        Ok(Some(self.avatars.iter().position(|own| own.is_same(&avatar)).unwrap_or_else(|| {
+            while taken.iter().chain(self.avatars.iter().map(|own| &own.name)).any(|name| *name == avatar.name) {
+                avatar.name.push('_');
+            }
+            self.meshes[avatar.mesh].is_used = true;
+            self.avatars.push(avatar);
+            self.avatars.len() - 1
+        })))
+    }
+
+    /// Returns its wearer. `names` are those of all the cloths.
+    fn add_cloth(&mut self, fields: &Fields, name: &str, names: &[String]) -> Result<Option<usize>, FileError> {
         let mut cloth = Table::from_iter([("name", name)]);
         let renderer = self.file.sibling(fields, "SkinnedMeshRenderer")?;
         let order = self.add_mesh(fields, renderer.as_ref(), name, &mut cloth)?;
-        let (scale, rotation, translation) = self.file.world_matrix(fields)?.to_scale_rotation_translation();
-        let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
-        set(&mut cloth, "scale", Setting::Vector(scale));
-        set(&mut cloth, "rotate", Setting::Vector(Vec3::new(x, y, z).map(|angle| angle.to_degrees() + 0.0)));
-        set(&mut cloth, "translate", Setting::Vector(translation));
-        let size = scale.abs().element_product().cbrt();
+        let wearer = renderer.as_ref().map(|own| self.wearer(own, names)).transpose()?.flatten();
+        let (matrix, avatar) = (self.file.world_matrix(fields)?, wearer.map(|own| &self.avatars[own]));
+        // Distances are in the units of the cloth's own transform.
+        let size = matrix.determinant().abs().cbrt() / avatar.map_or(1.0, Avatar::scale);
+        if let Some(avatar) = avatar {
+            cloth["character"] = value(&avatar.name);
+        } else {
+            let scale = place(&mut cloth, matrix);
+            set(&mut cloth, "scale", Setting::Vector(scale));
+        }
         for (key, field) in [("max_distance", "maxDistance"), ("backstop", "collisionSphereDistance")] {
             let distance = |&entry: &usize| {
                 number(&items(fields, "m_Coefficients").get(entry)?[field]).filter(|distance| *distance < 1e30)
@@ -193,13 +238,13 @@ impl Importer<'_> {
                 "its virtual particle weights are not carried over; each triangle's centre is used",
             ),
             (
-                renderer.is_some_and(|renderer| !items(&renderer, "m_Bones").is_empty()),
-                "its bones are not carried over; add a [[character]] and name it",
+                wearer.is_none() && renderer.is_some_and(|renderer| !items(&renderer, "m_Bones").is_empty()),
+                "its bones are not carried over; pass the avatar's FBX or glTF with --mesh, and unpack its prefab in Unity",
             ),
         ];
         self.warnings.extend(dropped.iter().filter(|(applies, _)| *applies).map(|(_, what)| format!("{name}: {what}")));
         self.cloths.push(cloth);
-        Ok(())
+        Ok(wearer)
     }
 
     /// Returns which coefficient each vertex takes.
@@ -212,7 +257,7 @@ impl Importer<'_> {
     ) -> Result<Vec<usize>, FileError> {
         let is_plane = renderer.and_then(|renderer| reference(&renderer.yaml["m_Mesh"])) == Some(PLANE);
         let count = items(fields, "m_Coefficients").len();
-        let given = choose(&mut self.meshes, name, is_plane, count);
+        let given = choose(&self.meshes, name, is_plane, count);
         if is_plane && given.is_none() {
             cloth["grid"] = value(InlineTable::from_iter([
                 ("size", Array::from_iter([10, 10])),
@@ -223,72 +268,27 @@ impl Importer<'_> {
                 .map(|at| (PLANE_SIDE - 1 - at / PLANE_SIDE) * PLANE_SIDE + at % PLANE_SIDE)
                 .collect());
         }
-        let given = given.ok_or_else(|| {
+        let given = given.map(|own| &mut self.meshes[own]).ok_or_else(|| {
             fields.error(format!(
-                "this Cloth's mesh is not in the file; export it as OBJ or glTF and pass it with --mesh {name}=FILE"
+                "this Cloth's mesh is not in the file; export it as FBX, glTF or OBJ and pass it with --mesh {name}=FILE"
             ))
         })?;
-        let order = given.order(count).ok_or_else(|| {
+        let (node, order) = given.part_for(name, count).ok_or_else(|| {
             fields.error(format!(
                 "this Cloth has {count} particles, but {} has {}; pass the mesh that it was made for, with --mesh \
                  {name}=FILE",
                 given.path,
-                given.surface.positions.len()
+                particles_of(&given.file).positions.len()
             ))
         })?;
+        cloth["mesh"] = match node {
+            Some(node) => value(InlineTable::from_iter([("file", given.path.as_str()), ("node", node)])),
+            None => value(&given.path),
+        };
         given.is_used = true;
-        cloth["mesh"] = value(&given.path);
         if !given.file.mesh.objects.is_empty() {
             set(cloth, "weld", Setting::Flag(true));
         }
         Ok(order)
-    }
-
-    /// A sphere or capsule collider as two spheres in the world.
-    fn ends(&mut self, id: Option<i64>, cloth: &str) -> Result<Option<[(Vec3, f32); 2]>, FileError> {
-        let found = self.file.get(id)?;
-        if let Some(stripped) = found.as_ref().filter(|fields| fields.is_stripped) {
-            return Err(self.file.needs_prefab(stripped, stripped));
-        }
-        let Some(fields) = found.filter(|fields| !fields.yaml["m_Radius"].is_badvalue()) else {
-            self.warnings
-                .extend(id.map(|id| format!("{cloth}: collider {id} is in another file, and is not carried over")));
-            return Ok(None);
-        };
-        if !self.file.is_live(&fields)? {
-            let name = self.file.name(&fields)?.unwrap_or("an object".into());
-            self.warnings.push(format!("{cloth}: the collider of {name} is disabled or inactive, and is left out"));
-            return Ok(None);
-        }
-        let (matrix, centre) = (self.file.world_matrix(&fields)?, fields.vector("m_Center")?);
-        let (scale, height) = (matrix.to_scale_rotation_translation().0.abs(), fields.number("m_Height", 0.0)?);
-        let axis = Vec3::AXES[(fields.number("m_Direction", 1.0)? as usize).min(2)];
-        let radius = fields.number("m_Radius", 0.5)?
-            * if height > 0.0 { scale * (Vec3::ONE - axis) } else { scale }.max_element();
-        let half =
-            matrix.transform_vector3(axis).normalize_or_zero() * (height * scale.dot(axis) / 2.0 - radius).max(0.0);
-        Ok(Some([-half, half].map(|offset| (matrix.transform_point3(centre) + offset, radius))))
-    }
-
-    fn add_colliders(&mut self, fields: &Fields, cloth: &str) -> Result<(), FileError> {
-        let capsules = items(fields, "m_CapsuleColliders").iter().map(|capsule| [reference(capsule), None]);
-        let pairs =
-            items(fields, "m_SphereColliders").iter().map(|pair| ["first", "second"].map(|end| reference(&pair[end])));
-        for [first, second] in capsules.chain(pairs) {
-            let (first, second) = (self.ends(first, cloth)?, self.ends(second, cloth)?);
-            let (Some([a, _]), Some([_, b])) = (first.or(second), second.or(first)) else { continue };
-            let mut table = Table::from_iter([("shape", if a == b { "sphere" } else { "capsule" }), ("cloth", cloth)]);
-            let keys = match a == b {
-                true => vec![("center", Setting::Vector(a.0)), ("radius", Setting::Number(a.1))],
-                false => vec![
-                    ("a", Setting::Vector(a.0)),
-                    ("b", Setting::Vector(b.0)),
-                    ("radius", Setting::Numbers(vec![a.1, b.1])),
-                ],
-            };
-            keys.into_iter().for_each(|(key, setting)| set(&mut table, key, setting));
-            self.colliders.push(table);
-        }
-        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use super::motion::{Motion, advance_ticks};
 use super::state::Cloth;
-use crate::cook::{DESCRIPTOR_SIZE, History, Packed};
+use crate::cook::{DESCRIPTOR_SIZE, History, Packed, describe_shape, pose_size};
 use crate::desc::Environment;
 use crate::solver::Solver;
 use crate::solver::kernels::{COMMON, EACH, Features, Kernel, Workgroup, shaders};
@@ -22,8 +22,8 @@ static INFER: Kernel = Kernel {
 
 static DISPLACE: Kernel = Kernel {
     name: "Displace",
-    sources: &[COMMON, shaders!["cloth/pose", "cloth/displace"], EACH],
-    features: Features::empty(),
+    sources: &[COMMON, shaders!["cloth/morph", "cloth/pose", "cloth/displace"], EACH],
+    features: Features::MORPHED,
     workgroup: Workgroup::Items,
 };
 
@@ -44,7 +44,9 @@ pub(crate) fn dispatch_inference(out: &mut Dispatcher) {
 impl Packed {
     /// The most elements of `inputs` that a step needs.
     pub(crate) fn input_size(&self) -> usize {
-        (DESCRIPTOR_SIZE * self.joints.len()).div_ceil(4) * (2 + (Solver::MAX_STEP * self.rate) as usize)
+        let ticks = 1 + (Solver::MAX_STEP * self.rate) as usize;
+        pose_size(self.joints.len(), self.morphs.len()).div_ceil(4)
+            + (DESCRIPTOR_SIZE * self.joints.len()).div_ceil(4) * ticks
     }
 }
 
@@ -97,6 +99,7 @@ impl Cloth {
             environment.gravity.normalize_or(Vec3::NEG_Y),
             &mut descriptors,
         );
+        describe_shape(&network.morphs, skeleton.weights(), &mut descriptors);
         record.ticks = advance_ticks(&mut self.since_tick, lived, network.rate);
         for later in (0..record.ticks).rev() {
             descriptors.resize(descriptors.len().next_multiple_of(4), 0.0);

@@ -10,6 +10,7 @@ static PREPARE: Kernel = Kernel {
     sources: &[
         COMMON,
         shaders![
+            "cloth/morph",
             "cloth/pose",
             "collision/shapes",
             "collision/candidates",
@@ -35,6 +36,7 @@ static PREPARE: Kernel = Kernel {
         FORCES,
         ANIMATED,
         SKINNED,
+        MORPHED,
         PRESKINNED,
         NEURAL,
         LIMITED_NEURAL,

@@ -57,12 +57,13 @@ pub(crate) struct Setup {
 /// What a cloth's colliders and skeleton ask of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Surroundings {
-    /// `SHAPES`, `NON_CAPSULE`, `MESHES`, `FORCES`, `FRICTION`, and `TRIANGLES` if any is not a plane.
+    /// `SHAPES`, `NON_CAPSULE`, `MESHES`, `FORCES`, `FRICTION`, `MORPHED`, and `TRIANGLES` if any is not a plane.
     pub features: Features,
     /// Room for this many colliders.
     pub capacity: usize,
     /// Of those, the ones that are not shared by every cloth.
     pub unshared: usize,
+    /// With those that hold morph weights.
     pub joints: usize,
 }
 

@@ -67,7 +67,7 @@ impl Solver {
         let Scope::Skeleton(skeleton) = scope else {
             return Err(invalid("a collider on a joint", "needs its skeleton as its scope"));
         };
-        let count = self.skeletons.get(skeleton.0)?.joints.len();
+        let count = self.skeletons.get(skeleton.0)?.joint_count;
         if usize::from(joint) >= count {
             return Err(invalid(
                 "the collider",

@@ -10,7 +10,7 @@ use crate::gpu::{self, Belt, Pool, Span};
 use crate::mesh::Mesh;
 use crate::solver::Solver;
 use crate::solver::arena::Arena;
-use crate::solver::records::{FROM_FIRST_POSITIONS, FROM_JOINTS, FROM_POSITIONS, FROM_REST};
+use crate::solver::records::{FROM_FIRST_POSITIONS, FROM_HOST, FROM_JOINTS, FROM_POSITIONS, FROM_REST};
 use crate::solver::schedule::Launch;
 use crate::solver::skeleton::Skeleton;
 
@@ -27,6 +27,9 @@ pub(crate) struct StoredMesh {
     pub skin: Skin,
     /// Bytes of the caller's positions, which are copied to the end of the span.
     copied: u64,
+    /// If the host poses it: its vertices at the end of the next step, and then at the start.
+    driven: Vec<glam::Vec4>,
+    is_morphed: bool,
     /// Elements of the jobs buffer that it can take.
     job_size: u32,
     pub vertex_count: u32,
@@ -89,7 +92,13 @@ impl Meshes {
         let (mut jobs, mut joints): (Vec<[u32; 4]>, Vec<[u32; 4]>) = (Vec::new(), Vec::new());
         for mesh in self.stored.values_mut().filter(|_| steps) {
             let (fresh, was_moving) = (std::mem::take(&mut mesh.fresh), mesh.moving);
+            let mut weights_offset = 0;
             let (source, at, extra) = match &mesh.skin {
+                Skin::None if !mesh.driven.is_empty() => {
+                    let at = joints.len() as u32;
+                    joints.extend_from_slice(bytemuck::cast_slice(&mesh.driven));
+                    (FROM_HOST, at, 0)
+                }
                 Skin::None if fresh => (FROM_REST, 0, 0),
                 Skin::None => continue,
                 Skin::Skeleton(id) => {
@@ -101,6 +110,7 @@ impl Meshes {
                     [&skeleton.joints, skeleton.last()]
                         .into_iter()
                         .for_each(|pose| joints.extend_from_slice(bytemuck::cast_slice(pose)));
+                    weights_offset = if mesh.is_morphed { skeleton.weights_offset() } else { 0 };
                     (FROM_JOINTS, at, skeleton.joints.len() as u32)
                 }
                 Skin::Positions { buffer, offset, stride } => {
@@ -115,7 +125,10 @@ impl Meshes {
                     (if fresh { FROM_FIRST_POSITIONS } else { FROM_POSITIONS }, at, stride / 4)
                 }
             };
-            jobs.extend([[mesh.span.start, source, at, extra], [mesh.branch_count, mesh.trunk_levels, 0, 0]]);
+            jobs.extend([
+                [mesh.span.start, source, at, extra],
+                [mesh.branch_count, mesh.trunk_levels, weights_offset, 0],
+            ]);
             let Posing { meshes, vertices, branches } = self.posing;
             self.posing = Posing {
                 meshes: meshes + 1,
@@ -123,7 +136,8 @@ impl Meshes {
                 branches: branches.max(mesh.branch_count),
             };
         }
-        let skinned = jobs.iter_mut().step_by(JOB_SIZE as usize).filter(|job| job[1] == FROM_JOINTS);
+        let skinned =
+            jobs.iter_mut().step_by(JOB_SIZE as usize).filter(|job| [FROM_JOINTS, FROM_HOST].contains(&job[1]));
         skinned.for_each(|job| job[2] += JOB_SIZE * self.posing.meshes);
         jobs.append(&mut joints);
         if !jobs.is_empty() {
@@ -153,13 +167,33 @@ impl Solver {
     /// cloth may be. The innermost piece round each is a cavity, whichever way it faces, and the next one out is the
     /// other side of its wall.
     pub fn add_hollow_mesh(&mut self, mesh: &Mesh, skin: &Skin, open_air: &[glam::Vec3]) -> Result<MeshId> {
+        self.store_mesh(mesh, skin, open_air, false)
+    }
+
+    /// As [`add_hollow_mesh`](Self::add_hollow_mesh), for one that [`drive_mesh`](Self::drive_mesh) poses.
+    #[cfg(feature = "scene")]
+    pub(crate) fn add_driven_mesh(&mut self, mesh: &Mesh, open_air: &[glam::Vec3]) -> Result<MeshId> {
+        self.store_mesh(mesh, &Skin::None, open_air, true)
+    }
+
+    /// Says where the vertices are at the start of the next step and at its end. Call it before each.
+    #[cfg(feature = "scene")]
+    pub(crate) fn drive_mesh(&mut self, id: MeshId, [start, end]: [&[glam::Vec3]; 2]) -> Result<()> {
+        let driven = &mut self.meshes.stored.get_mut(id.key)?.driven;
+        driven.iter_mut().zip(end.iter().chain(start)).for_each(|(stored, at)| *stored = at.extend(0.0));
+        Ok(())
+    }
+
+    fn store_mesh(&mut self, mesh: &Mesh, skin: &Skin, open_air: &[glam::Vec3], is_driven: bool) -> Result<MeshId> {
         open_air.iter().try_for_each(|&point| check_vector("a point of open air", point))?;
-        let cooked = ColliderMesh::cook(mesh, !matches!(skin, Skin::Positions { .. }), open_air)?;
+        let cooked = ColliderMesh::cook(mesh, !is_driven && !matches!(skin, Skin::Positions { .. }), open_air)?;
         self.check_skin(skin, mesh.positions.len(), cooked.joint_count)?;
-        let joints =
-            skin.skeleton().map(|key| self.skeletons.get(key)).transpose()?.map_or(0, |skeleton| skeleton.joints.len());
+        let skeleton = skin.skeleton().map(|key| self.skeletons.get(key)).transpose()?;
+        let is_morphed = skeleton.map(|own| own.moves_morphs(cooked.morph_count)).transpose()? == Some(true);
+        let rest = mesh.positions.iter().filter(|_| is_driven).map(|at| at.extend(0.0));
+        let (joints, driven) = (skeleton.map_or(0, |own| own.joints.len()), Vec::from_iter(rest).repeat(2));
         let (meshes, copied, job_size) =
-            (&mut self.meshes, skin.copied_bytes(mesh.positions.len()), JOB_SIZE + 6 * joints as u32);
+            (&mut self.meshes, skin.copied_bytes(mesh.positions.len()), JOB_SIZE + (6 * joints + driven.len()) as u32);
         let fix = "use fewer or coarser collider meshes";
         let (count, jobs) = meshes
             .stored
@@ -167,7 +201,7 @@ impl Solver {
             .fold((1, job_size as usize), |sums, mesh| (sums.0 + 1, sums.1 + mesh.job_size as usize));
         check_limit("collider meshes", count, MAX_MESHES, fix)?;
         check_limit(
-            "bytes of joints for collider meshes",
+            "bytes of poses for collider meshes",
             16 * jobs,
             meshes.jobs.bytes(meshes.jobs.limit()) as usize,
             fix,
@@ -186,6 +220,8 @@ impl Solver {
             span,
             skin: skin.clone(),
             copied,
+            driven,
+            is_morphed,
             job_size,
             vertex_count: mesh.positions.len() as u32,
             branch_count: cooked.branch_count,

@@ -85,6 +85,8 @@ bitflags::bitflags! {
         const SOFT_PINS = 1 << 52;
         /// It is a rope, and so is round.
         const TUBES = 1 << 53;
+        /// Morph targets move its pose.
+        const MORPHED = 1 << 54;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }

@@ -98,6 +98,7 @@ shared_constants! {
     /// What a collider mesh is posed from.
     FROM_REST: u32 = 0;
     FROM_JOINTS: u32 = 1;
-    FROM_POSITIONS: u32 = 2;
-    FROM_FIRST_POSITIONS: u32 = 3;
+    FROM_HOST: u32 = 2;
+    FROM_POSITIONS: u32 = 3;
+    FROM_FIRST_POSITIONS: u32 = 4;
 }

@@ -62,6 +62,8 @@ record! {
     struct PartsRecord as "Parts" {
         mixes_at: u32,
         pin_sets_at: u32,
+        /// From the first joint of a pose to its morph weights.
+        weights_offset: u32,
     }
 }
 

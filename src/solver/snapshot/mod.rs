@@ -161,7 +161,14 @@ impl Solver {
                 let of_cloth = index.checked_sub(first_cloth).map(|place| place % SECTIONS_PER_CLOTH);
                 // When version 1 was written, the same scene gave its characters other colliders.
                 let is_scoped_colliders = of_cloth.map_or(index > 0 && index.is_multiple_of(2), |place| place == 1);
-                own.len() == saved.len() || of_cloth >= Some(2) || is_scoped_colliders && snapshot.carried.is_empty()
+                // It may be from before the scene's morph targets were played.
+                let skeleton = order.skeletons.get(index / 2).filter(|_| index % 2 == 1);
+                let joints = skeleton.and_then(|&key| self.skeletons.get(key).ok()).map(|own| own.joint_count);
+                let lacks_weights = joints.is_some_and(|count| count * size_of::<JointRows>() == saved.len());
+                own.len() == saved.len()
+                    || lacks_weights
+                    || of_cloth >= Some(2)
+                    || is_scoped_colliders && snapshot.carried.is_empty()
             });
         if !host_fits {
             return Err(mismatch(""));
@@ -229,7 +236,7 @@ impl Solver {
         restore_colliders(&mut self.shared_colliders, &shared[0]);
         for (&key, saved) in order.skeletons.iter().zip(shared[1..].chunks_exact(2)) {
             let skeleton = self.skeletons.get_mut(key)?;
-            skeleton.joints = bytemuck::pod_collect_to_vec::<u8, JointRows>(&saved[0]);
+            bytemuck::cast_slice_mut(&mut skeleton.joints)[..saved[0].len()].copy_from_slice(&saved[0]);
             skeleton.jump();
             skeleton.moved = false;
             restore_colliders(&mut skeleton.colliders, &saved[1]);

@@ -28,6 +28,12 @@ impl<T: Blend, const N: usize> Blend for [T; N] {
     }
 }
 
+impl Blend for Vec<f32> {
+    fn blend(&mut self, to: &Self, share: f32) {
+        self.iter_mut().zip(to).for_each(|(from, to)| from.blend(to, share));
+    }
+}
+
 impl Blend for Environment {
     fn blend(&mut self, to: &Self, share: f32) {
         blend_rows(self, to, share);

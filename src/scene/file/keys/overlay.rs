@@ -5,7 +5,7 @@ use crate::formats::find_name;
 use crate::scene::file::node::{Data, Node, Parsed};
 
 /// A key changes only the entries of these that it names. Any other value takes the old one's place.
-const TABLES: [&str; 3] = ["fabric", "unity", "area"];
+const TABLES: [&str; 4] = ["fabric", "unity", "area", "morphs"];
 
 pub(super) fn overlay(table: &mut Node, entry: &Node) -> Parsed<()> {
     let (key, old) = (&*entry.key, table.get(&entry.key));

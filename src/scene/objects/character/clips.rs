@@ -1,7 +1,7 @@
 //! A character's `animation` and `fitting_pose`.
 
-use crate::animation::{Cue, Pose, Rig, euler_rotation, retarget};
-use crate::formats::{extension, find_name};
+use crate::animation::{Cue, Pose, Rig, borrow_clip, euler_rotation, retarget};
+use crate::formats::{extension, find_name, is_motion_file};
 use crate::mesh::Mesh;
 use crate::scene::file::{Data, Node, Parsed};
 use crate::scene::objects::{Assets, joint_named};
@@ -10,25 +10,49 @@ use crate::scene::objects::{Assets, joint_named};
 const USUAL_BLEND: f64 = 0.25;
 const MOST_CLIPS: usize = 1000;
 
-/// A motion file is fitted to the rig, whose mesh this is, and added to its clips.
-pub(crate) fn choose_clip(node: &Node, rig: &mut Rig, mesh: &Mesh, assets: &mut Assets) -> Parsed<usize> {
-    let count = rig.clips.len();
+/// By its number or its name. Blender's FBX puts the rig's name and a bar before that.
+fn find_clip(node: &Node, rig: &Rig, owner: &str) -> Parsed<usize> {
     if matches!(node.data, Data::Number(_)) {
-        let index = node.count()? as usize;
-        return if index < count {
-            Ok(index)
-        } else {
-            Err(node.error(format!("the character has {count} clip(s), numbered from 0")))
-        };
+        let (index, count) = (node.count()? as usize, rig.clips.len());
+        let problem = || node.error(format!("{owner} has {count} clip(s), numbered from 0"));
+        return Some(index).filter(|&index| index < count).ok_or_else(problem);
     }
-    let name = node.text()?;
-    if extension(name.as_ref()) == "bvh" {
-        let motion = assets.motion(node)?;
-        rig.clips.push(retarget(&motion, rig, mesh).map_err(|problem| node.error(problem))?.into());
-        return Ok(count);
+    let (name, names) = (node.text()?, rig.clips.iter().map(|clip| clip.name.as_str()));
+    let bare = names.clone().filter_map(|name| name.rsplit('|').next());
+    let found = find_name(name, names).or_else(|advice| find_name(name, bare).or(Err(advice)));
+    found.map_err(|advice| node.error(format!("{owner} has no clip `{name}`; {advice}")))
+}
+
+/// Fits a clip of the motion file that `file` names to the rig, whose mesh this is, and adds it to its clips.
+fn add_clip(file: &Node, clip: Option<&Node>, rig: &mut Rig, mesh: &Mesh, assets: &mut Assets) -> Parsed<usize> {
+    let (motion, name) = (assets.motion(file)?, file.text()?);
+    let clip = match (clip, &motion.clips[..]) {
+        (Some(clip), _) => find_clip(clip, &motion, name)?,
+        (None, [_]) => 0,
+        (None, []) => return Err(file.error(format!("{name} has no clip; export it with its animation"))),
+        (None, all) => {
+            let example = format!("{{ file = {name:?}, clip = {:?} }}", all[0].name);
+            return Err(file.error(format!("{name} has {} clips, so say which, as in `{example}`", all.len())));
+        }
+    };
+    let is_capture = extension(name.as_ref()) == "bvh";
+    let fitted = if is_capture { retarget(&motion, rig, mesh) } else { borrow_clip(&motion, clip, rig, mesh) };
+    rig.clips.push(fitted.map_err(|problem| file.error(problem))?.into());
+    Ok(rig.clips.len() - 1)
+}
+
+/// A name, a number, a motion file, or a table with `clip`, `file` or both.
+pub(crate) fn choose_clip(node: &Node, rig: &mut Rig, mesh: &Mesh, assets: &mut Assets) -> Parsed<usize> {
+    if let Some(file) = node.get("file") {
+        return add_clip(file, node.get("clip"), rig, mesh, assets);
     }
-    find_name(name, rig.clips.iter().map(|clip| clip.name.as_str()))
-        .map_err(|advice| node.error(format!("the character has no clip `{name}`; {advice}")))
+    let clip = if matches!(node.data, Data::Table(_)) { node.require("clip")? } else { node };
+    let own = find_clip(clip, rig, "the character");
+    // Some exporters name a clip after its file.
+    if own.is_err() && clip.text().is_ok_and(|name| is_motion_file(name.as_ref())) {
+        return add_clip(clip, None, rig, mesh, assets);
+    }
+    own
 }
 
 /// A clip, a table that says how to play one, or a list of either.
@@ -38,16 +62,15 @@ pub(crate) fn read_cues(node: &Node, rig: &mut Rig, mesh: &Mesh, assets: &mut As
         return node.expected(&format!("from 1 to {MOST_CLIPS} clips"));
     }
     for part in parts {
-        let is_table = matches!(part.data, Data::Table(_));
-        if is_table {
-            part.allow(["clip", "seconds", "blend", "loop"])?;
+        if matches!(part.data, Data::Table(_)) {
+            part.allow(["clip", "file", "seconds", "blend", "loop"])?;
         }
         if let Some(blend) = part.get("blend").filter(|_| cues.is_empty()) {
             return Err(blend.error("the first clip has none to `blend` from; `preroll` leads into it"));
         }
         let time = |key| part.read(key, |seconds| seconds.within(0.0, 1e6));
         let cue = Cue {
-            clip: choose_clip(if is_table { part.require("clip")? } else { part }, rig, mesh, assets)?,
+            clip: choose_clip(part, rig, mesh, assets)?,
             seconds: time("seconds")?,
             blend: time("blend")?.unwrap_or(if cues.is_empty() { 0.0 } else { USUAL_BLEND }),
             loops: part.read("loop", Node::flag)?.unwrap_or(true),

@@ -2,34 +2,37 @@
 
 mod clips;
 mod covered;
+mod morphs;
+mod wear;
 
 #[cfg(feature = "train")]
 pub(crate) use clips::choose_clip;
 pub(crate) use clips::read_cues;
+#[cfg(feature = "train")]
+pub(crate) use morphs::morphs_named;
 
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
+use glam::{Mat3, Vec3};
 
 use self::clips::read_fitting_pose;
 use self::covered::mark_covered;
-use super::assets::{Assets, Source};
+use self::morphs::Morphing;
+use super::assets::Assets;
 use super::bones::{read_bones, swinging_joints};
 use crate::animation::{Ease, Playing, Pose, Rig, Track};
 use crate::cook::{ClothShape, Network};
-use crate::desc::{Collider, DEFAULT_FRICTION, Scope, Shape, SkeletonId, Skin, Space};
-use crate::dressing::clear_pins;
+use crate::desc::{Collider, ColliderId, DEFAULT_FRICTION, Scope, Shape, SkeletonId, Skin, Space};
+use crate::dressing::{CapsuleMorphs, clear_pins};
 use crate::error::{Result, invalid};
-use crate::formats::{MeshFile, find_name, is_same_name};
-use crate::mesh::{Influences, Mesh, Nearest, Vertex, bounds};
+use crate::formats::{MeshFile, find_name};
+use crate::mesh::{Influences, Mesh, Posture, Vertex};
 use crate::scene::file::{Node, Parsed, placement, read_track};
 use crate::solver::Solver;
 use crate::transform::Transform;
 
 /// Capsules make room for a garment's pins in this many poses of the clip.
 const POSES_CLEARED: u32 = 16;
-/// Of a garment's height.
-const TOP_SHARE: f32 = 0.1;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Character {
@@ -42,6 +45,8 @@ pub(crate) struct Character {
     /// The file's, with any retargeted clip.
     pub rig: Rig,
     pub capsules: Vec<Collider>,
+    pub capsule_morphs: CapsuleMorphs,
+    pub morphing: Morphing,
     /// The whole mesh with the joints that move by themselves, if any do.
     pub bones: Option<ClothShape>,
     /// For each joint, whether it swings; empty if none does.
@@ -68,6 +73,7 @@ impl Character {
             "name",
             "animation",
             "speed",
+            "morphs",
             "colliders",
             "friction",
             "hide",
@@ -86,7 +92,7 @@ impl Character {
         let is_bare = cached.mesh.faces.is_empty() && !cached.mesh.influences.is_empty();
         let file = if is_bare { Arc::new(cached.with_sticks()) } else { cached.clone() };
         if file.mesh.influences.is_empty() {
-            return node.require("file")?.expected("a glTF or GLB: an OBJ has no skeleton");
+            return node.require("file")?.expected("a glTF, GLB, VRM or FBX: this file has no skeleton");
         }
         let mut rig = file.rig.clone();
         let cues = node.read("animation", |clips| read_cues(clips, &mut rig, &file.mesh, assets))?.unwrap_or_default();
@@ -106,11 +112,18 @@ impl Character {
             .flat_map(|own| &mut own.chains)
             .filter(|_| is_bare)
             .for_each(|own| _ = own.tip.get_or_insert(0.0));
-        let cook = |bones| ClothShape::cook_bones(&file.mesh, bones).map_err(|error| node.blame(error));
         let playing = Playing::new(&rig, &cues, speed, &file.mesh);
+        // Training may vary any target.
+        let morphing = Morphing::read(node, &rig, &playing, !assets.reads_networks)?;
+        let cook = |bones| {
+            let mut mesh = file.mesh.clone();
+            morphing.prune(&mut mesh, |_| true);
+            ClothShape::cook_bones(&mesh, bones).map_err(|error| node.blame(error))
+        };
         Ok(Self {
             name: node.read("name", Node::text)?.map_or(format!("character{index}"), String::from),
-            track: read_track(node, Transform { scale, ..placement(node)? }, &[])?.with_travel(playing.travel()),
+            track: read_track(node, Transform { scale, ..placement(node)? }, &["morphs"])?
+                .with_travel(playing.travel()),
             playing,
             fitting_pose,
             fitting_joints: fitting_joints.unwrap_or_default(),
@@ -118,9 +131,11 @@ impl Character {
             covered: vec![false; file.mesh.faces.len()],
             body: file.clone(),
             capsules: Vec::new(),
+            capsule_morphs: CapsuleMorphs::default(),
             body_friction: None,
             bones: bones.as_ref().map(cook).transpose()?,
             swings: bones.as_ref().map(swinging_joints).unwrap_or_default(),
+            morphing,
             file,
             cached,
             rig,
@@ -129,9 +144,10 @@ impl Character {
     }
 
     fn visible(&self) -> MeshFile {
-        self.file.keep(
-            &self.file.faces_in(&self.hidden).unwrap_or_default().into_iter().map(|hidden| !hidden).collect::<Vec<_>>(),
-        )
+        let hidden = self.file.faces_in(&self.hidden).unwrap_or_default();
+        let mut visible = self.file.keep(&Vec::from_iter(hidden.into_iter().map(|hidden| !hidden)));
+        self.morphing.prune(&mut visible.mesh, |_| true);
+        visible
     }
 
     /// All of the file's vertices, with the faces that are neither covered nor in these nodes.
@@ -159,36 +175,6 @@ impl Character {
                 .any(|(joint, weight)| weight > 0.2 && self.swings.get(usize::from(joint)) == Some(&true))
         };
         body.keep(&mesh.faces.iter().map(|face| !face.corners().iter().any(swings)).collect::<Vec<_>>()).mesh
-    }
-
-    /// Weights a garment to this character's joints: by its own weights where their joints have our names, and else
-    /// from the body.
-    pub fn dress(&mut self, source: &mut Source) -> Result<()> {
-        if Arc::ptr_eq(&source.whole, &self.file) {
-            self.hidden.extend_from_slice(&source.groups);
-            return Ok(());
-        }
-        let ours = self.rig.joint_names();
-        let matches: Vec<_> = source
-            .part
-            .rig
-            .joint_names()
-            .iter()
-            .map(|name| ours.iter().position(|own| is_same_name(own, name)))
-            .collect();
-        let renumber = |influences: &Influences| {
-            let weighted =
-                influences.iter().map(|(joint, weight)| Some(((*matches.get(usize::from(joint))?)? as u16, weight)));
-            weighted.collect::<Option<Vec<_>>>().map(Influences::new)
-        };
-        let mesh = &mut source.part.mesh;
-        mesh.influences = mesh.influences.iter().map(renumber).collect::<Option<_>>().unwrap_or_default();
-        if !mesh.influences.is_empty() {
-            return Ok(());
-        }
-        let visible = self.visible();
-        let [whole, firm] = [visible.mesh.clone(), self.firm_part(&visible)].map(|own| self.as_fitted(own));
-        mesh.transfer_weights(if hangs_from_swinging_part(mesh, &whole, &firm) { &whole } else { &firm })
     }
 
     /// Refuses a network that was trained on a skeleton whose joints were elsewhere.
@@ -221,8 +207,9 @@ impl Character {
             _ => {}
         }
         self.capsules.iter_mut().for_each(|capsule| capsule.friction = friction);
+        self.capsule_morphs = CapsuleMorphs::new(&firm, &self.capsules);
         let interval = self.playing.length() / f64::from(POSES_CLEARED);
-        let poses: Vec<_> = (0..POSES_CLEARED).map(|pose| self.joints(interval * f64::from(pose))).collect();
+        let poses: Vec<_> = (0..POSES_CLEARED).map(|pose| self.posture(interval * f64::from(pose)).joints).collect();
         let worn: Vec<&ClothShape> = worn.collect();
         clear_pins(&mut self.capsules, &poses, worn.iter().copied());
         if node.read("hide_covered", Node::flag)? == Some(true) {
@@ -245,7 +232,11 @@ impl Character {
     /// One of its meshes in the fitting pose, on the joints that skin what is placed on it there.
     pub fn as_fitted(&self, mut mesh: Mesh) -> Mesh {
         if !self.fitting_joints.is_empty() {
-            (mesh.positions, mesh.normals) = (mesh.skinned(&self.fitting_pose.joints(&self.rig)), Vec::new());
+            let posture = self.posture_as_fitted();
+            (mesh.positions, mesh.normals) = (mesh.skinned(&posture), Vec::new());
+            for (morphs, influences) in mesh.morphs.iter_mut().zip(&mesh.influences) {
+                morphs.transform(Mat3::from_mat4(influences.matrix(&posture.joints)));
+            }
             let twin = |(joint, weight): (u16, f32)| (self.fitting_joints[usize::from(joint)], weight);
             mesh.influences.iter_mut().for_each(|own| *own = Influences::new(own.iter().map(twin)));
         }
@@ -261,55 +252,50 @@ impl Character {
         mesh.influences.iter().flat_map(Influences::iter).any(swings)
     }
 
-    /// The matrices that skin it in its fitting pose.
-    pub fn joints_as_fitted(&self) -> Vec<Mat4> {
-        self.fitting_pose.joints(&self.rig)
+    pub fn posture_as_fitted(&self) -> Posture {
+        self.fitting_pose.posture(&self.rig)
+    }
+
+    pub fn morphed_capsules(&self, weights: &[f32]) -> Vec<Collider> {
+        let mut capsules = self.capsules.clone();
+        self.capsule_morphs.apply(&mut capsules, weights);
+        capsules
     }
 
     /// Adds the skeleton in a pose, with its colliders. Also returns those.
-    pub fn add_to(&self, solver: &mut Solver, joints: &[Mat4]) -> Result<(SkeletonId, Vec<Collider>)> {
-        let skeleton = solver.add_skeleton(joints)?;
-        let mut colliders = self.capsules.clone();
+    pub fn add_to(&self, solver: &mut Solver, posture: &Posture) -> Result<(SkeletonId, Vec<(ColliderId, Collider)>)> {
+        let skeleton = solver.add_morphed_skeleton(&posture.joints, &posture.weights)?;
+        let mut colliders = self.morphed_capsules(&posture.weights);
         if let Some(friction) = self.body_friction {
             let body = Shape::Mesh(solver.add_mesh(&self.firm_body(), &Skin::Skeleton(skeleton))?);
             colliders.push(Collider { space: Space::Cloth, friction, ..Collider::new(body) });
         }
-        colliders.iter().try_for_each(|collider| solver.add_collider(Scope::Skeleton(skeleton), collider).map(drop))?;
-        Ok((skeleton, colliders))
+        let add = |collider: Collider| Ok((solver.add_collider(Scope::Skeleton(skeleton), &collider)?, collider));
+        Ok((skeleton, colliders.into_iter().map(add).collect::<Result<_>>()?))
     }
 
     /// Without the clip's travel, which is in the track.
-    pub fn joints(&self, time: f64) -> Vec<Mat4> {
-        let pose = self.playing.pose(&self.rig, time);
-        let Some([from, to]) = self.lead_in.filter(|[_, to]| time < *to) else { return pose.joints(&self.rig) };
-        let share = Ease::Smooth.apply(((time - from) / (to - from)).max(0.0));
-        self.fitting_pose.clone().towards(&pose, share as f32).joints(&self.rig)
+    pub fn pose(&self, time: f64) -> Pose {
+        let mut pose = self.playing.pose(&self.rig, time);
+        self.morphing.apply(&mut pose.weights, time);
+        if let Some([from, to]) = self.lead_in.filter(|[_, to]| time < *to) {
+            let share = Ease::Smooth.apply(((time - from) / (to - from)).max(0.0));
+            pose = self.fitting_pose.clone().towards(&pose, share as f32);
+        }
+        if !self.morphing.is_live() {
+            pose.weights.clear();
+        }
+        pose
+    }
+
+    pub fn posture(&self, time: f64) -> Posture {
+        self.pose(time).posture(&self.rig)
     }
 
     /// One of this character's meshes in the world, skinned on the host. `normals` are the mesh's at rest.
     pub fn skinned(&self, mesh: &Mesh, normals: &[Vec3], time: f64) -> Vec<Vertex> {
-        let (joints, frame) = (self.joints(time), self.track.at(time).matrix());
-        let vertex = |index: usize| {
-            Vertex::placed(
-                frame * mesh.influences[index].matrix(&joints),
-                mesh.positions[index],
-                normals.get(index).copied().unwrap_or(Vec3::Y),
-            )
-        };
-        (0..mesh.positions.len()).map(vertex).collect()
+        mesh.posed(normals, &self.posture(time), self.track.at(time).matrix())
     }
-}
-
-/// Whether most of a garment's top is nearer to a part that swings than to the firm body. Hair that only lies on a shirt
-/// must not move it.
-fn hangs_from_swinging_part(garment: &Mesh, whole: &Mesh, firm: &Mesh) -> bool {
-    if firm.faces.is_empty() || firm.faces.len() == whole.faces.len() {
-        return firm.faces.is_empty();
-    }
-    let (low, high) = bounds(garment.positions.iter().copied());
-    let top: Vec<&Vec3> = garment.positions.iter().filter(|at| at.y >= high.y - TOP_SHARE * (high.y - low.y)).collect();
-    let [to_whole, to_firm] = [whole, firm].map(|own| Nearest::new(&own.positions, own.triangles()));
-    2 * top.iter().filter(|&&&at| to_whole.distance(at) < 0.99 * to_firm.distance(at)).count() > top.len()
 }
 
 /// The place among `characters` of the one that a key names.

@@ -1,5 +1,6 @@
 //! Gathers an object's meshes from its files.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::Mat4;
@@ -10,7 +11,7 @@ use crate::desc::Proxy;
 use crate::formats::{Group, MeshFile};
 use crate::mesh::{Mesh, Surface};
 use crate::scene::file::{Data, Node, Parsed};
-use crate::scene::objects::assets::{self, Assets, Source};
+use crate::scene::objects::assets::{self, Assets, BUILTIN, Source};
 use crate::scene::objects::character::Character;
 
 /// The meshes under `key` as one, placed by `matrix` and weighted to the character's joints.
@@ -26,7 +27,11 @@ pub(super) fn gather(
     let mut named_source = |mesh: &Node| {
         let mut source = assets.source(mesh)?;
         // Its file's name then stands for it, as a parent node's does.
-        let (name, faces) = (mesh.get("file").unwrap_or(mesh).text()?.into(), 0..source.part.mesh.faces.len());
+        let (name, faces) = (mesh.get("file").unwrap_or(mesh).text()?.to_string(), 0..source.part.mesh.faces.len());
+        if source.part.meshes.is_empty() {
+            let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy();
+            source.part.meshes.push(Group { name: stem.trim_start_matches(BUILTIN).into(), faces: faces.clone() });
+        }
         source.part.parents.push(Group { name, faces });
         Ok(source)
     };
@@ -45,7 +50,7 @@ pub(super) fn gather(
         source.part.mesh.transform(matrix);
         match &mut character {
             Some(character) => character.dress(&mut source).map_err(|error| node.blame(error))?,
-            None => source.part.mesh.influences.clear(),
+            None => (source.part.mesh.influences, source.part.mesh.morphs) = Default::default(),
         }
         match &mut merged {
             Some(merged) => merged.merge(&source.part),

@@ -5,6 +5,7 @@ mod regions;
 mod rope;
 mod solid;
 mod trims;
+mod wrap;
 
 use std::sync::Arc;
 
@@ -12,7 +13,9 @@ use glam::{Mat4, Vec3};
 
 use self::meshes::{gather, joins_objects, read_proxy, touching_warning};
 use self::regions::{Elements, Selector};
+use super::SceneMeshCollider;
 use super::assets::Assets;
+use super::cached_body::Wrap;
 use super::character::{Character, character_named};
 use super::maps::{self, Placed};
 use crate::animation::Track;
@@ -35,6 +38,8 @@ pub struct SceneCloth {
     /// That mesh, cooked.
     pub shape: ClothShape,
     pub(crate) character: Option<usize>,
+    /// Its hold on the cached body that its pins follow.
+    pub(crate) wrap: Option<Wrap>,
     /// Whether it meets every other that has no `collides_with` either.
     pub(crate) meets_all: bool,
     pub(crate) is_only_inferred: bool,
@@ -62,8 +67,15 @@ pub(crate) struct Unsewn {
 
 impl Unsewn {
     /// The cloth, with its garment's vertices at `sewn`.
-    pub fn cook(&self, node: &Node, index: usize, assets: &mut Assets, sewn: &[Vec3]) -> Parsed<SceneCloth> {
-        SceneCloth::read(node, index, &mut self.characters.clone(), assets, Some(sewn))
+    pub fn cook(
+        &self,
+        node: &Node,
+        index: usize,
+        bodies: &[SceneMeshCollider],
+        assets: &mut Assets,
+        sewn: &[Vec3],
+    ) -> Parsed<SceneCloth> {
+        SceneCloth::read(node, index, &mut self.characters.clone(), bodies, assets, Some(sewn))
     }
 }
 
@@ -85,6 +97,7 @@ impl SceneCloth {
         node: &Node,
         index: usize,
         characters: &mut [Character],
+        bodies: &[SceneMeshCollider],
         assets: &mut Assets,
         sewn: Option<&[Vec3]>,
     ) -> Parsed<Self> {
@@ -110,7 +123,7 @@ impl SceneCloth {
         cutting.iter_mut().for_each(|cutting| cutting.panels.transform(matrix));
         let mut gather =
             |key, garment| gather(node, key, matrix, character.map(|index| &mut characters[index]), assets, garment);
-        let (mut file, surface) = (gather("mesh", garment)?, node.read("surface", |_| gather("surface", None))?);
+        let (mut file, mut surface) = (gather("mesh", garment)?, node.read("surface", |_| gather("surface", None))?);
         if node.is_rope() {
             file = rope::lines_of(node, file)?;
         } else if file.mesh.faces.is_empty() && !file.segments.is_empty() {
@@ -130,6 +143,10 @@ impl SceneCloth {
             maps::check_groups(node, &file)?;
         }
         let mut options = marked_options(node, (!pending).then_some(&file), offset, assets)?;
+        let track =
+            read_track(node, Transform::from_translation(offset), &[&parameter_keys(node), live_maps(node)].concat())?;
+        let (meshes, bodies) = ((&mut file, surface.as_mut()), if pending { &[] } else { bodies });
+        let wrap = wrap::read(node, meshes, (track.at(0.0), offset), &options.pins, bodies)?;
         let is_mottled = node.parts_of("regions").iter().any(|region| region.get("color").is_some());
         if is_mottled {
             regions::paint(&mut file, node, &options.regions)?;
@@ -172,14 +189,13 @@ impl SceneCloth {
         }
         assets.warnings.extend(mesh_warnings(&name, &shape));
         assets.warnings.extend(touching_warning(node, &name, &file.mesh, &shape));
-        let track =
-            read_track(node, Transform::from_translation(offset), &[&parameter_keys(node), live_maps(node)].concat())?;
         let mut cloth = Self {
             name,
             file: Arc::new(file),
             shape,
             unsewn,
             character,
+            wrap,
             meets_all: node.get("collides_with").is_none() && !is_only_inferred(node),
             is_only_inferred: is_only_inferred(node),
             is_part_of_wearer: character

@@ -159,7 +159,8 @@ pub(super) fn paint(file: &mut MeshFile, object: &Node, regions: &[Region]) -> P
         let Some(color) = table.read("color", super::color)? else { continue };
         file.paint_of.resize(file.mesh.faces.len(), None);
         region.elements.iter().for_each(|&face| file.paint_of[face as usize] = Some(file.paints.len() as u32));
-        file.paints.push(Paint { color, picture: None });
+        let name = table.read("name", Node::text)?.map_or(format!("region{}", file.paints.len()), String::from);
+        file.paints.push(Paint { name, color, picture: None });
     }
     Ok(())
 }

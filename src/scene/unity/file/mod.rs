@@ -31,7 +31,7 @@ pub(super) struct Fields<'a> {
     pub yaml: Yaml,
     pub is_stripped: bool,
     path: &'a Path,
-    line: usize,
+    pub line: usize,
 }
 
 pub(super) struct File<'a> {
@@ -210,7 +210,7 @@ impl<'a> File<'a> {
     }
 
     /// A component's transform, and then each one above it.
-    fn transforms(&self, component: &Fields) -> Result<Vec<Fields<'a>>, FileError> {
+    pub fn transforms(&self, component: &Fields) -> Result<Vec<Fields<'a>>, FileError> {
         let of_prefab = self.get(reference(&component.yaml["m_GameObject"]))?.filter(|owner| owner.is_stripped);
         let (mut all, mut next) = (Vec::new(), self.sibling(component, "Transform")?.or(of_prefab));
         for _ in 0..MAX_DEPTH {

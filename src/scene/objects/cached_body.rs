@@ -1,0 +1,141 @@
+//! A mesh collider's `cache`, and the pins that follow it.
+//!
+//! Such pins are skinned. Each point of the body under them is a joint, whose matrix is how the surface round it has moved
+//! since the first pose.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{Mat3, Mat4, Vec3};
+
+use super::assets::Assets;
+use crate::error::check_limit;
+use crate::formats::{MeshFile, PointCache};
+use crate::mesh::{Influences, Mesh, Nearest, Surface};
+use crate::scene::file::{Node, Parsed};
+
+#[derive(Debug)]
+pub(crate) struct CachedBody {
+    cache: PointCache,
+    /// For each vertex of the mesh, its place in a pose.
+    originals: Vec<u32>,
+    scale: Vec3,
+    fps: f64,
+}
+
+impl CachedBody {
+    /// Also puts the mesh, which is not yet scaled, in the first pose.
+    pub fn read(
+        node: &Node,
+        file: &mut MeshFile,
+        scale: Vec3,
+        (fps, frames): (f64, u32),
+        assets: &mut Assets,
+    ) -> Parsed<Self> {
+        let (cache, name) = (assets.load(node, PointCache::load)?, node.text()?);
+        if cache.vertex_count != file.vertex_count {
+            return Err(node.error(format!(
+                "{name} has {} vertices, but the mesh has {}; export both from the same object, in its own vertex order",
+                cache.vertex_count, file.vertex_count
+            )));
+        }
+        let last = (cache.pose_count() - 1) as f64 * cache.frames_apart;
+        if last + 1.0 < f64::from(frames) {
+            assets.warnings.push(format!("{name} ends at frame {last} of {frames}, and then stands still"));
+        }
+        if let Some(own) = cache.seconds_apart.map(f64::recip).filter(|own| (own / fps - 1.0).abs() > 0.01) {
+            assets
+                .warnings
+                .push(format!("{name} was made at {own:.4} frames a second, but plays at the scene's `fps`, {fps}"));
+        }
+        let originals: Vec<u32> = (0..file.mesh.positions.len() as u32).map(|vertex| file.original(vertex)).collect();
+        let mesh = &mut file.mesh;
+        mesh.positions = originals.iter().map(|&own| cache.points[own as usize]).collect();
+        (mesh.normals, mesh.tangents) = Default::default();
+        Ok(Self { cache, originals, scale, fps })
+    }
+
+    /// The mesh's vertices at a time, in the collider's space.
+    pub fn positions(&self, time: f64) -> Vec<Vec3> {
+        let own: Vec<Vec3> = self.cache.at(time * self.fps).collect();
+        self.originals.iter().map(|&vertex| own[vertex as usize] * self.scale).collect()
+    }
+
+    /// Of its fastest vertex between two times, m/s.
+    pub fn top_speed(&self, from: f64, to: f64) -> f32 {
+        let moves = self.cache.at(from * self.fps).zip(self.cache.at(to * self.fps));
+        moves.map(|(from, to)| ((to - from) * self.scale).length()).fold(0.0, f32::max) / (to - from) as f32
+    }
+}
+
+/// A point of the body with the faces round it, as vertices of its mesh.
+#[derive(Clone, Debug)]
+struct Patch {
+    centre: usize,
+    wedges: Vec<[usize; 2]>,
+}
+
+impl Patch {
+    /// The sum of the products of its edges and normal in one pose with those in another.
+    fn moment(&self, [now, first]: [&[Vec3]; 2]) -> Mat3 {
+        let (mut sum, mut normals, mut size) = (Mat3::ZERO, [Vec3::ZERO; 2], 0.0);
+        let outer = |a: Vec3, b: Vec3| Mat3::from_cols(a * b.x, a * b.y, a * b.z);
+        for wedge in &self.wedges {
+            let [[a, b], [c, d]] = [now, first].map(|pose| wedge.map(|end| pose[end] - pose[self.centre]));
+            (sum, size) = (sum + outer(a, c) + outer(b, d), size + c.length_squared());
+            normals = [normals[0] + a.cross(b), normals[1] + c.cross(d)];
+        }
+        sum * size.recip() + outer(normals[0].normalize_or_zero(), normals[1].normalize_or_zero())
+    }
+
+    fn motion(&self, now: &[Vec3], first: &[Vec3]) -> Mat4 {
+        let linear = Some(self.moment([now, first]) * self.moment([first, first]).inverse()).filter(Mat3::is_finite);
+        let linear = linear.unwrap_or(Mat3::IDENTITY);
+        Mat4::from_mat3_translation(linear, now[self.centre] - linear * first[self.centre])
+    }
+}
+
+/// A cloth's hold on a cached body.
+#[derive(Clone, Debug)]
+pub(crate) struct Wrap {
+    /// Its place among the scene's colliders.
+    pub collider: usize,
+    pub body: Arc<CachedBody>,
+    /// The body's vertices in the first pose; and from the cloth's space to the body's then.
+    first: Vec<Vec3>,
+    to_body: Mat4,
+    patches: Vec<Patch>,
+}
+
+impl Wrap {
+    pub fn new(collider: usize, body: &Arc<CachedBody>, to_body: Mat4) -> Self {
+        Self { collider, body: body.clone(), first: body.positions(0.0), to_body, patches: Vec::new() }
+    }
+
+    /// Weights the chosen vertices of a cloth to the nearest points of the body, whose mesh is `skin`.
+    pub fn bind(&mut self, cloth: &mut Mesh, chosen: &[bool], skin: &Mesh) -> crate::error::Result<()> {
+        let surface = Surface::weld_across_objects(skin);
+        let (nearest, mut joints) = (Nearest::new(&surface.positions, surface.triangles()), HashMap::new());
+        let vertex_of = |particle: u32| surface.vertex_of[particle as usize] as usize;
+        let mut joint_for = |particle: u32| {
+            *joints.entry(particle).or_insert_with(|| {
+                let wedges = surface.rings.get(particle).iter().map(|wedge| wedge.map(vertex_of)).collect();
+                self.patches.push(Patch { centre: vertex_of(particle), wedges });
+                (self.patches.len() - 1) as u16
+            })
+        };
+        cloth.influences = vec![Influences::default(); cloth.positions.len()];
+        for vertex in (0..chosen.len()).filter(|&vertex| chosen[vertex] && !surface.faces.is_empty()) {
+            let sample = nearest.sample(self.to_body.transform_point3(cloth.positions[vertex]), Vec3::ZERO);
+            cloth.influences[vertex] =
+                Influences::new(sample.parts().map(|(own, share)| (joint_for(own as u32), share)));
+        }
+        check_limit("points of a cache under one cloth", self.patches.len(), 1 << 16, "use a coarser body or cloth")
+    }
+
+    /// `from_body` leads from the body's space to the cloth's at this time.
+    pub fn joints(&self, time: f64, from_body: Mat4) -> Vec<Mat4> {
+        let now = self.body.positions(time);
+        self.patches.iter().map(|patch| from_body * patch.motion(&now, &self.first) * self.to_body).collect()
+    }
+}

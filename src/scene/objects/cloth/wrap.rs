@@ -1,0 +1,55 @@
+//! Binds a cloth to the cached body that its `pins` follow.
+
+use glam::Vec3;
+
+use crate::formats::{MeshFile, is_same_name};
+use crate::scene::file::{Node, Parsed};
+use crate::scene::objects::SceneMeshCollider;
+use crate::scene::objects::cached_body::Wrap;
+use crate::scene::objects::maps::Placed;
+use crate::transform::Transform;
+
+fn followed<'a>(set: &Node, bodies: &'a [SceneMeshCollider]) -> Option<&'a SceneMeshCollider> {
+    let name = set.get("follow").filter(|_| set.get("character").is_none())?.text().ok()?;
+    bodies.iter().find(|body| body.cache.is_some() && is_same_name(&body.name, name))
+}
+
+/// `place` is the cloth's transform at the start, and `fixed` are its `pin`s.
+pub(super) fn read(
+    node: &Node,
+    (file, surface): (&mut MeshFile, Option<&mut MeshFile>),
+    (place, offset): (Transform, Vec3),
+    fixed: &[u32],
+    bodies: &[SceneMeshCollider],
+) -> Parsed<Option<Wrap>> {
+    let sets = node.parts_of("pins");
+    let mut following = sets.iter().filter_map(|set| Some((set, followed(set, bodies)?)));
+    let Some((first, body @ SceneMeshCollider { cache: Some(cache), .. })) = following.next() else { return Ok(None) };
+    if let Some((set, other)) = following.find(|(_, other)| other.collider != body.collider) {
+        return Err(set.error(format!("pins follow the caches of both {} and {}; keep one", body.name, other.name)));
+    }
+    if node.is_rope() || node.get("character").is_some() {
+        return Err(first.error("the pins of a rope or of a worn cloth cannot follow a cache; follow a joint instead"));
+    }
+    // The pose of the others matters only where particles take theirs from several vertices, or are held near it.
+    let needs_all = node.is_solid() || ["proxy", "max_distance", "backstop"].iter().any(|key| node.get(key).is_some());
+    let mut follows = vec![needs_all; file.mesh.positions.len()];
+    fixed.iter().for_each(|&vertex| follows[file.original(vertex) as usize] = false);
+    let mut mark = |set: &Node, value: bool| {
+        let pins = Placed::new(file, offset, None).pin_set(set)?;
+        pins.vertices.iter().for_each(|&vertex| follows[vertex as usize] = value);
+        Parsed::Ok(())
+    };
+    let stays = |set: &&Node| set.get("follow").or(set.get("character")).is_none();
+    if !node.is_solid() {
+        sets.iter().filter(stays).try_for_each(|set| mark(set, false))?;
+        sets.iter().filter(|set| followed(set, bodies).is_some()).try_for_each(|set| mark(set, true))?;
+    }
+    let chosen: Vec<bool> = (0..follows.len() as u32).map(|vertex| follows[file.original(vertex) as usize]).collect();
+    let mut wrap = Wrap::new(body.collider, cache, (body.first_place.inverse() * place).matrix());
+    let all = surface.as_ref().map(|own| vec![true; own.mesh.positions.len()]);
+    for (mesh, chosen) in [(file, chosen)].into_iter().chain(surface.zip(all)) {
+        wrap.bind(&mut mesh.mesh, &chosen, &body.file.mesh).map_err(|error| first.blame(error))?;
+    }
+    Ok(Some(wrap))
+}
