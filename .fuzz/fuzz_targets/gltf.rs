@@ -6,6 +6,7 @@ use drapery_fuzz::file;
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok(read) = MeshFile::open(&file("a.gltf", data)) {
         read.rig.pose(Some(0), 0.1);
+        read.rig.morph_weights(Some(0), 0.1);
         _ = drapery::ClothShape::cook_bones(&read.mesh, &read.bones);
     }
 });

@@ -70,6 +70,26 @@ impl Travel {
         travel
     }
 
+    /// Straight legs that stay within `tolerance` of places at rising times, the first of which is 0.
+    pub fn along(path: &[(f64, DVec3)], tolerance: f64) -> Self {
+        let velocity = |from: usize, to: usize| (path[to].1 - path[from].1) / (path[to].0 - path[from].0);
+        let (mut legs, mut from, mut ends) = (Vec::new(), 0, vec![path.len() - 1]);
+        // Douglas and Peucker's method.
+        while let Some(&to) = ends.last().filter(|&&to| to > from) {
+            let miss =
+                |own: usize| path[own].1.distance(path[from].1 + velocity(from, to) * (path[own].0 - path[from].0));
+            match (from + 1..to).max_by(|&a, &b| miss(a).total_cmp(&miss(b))).filter(|&own| miss(own) > tolerance) {
+                Some(corner) => ends.push(corner),
+                None => {
+                    legs.push((path[from].0, velocity(from, to)));
+                    from = to;
+                    ends.pop();
+                }
+            }
+        }
+        Self::new(legs.into_iter().chain([(path[from].0, DVec3::ZERO)]))
+    }
+
     /// Metres from the start.
     pub fn at(&self, time: f64) -> DVec3 {
         let begun = &self.0[..self.0.partition_point(|leg| leg.0 <= time)];

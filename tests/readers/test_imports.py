@@ -109,7 +109,7 @@ for name, is_text in (("a", False), ("text", True)):
     bpy.ops.wm.ply_export(filepath=name + ".ply", ascii_format=is_text, **up)
     bpy.ops.wm.stl_export(filepath=name + ".stl", ascii_format=is_text, **up)
 bpy.ops.export_scene.fbx(filepath="a.fbx")
-bpy.ops.export_scene.gltf(filepath="a.glb")
+bpy.ops.export_scene.gltf(filepath="a.glb", export_apply=True)
 {AS_TEXT}
 as_text("a.fbx", "text.fbx")
 """

@@ -64,9 +64,9 @@ fn a_damaged_gltf_is_refused_and_never_panics() {
     let (folder, text) = (Folder::new(), std::fs::read_to_string(fixture("two-primitives.gltf")).unwrap());
     refused(
         MeshFile::open(
-            &folder.write("a.gltf", text.replacen('{', r#"{"extensionsRequired":["KHR_draco_mesh_compression"],"#, 1)),
+            &folder.write("a.gltf", text.replacen('{', r#"{"extensionsRequired":["KHR_gaussian_splatting"],"#, 1)),
         ),
-        "KHR_draco_mesh_compression",
+        "KHR_gaussian_splatting",
     );
     refused(MeshFile::open(&folder.write("a.glb", b"glTF\x02\0\0\0\x01\0\0\0")), "as long as its header");
     let digits: Vec<usize> =

@@ -32,7 +32,7 @@ fn what_the_specification_allows_reads_as_its_plain_twin() {
         ("count-as-decimal.gltf", ""),
         ("unknown-chunk.glb", ""),
         ("panic-image-no-mime.gltf", ""),
-        ("no-buffer-view.gltf", "morph targets"),
+        ("no-buffer-view.gltf", ""),
         ("unlit-required.gltf", "KHR_materials_unlit is not read"),
         ("texture-no-source.gltf", "texture 0 is left out"),
         ("panic-image-no-source.gltf", "texture 0 is left out"),
@@ -53,13 +53,34 @@ fn what_the_specification_allows_reads_as_its_plain_twin() {
 }
 
 #[test]
+fn compressed_meshes_have_the_faces_of_their_plain_twin() {
+    let centres = |name: &str| {
+        let MeshFile { mesh, warnings, .. } = open(name);
+        assert!(warnings.is_empty(), "{warnings:?}");
+        Vec::from_iter(corners(&mesh, &mesh.positions).iter().map(|own| centre(own)))
+    };
+    for name in ["specs/draco.gltf", "specs/meshopt.gltf"] {
+        let (own, plain) = (centres(name), centres("specs/plain.gltf"));
+        assert_eq!(own.len(), plain.len());
+        under(name, largest(plain.iter().map(|at| smallest(own.iter().map(|own| own.distance(*at))))), 2e-4);
+    }
+    let huge =
+        |json: &mut Value| json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"]["count"] = json!(1 << 30);
+    refused(changed("specs/meshopt.gltf", huge), "limit of 1 GiB");
+    refused(changed("specs/draco.gltf", |json| json["bufferViews"][0]["byteLength"] = json!(20)), "Draco's mesh 0");
+}
+
+#[test]
 fn what_cannot_be_read_is_named() {
     refused(MeshFile::open(&fixture("inputs/version-1.gltf")), "is glTF 1.0");
     refused(MeshFile::open(&Folder::new().write("a.glb", b"glTF\x01\0\0\0\x14\0\0\0\0\0\0\0\0\0\0\0")), "is glTF 1.0");
     refused(changed("specs/plain.gltf", |json| json["buffers"][0]["uri"] = json!("pliss%E9.bin")), "not UTF-8");
     refused(changed("specs/plain.gltf", |json| json["accessors"][1]["count"] = json!(2.5)), "accessors[1].count");
-    let draco = json!(["KHR_draco_mesh_compression"]);
-    refused(changed("specs/plain.gltf", |json| json["extensionsRequired"] = draco), "needs the extension KHR_draco");
+    let instancing = json!(["EXT_mesh_gpu_instancing"]);
+    refused(
+        changed("specs/plain.gltf", |json| json["extensionsRequired"] = instancing),
+        "needs the extension EXT_mesh_gpu",
+    );
 }
 
 #[test]
@@ -74,7 +95,7 @@ fn no_value_in_any_place_makes_the_reader_panic() {
             .collect()
     }
     let (folder, mut refusals) = (Folder::new(), 0);
-    let names = ["animation-pointer", "morph-weight", "panic-image-no-mime", "two-scenes"]
+    let names = ["animation-pointer", "draco", "meshopt", "morph-weight", "panic-image-no-mime", "two-scenes"]
         .map(|own| format!("specs/{own}.gltf"));
     for json in names.iter().map(String::as_str).chain(["snapshot-1/tails.gltf"]).map(json_of) {
         for pointer in pointers(&json, String::new()) {

@@ -149,8 +149,8 @@ fn a_wrong_model_is_refused() {
         refused(formats::read_network(&folder.write("m", &bytes[..length])), "cut short");
     }
     let (mut newer, at) = (bytes.clone(), bytes.windows(11).position(|run| run == b"\"version\":\"").unwrap());
-    newer[at + 11] = b'2';
-    refused(formats::read_network(&folder.write("m", newer)), "has version 2, but this drapery reads 1");
+    newer[at + 11] = b'3';
+    refused(formats::read_network(&folder.write("m", newer)), "has version 3, but this drapery reads up to 2");
 }
 
 #[cfg(all(feature = "train", unix))]

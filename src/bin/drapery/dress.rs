@@ -25,13 +25,13 @@ pub struct DressArgs {
     /// Meshes or sewing patterns (.json), innermost first
     #[arg(required = true, value_name = "GARMENT")]
     garments: Vec<PathBuf>,
-    /// The character: a .gltf, .glb or .vrm file
+    /// The character: a .gltf, .glb, .vrm or .fbx file
     #[arg(long, value_name = "CHARACTER")]
     on: PathBuf,
     /// The scene to write; each fitted mesh goes beside it
     #[arg(short, long, value_name = "SCENE.toml")]
     output: PathBuf,
-    /// A clip's name or number, or a .bvh file
+    /// A clip's name or number, or a .bvh, .fbx or .glb file that has one
     #[arg(long, value_name = "CLIP")]
     animation: Option<String>,
     /// How it is held: shoulders, waist, cape, or as-placed for one that is already on the character [default: guessed]

@@ -43,7 +43,9 @@ fn refusal(error: ufbx::Error) -> String {
 }
 
 pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> {
-    parse(&inputs.mostly_text(path)?, inputs, folder_of(path)).map_err(|problem| FileError::new(path, problem))
+    let bytes = inputs.bytes(path)?;
+    let bytes = if bytes.starts_with(b"Kaydara FBX Binary") { bytes } else { inputs.text(path)?.into_bytes() };
+    parse(&bytes, inputs, folder_of(path)).map_err(|problem| FileError::new(path, problem))
 }
 
 fn parse(bytes: &[u8], inputs: &Inputs, folder: &Path) -> Result<MeshFile, String> {

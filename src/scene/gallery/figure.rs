@@ -4,9 +4,9 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{FloatExt, Mat4, Quat, Vec2, Vec3, vec3};
 
-use crate::animation::{Channel, Clip, Node, Property, Rig};
+use crate::animation::{Channel, Clip, Morph, Node, Property, Rig};
 use crate::formats::{Group, MeshFile, Paint};
-use crate::mesh::{Influences, Mesh};
+use crate::mesh::{Influences, Mesh, Morphs};
 
 const HIPS: usize = 0;
 const CHEST: usize = 1;
@@ -107,12 +107,27 @@ fn rig(bones: &[Bone]) -> Rig {
         clips: gaits
             .map(|(name, seconds, metres, effort)| gait(name, seconds, metres, effort, bones[HIPS].2.y).into())
             .into(),
+        morphs: vec![Morph { name: "Stout".into(), rest: 0.0 }],
         ..Rig::default()
     }
 }
 
 fn on_joint(mesh: Mesh, joint: usize) -> Mesh {
     Mesh { influences: vec![Influences::new([(joint as u16, 1.0)]); mesh.positions.len()], ..mesh }
+}
+
+/// A bone's capsule. The morph target widens the trunk and the thighs.
+fn limb((name, .., [a, b], radii): &Bone) -> Mesh {
+    let growth = match name.trim_start_matches("Left").trim_start_matches("Right") {
+        "Hips" => [0.04; 2],
+        "Chest" => [0.045, 0.015],
+        "Thigh" => [0.025, 0.005],
+        _ => [0.0; 2],
+    };
+    let (mesh, stout) =
+        (Mesh::capsule(*a, *b, *radii), Mesh::capsule(*a, *b, [0, 1].map(|end| radii[end] + growth[end])));
+    let morphs = stout.positions.iter().zip(&mesh.positions).map(|(stout, own)| Morphs::new([(0, stout - own)]));
+    Mesh { morphs: morphs.collect(), ..mesh }
 }
 
 /// Across and from front to back, at a share of the way down.
@@ -164,8 +179,8 @@ pub(crate) fn builtin(name: &str) -> Option<MeshFile> {
         "shirt" => top([101, 40], 0.96, 0.009, 0.0),
         "coat" => top([100, 60], 0.7, 0.018, 0.14),
         "cape" => on_joint(cape(), CHEST),
-        "figure" => bones.iter().enumerate().fold(Mesh::default(), |mut body, (joint, (.., [a, b], radii))| {
-            body.append(&on_joint(Mesh::capsule(*a, *b, *radii), joint));
+        "figure" => bones.iter().enumerate().fold(Mesh::default(), |mut body, (joint, bone)| {
+            body.append(&on_joint(limb(bone), joint));
             body
         }),
         "doll" => return builtin("figure").map(super::doll::dressed),

@@ -6,13 +6,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{Mat3, Mat4, Vec3};
+use glam::{DVec3, Mat3, Mat4, Vec3};
 
 use super::assets::Assets;
+use crate::animation::Travel;
 use crate::error::check_limit;
 use crate::formats::{MeshFile, PointCache};
-use crate::mesh::{Influences, Mesh, Nearest, Surface};
+use crate::mesh::{Influences, Mesh, Nearest, Surface, bounds};
 use crate::scene::file::{Node, Parsed};
+
+/// Of a body's size. It travels if it strays farther than this, and otherwise only sways; and its way is followed to
+/// within so much.
+const SWAY: f64 = 0.1;
+const TOLERANCE: f64 = 1e-3;
+const SMOOTHING_ROUNDS: usize = 3;
 
 #[derive(Debug)]
 pub(crate) struct CachedBody {
@@ -61,6 +68,20 @@ impl CachedBody {
         self.originals.iter().map(|&vertex| own[vertex as usize] * self.scale).collect()
     }
 
+    /// The way that its middle goes along the ground, once `place` has put it in the world.
+    pub fn travel(&self, place: Mat4) -> Travel {
+        let (low, high) = bounds(self.positions(0.0).into_iter().map(|at| place.transform_point3(at)));
+        let point = |(pose, points): (usize, &[Vec3])| {
+            let middle = points.iter().map(|at| at.as_dvec3()).sum::<DVec3>() / points.len() as f64;
+            let placed = place.transform_point3(middle.as_vec3() * self.scale).with_y(0.0);
+            (pose as f64 * self.cache.frames_apart / self.fps, placed.as_dvec3())
+        };
+        let path: Vec<_> = self.cache.points.chunks(self.cache.vertex_count).enumerate().map(point).collect();
+        let size = f64::from(low.distance(high));
+        let travels = path.iter().any(|own| own.1.distance(path[0].1) > SWAY * size);
+        if travels { Travel::along(&path, TOLERANCE * size) } else { Travel::default() }
+    }
+
     /// Of its fastest vertex between two times, m/s.
     pub fn top_speed(&self, from: f64, to: f64) -> f32 {
         let moves = self.cache.at(from * self.fps).zip(self.cache.at(to * self.fps));
@@ -95,6 +116,22 @@ impl Patch {
     }
 }
 
+/// Shares the weights of a cloth's vertices with their neighbours, so that two on different parts of a body, as at a
+/// joint of armour, are not torn apart.
+fn smooth(cloth: &mut Mesh) {
+    let surface = Surface::weld(cloth);
+    let mut weights: Vec<Influences> =
+        surface.vertex_of.iter().map(|&vertex| cloth.influences[vertex as usize]).collect();
+    for _ in 0..SMOOTHING_ROUNDS {
+        let mean = |(own, particle): (&Influences, u32)| {
+            let ring = surface.rings.get(particle).as_flattened().iter().filter(|_| own.iter().next().is_some());
+            Influences::new(ring.chain([&particle; 2]).flat_map(|&other| weights[other as usize].iter()))
+        };
+        weights = weights.iter().zip(0..).map(mean).collect();
+    }
+    cloth.influences = surface.particle_of.iter().map(|&particle| weights[particle as usize]).collect();
+}
+
 /// A cloth's hold on a cached body.
 #[derive(Clone, Debug)]
 pub(crate) struct Wrap {
@@ -103,7 +140,7 @@ pub(crate) struct Wrap {
     pub body: Arc<CachedBody>,
     /// The body's vertices in the first pose; and from the cloth's space to the body's then.
     first: Vec<Vec3>,
-    to_body: Mat4,
+    pub to_body: Mat4,
     patches: Vec<Patch>,
 }
 
@@ -130,6 +167,7 @@ impl Wrap {
             cloth.influences[vertex] =
                 Influences::new(sample.parts().map(|(own, share)| (joint_for(own as u32), share)));
         }
+        smooth(cloth);
         check_limit("points of a cache under one cloth", self.patches.len(), 1 << 16, "use a coarser body or cloth")
     }
 

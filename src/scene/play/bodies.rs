@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use glam::Mat4;
-
 use crate::desc::{MeshId, SkeletonId, Skin};
 use crate::error::Result;
+use crate::mesh::Posture;
 use crate::scene::Scene;
 use crate::solver::Solver;
 
@@ -19,10 +18,15 @@ pub(super) struct Bodies {
     pub wraps: Vec<Option<SkeletonId>>,
 }
 
-fn wrapped_joints(scene: &Scene, cloth: usize, time: f64) -> Option<Vec<Mat4>> {
-    let wrap = scene.cloths[cloth].wrap.as_ref()?;
-    let from_body = scene.transform(cloth, time).inverse() * scene.settings.colliders[wrap.collider].track.at(time);
-    Some(wrap.joints(time, from_body.matrix()))
+impl Scene {
+    /// Of a cloth that is worn, or follows a cache.
+    pub(super) fn posture_of(&self, cloth: usize, time: f64) -> Option<Posture> {
+        let Some(wrap) = &self.cloths[cloth].wrap else {
+            return self.cloths[cloth].character.map(|wearer| self.characters[wearer].posture(time));
+        };
+        let from_body = self.transform(cloth, time).inverse() * self.settings.colliders[wrap.collider].track.at(time);
+        Some(Posture { joints: wrap.joints(time, from_body.matrix()), weights: Vec::new() })
+    }
 }
 
 impl Bodies {
@@ -44,8 +48,10 @@ impl Bodies {
             stored.insert(body.identity(), mesh);
             bodies.meshes.insert(body.collider, mesh);
         }
-        let wrap =
-            |cloth| wrapped_joints(scene, cloth, scene.start).map(|joints| solver.add_skeleton(&joints)).transpose();
+        let wrap = |cloth: usize| {
+            let posture = scene.cloths[cloth].wrap.as_ref().and_then(|_| scene.posture_of(cloth, scene.start));
+            posture.map(|own| solver.add_skeleton(&own.joints)).transpose()
+        };
         Ok(Self { wraps: (0..scene.cloths.len()).map(wrap).collect::<Result<_>>()?, ..bodies })
     }
 
@@ -58,7 +64,7 @@ impl Bodies {
             solver.drive_mesh(self.meshes[&body.collider], [&cache.positions(before), &cache.positions(time)])?;
         }
         for (cloth, skeleton) in self.wraps.iter().enumerate().filter_map(|(cloth, own)| Some((cloth, (*own)?))) {
-            solver.set_joints(skeleton, &wrapped_joints(scene, cloth, time).unwrap_or_default())?;
+            solver.set_posture(skeleton, &scene.posture_of(cloth, time).unwrap_or_default())?;
             let tracks = scene.cloths[cloth].wrap.iter().map(|wrap| &scene.settings.colliders[wrap.collider].track);
             if tracks.chain([scene.track(cloth)]).any(|track| track.jump(before, time).is_some()) {
                 solver.leap(skeleton.0)?;

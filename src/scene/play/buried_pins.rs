@@ -7,7 +7,7 @@ use crate::animation::Ease;
 use crate::cook::Shells;
 use crate::desc::ClothId;
 use crate::error::Result;
-use crate::mesh::{Influences, Morphs, Surface};
+use crate::mesh::{Influences, Mesh, Morphs, Surface};
 use crate::scene::Scene;
 use crate::solver::Solver;
 
@@ -27,23 +27,38 @@ pub(super) struct BuriedPin {
 }
 
 impl Scene {
-    /// Whether a cloth is a garment that was placed on its wearer by hand, and hangs from pins on the skeleton.
+    /// Whether a cloth is a garment that was placed on a body by hand, and hangs from pins that follow it.
     pub(crate) fn brings_out_pins(&self, index: usize) -> bool {
         let (cloth, shape) = (&self.cloths[index], &self.cloths[index].shape);
         let hangs = (1..shape.particle_count()).contains(&shape.anchors.pinned_particles.len());
         let is_draped = hangs && shape.geometry.body.is_sheet() && shape.network.is_none() && !cloth.is_part_of_wearer;
         let wearer = cloth.character.filter(|_| is_draped).map(|own| &self.characters[own]);
         wearer.is_some_and(|own| own.collides() && !own.has_swinging_joints_in(shape.mesh()))
+            || is_draped && cloth.wrap.is_some()
+    }
+
+    /// Its wearer or the cache that it follows, in its own space as it was placed.
+    fn body_under(&self, index: usize) -> Option<Mesh> {
+        let Some(wrap) = &self.cloths[index].wrap else {
+            return self.cloths[index]
+                .character
+                .map(|own| &self.characters[own])
+                .map(|own| own.as_fitted(own.firm_body()));
+        };
+        let body = self.mesh_colliders.iter().find(|own| own.collider == wrap.collider && own.open_air.is_empty())?;
+        let mut mesh = body.file.mesh.clone();
+        mesh.transform(wrap.to_body.inverse());
+        Some(mesh)
     }
 
     /// Each leaves along the cloth's normal, to the nearer side.
     pub(super) fn buried_pins(&self, index: usize) -> Vec<BuriedPin> {
         let cloth = &self.cloths[index];
         let (shape, pins) = (&cloth.shape, &cloth.shape.anchors.pinned_particles);
-        let Some(wearer) = cloth.character.filter(|_| self.brings_out_pins(index)) else { return Vec::new() };
-        let wearer = &self.characters[wearer];
-        let (body, surface, scale) =
-            (wearer.as_fitted(wearer.firm_body()), &shape.geometry.surface, wearer.track.at(0.0).scale.abs());
+        let Some(body) = self.brings_out_pins(index).then(|| self.body_under(index)).flatten() else {
+            return Vec::new();
+        };
+        let (surface, scale) = (&shape.geometry.surface, self.track(index).at(0.0).scale.abs());
         let shells = Shells::of_body(&body, &Surface::weld_across_objects(&body), &body.positions);
         let buried = |&particle: &u32| {
             let placed = Some(surface.position(particle)).filter(|&at| shells.depth(at) * scale > STRIDE)?;
@@ -72,9 +87,9 @@ impl Scene {
         pins: &[BuriedPin],
         time: f64,
     ) -> Result<()> {
-        let Some(wearer) = self.cloths[index].character.filter(|_| !pins.is_empty()) else { return Ok(()) };
-        let (posture, place) = (self.characters[wearer].posture(time), self.transform(index, time));
-        let start = self.characters[wearer].lead_in.map_or(0.0, |[start, _]| start);
+        let Some(posture) = pins.first().and_then(|_| self.posture_of(index, time)) else { return Ok(()) };
+        let (place, wearer) = (self.transform(index, time), self.cloths[index].character);
+        let start = wearer.map_or(self.start, |own| self.characters[own].lead_in.map_or(0.0, |[start, _]| start));
         let share = Ease::Smooth.apply(((time - start) / SECONDS).clamp(0.0, 1.0)) as f32;
         pins.iter().try_for_each(|pin| {
             let rest = pin.way[0].lerp(pin.way[1], share) + pin.morphs.offset(&posture.weights);

@@ -40,7 +40,7 @@ impl Scene {
     /// The height of the lowest of some vertices of a cloth at a time, as its skin and its transform put them.
     fn lowest(&self, index: usize, vertices: impl Iterator<Item = u32>, time: f64) -> f32 {
         let (cloth, place) = (&self.cloths[index], self.transform(index, time));
-        let (mesh, posture) = (cloth.shape.mesh(), cloth.character.map(|own| self.characters[own].posture(time)));
+        let (mesh, posture) = (cloth.shape.mesh(), self.posture_of(index, time));
         let placed = |vertex: u32| -> Vec3 {
             let skinned = posture.as_ref().filter(|_| !mesh.influences.is_empty());
             place

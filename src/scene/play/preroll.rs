@@ -62,7 +62,10 @@ impl Scene {
 
     /// Changes an object's parameters for a time before 0. What needs no pre-roll, and was given none, waits.
     pub(super) fn calm_for_preroll(&self, object: usize, params: &mut ClothParams) {
-        let leads_in = self.wearer_of(object).is_some_and(|wearer| self.characters[wearer].lead_in.is_some());
+        let follows_cache =
+            self.cloths.get(object).is_some_and(|own| own.wrap.is_some()) && self.settings.preroll > 0.0;
+        let leads_in =
+            follows_cache || self.wearer_of(object).is_some_and(|wearer| self.characters[wearer].lead_in.is_some());
         if leads_in {
             params.damping = params.damping.max(SETTLING_DAMPING);
         }
@@ -73,6 +76,7 @@ impl Scene {
     pub(super) fn starting_pace(&self, object: usize, params: &ClothParams) -> Vec3 {
         const MOMENT: f64 = 1e-2;
         let track = self.wearer_of(object).map(|wearer| &self.characters[wearer].track);
+        let track = track.or_else(|| self.cloths[object].wrap.as_ref().map(|_| self.track(object)));
         track.filter(|track| track.jump(0.0, MOMENT).is_none()).map_or(Vec3::ZERO, |track| {
             let pace = (track.at(MOMENT).translation - track.at(0.0).translation) / MOMENT as f32;
             pace * params.world_acceleration_scale.linear

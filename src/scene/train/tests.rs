@@ -100,8 +100,8 @@ fn cloth_is_drawn_over_a_leg_that_is_through_it() {
 fn the_shaders_infer_what_burn_does() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.toml");
-    let text = "[[character]]\nname = 'a'\nfile = 'builtin:figure'\nanimation = 'Run'\nkeys = [{ time = 0.5 }, { time = 3, rotate = [0, 400, 0] }]
-        [[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = { top = 0 }\nneural = 'model'\nkeep_outside = false\n[train]\nbatch = 2\nlearning_rate = 0.01";
+    let text = "[[character]]\nname = 'a'\nfile = 'builtin:figure'\nanimation = 'Run'\nmorphs = { Stout = 0.7 }\nkeys = [{ time = 0.5 }, { time = 3, rotate = [0, 400, 0] }]
+        [[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = { top = 0 }\nneural = 'model'\nkeep_outside = false\n[train]\nmorphs = { Stout = [0, 1] }\nbatch = 2\nlearning_rate = 0.01";
     std::fs::write(&path, text).unwrap();
     let mut trainer = Trainer::new(&path, None, None).unwrap();
     (0..24).for_each(|_| _ = trainer.step().unwrap());

@@ -7,8 +7,8 @@ use super::items;
 use super::meshes::GivenMesh;
 use crate::formats::{FileError, composed};
 
-/// Of the skeleton's size. Unity's bones stand as the file's do if they are all this near to them.
-const SAME_POSE: f32 = 0.01;
+/// Unity's bones have the axes of the file's if most point the same way in their parents, to this cosine.
+const SAME_WAY: f32 = 0.95;
 
 pub(super) struct Avatar {
     pub name: String,
@@ -20,7 +20,7 @@ pub(super) struct Avatar {
     root: usize,
     /// Each joint's name, and its matrix in the mesh at rest.
     joints: Vec<(String, Mat4)>,
-    is_at_rest: bool,
+    has_same_axes: bool,
 }
 
 fn rigid(matrix: Mat4) -> Mat4 {
@@ -65,14 +65,19 @@ impl Avatar {
             } else {
                 0.0
             }));
-        let size = joints.iter().map(|own| own.1.w_axis.truncate().length()).fold(0.0, f32::max);
-        let mut is_at_rest = true;
+        let rest = |name: &String| joints.iter().find(|own| own.0 == *name).map(|own| rigid(own.1));
+        let mut agreements = Vec::new();
         for (name, bone) in &bones {
-            let origin = (placement.inverse() * file.world_matrix(bone)?).w_axis;
-            is_at_rest &= joints.iter().any(|own| own.0 == *name && own.1.w_axis.distance(origin) <= SAME_POSE * size);
+            let father = file.get(reference(&bone.yaml["m_Father"]))?;
+            let parent = father.and_then(|father| bones.iter().find(|other| other.1.line == father.line));
+            let ours =
+                parent.and_then(|parent| (rest(&parent.0)?.inverse() * rest(name)?).w_axis.truncate().try_normalize());
+            let theirs = bone.vector("m_LocalPosition")?.normalize_or_zero();
+            agreements.extend(ours.map(|ours| ours.dot(theirs) > SAME_WAY));
         }
+        let has_same_axes = 4 * agreements.iter().filter(|own| **own).count() >= 3 * agreements.len();
         let name = file.name(root)?.map_or("avatar".into(), |name| composed(&name));
-        Ok(Some(Self { name, mesh, placement, root: root.line, joints, is_at_rest }))
+        Ok(Some(Self { name, mesh, placement, root: root.line, joints, has_same_axes }))
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -92,11 +97,11 @@ impl Avatar {
         for transform in &line[..=depth] {
             let name = file.name(transform)?.map(|name| composed(&name));
             let Some((name, rest)) = self.joints.iter().find(|own| Some(&own.0) == name.as_ref()) else { continue };
-            // Unity keeps the axes of a model's bones, so those lead back from any pose.
+            // The same axes lead back from any pose. With others, the avatar must stand as it was modelled.
             let unpose = rigid(*rest) * rigid(unplace * file.world_matrix(transform)?).inverse();
             return Ok(Some((
                 Some(name),
-                if self.is_at_rest || !unpose.is_finite() { unplace } else { unpose * unplace },
+                if self.has_same_axes && unpose.is_finite() { unpose * unplace } else { unplace },
             )));
         }
         Ok(Some((None, unplace)))

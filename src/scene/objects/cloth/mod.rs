@@ -143,10 +143,10 @@ impl SceneCloth {
             maps::check_groups(node, &file)?;
         }
         let mut options = marked_options(node, (!pending).then_some(&file), offset, assets)?;
-        let track =
+        let mut track =
             read_track(node, Transform::from_translation(offset), &[&parameter_keys(node), live_maps(node)].concat())?;
         let (meshes, bodies) = ((&mut file, surface.as_mut()), if pending { &[] } else { bodies });
-        let wrap = wrap::read(node, meshes, (track.at(0.0), offset), &options.pins, bodies)?;
+        let wrap = wrap::read(node, meshes, &mut track, &mut options.pins, bodies)?;
         let is_mottled = node.parts_of("regions").iter().any(|region| region.get("color").is_some());
         if is_mottled {
             regions::paint(&mut file, node, &options.regions)?;

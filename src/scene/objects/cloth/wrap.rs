@@ -1,25 +1,28 @@
 //! Binds a cloth to the cached body that its `pins` follow.
 
-use glam::Vec3;
-
+use crate::animation::Track;
 use crate::formats::{MeshFile, is_same_name};
 use crate::scene::file::{Node, Parsed};
 use crate::scene::objects::SceneMeshCollider;
 use crate::scene::objects::cached_body::Wrap;
 use crate::scene::objects::maps::Placed;
-use crate::transform::Transform;
 
 fn followed<'a>(set: &Node, bodies: &'a [SceneMeshCollider]) -> Option<&'a SceneMeshCollider> {
     let name = set.get("follow").filter(|_| set.get("character").is_none())?.text().ok()?;
     bodies.iter().find(|body| body.cache.is_some() && is_same_name(&body.name, name))
 }
 
-/// `place` is the cloth's transform at the start, and `fixed` are its `pin`s.
+fn holds_for_good(set: &Node) -> bool {
+    ["from", "until", "strength", "keys"].iter().all(|key| set.get(key).is_none())
+}
+
+/// `fixed` are the cloth's `pin`s, and gain those that always follow the body. If nothing else holds it, it is as good as
+/// worn, and its track goes with the body.
 pub(super) fn read(
     node: &Node,
     (file, surface): (&mut MeshFile, Option<&mut MeshFile>),
-    (place, offset): (Transform, Vec3),
-    fixed: &[u32],
+    track: &mut Track,
+    fixed: &mut Vec<u32>,
     bodies: &[SceneMeshCollider],
 ) -> Parsed<Option<Wrap>> {
     let sets = node.parts_of("pins");
@@ -35,15 +38,20 @@ pub(super) fn read(
     let needs_all = node.is_solid() || ["proxy", "max_distance", "backstop"].iter().any(|key| node.get(key).is_some());
     let mut follows = vec![needs_all; file.mesh.positions.len()];
     fixed.iter().for_each(|&vertex| follows[file.original(vertex) as usize] = false);
+    let (place, is_tied) = (track.at(0.0), !fixed.is_empty());
     let mut mark = |set: &Node, value: bool| {
-        let pins = Placed::new(file, offset, None).pin_set(set)?;
+        let pins = Placed::new(file, track.placement.translation, None).pin_set(set)?;
         pins.vertices.iter().for_each(|&vertex| follows[vertex as usize] = value);
+        fixed.extend(pins.vertices.into_iter().filter(|_| value && holds_for_good(set)));
         Parsed::Ok(())
     };
     let stays = |set: &&Node| set.get("follow").or(set.get("character")).is_none();
     if !node.is_solid() {
         sets.iter().filter(stays).try_for_each(|set| mark(set, false))?;
         sets.iter().filter(|set| followed(set, bodies).is_some()).try_for_each(|set| mark(set, true))?;
+    }
+    if !is_tied && sets.iter().all(|set| followed(set, bodies).is_some()) && sets.iter().any(holds_for_good) {
+        *track = std::mem::take(track).with_travel(cache.travel(body.first_place.matrix()));
     }
     let chosen: Vec<bool> = (0..follows.len() as u32).map(|vertex| follows[file.original(vertex) as usize]).collect();
     let mut wrap = Wrap::new(body.collider, cache, (body.first_place.inverse() * place).matrix());
