@@ -158,7 +158,9 @@ def texels(path, low=(-1,) * 3, high=(1,) * 3):
     return low + np.subtract(high, low) * np.reshape(list(rows), (-1, width, 3)) / 65535
 
 
-@pytest.mark.parametrize("output,kind,tolerance", [("vat.exr", "f4", 1e-5), ("vat.exr --half", "f2", 1e-3), ("vat.png", "f8", 3e-5)])
+@pytest.mark.parametrize(
+    "output,kind,tolerance", [("vat.exr", "f4", 1e-5), ("vat.exr --half", "f2", 1e-3), ("vat.png", "f8", 3e-5)]
+)
 def test_vertex_animation_textures(folder, truth, output, kind, tolerance):
     # The second replaces the side files of the first.
     for _ in range(2):
@@ -173,7 +175,9 @@ def test_vertex_animation_textures(folder, truth, output, kind, tolerance):
         x, y = (lookup * positions.shape[1::-1]).astype(int).T
         for frame in CHECKED:
             assert np.abs(positions[y + frame * about["rows_per_frame"], x] - expected[frame]).max() < tolerance
-            assert np.allclose(np.linalg.norm(normals[y + frame * about["rows_per_frame"], x], axis=1), 1, atol=2 * tolerance + 1e-4)
+            assert np.allclose(
+                np.linalg.norm(normals[y + frame * about["rows_per_frame"], x], axis=1), 1, atol=2 * tolerance + 1e-4
+            )
 
 
 @pytest.mark.parametrize("kind", ["npy", "usda", "glb"])

@@ -1,5 +1,6 @@
 """What other people's programs write must play as its original does."""
 
+import json
 import os
 from pathlib import Path
 
@@ -16,6 +17,7 @@ CHARACTERS = {
     "Knight.glb": "'Walking_A'",
     "AnimationLibrary_Godot_Standard.gltf": "'Walk_Loop'",
 }
+ONE_TAKE = dict(bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False, bake_anim_simplify_factor=0)
 
 # Blender writes FBX only as binary, but can parse that into the nodes that the text form has too.
 AS_TEXT = r"""
@@ -66,7 +68,7 @@ bpy.ops.import_scene.gltf(filepath={str(source)!r}, disable_bone_shape=True)
 rig = next(own for own in scene.objects if own.type == "ARMATURE")
 rig.animation_data.action = action = bpy.data.actions[{clip}]
 rig.animation_data.action_slot = action.slots[0]
-one = dict(bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False, bake_anim_simplify_factor=0)
+one = {ONE_TAKE}
 bpy.ops.export_scene.fbx(filepath="usual.fbx", path_mode="COPY", embed_textures=True, **one)
 bpy.ops.export_scene.fbx(filepath="z-up.fbx", axis_up="Z", axis_forward="Y", apply_scale_options="FBX_SCALE_ALL", **one)
 bpy.ops.export_scene.fbx(filepath="still.fbx", bake_anim=False)
@@ -75,6 +77,8 @@ bpy.ops.export_scene.fbx(filepath="clip.fbx", object_types={{"ARMATURE"}}, **one
 as_text("usual.fbx", "text.fbx")
 """
     blender(folder, script)
+    facts = [json.loads(run(folder, DRAPERY, "inspect", own, "--json")) for own in (source, "usual.fbx")]
+    assert np.allclose(*[own["low"] + own["high"] for own in facts], atol=1e-3)
     cases = [("usual.fbx", 0), ("z-up.fbx", 0), ("text.fbx", 0), ("still.fbx", "'clip.fbx'"), (source, "'clip.fbx'")]
     cases.append(("still.fbx", f"{{ file = '{source}', clip = {clip} }}"))
     errors = [worst(play(folder, file, animation), truth) for file, animation in cases]
@@ -101,7 +105,8 @@ def test_compressed_gltf_plays_as_its_original(character):
 
 def test_one_sheet_bakes_alike_in_every_format(tmp_path):
     script = f"""
-bpy.ops.mesh.primitive_grid_add(x_subdivisions=7, y_subdivisions=5, size=0.6, location=(0.1, 0.2, 1), rotation=(0.5, 0, 0))
+bpy.ops.mesh.primitive_grid_add(x_subdivisions=7, y_subdivisions=5, size=0.6, location=(0.1, 0.2, 1))
+bpy.context.object.rotation_euler.x = 0.5
 bpy.context.object.modifiers.new("triangles", "TRIANGULATE")
 up = dict(forward_axis="NEGATIVE_Z", up_axis="Y")
 bpy.ops.wm.obj_export(filepath="a.obj", **up)
@@ -137,12 +142,13 @@ for vertex in range(8):
 wide.value = 0.25
 for frame, tall.value in ((0, 0), ({FRAMES + 5}, 1)):
     tall.keyframe_insert("value", frame=frame)
-bpy.ops.export_scene.fbx(filepath="a.fbx", bake_anim_use_all_actions=False, bake_anim_simplify_factor=0, bake_anim_use_nla_strips=False)
+bpy.ops.export_scene.fbx(filepath="a.fbx", **{ONE_TAKE})
 bpy.ops.export_scene.gltf(filepath="a.glb")
 result = []
 for frame in range({FRAMES + 1}):
     scene.frame_set(frame)
-    points = [cube.matrix_world @ own.co for own in cube.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices]
+    posed = cube.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    points = [cube.matrix_world @ own.co for own in posed.data.vertices]
     result.append([(x, z, -y) for x, y, z in points])
 """
     truth = blender(tmp_path, script)

@@ -10,7 +10,7 @@ FPS = 30
 
 
 def in_blender(path, frames):
-    """The meshes' names with their materials, the bones, how many meshes have shape keys, and all vertices in some frames."""
+    """Each mesh's materials, the bones, how many meshes have shape keys, and all vertices in some frames."""
     importer = {
         ".glb": "import_scene.gltf(disable_bone_shape=True, ",
         ".usda": "wm.usd_import(",
@@ -57,7 +57,9 @@ def test_blender_plays_the_joint_keys_of_an_avatar(tmp_path):
     assert found["morphed"] == 0 and "Ribbon" in found["bones"] and set(found["meshes"]) == {"Face", "Body"}
 
 
-DOLL = "[[character]]\nfile = 'builtin:doll'\nanimation = 'Walk'\nscale = 1.5\n[[character.bones]]\nroots = ['Skirt0']\n"
+DOLL = (
+    "[[character]]\nfile = 'builtin:doll'\nanimation = 'Walk'\nscale = 1.5\n[[character.bones]]\nroots = ['Skirt0']\n"
+)
 
 
 def test_simulated_chains_become_keys_and_springs_of_the_mesh_become_shape_keys(tmp_path):
@@ -74,7 +76,9 @@ def test_a_loop_closes_in_its_keys_too(tmp_path):
 @pytest.mark.parametrize("more", [[], ["--drawn"]])
 def test_each_point_of_a_rope_is_a_joint(tmp_path, more):
     points = [[0.1 * point, 1, 0] for point in range(6)]
-    found = check_joint_keys(tmp_path, f"[[rope]]\nname = 'a'\npoints = {points}\npin = [0]", *more, loose=6 * len(more))
+    found = check_joint_keys(
+        tmp_path, f"[[rope]]\nname = 'a'\npoints = {points}\npin = [0]", *more, loose=6 * len(more)
+    )
     assert sorted(found["bones"]) == [f"a.{point}" for point in range(6)]
     assert (len(found["poses"][0]) > 6) == bool(more)
 
@@ -99,12 +103,17 @@ def test_each_mesh_keeps_its_name_and_its_materials(tmp_path, kind):
 @needs_samples
 def test_a_cape_is_baked_as_it_is_drawn_with_its_texture(tmp_path):
     knight = SAMPLES / "characters" / "Knight.glb"
-    cape = f"name = 'cape'\nmesh = {{ file = '{knight}', node = 'Knight_Cape' }}\ncharacter = 'a'\nproxy = 600\npin = {{ top = 0.05 }}"
-    scene = f"fps = {FPS}\nframes = 2\n[[character]]\nname = 'a'\nfile = '{knight}'\ncolliders = 'none'\n[[cloth]]\n{cape}"
+    cape = f"name = 'cape'\nmesh = {{ file = '{knight}', node = 'Knight_Cape' }}\ncharacter = 'a'\n"
+    cape += "proxy = 600\npin = { top = 0.05 }"
+    scene = (
+        f"fps = {FPS}\nframes = 2\n[[character]]\nname = 'a'\nfile = '{knight}'\ncolliders = 'none'\n[[cloth]]\n{cape}"
+    )
     own, drawn = poses_of(tmp_path, scene), poses_of(tmp_path, scene, "--drawn")
     assert (own.shape[1], drawn.shape[1]) == (56, 725) and (own == drawn[:, :56]).all()
     found = in_blender(bake(tmp_path, "a.glb", "--drawn"), [2])
-    assert found["meshes"] == {"cape": [["knight_texture", [1024, 1024]]]} and farthest(found["poses"][0], drawn[2]) < 1e-5
+    assert (
+        found["meshes"] == {"cape": [["knight_texture", [1024, 1024]]]} and farthest(found["poses"][0], drawn[2]) < 1e-5
+    )
     stage = Usd.Stage.Open(str(bake(tmp_path, "a.usda", "--drawn")))
     prim = stage.GetPrimAtPath("/Drapery/cape")
     material = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial()[0].GetPrim()

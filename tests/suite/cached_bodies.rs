@@ -124,7 +124,7 @@ fn pins_that_start_inside_a_cached_body_are_brought_out() {
     folder.write("figure.toml", "frames = 30\n[[character]]\nfile = 'builtin:figure'");
     ["body.obj", "body.npy"].iter().for_each(|name| _ = folder.succeed(&format!("bake figure.toml -o {name}")));
     let skirt =
-        "[[cloth]]\nmesh = 'builtin:coarse-skirt'\ntranslate = [0, -0.03, 0]\npins = [{ top = 0, follow = 'a' }]";
+        "[[cloth]]\nmesh = 'builtin:coarse-skirt'\ntranslate = [0, -0.06, 0]\npins = [{ top = 0, follow = 'a' }]";
     let text = format!(
         "frames = 30\n{skirt}\n[[collider]]\nname = 'a'\nshape = 'mesh'\nmesh = 'body.obj'\ncache = 'body.npy'"
     );

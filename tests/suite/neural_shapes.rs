@@ -44,6 +44,8 @@ fn one_model_dresses_unseen_shapes_about_as_well_as_one_for_each() {
         let [own, shared] = [&train("own", stoutness, ""), &general].map(|model| faults(stoutness, model));
         under(&format!("strain and depth {shared} over {own}"), (shared / own).max_element(), 1.5);
     }
+    let [blind, shared] = [&train("slim", 0.0, ""), &general].map(|model| faults(0.83, model));
+    over(&format!("those of a model for another shape, {blind}, over {shared}"), (blind / shared).max_element(), 1.5);
 }
 
 /// It is from `drapery train` on `scene`, with `width = 16`, `components = 8`, `steps = 1000` and `Stout = [0, 1]`.

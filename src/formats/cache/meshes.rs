@@ -22,7 +22,7 @@ impl Piece {
 /// For each face, the last of the groups that has it.
 pub(super) fn names_by_face<'a>(file: &MeshFile, groups: &'a [Group]) -> Vec<Option<&'a str>> {
     let mut names = vec![None; file.mesh.faces.len()];
-    groups.iter().for_each(|own| names[own.faces.clone()].fill(Some(&*own.name)));
+    groups.iter().for_each(|own| names.get_mut(own.faces.clone()).unwrap_or_default().fill(Some(&*own.name)));
     names
 }
 

@@ -15,8 +15,8 @@ pub(super) struct Materials<'a> {
     scene: &'a ufbx::Scene,
     inputs: &'a Inputs,
     folder: &'a Path,
-    /// By the name of their file.
-    pictures: HashMap<&'a str, Option<Arc<Picture>>>,
+    /// By the name of their file, and its contents if those are embedded.
+    pictures: HashMap<(&'a str, &'a [u8]), Option<Arc<Picture>>>,
 }
 
 impl<'a> Materials<'a> {
@@ -48,7 +48,7 @@ impl<'a> Materials<'a> {
                 .ok()
                 .map(Arc::new)
         };
-        self.pictures.entry(name).or_insert_with(load).clone()
+        self.pictures.entry((name, &texture.content)).or_insert_with(load).clone()
     }
 
     /// With a paint for each material. Only the textures that a face has are read.

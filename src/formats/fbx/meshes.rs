@@ -7,6 +7,9 @@ use crate::animation::Rig;
 use crate::formats::mesh_file::{Corner, Group, MeshFile};
 use crate::mesh::{Face, Influences, Mesh, Morphs};
 
+/// A bone's joint is sought among those that this many other skins gave it.
+const MOST_SKINS: usize = 64;
+
 /// How a node's vertices get to the rest pose, and which joints move them from there.
 pub(super) struct Binding<'a> {
     node: &'a ufbx::Node,
@@ -18,31 +21,65 @@ pub(super) struct Binding<'a> {
     own_joint: Option<u16>,
 }
 
-/// The meshes of one skeleton share its joints.
-fn joint_for(rig: &mut Rig, node: &ufbx::Node, bind: Mat4) -> u16 {
-    let (node, bind) = (node.element.typed_id as usize, Some(bind).filter(Mat4::is_finite).unwrap_or(Mat4::IDENTITY));
-    let is_same = |own: &(usize, Mat4)| own.0 == node && own.1.abs_diff_eq(bind, 1e-5 * bind.x_axis.length());
-    rig.joints.iter().position(is_same).unwrap_or_else(|| {
-        rig.joints.push((node, bind));
-        rig.joints.len() - 1
-    }) as u16
+/// Gives the rig its joints. The meshes of one skeleton share them.
+struct Binder<'a> {
+    rig: &'a mut Rig,
+    /// For each node: its joints, and if it is a bound bone, the motion from where it stands to where it was then.
+    joints: Vec<Vec<usize>>,
+    to_bind_pose: Vec<Option<Mat4>>,
+}
+
+impl Binder<'_> {
+    fn joint_for(&mut self, node: &ufbx::Node, bind: Mat4) -> u16 {
+        let (node, bind) = (node.element.typed_id as usize, Some(bind).filter(Mat4::is_finite).unwrap_or_default());
+        let (all, own) = (&mut self.rig.joints, &mut self.joints[node]);
+        let is_same = |&joint: &usize| all[joint].1.abs_diff_eq(bind, 1e-5 * bind.x_axis.length());
+        own.iter().copied().take(MOST_SKINS).find(is_same).unwrap_or_else(|| {
+            own.push(all.len());
+            all.push((node, bind));
+            all.len() - 1
+        }) as u16
+    }
+}
+
+/// One for each node that has a mesh.
+pub(super) fn bind<'a>(scene: &'a ufbx::Scene, rig: &mut Rig) -> Result<Vec<Binding<'a>>, String> {
+    let meshes = || scene.nodes.iter().filter_map(|node| Some((&**node, node.mesh.as_deref()?)));
+    let size: usize = meshes().map(|(_, mesh)| mesh.vertices.len().max(mesh.num_triangles / 2)).sum();
+    if size > Mesh::MAX_VERTICES {
+        return Err(format!("passes the limit of {} vertices; split or reduce it", Mesh::MAX_VERTICES));
+    }
+    let mut binder =
+        Binder { joints: vec![Vec::new(); rig.nodes.len()], to_bind_pose: vec![None; rig.nodes.len()], rig };
+    for (cluster, bone) in scene.skin_clusters.iter().filter_map(|own| Some((own, own.bone_node.as_deref()?))) {
+        let motion = matrix(&cluster.bind_to_world) * matrix(&bone.node_to_world).inverse();
+        binder.to_bind_pose[bone.element.typed_id as usize] = Some(motion).filter(Mat4::is_finite);
+    }
+    let bind = |(node, mesh)| {
+        let binding = Binding::new(node, mesh, &mut binder);
+        binder.rig.check_counts().map(|()| binding)
+    };
+    meshes().map(bind).collect()
 }
 
 impl<'a> Binding<'a> {
-    pub fn new(node: &'a ufbx::Node, mesh: &'a ufbx::Mesh, rig: &mut Rig) -> Self {
+    fn new(node: &'a ufbx::Node, mesh: &'a ufbx::Mesh, binder: &mut Binder) -> Self {
         let skin = mesh.skin_deformers.iter().next();
         let clusters = || skin.into_iter().flat_map(|skin| &skin.clusters);
         let depth = |cluster: &&ufbx::SkinCluster| cluster.bone_node.as_ref().map(|bone| bone.node_depth);
         let top = clusters().filter(|cluster| cluster.num_weights > 0).min_by_key(depth);
-        let placed = matrix(&node.geometry_to_world);
+        // What a bone carries rests with the skin, whatever pose the file was saved in.
+        let mut above = std::iter::successors(Some(node), |node| node.parent.as_deref());
+        let carried = above.find_map(|own| binder.to_bind_pose[own.element.typed_id as usize]).unwrap_or_default();
+        let placed = carried * matrix(&node.geometry_to_world);
         let to_rest = top.map_or(placed, |top| matrix(&top.bind_to_world) * matrix(&top.geometry_to_bone));
         let joint = |cluster: &ufbx::SkinCluster| {
             let bind = matrix(&cluster.geometry_to_bone) * to_rest.inverse();
-            joint_for(rig, cluster.bone_node.as_deref().unwrap_or(node), bind)
+            binder.joint_for(cluster.bone_node.as_deref().unwrap_or(node), bind)
         };
         let mut binding = Self { node, mesh, to_rest, joints: clusters().map(joint).collect(), own_joint: None };
         if (0..mesh.vertices.len()).any(|vertex| binding.influences(vertex).iter().next().is_none()) {
-            binding.own_joint = Some(joint_for(rig, node, matrix(&node.geometry_to_node) * to_rest.inverse()));
+            binding.own_joint = Some(binder.joint_for(node, matrix(&node.geometry_to_node) * to_rest.inverse()));
         }
         binding
     }
@@ -141,11 +178,7 @@ fn value_at<T: Copy>(indices: &[u32], values: &[T], corner: usize) -> Option<T> 
 }
 
 /// `file` has the rig.
-pub(super) fn assemble(mut file: MeshFile, bindings: &[&Binding]) -> Result<MeshFile, String> {
-    let size: usize = bindings.iter().map(|own| own.mesh.vertices.len().max(own.mesh.num_triangles / 2)).sum();
-    if size > Mesh::MAX_VERTICES {
-        return Err(format!("passes the limit of {} vertices; split or reduce it", Mesh::MAX_VERTICES));
-    }
+pub(super) fn assemble(mut file: MeshFile, bindings: &[&Binding]) -> MeshFile {
     let mut corners = Vec::new();
     for (binding, object) in bindings.iter().zip(0..) {
         let (mut vertices, first) = (binding.vertices(), file.mesh.positions.len());
@@ -162,5 +195,5 @@ pub(super) fn assemble(mut file: MeshFile, bindings: &[&Binding]) -> Result<Mesh
         file.colors.resize(file.mesh.positions.len(), Vec4::ONE);
     }
     file.join_corners(|corner| corners[corner], bindings.iter().any(|own| own.mesh.vertex_uv.exists));
-    Ok(file)
+    file
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use glam::{DMat4, DVec3, Mat4, Vec3};
 
 use self::materials::Materials;
-use self::meshes::{Binding, assemble};
+use self::meshes::{Binding, assemble, bind};
 use super::FileError;
 use super::mesh_file::MeshFile;
 use super::output::folder_of;
@@ -64,20 +64,19 @@ fn parse(bytes: &[u8], inputs: &Inputs, folder: &Path) -> Result<MeshFile, Strin
     let scene = ufbx::load_memory(bytes, options).map_err(refusal)?;
     let mut base = MeshFile::default();
     base.rig = rig::read(&scene, &mut base.warnings)?;
-    let bindings = scene.nodes.iter().filter_map(|node| Some((node, node.mesh.as_deref()?)));
-    let bindings: Vec<Binding> = bindings.map(|(node, mesh)| Binding::new(node, mesh, &mut base.rig)).collect();
+    let bindings = bind(&scene, &mut base.rig)?;
     if bindings.is_empty() && base.rig.nodes.len() > 2 {
         return Ok(MeshFile { warnings: base.warnings, ..MeshFile::of_skeleton(base.rig)? });
     }
     rig::add_idle_bones(&mut base.rig, &scene);
     base.rig.check_counts()?;
     let mut materials = Materials::new(&scene, inputs, folder);
-    let mut load = |chosen: &[&Binding]| assemble(base.clone(), chosen).map(|file| materials.painted(file));
+    let mut load = |chosen: &[&Binding]| materials.painted(assemble(base.clone(), chosen));
     // Maya leaves the meshes that blend shapes were made from in the file, hidden.
     let (all, shown): (Vec<_>, Vec<_>) =
         (bindings.iter().collect(), bindings.iter().filter(|own| own.is_shown()).collect());
     if shown.is_empty() || shown.len() == all.len() {
-        return load(&all);
+        return Ok(load(&all));
     }
-    Ok(MeshFile { with_every_node: Some(Arc::new(load(&all)?)), ..load(&shown)? })
+    Ok(MeshFile { with_every_node: Some(Arc::new(load(&all))), ..load(&shown) })
 }

@@ -1,6 +1,6 @@
 //! An FBX's nodes, blend shapes and takes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{DQuat, Mat4, Quat, Vec4};
 
@@ -80,13 +80,14 @@ pub(super) fn read(scene: &ufbx::Scene, warnings: &mut Vec<String>) -> Result<Ri
         rig.nodes.push(Node { rotation, scale, is_named: !name.is_empty(), ..own });
     }
     // Maya puts the deformer's name before the shape's.
-    let prefixes: Vec<String> = scene.blend_deformers.iter().map(|own| format!("{}.", &*own.element.name)).collect();
+    let deformers: HashSet<&str> = scene.blend_deformers.iter().map(|own| &*own.element.name).collect();
     for channel in &scene.blend_channels {
         let whole = &*channel.element.name;
-        let name = prefixes.iter().find_map(|own| whole.strip_prefix(own)).filter(|own| own.parse::<u32>().is_err());
-        rig.morphs.push(Morph { name: name.unwrap_or(whole).into(), rest: channel.weight as f32 });
+        let name = whole.split_once('.').filter(|own| deformers.contains(own.0) && own.1.parse::<u32>().is_err());
+        rig.morphs.push(Morph { name: name.map_or(whole, |own| own.1).into(), rest: channel.weight as f32 });
         warnings.extend((channel.keyframes.len() > 1).then(|| format!("the in-betweens of `{whole}` are not read")));
     }
+    rig.check_counts()?;
     let morphs = scene.blend_channels.iter().map(|own| own.element.element_id).zip(0..).collect();
     let mut keys = 0;
     for take in &scene.anim_stacks {

@@ -129,7 +129,8 @@ fn smooth(cloth: &mut Mesh) {
         };
         weights = weights.iter().zip(0..).map(mean).collect();
     }
-    cloth.influences = surface.particle_of.iter().map(|&particle| weights[particle as usize]).collect();
+    // Made anew, since the lightest are no loss to warn of.
+    cloth.influences = surface.particle_of.iter().map(|&own| Influences::new(weights[own as usize].iter())).collect();
 }
 
 /// A cloth's hold on a cached body.

@@ -32,9 +32,12 @@ impl GivenMesh {
     /// coefficient each of its vertices takes. `None` if they are for another mesh.
     pub fn part_for(&self, cloth: &str, count: usize) -> Option<(Option<&str>, Vec<usize>)> {
         let of_node = |name| Some((Some(name), order(&self.file.select(&[name]).ok()?, count)?));
-        let nodes = || self.file.meshes.iter().map(|own| own.name.as_str()).filter(|_| self.file.meshes.len() > 1);
+        // A character goes on drawing all but the nodes that its cloths name.
+        let has_parts = self.file.meshes.len() > 1 || self.file.rig.joints.len() > 1;
+        let nodes = || self.file.meshes.iter().map(|own| own.name.as_str()).filter(|_| has_parts);
         let namesake = nodes().filter(|name| is_same_name(name, cloth)).find_map(of_node);
-        namesake.or_else(|| Some((None, order(&self.file, count)?))).or_else(|| nodes().find_map(of_node))
+        let by_count = || nodes().filter(|_| count > 0).find_map(of_node);
+        namesake.or_else(by_count).or_else(|| Some((None, order(&self.file, count)?)))
     }
 }
 
