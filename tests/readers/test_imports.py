@@ -17,7 +17,7 @@ CHARACTERS = {
     "Knight.glb": "'Walking_A'",
     "AnimationLibrary_Godot_Standard.gltf": "'Walk_Loop'",
 }
-ONE_TAKE = dict(bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False, bake_anim_simplify_factor=0)
+ONE_TAKE = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False, "bake_anim_simplify_factor": 0}
 
 # Blender writes FBX only as binary, but can parse that into the nodes that the text form has too.
 AS_TEXT = r"""
