@@ -48,7 +48,7 @@ enum Command {
     Fill(fill::FillArgs),
     /// Say what a mesh, character, motion, pattern or scene holds, and what is wrong with it
     Inspect {
-        /// A mesh, a character, a .bvh, .json or .toml file, or a gallery scene
+        /// An .obj, .gltf, .glb, .vrm, .fbx, .ply, .stl, .bvh, .json or .toml file, a tetrahedral mesh, or a gallery scene
         file: PathBuf,
         /// Print JSON
         #[arg(long)]
