@@ -13,8 +13,7 @@ fn visit(vertex: u32) {
     // The share that no joint moves comes first.
     let still = bitcast<f32>(topology[at + 3u].x);
     var blended = mat3x4f(vec4f(still, 0.0, 0.0, 0.0), vec4f(0.0, still, 0.0, 0.0), vec4f(0.0, 0.0, still, 0.0));
-    let morphs = vec2u(at + list.y - topology[at + 3u].y, topology[at + 3u].y);
-    for (var k = 4u; k < list.y - morphs.y; k++) {
+    for (var k = 4u; k < list.y; k++) {
         let influence = topology[at + k];
         let row = posed_joint_at(influence.x);
         blended += mat3x4f(bitcast<vec4f>(state[row]), bitcast<vec4f>(state[row + 1u]), bitcast<vec4f>(state[row + 2u]))
@@ -22,7 +21,7 @@ fn visit(vertex: u32) {
     }
     var point = vector_in(rest);
     if MORPHED {
-        point += morph_offset(morphs, cloth.inputs.joints_at);
+        point += morph_offset(vec2u(at + list.y, topology[at + 3u].y), cloth.inputs.joints_at);
     }
     let position = rotate(cloth.motion.rotation, vec4f(point, 1.0) * blended * cloth.motion.scale) - status.drift;
     let normal =

@@ -83,7 +83,7 @@ impl Builder<'_> {
 }
 
 /// A list for each vertex: its position, normal and tangent, the share that no joint moves and the length of its morph
-/// targets; its influences; and those targets.
+/// targets; and its influences. Those targets lie past its end.
 fn skinned_vertices(mesh: &Mesh, bones: &Bones) -> Vec<Pair> {
     let (mut block, normals) = (Block::new(), if mesh.faces.is_empty() { Vec::new() } else { mesh.shading_normals() });
     let tangents = tangents(mesh, |vertex| normals[vertex as usize]);
@@ -102,6 +102,9 @@ fn skinned_vertices(mesh: &Mesh, bones: &Bones) -> Vec<Pair> {
         list.extend(morphs);
         list
     });
+    for (list, morphs) in block.pairs.iter_mut().zip(&mesh.morphs) {
+        list[1] -= morph_pairs(morphs).len() as u32;
+    }
     block.pairs
 }
 

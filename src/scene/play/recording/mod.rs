@@ -39,7 +39,7 @@ pub struct Recorder(Vec<Subject>);
 pub struct Recording<'a> {
     subjects: &'a [Subject],
     vertices: Readback<Vec<Vec<Vertex>>>,
-    joints: Readback<Vec<Vec<Mat4>>>,
+    joints: Option<Readback<Vec<Vec<Mat4>>>>,
     known: Vec<Known>,
 }
 
@@ -142,7 +142,8 @@ impl Recorder {
             }
         };
         let (known, solver) = (self.0.iter().map(known).collect(), playback.solver_mut());
-        let (vertices, joints) = (solver.read_vertices(encoder, &solved)?, solver.read_joints(encoder, &jointed)?);
+        let vertices = solver.read_vertices(encoder, &solved)?;
+        let joints = (!jointed.is_empty()).then(|| solver.read_joints(encoder, &jointed)).transpose()?;
         Ok(Recording { subjects: &self.0, vertices, joints, known })
     }
 }
@@ -152,7 +153,7 @@ impl Recording<'_> {
     /// of a [`Loop`].
     pub fn wait_for(self, submission: Option<wgpu::SubmissionIndex>) -> Result<Vec<Vec<Vertex>>> {
         let mut vertices = self.vertices.wait_for(submission.clone())?.into_iter();
-        let mut joints = self.joints.wait_for(submission)?.into_iter();
+        let mut joints = self.joints.map(|own| own.wait_for(submission)).transpose()?.into_iter().flatten();
         let pose = |(subject, known): (&Subject, Known)| {
             let own = known.joints.or_else(|| joints.next()).unwrap_or_default();
             let in_world: Vec<Mat4> = own.into_iter().map(|joint| known.frame * joint).collect();
