@@ -37,7 +37,7 @@ pub(crate) use mesh_file::{Flaws, Group, Paint};
 #[cfg(feature = "scene")]
 pub(crate) use mesh_formats::{is_mesh_file, is_motion_file};
 #[cfg(feature = "scene")]
-pub(crate) use names::{composed, encoding_advice, find_name, is_same_name, suggest};
+pub(crate) use names::{composed, encoding_advice, find_name, is_same_name, suggest, take_name};
 #[cfg(feature = "scene")]
 pub(crate) use network::decode_network;
 pub use network::read_network;

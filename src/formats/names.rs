@@ -1,10 +1,20 @@
 //! Matching the names that a user gives to those in a file.
 
+use std::collections::HashSet;
+
 use unicode_normalization::UnicodeNormalization;
 
 /// One spelling of a name, whether its accents were stored with their letters or after them.
 pub(crate) fn composed(name: &str) -> String {
     name.nfc().collect()
+}
+
+/// Takes a name, with underscores added until it is a free one.
+pub(crate) fn take_name(mut name: String, taken: &mut HashSet<String>) -> String {
+    while !taken.insert(name.clone()) {
+        name.push('_');
+    }
+    name
 }
 
 #[cfg(feature = "scene")]

@@ -10,6 +10,7 @@ use super::materials::{Materials, SideFile};
 use super::meshes::names_by_face;
 use super::{CacheObject, Contents};
 use crate::formats::MeshFile;
+use crate::formats::names::take_name;
 use crate::formats::output::folder_of;
 use crate::mesh::Vertex;
 
@@ -60,13 +61,7 @@ fn group_of_each(file: &MeshFile) -> Vec<Option<&str>> {
 /// A name for each material, and then one for the faces that have none.
 fn material_names(materials: &Materials) -> Vec<String> {
     let (names, mut taken) = (materials.all.iter().map(|own| plain(own.0.name.trim())), HashSet::from([String::new()]));
-    let unique = |mut name: String| {
-        while !taken.insert(name.clone()) {
-            name.push('_');
-        }
-        name
-    };
-    names.chain(["default".into()]).map(unique).collect()
+    names.chain(["default".into()]).map(|name| take_name(name, &mut taken)).collect()
 }
 
 /// An object that has only a colour from its scene is not worth a second file.

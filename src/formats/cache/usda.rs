@@ -10,6 +10,7 @@ use super::Contents;
 use super::materials::Materials;
 use super::meshes::{Piece, split};
 use super::spool::Spool;
+use crate::formats::names::take_name;
 use crate::formats::output::{Finished, Output};
 use crate::formats::{FileError, MeshFile};
 use crate::mesh::{Vertex, bounds};
@@ -230,10 +231,7 @@ fn identifier(name: &str, taken: &mut HashSet<String>) -> String {
     if !identifier.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
         identifier.insert(0, '_');
     }
-    while !taken.insert(identifier.clone()) {
-        identifier.push('_');
-    }
-    identifier
+    take_name(identifier, taken)
 }
 
 fn escape(text: &str) -> String {

@@ -87,8 +87,13 @@ pub(super) fn write(path: &Path, contents: &Contents, spool: &mut Spool) -> Resu
     let (width, rows) = shape(contents);
     let [normals, mesh, described] = side_files(path);
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let (is_png, (low, high)) =
-        (extension(path) == "png", extent(contents, spool).map_err(|error| unwritable(path, error))?);
+    let is_png = extension(path) == "png";
+    // Finding the bounds reads every pose, and full floats do without them.
+    let (low, high) = if is_png || contents.has_half_floats {
+        extent(contents, spool).map_err(|error| unwritable(path, error))?
+    } else {
+        (Vec3::MIN, Vec3::MAX)
+    };
     if contents.has_half_floats && high.max(-low).max_element() > f16::MAX.to_f32() {
         return Err(FileError::new(path, format!("reaches past {}, the largest half float; use full ones", f16::MAX)));
     }

@@ -5,6 +5,7 @@ mod colliders;
 mod file;
 mod meshes;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use glam::{EulerRot, Mat4, Vec3};
@@ -19,7 +20,7 @@ use super::file::{ANY, Setting, document_of, knobs, to_toml};
 use super::objects::Assets;
 use super::save::real_folder;
 use crate::desc::UnityCloth;
-use crate::formats::{FileError, Inputs, composed, suggest};
+use crate::formats::{FileError, Inputs, composed, suggest, take_name};
 
 /// The id of Unity's built-in Plane: 10 m square, 11 vertices a side.
 const PLANE: i64 = 10209;
@@ -131,13 +132,10 @@ pub fn import_unity_with(
 
 /// Each cloth's name: that of its game object, with underscores added until no earlier cloth has it.
 fn names_of(file: &File, components: &[Fields]) -> Result<Vec<String>, FileError> {
-    let mut names = Vec::new();
+    let (mut names, mut taken) = (Vec::new(), HashSet::new());
     for component in components {
-        let mut name = file.name(component)?.map_or("cloth".into(), |name| composed(&name));
-        while names.contains(&name) {
-            name.push('_');
-        }
-        names.push(name);
+        let name = file.name(component)?.map_or("cloth".into(), |name| composed(&name));
+        names.push(take_name(name, &mut taken));
     }
     Ok(names)
 }
@@ -174,9 +172,8 @@ impl Importer<'_> {
     fn wearer(&mut self, renderer: &Fields, taken: &[String]) -> Result<Option<usize>, FileError> {
         let Some(mut avatar) = Avatar::find(&self.file, renderer, &self.meshes)? else { return Ok(None) };
         Ok(Some(self.avatars.iter().position(|own| own.is_same(&avatar)).unwrap_or_else(|| {
-            while taken.iter().chain(self.avatars.iter().map(|own| &own.name)).any(|name| *name == avatar.name) {
-                avatar.name.push('_');
-            }
+            let mut taken = taken.iter().chain(self.avatars.iter().map(|own| &own.name)).cloned().collect();
+            avatar.name = take_name(avatar.name, &mut taken);
             self.meshes[avatar.mesh].is_used = true;
             self.avatars.push(avatar);
             self.avatars.len() - 1
