@@ -4,7 +4,8 @@ use criterion::{Criterion, criterion_group, criterion_main};
 use drapery::glam::{Vec2, Vec3};
 use drapery::scene::{Case, Gpu, Workload};
 use drapery::{
-    ClothDesc, ClothParams, ClothShape, Collider, CookOptions, Mesh, Model, Schedule, Scope, Shape, Solver, wgpu,
+    ClothDesc, ClothParams, ClothShape, Collider, CookOptions, Influences, Mesh, Model, Schedule, Scope, Shape, Solver,
+    wgpu,
 };
 
 fn cooking(criterion: &mut Criterion) {
@@ -15,6 +16,23 @@ fn cooking(criterion: &mut Criterion) {
             bencher.iter(|| ClothShape::cook(&mesh, &options).unwrap())
         });
     }
+
+    // A skirt with seams, UVs and three skin weights a vertex.
+    let mut mesh = Mesh::patch([250, 200], |uv| {
+        let way = Vec2::from_angle(std::f32::consts::TAU * uv.x) * (0.2 + 0.3 * uv.y);
+        Vec3::new(way.x, 1.0 - 0.8 * uv.y, way.y)
+    });
+    let weights = |at: &Vec3| Influences::new([(0, at.y), (1, 0.5 + at.x), (2, 0.5 - at.x)]);
+    mesh.influences = mesh.positions.iter().map(weights).collect();
+    let cook = || ClothShape::cook(&mesh, &CookOptions::pinned(0..250)).unwrap();
+    group.bench_function("garment, to a shape", |bencher| bencher.iter(cook));
+    // The first cloth of a shape lays its constraints out, which a file holds too. So does writing one.
+    group.bench_function("garment, to bytes", |bencher| bencher.iter(|| cook().to_bytes()));
+    let shape = cook();
+    let bytes = shape.to_bytes();
+    println!("{} bytes", bytes.len());
+    group.bench_function("garment, writing alone", |bencher| bencher.iter(|| shape.to_bytes()));
+    group.bench_function("garment, from bytes", |bencher| bencher.iter(|| ClothShape::from_bytes(&bytes).unwrap()));
 }
 
 fn frame<T>(gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder) -> drapery::Result<T>) {

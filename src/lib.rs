@@ -48,16 +48,19 @@ mod transform;
 pub use cook::{ClothShape, Network};
 pub use desc::{
     Area, AreaWind, Attachment, AttachmentId, Bones, Chains, ClothDesc, ClothId, ClothParams, Collider, ColliderId,
-    Convergence, CookOptions, ElementMaps, Environment, Fabric, Fiber, Join, Joint, MeshId, Method, Model, MotionScale,
-    PinSet, Proxy, Region, RegionParams, Rope, Scope, SelfCollision, Shape, SkeletonId, Skin, Solid, Space, Spring,
-    Stretch, UnityCloth, VertexMaps, VrmBone, VrmCollider, VrmSpring,
+    Convergence, CookOptions, ElementMaps, Environment, Fabric, Fiber, Filter, Join, Joint, JointBuffer, MeshId,
+    Method, Model, MotionScale, PinSet, Proxy, Region, RegionParams, Rope, Scope, SelfCollision, Shape, SkeletonId,
+    Skin, Solid, Space, Spring, Stretch, UnityCloth, VertexMaps, VrmBone, VrmCollider, VrmSpring,
 };
 pub use error::{Error, Result};
 pub use gpu::Readback;
 pub use mesh::{Face, Influences, Mesh, MeshReport, Morphs, TetMesh, Vertex};
 #[cfg(any(feature = "formats", feature = "render"))]
 pub use picture::Picture;
-pub use solver::{ClothStatus, ColliderForce, Schedule, Snapshot, Solver, StepStats};
+pub use solver::{
+    Blast, Bounds, Budget, ClothStatus, ColliderForce, Hit, Impulse, Pipelines, Ray, Schedule, Snapshot, Solver,
+    Spending, StepStats, Uses, VertexTarget,
+};
 pub use transform::Transform;
 pub use {glam, wgpu};
 

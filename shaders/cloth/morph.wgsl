@@ -5,8 +5,8 @@ fn morph_offset(list: vec2u, joints_at: u32) -> vec3f {
     var sum = vec3f(0.0);
     for (var at = list.x; at < list.x + list.y; at += 2u) {
         let morph = two_pairs(at);
-        let weights = inputs[joints_at + cloth.parts.weights_offset + morph.w / 4u];
-        sum += vector_in(morph) * bitcast<f32>(weights[morph.w % 4u]);
+        let weights = pose_element(joints_at + cloth.parts.weights_offset + morph.w / 4u);
+        sum += vector_in(morph) * weights[morph.w % 4u];
     }
     return sum;
 }

@@ -5,12 +5,6 @@ struct Posed {
     normal: vec3f,
 }
 
-// A joint is the three rows of its matrix, so a point goes on the left.
-fn joint_matrix(joints_at: u32, joint: u32) -> mat3x4f {
-    let at = joints_at + 3u * joint;
-    return mat3x4f(bitcast<vec4f>(inputs[at]), bitcast<vec4f>(inputs[at + 1u]), bitcast<vec4f>(inputs[at + 2u]));
-}
-
 // The identity for a particle that has no weights.
 fn blended_joints(particle: u32, joints_at: u32) -> mat3x4f {
     var blended = mat3x4f();
@@ -36,13 +30,6 @@ fn skin(particle: u32, at_start: bool) -> Posed {
     let blended = blended_joints(particle, joints_at);
     return Posed(vec4f(morphed(posed.position, particle, joints_at), 1.0) * blended,
         direction_or(vec4f(posed.normal, 0.0) * blended, posed.normal));
-}
-
-fn skinned_vertex(vertex: u32) -> vec3f {
-    let first = vertex * cloth.inputs.skinned_stride + vec3u(0u, 1u, 2u);
-    let at = cloth.regions.skinned_at + first / 4u;
-    let part = first % 4u;
-    return bitcast<vec3f>(vec3u(scratch[at.x][part.x], scratch[at.y][part.y], scratch[at.z][part.z]));
 }
 
 // The particle's place on the vertices that the caller skinned.

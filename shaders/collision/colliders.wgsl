@@ -1,7 +1,26 @@
 // Once a step: brings a cloth's colliders into its space, and keeps those that it could reach.
 
+// In `inputs`, or in the world's tree.
+fn collider_element(at: u32) -> vec4u {
+    if WORLD && at >= STORED {
+        return meshes[at - STORED];
+    }
+    return inputs[at];
+}
+
 fn load_shape(at: u32) -> Shape {
-    return Shape(bitcast<vec4f>(inputs[at]), bitcast<vec4f>(inputs[at + 1u]), bitcast<vec4f>(inputs[at + 2u]));
+    return Shape(bitcast<vec4f>(collider_element(at)), bitcast<vec4f>(collider_element(at + 1u)),
+        bitcast<vec4f>(collider_element(at + 2u)));
+}
+
+// After the cloth's own colliders, if it FILTERS or has a WORLD: a bit for each listed one that it ignores, and then two
+// elements for world.wgsl.
+fn collider_notes_at() -> u32 {
+    return cloth.inputs.colliders_at.z + COLLIDER_SIZE * cloth.inputs.collider_counts.z;
+}
+
+fn is_ignored(index: u32) -> bool {
+    return has(FILTERS) && ((inputs[collider_notes_at() + index / 128u][index / 32u % 4u] >> (index % 32u)) & 1u) != 0u;
 }
 
 fn place_shape(collider: Collider, shape: Shape, at_start: bool) -> Shape {
@@ -49,13 +68,17 @@ fn box_round(shape: Shape) -> Shape {
         vec4f((mesh_point(at + 1u) - mesh_point(at)) / 2.0 * abs(shape.a.w), 0.0), shape.rotation);
 }
 
-fn place_collider(index: u32) {
+fn place_listed_collider(index: u32) {
     let counts = cloth.inputs.collider_counts;
     var at = cloth.inputs.colliders_at.x + COLLIDER_SIZE * index;
     at = select(at, cloth.inputs.colliders_at.y + COLLIDER_SIZE * (index - counts.x), index >= counts.x);
     at = select(at, cloth.inputs.colliders_at.z + COLLIDER_SIZE * (index - counts.x - counts.y),
         index >= counts.x + counts.y);
-    let tail = inputs[at + 6u];
+    place_collider(index, at, is_ignored(index));
+}
+
+fn place_collider(index: u32, at: u32, ignored: bool) {
+    let tail = collider_element(at + 6u);
     let collider = Collider(load_shape(at), load_shape(at + 3u), tail.x, tail.y, bitcast<vec2f>(tail.zw));
     let kind = collider.kind_and_space & 0xffu;
     var start = place_shape(collider, collider.start, true);
@@ -82,19 +105,24 @@ fn place_collider(index: u32) {
     scratch[to + 2u] = bitcast<vec4u>(end.a);
     scratch[to + 3u] = bitcast<vec4u>(end.b);
     scratch[to + 4u] = words_of(direction_or(turn.xyz, vec3f(0.0)) * angle, kind | (index << 8u));
-    let clearance = gap_to(kind, outlines[0], outlines[1]) - cloth.collision.thickness;
+    let clearance = select(gap_to(kind, outlines[0], outlines[1]) - cloth.collision.thickness, FAR, ignored);
     scratch[to + 5u] = bitcast<vec4u>(vec4f(friction, clearance, travel));
     scratch[to + 6u] = bitcast<vec4u>(start.rotation);
     scratch[to + 7u] = bitcast<vec4u>(end.rotation);
 }
 
-// Packs the colliders within `reach` to the front, in order. Returns whether one of them moves.
-fn keep_near_colliders(reach: f32) -> bool {
-    // A collider that the cloth meets may sweep it on into others.
+// How far a collider that the cloth meets may sweep it on, into others.
+fn shove_within(reach: f32) -> f32 {
     var shove = 0.0;
     for (var index = 0u; index < collider_count(); index++) {
         shove = max(shove, select(0.0, travel_of(index) + length(frame_move(1.0)), collider_part(index, 5u).z < reach));
     }
+    return shove;
+}
+
+// Packs the colliders within `reach` to the front, in order. Returns whether one of them moves.
+fn keep_near_colliders(reach: f32) -> bool {
+    let shove = shove_within(reach);
     var stirred = false;
     for (var index = 0u; index < collider_count(); index++) {
         if collider_part(index, 5u).z < reach + shove {

@@ -62,16 +62,6 @@ fn lift_of(particle: u32) -> f32 {
     return min(length(vec2f(limb, cover)) - limb, 0.5 * limb);
 }
 
-fn written(at: u32) -> vec3f {
-    return vec3f(output[at], output[at + 1u], output[at + 2u]);
-}
-
-fn rewrite(at: u32, vector: vec3f) {
-    output[at] = vector.x;
-    output[at + 1u] = vector.y;
-    output[at + 2u] = vector.z;
-}
-
 fn visit(vertex: u32) {
     let at = (cloth.regions.output_at + vertex) * 10u;
     let point = (written(at) - cloth.motion.origin) - status.drift;

@@ -14,7 +14,8 @@ fn gather(which: u32, lane: u32, substep: u32) {
 }
 
 fn fill_caches(lane: u32) {
-    for (var at = lane; CACHES_COLLIDERS && at < LOCAL_COLLIDER_SIZE * status.near_count; at += THREADS) {
+    let colliders = min(status.near_count, CACHED_COLLIDERS);
+    for (var at = lane; CACHES_COLLIDERS && at < LOCAL_COLLIDER_SIZE * colliders; at += THREADS) {
         cached_colliders[at] = scratch[cloth.regions.local_colliders_at + at];
     }
     for (var at = lane; CACHES_PINS && at < 2u * cloth.topology.pin_count; at += THREADS) {

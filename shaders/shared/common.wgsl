@@ -38,8 +38,6 @@ var<private> cloth: Cloth;
 var<private> status: Status;
 var<private> solving_substep: u32;
 
-// A length beyond any scene, m.
-const FAR = 1e12;
 // Metres a step. Less is rounding in the transforms, and wakes nothing.
 const STILL = 1e-6;
 // Parts of a cloth keep this share of their distance at rest, where that is less than the gap.
@@ -68,7 +66,7 @@ fn enter(slot: u32) {
 // Asks the next step to start the cloth again, unless the vector is finite. Every invocation that does so writes the
 // same.
 fn check_health(vector: vec3f) -> bool {
-    let is_sound = all((bitcast<vec3u>(vector) & vec3u(0x7fffffffu)) < vec3u(bitcast<u32>(f32(FAR))));
+    let is_sound = is_finite(vector);
     if !is_sound {
         state[cloth.regions.status_at + 3u] = vec4u(BROKEN, status.recoveries, 0u, 0u);
     }
@@ -96,6 +94,39 @@ fn vector_in(words: vec4u) -> vec3f {
 
 fn words_of(vector: vec3f, extra: u32) -> vec4u {
     return vec4u(bitcast<vec3u>(vector), extra);
+}
+
+// Of the vertex buffer, in words.
+fn written(at: u32) -> vec3f {
+    return vec3f(output[at], output[at + 1u], output[at + 2u]);
+}
+
+fn rewrite(at: u32, vector: vec3f) {
+    output[at] = vector.x;
+    output[at + 1u] = vector.y;
+    output[at + 2u] = vector.z;
+}
+
+// Of a skeleton's pose, whether the host sent that or the GPU keeps it.
+fn pose_element(at: u32) -> vec4f {
+    if JOINT_BUFFER && at >= STORED {
+        return bitcast<vec4f>(meshes[at - STORED]);
+    }
+    return bitcast<vec4f>(inputs[at]);
+}
+
+// A joint is the three rows of its matrix, so a point goes on the left.
+fn joint_matrix(joints_at: u32, joint: u32) -> mat3x4f {
+    let at = joints_at + 3u * joint;
+    return mat3x4f(pose_element(at), pose_element(at + 1u), pose_element(at + 2u));
+}
+
+// Of those that the caller skinned.
+fn skinned_vertex(vertex: u32) -> vec3f {
+    let first = vertex * cloth.inputs.skinned_stride + vec3u(0u, 1u, 2u);
+    let at = cloth.regions.skinned_at + first / 4u;
+    let part = first % 4u;
+    return bitcast<vec3f>(vec3u(scratch[at.x][part.x], scratch[at.y][part.y], scratch[at.z][part.z]));
 }
 
 fn word(list_at: u32, index: u32) -> u32 {

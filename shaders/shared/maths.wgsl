@@ -3,6 +3,23 @@
 // Below this a squared length is mostly rounding noise.
 const TINY = 1e-30;
 const PI = 3.14159265;
+// A length beyond any scene, m.
+const FAR = 1e12;
+
+// By its bits, and within FAR.
+fn is_finite(vector: vec3f) -> bool {
+    return all((bitcast<vec3u>(vector) & vec3u(0x7fffffffu)) < vec3u(bitcast<u32>(f32(FAR))));
+}
+
+// Bits that sort as the number does, for atomics.
+fn ordered(value: f32) -> u32 {
+    let bits = bitcast<u32>(value);
+    return select(bits | 0x80000000u, ~bits, bits >= 0x80000000u);
+}
+
+fn from_ordered(bits: u32) -> f32 {
+    return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
+}
 
 fn direction_or(vector: vec3f, fallback: vec3f) -> vec3f {
     let squared = dot(vector, vector);

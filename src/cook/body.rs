@@ -1,7 +1,10 @@
 //! What the particles of a cooked shape make up.
 
+use glam::Vec3;
+
 use super::constraints::Element;
-use crate::desc::{ClothParams, ElementMaps};
+use crate::desc::{ClothParams, CookOptions, ElementMaps};
+use crate::mesh::Mesh;
 
 /// What the particles make up.
 #[derive(Debug)]
@@ -48,6 +51,27 @@ pub(crate) struct WeaveOptions {
     pub grains: Vec<f32>,
     /// Metres in a unit of the UVs, if those are the shape at rest.
     pub pattern_scale: Option<f32>,
+    pub z_up: bool,
+}
+
+impl WeaveOptions {
+    pub(super) fn new(mesh: &Mesh, options: &CookOptions) -> Self {
+        Self {
+            elastic: elastic_part(mesh, &options.elements.rest_scale),
+            grains: options.regions.iter().map(|own| own.grain.unwrap_or(options.grain).to_radians()).collect(),
+            elements: options.elements.clone(),
+            most_growth: options.elements.rest_scale.iter().copied().fold(1.0, f32::max),
+            bending_stiffness: options.bending_stiffness.clone(),
+            grain: options.grain.to_radians(),
+            pattern_scale: options.pattern_scale,
+            z_up: options.z_up,
+        }
+    }
+
+    /// In the mesh.
+    pub(super) fn up(&self) -> Vec3 {
+        if self.z_up { Vec3::Z } else { Vec3::Y }
+    }
 }
 
 /// What the solver needs to know of cooked bones.
@@ -80,4 +104,12 @@ pub(crate) struct Volume {
     pub bulge: f32,
     /// For each vertex of a surface that is carried, the particles that move it.
     pub holders: Vec<[u32; 4]>,
+}
+
+/// The share of the area whose rest scale is under 1, and the largest of those scales.
+fn elastic_part(mesh: &Mesh, rest_scales: &[f32]) -> Option<(f32, f32)> {
+    let areas = || mesh.faces.iter().map(|face| face.area(&mesh.positions));
+    let shrunk = rest_scales.iter().zip(areas()).filter(|(scale, _)| **scale < 1.0);
+    let (area, scale) = shrunk.map(|(&scale, area)| (area, scale)).reduce(|a, b| (a.0 + b.0, a.1.max(b.1)))?;
+    Some((area / areas().sum::<f32>(), scale))
 }

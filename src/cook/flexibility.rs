@@ -71,7 +71,7 @@ impl<'a> Sweep<'a> {
     }
 
     fn crossing(&self) -> impl Iterator<Item = &Link> {
-        self.geometry.links.iter().filter(|link| link.family == Family::Stretch && self.rise(link) > 0.0)
+        self.geometry.links().iter().filter(|link| link.family == Family::Stretch && self.rise(link) > 0.0)
     }
 
     /// Of each particle, under its share of a unit weight per area.

@@ -9,7 +9,8 @@ use super::aabb_tree::AabbTree;
 use super::block::{Block, Pair, morph_pairs, pack_direction, vector_pairs};
 use super::body::{Body, Jointed, Volume, WeaveOptions};
 use super::constraints::{Constraint, Link, find_links, is_lattice};
-use super::layout::{Layout, Layouts, Order, Packing, tile_size};
+use super::layout::{Layout, Layouts, MAX_RESIDENT, Order, Packing, tile_size};
+use super::pose_table::{preskinned_vertices, skinned_vertices};
 use super::proxy::Simulated;
 use super::regions::Regions;
 use super::vertices::{direct_vertices, proxy_vertices};
@@ -63,7 +64,8 @@ pub(crate) struct Geometry {
     pub size: f32,
     /// The side of a square with a particle's mean area, m.
     pub spacing: f32,
-    pub links: Vec<Link>,
+    /// The farthest that a vertex is from its particle at rest, m.
+    pub overhang: f32,
     /// Of the faces.
     pub quad_share: f32,
     /// Starts with two pairs a particle: its rest position and normal.
@@ -85,11 +87,20 @@ pub(crate) struct Geometry {
     pub layouts: Layouts,
     /// Its bounds and a checksum of its edges, once a snapshot has needed them.
     pub outline: OnceLock<(Vec3, Vec3, u32)>,
+    pub(super) later: Later,
+}
+
+/// What is worked out when it is first needed.
+#[derive(Debug, Default)]
+pub(super) struct Later {
+    links: OnceLock<Vec<Link>>,
     fans: OnceLock<Block>,
     sources: OnceLock<Block>,
     triangles: OnceLock<Block>,
     tree: OnceLock<AabbTree>,
     is_lattice: OnceLock<bool>,
+    /// For joints, and for the caller's positions.
+    pose_tables: [OnceLock<Block>; 2],
 }
 
 fn weld_with_area(mesh: &Mesh, name: &str) -> Result<Surface> {
@@ -163,6 +174,8 @@ impl Geometry {
 
         let (low, high) = bounds(surface.positions.iter().copied());
         let highest_joint = influences.iter().flat_map(Influences::iter).map(|(joint, _)| usize::from(joint) + 1).max();
+        let riders = parts.mesh.positions.iter().zip(&parts.particle_of).filter(|_| parts.has_proxy);
+        let overhang = riders.map(|(at, &particle)| at.distance(surface.position(particle))).fold(0.0, f32::max);
         Self {
             mesh: parts.mesh,
             input_count: parts.input_count,
@@ -175,7 +188,7 @@ impl Geometry {
             areas: parts.areas,
             spacing: parts.spacing,
             size: low.distance(high).max(parts.spacing),
-            links: if body.is_sheet() { find_links(&surface) } else { Vec::new() },
+            overhang,
             quad_share: surface.faces.iter().filter(|face| face.corners().len() == 4).count() as f32
                 / surface.faces.len().max(1) as f32,
             influence_count: influence_count as u32,
@@ -188,11 +201,7 @@ impl Geometry {
             probes: probes(&influences, &surface.positions),
             layouts: Layouts::default(),
             outline: OnceLock::new(),
-            fans: OnceLock::new(),
-            sources: OnceLock::new(),
-            triangles: OnceLock::new(),
-            tree: OnceLock::new(),
-            is_lattice: OnceLock::new(),
+            later: Later::default(),
             surface,
             body,
             body_at,
@@ -204,8 +213,18 @@ impl Geometry {
         }
     }
 
+    pub fn links(&self) -> &[Link] {
+        self.later.links.get_or_init(|| if self.body.is_sheet() { find_links(&self.surface) } else { Vec::new() })
+    }
+
+    /// For writing the vertices from the pose alone: from joints, or from the caller's skinned positions.
+    pub fn pose_table(&self, is_preskinned: bool) -> &Block {
+        let pack = if is_preskinned { preskinned_vertices } else { skinned_vertices };
+        self.later.pose_tables[usize::from(is_preskinned)].get_or_init(|| pack(self))
+    }
+
     pub fn is_lattice(&self) -> bool {
-        *self.is_lattice.get_or_init(|| is_lattice(self))
+        *self.later.is_lattice.get_or_init(|| is_lattice(self))
     }
 
     /// The largest rest scale of a sheet's faces.
@@ -250,7 +269,7 @@ impl Geometry {
 
     /// A pair for each particle that leads to the other corners of its triangles. A closed piece faces outwards.
     pub fn fans(&self) -> &Block {
-        self.fans.get_or_init(|| {
+        self.later.fans.get_or_init(|| {
             let (surface, mut block) = (&self.surface, Block::new());
             // Six times what each piece holds, or nothing if it is open.
             let mut volumes = vec![0.0; surface.positions.len()];
@@ -272,7 +291,7 @@ impl Geometry {
 
     /// Two pairs for each triangle, which start with its corners.
     pub fn triangles(&self) -> &Block {
-        self.triangles.get_or_init(|| {
+        self.later.triangles.get_or_init(|| {
             let mut block = Block::new();
             // A single point of a rope collides by itself.
             block.extend(
@@ -284,6 +303,11 @@ impl Geometry {
 
     pub fn tile_size(&self) -> usize {
         tile_size(self.samples.len(), self.volume().is_some())
+    }
+
+    /// That of a device with the most workgroup memory.
+    pub(super) fn usual_order(&self) -> Order {
+        if self.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled(self.tile_size()) }
     }
 
     pub fn triangle_count(&self) -> u32 {
@@ -304,12 +328,12 @@ impl Geometry {
     /// Each particle's own links, which need no order.
     pub fn gathered_layout(&self) -> Arc<Layout> {
         let mix_of = |link: &Link| self.regions.as_ref().map_or(0, |regions| regions.tag(&link.ends)[0]);
-        let pack = || Layout::gathered(&self.links, self.samples.len(), mix_of);
+        let pack = || Layout::gathered(self.links(), self.samples.len(), mix_of);
         self.layouts.get_or_pack(("gathered", Order::Whole, Packing::Colours), pack)
     }
 
     pub fn tree(&self) -> &AabbTree {
-        self.tree.get_or_init(|| AabbTree::new(&self.surface))
+        self.later.tree.get_or_init(|| AabbTree::new(&self.surface))
     }
 
     /// Three pairs a particle, for posing it from the caller's skinned vertices: three of them, two weights, and a
@@ -326,7 +350,7 @@ impl Geometry {
             block.extend(self.samples.iter().zip(&self.surface.positions).flat_map(pack));
             block
         };
-        self.sources.get_or_init(build)
+        self.later.sources.get_or_init(build)
     }
 }
 

@@ -11,14 +11,17 @@ mod constraints;
 mod flexibility;
 mod geometry;
 mod layout;
+mod levels;
 mod neural;
 mod particle_maps;
+mod pose_table;
 mod proxy;
 mod regions;
 mod rope;
 mod shape;
 mod shells;
 mod solid;
+mod stored;
 mod vertices;
 
 pub(crate) use aabb_tree::{AabbTree, CLUSTER_SIZE, MOST_MATES, TREE_LEAF};
@@ -47,3 +50,6 @@ pub(crate) use neural::{InputJoint, InputMorph, MAX_JOINTS, MAX_MORPHS};
 pub use shape::ClothShape;
 #[cfg(feature = "scene")]
 pub(crate) use shells::{Shell, Shells};
+pub(crate) use stored::Codec;
+#[cfg(feature = "formats")]
+pub(crate) use stored::codec;

@@ -6,8 +6,10 @@ use super::anchors::{Anchors, HeldSet, InnerAnchors, LiveAnchors};
 use super::body::WeaveOptions;
 use super::constraints::{KINDS, LINKS, Limits, Specimen, choose_model, kind_of};
 use super::geometry::Geometry;
-use super::layout::{MAX_RESIDENT, Order, Packing, colour};
+use super::layout::{Packing, colour};
+use super::levels::Level;
 use super::neural::Network;
+use super::stored::{Recipe, Source};
 use crate::desc::{ClothParams, CookOptions, Model, Proxy, VertexMaps, check_lists};
 use crate::error::{Result, check_memory, check_range, check_vertex, invalid};
 use crate::mesh::{Mesh, MeshReport, TetMesh};
@@ -24,14 +26,27 @@ pub struct ClothShape {
     pub(crate) network: Option<Network>,
     /// Of its regions, and of its sets of fibres.
     pub(crate) part_counts: [u8; 2],
+    /// What it was cooked from, beside the mesh that it keeps.
+    pub(super) recipe: Arc<Recipe>,
+    /// All its levels of detail, if it has more than one; and which of them this is.
+    pub(super) levels: Option<Arc<[Level]>>,
+    pub(crate) level: usize,
 }
 
 impl ClothShape {
     /// Prepares a mesh for simulation. Needs no GPU.
     pub fn cook(mesh: &Mesh, options: &CookOptions) -> Result<Self> {
-        mesh.check()?;
+        Self::check_sheet(mesh, options)?;
         let wanted = if let Proxy::Vertices(count) = options.proxy { count.min(Mesh::MAX_VERTICES) } else { 0 };
         check_memory("vertices", mesh.positions.len().max(wanted), COOKING_BYTES, "use a coarser mesh")?;
+        let geometry = Geometry::new(mesh, options, WeaveOptions::new(mesh, options))?;
+        // Crowds have links and gain cloths as they run, so that layout is packed now.
+        LINKS.layout(&geometry, geometry.usual_order(), Packing::Tiles);
+        Self::with_options(geometry, Source::Sheet, Some(mesh), options)
+    }
+
+    pub(super) fn check_sheet(mesh: &Mesh, options: &CookOptions) -> Result<()> {
+        mesh.check()?;
         options.pins.iter().try_for_each(|&pin| check_vertex("a pin", pin, mesh.positions.len()))?;
         options.maps.check(mesh.positions.len())?;
         if let Proxy::Vertices(count) = options.proxy {
@@ -56,38 +71,35 @@ impl ClothShape {
         if !options.elements.is_empty() && options.proxy != Proxy::None {
             return Err(invalid("a map of elements", "cannot go with a proxy; use a per-vertex map"));
         }
-        let weaving = WeaveOptions {
-            elastic: elastic_part(mesh, &options.elements.rest_scale),
-            grains: options.regions.iter().map(|own| own.grain.unwrap_or(options.grain).to_radians()).collect(),
-            elements: options.elements.clone(),
-            most_growth: options.elements.rest_scale.iter().copied().fold(1.0, f32::max),
-            bending_stiffness: options.bending_stiffness.clone(),
-            grain: options.grain.to_radians(),
-            pattern_scale: options.pattern_scale,
-        };
-        let geometry = Geometry::new(mesh, options, weaving)?;
-        // Crowds have links and gain cloths as they run, so that layout is packed now.
-        let order =
-            if geometry.samples.len() <= MAX_RESIDENT { Order::Whole } else { Order::Tiled(geometry.tile_size()) };
-        LINKS.layout(&geometry, order, Packing::Tiles);
-        Self::with_options(geometry, options)
+        Ok(())
     }
 
     /// The same garment, posed by a network that was trained on it. A cloth of this shape needs
     /// [`Skin::Skeleton`](crate::Skin::Skeleton), and starts as the network has it; [`fade`](crate::Solver::fade) to 1
     /// hands it over to the solver, and to 0 hands it back.
     pub fn with_network(&self, network: &Network) -> Result<Self> {
+        if self.level_count() > 1 {
+            return Err(invalid("a neural garment", "has no levels of detail; give the network a shape that has none"));
+        }
         network.check_mesh(&self.geometry).map(|()| Self { network: Some(network.clone()), ..self.clone() })
     }
 
-    pub(super) fn new(geometry: Geometry, anchors: Anchors) -> Self {
-        Self { geometry: Arc::new(geometry), anchors: Arc::new(anchors), network: None, part_counts: [0, 1] }
+    pub(super) fn new(geometry: Arc<Geometry>, anchors: Arc<Anchors>, recipe: Arc<Recipe>) -> Self {
+        let options = &recipe.options;
+        let part_counts = [options.regions.len(), options.fiber_sets.len().max(1)].map(|count| count as u8);
+        Self { geometry, anchors, network: None, part_counts, recipe, levels: None, level: 0 }
     }
 
-    pub(super) fn with_options(geometry: Geometry, options: &CookOptions) -> Result<Self> {
+    /// `mesh` is the one that was given, if any was.
+    pub(super) fn with_options(
+        geometry: Geometry,
+        source: Source,
+        mesh: Option<&Mesh>,
+        options: &CookOptions,
+    ) -> Result<Self> {
         let anchors = Anchors::new(&geometry, options.pins.clone(), options.maps.clone())?;
-        let part_counts = [options.regions.len(), options.fiber_sets.len().max(1)].map(|count| count as u8);
-        Ok(Self { part_counts, ..Self::new(geometry, anchors) })
+        let recipe = Recipe::new(source, mesh, options, &geometry);
+        Ok(Self::new(geometry.into(), anchors.into(), recipe.into()))
     }
 
     /// With its regions as heavy as these parameters say, and held by these sets of pins.
@@ -107,7 +119,11 @@ impl ClothShape {
         if self.geometry.jointed().is_some() {
             return Err(invalid("bone cloth", "has no pins or maps; its chains' roots hold it"));
         }
-        Ok(Self { anchors: Arc::new(self.anchors.changed(&self.geometry, pins, maps, inner)?), ..self.clone() })
+        let change = |own: &Level| {
+            let anchors = own.anchors.changed(&own.geometry, pins.clone(), maps.clone(), inner.clone())?;
+            Ok(Level { geometry: own.geometry.clone(), anchors: Arc::new(anchors) })
+        };
+        Ok(self.with_all(self.all_levels().iter().map(change).collect::<Result<_>>()?).at_level(self.level))
     }
 
     /// This shape in some material, at a scale that has no sign.
@@ -177,12 +193,12 @@ impl ClothShape {
 
     /// How many stretch, shear and bend links join them.
     pub fn link_count(&self) -> usize {
-        self.geometry.links.len()
+        self.geometry.links().len()
     }
 
     /// The links in colours that share no particle, each as the vertices nearest to its ends. For display.
     pub fn link_colours(&self) -> Vec<Vec<[u32; 2]>> {
-        let colours = colour(&self.geometry.links, &mut vec![0; self.particle_count()]);
+        let colours = colour(self.geometry.links(), &mut vec![0; self.particle_count()]);
         colours
             .iter()
             .map(|links| links.iter().map(|link| link.ends.map(|end| self.vertex_near(end))).collect())
@@ -194,12 +210,4 @@ impl ClothShape {
             (self.geometry.samples[particle as usize], self.geometry.surface.vertex_of[particle as usize]);
         if self.geometry.has_proxy { sample.vertices[sample.weights.max_position()] } else { own }
     }
-}
-
-/// The share of the area whose rest scale is under 1, and the largest of those scales.
-fn elastic_part(mesh: &Mesh, rest_scales: &[f32]) -> Option<(f32, f32)> {
-    let areas = || mesh.faces.iter().map(|face| face.area(&mesh.positions));
-    let shrunk = rest_scales.iter().zip(areas()).filter(|(scale, _)| **scale < 1.0);
-    let (area, scale) = shrunk.map(|(&scale, area)| (area, scale)).reduce(|a, b| (a.0 + b.0, a.1.max(b.1)))?;
-    Some((area / areas().sum::<f32>(), scale))
 }

@@ -9,8 +9,8 @@ const LEFT_HANDED: u32 = 1 << 31;
 /// Marks the one vertex that stores its particle's normal.
 const FIRST_OF_PARTICLE: u32 = 1 << 30;
 
-/// Two pairs a vertex: its particle, two neighbours, and how much of the edge to each makes its tangent.
-pub(crate) fn direct_vertices(mesh: &Mesh, surface: &Surface, normals: &[Vec3]) -> Vec<Pair> {
+/// For each vertex, the next and the previous corner in the face where those span the most area.
+pub(super) fn widest_wedges(mesh: &Mesh) -> Vec<[u32; 2]> {
     let mut widest: Vec<(f32, [u32; 2])> = (0..mesh.positions.len() as u32).map(|vertex| (0.0, [vertex; 2])).collect();
     let edge_between = |from: u32, to: u32| mesh.positions[to as usize] - mesh.positions[from as usize];
     for [vertex, a, b] in mesh.faces.iter().flat_map(Face::wedges) {
@@ -19,10 +19,17 @@ pub(crate) fn direct_vertices(mesh: &Mesh, surface: &Surface, normals: &[Vec3]) 
             widest[vertex as usize] = (area, [a, b]);
         }
     }
+    widest.into_iter().map(|own| own.1).collect()
+}
+
+/// Two pairs a vertex: its particle, two neighbours, and how much of the edge to each makes its tangent.
+pub(crate) fn direct_vertices(mesh: &Mesh, surface: &Surface, normals: &[Vec3]) -> Vec<Pair> {
+    let widest = widest_wedges(mesh);
+    let edge_between = |from: u32, to: u32| mesh.positions[to as usize] - mesh.positions[from as usize];
     let particle_of = |vertex: u32| surface.particle_of[vertex as usize];
     let tangents = tangents(mesh, |vertex| normals[particle_of(vertex) as usize]);
     let record = |vertex: u32| {
-        let (particle, [a, b], tangent) = (particle_of(vertex), widest[vertex as usize].1, tangents[vertex as usize]);
+        let (particle, [a, b], tangent) = (particle_of(vertex), widest[vertex as usize], tangents[vertex as usize]);
         // Solved in the plane of the normal, onto which the shader projects the result.
         let across = normals[particle as usize].cross(tangent.truncate());
         let (to_a, to_b) = (edge_between(vertex, a), edge_between(vertex, b));

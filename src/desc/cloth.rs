@@ -14,6 +14,29 @@ pub struct ClothDesc {
     pub transform: Transform,
     /// What poses it.
     pub skin: Skin,
+    /// The [level of detail](crate::Solver::set_level) that it starts at.
+    pub level: usize,
+}
+
+/// Where a skeleton's pose lies in a buffer of the caller's, which needs `STORAGE`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct JointBuffer {
+    /// Holds a `Mat4` for each joint, column by column, and after those an `f32` for each morph weight.
+    pub buffer: wgpu::Buffer,
+    /// Bytes before the first joint, a multiple of 4.
+    pub offset: u64,
+    /// How many joints there are.
+    pub joints: usize,
+    /// And how many morph weights.
+    pub weights: usize,
+}
+
+impl JointBuffer {
+    /// With no morph weights.
+    pub fn new(buffer: &wgpu::Buffer, offset: u64, joints: usize) -> Self {
+        Self { buffer: buffer.clone(), offset, joints, weights: 0 }
+    }
 }
 
 /// What poses a cloth, before its transform is applied. Pins, max distance and backstop follow that pose.

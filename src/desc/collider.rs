@@ -32,6 +32,34 @@ pub enum Scope {
     Skeleton(SkeletonId),
 }
 
+/// Collision layers, a bit for each. Two things meet only if each one's `category` shares a bit with the other's `mask`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Filter {
+    /// The layers that it is in.
+    pub category: u32,
+    /// The layers that it meets.
+    pub mask: u32,
+}
+
+impl Filter {
+    /// In these layers, and meeting those.
+    pub const fn new(category: u32, mask: u32) -> Self {
+        Self { category, mask }
+    }
+
+    pub(crate) fn meets(self, other: Self) -> bool {
+        self.category & other.mask != 0 && other.category & self.mask != 0
+    }
+}
+
+impl Default for Filter {
+    /// In the first layer, and meeting all.
+    fn default() -> Self {
+        Self::new(1, u32::MAX)
+    }
+}
+
 /// A solid that pushes cloth. Only the caller moves it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -48,6 +76,8 @@ pub struct Collider {
     pub static_friction: Option<f32>,
     /// Sums the force on it in each step, for [`Solver::read_forces`](crate::Solver::read_forces).
     pub reports_force: bool,
+    /// Which cloths of its scope it meets.
+    pub filter: Filter,
 }
 
 impl Collider {
@@ -60,6 +90,7 @@ impl Collider {
             friction: DEFAULT_FRICTION,
             static_friction: None,
             reports_force: false,
+            filter: Filter::default(),
         }
     }
 

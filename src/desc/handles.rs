@@ -30,4 +30,6 @@ pub struct MeshId {
     pub(crate) key: Key,
     /// Where it is in the buffer, for as long as it lives.
     pub(crate) at: u32,
+    /// The bits of how far it reaches from its origin, m. That is infinite for one that deforms.
+    pub(crate) radius: u32,
 }

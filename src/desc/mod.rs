@@ -17,8 +17,8 @@ mod unity;
 
 pub use attachment::Attachment;
 pub use bones::{Bones, Chains, Join, Joint, Spring, VrmBone, VrmCollider, VrmSpring};
-pub use cloth::{ClothDesc, Skin};
-pub use collider::{Collider, Scope, Space};
+pub use cloth::{ClothDesc, JointBuffer, Skin};
+pub use collider::{Collider, Filter, Scope, Space};
 #[cfg(feature = "scene")]
 pub(crate) use collider::{DEFAULT_FRICTION, check_friction};
 pub(crate) use environment::EARTH_GRAVITY;

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::collider::Filter;
 use super::material::{Fabric, Fiber, RegionParams, Rope, Solid, Stretch};
 use super::table::{Choice, Table, Takers, parameters};
 use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, invalid};
@@ -153,6 +154,8 @@ parameters! {
 
         /// How it collides with itself. A scene starts a cloth with `"surfaces"`.
         self_collision: SelfCollision = SelfCollision::Off => { takers: BODIES };
+        /// Which colliders and partners it meets, and which rays and blasts.
+        filter: Filter = Filter::default();
         /// The ratio of lengths that it grows to. Links have none.
         rest_scale: f32 = 1.0 => { valid: 0.01..=100.0, slider: 0.5..=2.0, takers: BODIES };
         /// Pressure above the air outside, on the back of each face; or on the inside, if the cloth is closed.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::mesh_file::MeshFile;
+use super::mesh_file::{MeshFile, cooked};
 use super::source::Inputs;
 use super::{FileError, extension, gltf, obj, ply, stl, tetrahedra};
 
@@ -18,6 +18,7 @@ const READERS: &[(&[&str], Reader)] = &[
     (&["fbx"], |_, path| {
         Err(FileError::new(path, "is FBX; build drapery with its `fbx` feature, or export it as .glb"))
     }),
+    (&["drape"], cooked::read),
     (&["ply"], ply::read),
     (&["stl"], stl::read),
     (&["node", "ele", "msh", "mesh", "vtk"], tetrahedra::read),

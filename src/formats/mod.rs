@@ -32,6 +32,7 @@ pub use cache::{CacheObject, CacheWriter};
 #[cfg(feature = "scene")]
 pub(crate) use cache::{MARKERS, PointCache, SideFile, write_painted};
 pub use mesh_file::MeshFile;
+pub use mesh_file::cooked::write_cooked;
 #[cfg(feature = "scene")]
 pub(crate) use mesh_file::{Flaws, Group, Paint};
 #[cfg(feature = "scene")]

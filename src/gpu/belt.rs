@@ -52,6 +52,10 @@ impl Belt {
         })
     }
 
+    pub fn holds(&self, bytes: u64) -> bool {
+        bytes <= self.size
+    }
+
     pub fn bytes(&self) -> u64 {
         self.size * (lock(&self.returns).free.len() + Arc::weak_count(&self.returns)) as u64
     }
@@ -64,6 +68,22 @@ impl Belt {
         encoder: &mut wgpu::CommandEncoder,
         runs: impl IntoIterator<Item = (&'a wgpu::Buffer, &'a [u8])>,
     ) -> Result<u64> {
+        let mut last: Option<(&wgpu::Buffer, u64)> = None;
+        let place = |(target, bytes): (&'a wgpu::Buffer, &'a [u8])| {
+            let offset = last.filter(|last| last.0 == target).map_or(0, |last| last.1);
+            last = Some((target, offset + bytes.len() as u64));
+            (target, offset, bytes)
+        };
+        self.upload_at(device, encoder, runs.into_iter().map(place))
+    }
+
+    /// The same, each to its own offset.
+    pub fn upload_at<'a>(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        runs: impl IntoIterator<Item = (&'a wgpu::Buffer, u64, &'a [u8])>,
+    ) -> Result<u64> {
         let ready = match &mut *lock(&self.returns) {
             Returns { was_refused: true, .. } => return Err(Error::DeviceLost),
             Returns { free, .. } => free.pop(),
@@ -71,11 +91,12 @@ impl Belt {
         let staging = ready.unwrap_or_else(|| self.create(device));
         let mut view = staging.get_mapped_range_mut(..).map_err(|_| Error::DeviceLost)?;
         let (mut runs, mut start, mut end) = (runs.into_iter().peekable(), 0, 0);
-        while let Some((target, bytes)) = runs.next() {
+        while let Some((target, offset, bytes)) = runs.next() {
             view.slice(end..end + bytes.len()).copy_from_slice(bytes);
             end += bytes.len();
-            if runs.peek().is_none_or(|next| next.0 != target) {
-                encoder.copy_buffer_to_buffer(&staging, start as u64, target, 0, (end - start) as u64);
+            let (after, size) = (offset + bytes.len() as u64, (end - start) as u64);
+            if runs.peek().is_none_or(|next| (next.0, next.1) != (target, after)) {
+                encoder.copy_buffer_to_buffer(&staging, start as u64, target, after - size, size);
                 start = end;
             }
         }

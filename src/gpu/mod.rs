@@ -92,3 +92,34 @@ pub(crate) fn pipeline_layout(device: &wgpu::Device, groups: &[&wgpu::BindGroupL
 pub(crate) fn window(buffer: &wgpu::Buffer, size: usize) -> wgpu::BindingResource<'_> {
     wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(size as u64) })
 }
+
+/// Bytes. Shaders count words in a `u32`.
+fn binding_limit(device: &wgpu::Device) -> u64 {
+    device.limits().max_storage_buffer_binding_size.min(1 << 33)
+}
+
+/// As much of a buffer as one binding holds.
+pub(crate) fn bindable<'a>(device: &wgpu::Device, buffer: &'a wgpu::Buffer) -> wgpu::BindingResource<'a> {
+    let size = wgpu::BufferSize::new(buffer.size().min(binding_limit(device)) / 4 * 4);
+    wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })
+}
+
+/// What keeps a shader from these bytes of a buffer of the caller's, if anything does.
+pub(crate) fn fault_of(device: &wgpu::Device, buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> Option<String> {
+    let (end, limit) = (offset.saturating_add(bytes), binding_limit(device));
+    if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
+        Some("cannot be bound; create it with `STORAGE`".into())
+    } else if !offset.is_multiple_of(4) {
+        Some(format!("has the offset {offset}, which must be a multiple of 4"))
+    } else if end > buffer.size() {
+        Some(format!("has {} bytes, but needs {end}", buffer.size()))
+    } else {
+        (end > limit).then(|| format!("is used up to byte {end}, but this device binds {limit}; use several buffers"))
+    }
+}
+
+/// At least so many workgroups, in rows that WebGPU allows.
+pub(crate) fn grid(count: u32) -> [u32; 2] {
+    let rows = count.div_ceil(65_535).max(1);
+    [count.div_ceil(rows), rows]
+}

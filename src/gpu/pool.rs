@@ -12,6 +12,8 @@ pub(crate) type Span = Range<u32>;
 const LEAST_CAPACITY: u32 = 16;
 /// Bytes. A smaller buffer is not worth replacing.
 const SMALL: u64 = 16 << 10;
+/// Bytes.
+const MOST_SLACK: u64 = 32 << 20;
 
 /// Whether a buffer of `size` bytes should give way to one for the `used` ones.
 pub(super) fn is_sparse(used: u64, size: u64) -> bool {
@@ -87,6 +89,20 @@ impl Pool {
         self.limit
     }
 
+    pub fn used(&self) -> u32 {
+        self.used
+    }
+
+    /// Of the last span.
+    pub fn end(&self) -> u32 {
+        self.spans.allocated_ranges().last().map_or(0, |span| span.end)
+    }
+
+    /// Whether its buffer lacks contents that the next flush will bring.
+    pub fn is_behind(&self) -> bool {
+        self.written.as_ref() != Some(&self.buffer) || !self.transfers.is_empty()
+    }
+
     /// Whether `length` more elements would leave a quarter of the limit free, for tenants that grow.
     pub fn has_room(&self, length: u32) -> bool {
         length == 0 || u64::from(self.used) + u64::from(length) <= u64::from(self.limit / 4 * 3)
@@ -105,12 +121,16 @@ impl Pool {
         Some(span)
     }
 
+    /// An eighth keeps the slack per particle small.
+    fn with_slack(&self, length: u32) -> u32 {
+        length + (length / 8).min((MOST_SLACK / self.stride) as u32)
+    }
+
     /// Grows to hold `length` elements, which must be within the limit.
     fn reserve(&mut self, device: &wgpu::Device, length: u32) {
         let capacity = self.spans.initial_range().end;
         if length > capacity {
-            // An eighth at a time keeps the slack per particle small.
-            let grown = length.max(capacity + capacity / 8).min(self.limit);
+            let grown = length.max(self.with_slack(capacity)).min(self.limit);
             self.buffer = super::buffer(device, self.label, self.bytes(grown), self.buffer.usage());
             self.spans.grow_to(grown);
         }
@@ -118,7 +138,7 @@ impl Pool {
 
     /// Starts an empty buffer with room for `length` elements and a few more.
     fn renew(&mut self, device: &wgpu::Device, length: u32) {
-        let capacity = (length + length / 8).clamp(LEAST_CAPACITY, self.limit);
+        let capacity = self.with_slack(length).clamp(LEAST_CAPACITY, self.limit);
         self.buffer = super::buffer(device, self.label, self.bytes(capacity), self.buffer.usage());
         self.spans = RangeAllocator::new(0..capacity);
     }
@@ -147,6 +167,9 @@ impl Pool {
 
     /// Gives back what follows the last of its spans, if that is most of the buffer. No span moves.
     pub fn truncate(&mut self, device: &wgpu::Device) {
+        if !self.is_sparse() {
+            return;
+        }
         let taken: Vec<Span> = self.spans.allocated_ranges().collect();
         let end = taken.last().map_or(0, |span| span.end);
         if !is_sparse(self.bytes(end), self.buffer.size()) {

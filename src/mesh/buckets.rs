@@ -28,6 +28,16 @@ impl<T: Copy + Default> Buckets<T> {
         &self.values[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
     }
 
+    /// Where each group starts and the last ends, and every value.
+    pub fn parts(&self) -> (&Vec<u32>, &Vec<T>) {
+        (&self.starts, &self.values)
+    }
+
+    /// From those, if they fit each other.
+    pub fn from_parts(starts: Vec<u32>, values: Vec<T>) -> Option<Self> {
+        (starts.is_sorted() && *starts.last()? as usize == values.len()).then_some(Self { starts, values })
+    }
+
     /// Every value, group after group.
     pub fn into_values(self) -> Vec<T> {
         self.values

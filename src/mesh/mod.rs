@@ -26,8 +26,7 @@ pub use skin::Influences;
 #[cfg(feature = "scene")]
 pub(crate) use skin::Posture;
 pub use surface::MeshReport;
-pub(crate) use surface::Surface;
-pub(crate) use surface::components;
+pub(crate) use surface::{Edge, Surface, components};
 pub use tetrahedra::TetMesh;
 pub use vertex::Vertex;
 #[cfg(feature = "scene")]

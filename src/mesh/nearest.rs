@@ -7,7 +7,8 @@ use super::{bounds, doubled_area};
 pub(super) const LEAF_SIZE: usize = 4;
 
 /// A point of a mesh, as a blend of three vertices.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct Sample {
     pub vertices: [u32; 3],
     pub weights: Vec3,

@@ -43,6 +43,16 @@ impl Influences {
         Self::heaviest(weighted, Self::MAX)
     }
 
+    /// From what [`iter`](Self::iter) gave, bit for bit. `None` if it could not have.
+    pub(crate) fn exactly(weighted: impl Iterator<Item = (u16, f32)>, is_cut: bool) -> Option<Self> {
+        let mut own = Self { is_cut, ..Self::default() };
+        for (slot, (joint, weight)) in weighted.enumerate() {
+            (*own.joints.get_mut(slot)?, own.weights[slot]) =
+                (weight > 0.0 && weight <= 1.0).then_some((joint, weight))?;
+        }
+        Some(own)
+    }
+
     /// With no more than a mesh usually has.
     pub(crate) fn usual(weighted: impl IntoIterator<Item = (u16, f32)>) -> Self {
         Self { is_cut: false, ..Self::heaviest(weighted, USUAL_COUNT) }

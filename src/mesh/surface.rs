@@ -54,7 +54,8 @@ impl MeshReport {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct Edge {
     /// The lower particle first.
     pub ends: [u32; 2],

@@ -216,6 +216,17 @@ impl Scene {
         &self.cloths
     }
 
+    /// The file of one of those, with the rig that its weights now name: for [`write_cooked`](crate::formats::write_cooked).
+    pub fn cloth_file(&self, cloth: usize) -> Result<MeshFile, FileError> {
+        let refused = |problem: &str| FileError::new(&self.path, problem);
+        let own = self.cloths.get(cloth).ok_or_else(|| refused("has no such cloth; name a [[cloth]]"))?;
+        if own.unsewn.is_some() {
+            return Err(refused("has a pattern that is not sewn yet; `drapery drape` or `dress` makes a mesh of it"));
+        }
+        let rig = own.character.map(|wearer| self.characters[wearer].rig.clone()).unwrap_or_default();
+        Ok(MeshFile { rig, ..MeshFile::clone(&own.file) })
+    }
+
     /// The name and rest mesh of each cloth, solid and rope, then of each character, then of each mesh collider.
     pub fn objects(&self) -> impl Iterator<Item = (&str, &MeshFile)> {
         let cloths = self.cloths.iter().map(|cloth| (cloth.name.as_str(), &*cloth.file));

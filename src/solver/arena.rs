@@ -41,6 +41,15 @@ impl<T> Arena<T> {
         }
     }
 
+    /// They must differ.
+    pub fn get_both_mut(&mut self, keys: [Key; 2]) -> Result<[&mut T; 2]> {
+        keys.iter().try_for_each(|&key| self.get(key).map(drop))?;
+        match self.slots.get_disjoint_mut(keys.map(|key| key.slot as usize)) {
+            Ok([Some((_, first)), Some((_, second))]) => Ok([first, second]),
+            _ => Err(Error::StaleHandle { kind: self.kind }),
+        }
+    }
+
     pub fn remove(&mut self, key: Key) -> Result<T> {
         self.get(key)?;
         self.free.push(key.slot);

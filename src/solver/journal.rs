@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Solver;
+use super::gameplay::Kick;
 use super::records::Flags;
 use super::skeleton::JointRows;
 use crate::desc::Key;
@@ -10,7 +11,8 @@ use crate::gpu::{Fate, Receipt, Transfer};
 use crate::transform::Transform;
 
 /// What a step does once for a cloth, and no later one would.
-const ONCE: Flags = Flags::RESET.union(Flags::FORGETS).union(Flags::NEW_ANIMATED_POSE).union(Flags::REFRESH);
+const ONCE: Flags =
+    Flags::RESET.union(Flags::FORGETS).union(Flags::NEW_ANIMATED_POSE).union(Flags::REFRESH).union(Flags::INHERITS);
 
 /// A cloth as a step found it.
 pub(super) struct Note {
@@ -24,6 +26,7 @@ pub(super) struct Note {
 #[derive(Default)]
 pub(super) struct Entry {
     pub transfers: Vec<Transfer>,
+    pub kicks: Vec<(Key, Vec<Kick>)>,
     notes: Vec<Note>,
     /// A snapshot has been restored since.
     is_outdated: bool,
@@ -49,9 +52,23 @@ impl Journal {
         self.steps.push_back((receipt, entry));
     }
 
+    /// Records copies outside a step.
+    pub fn transfer(&mut self, encoder: &mut wgpu::CommandEncoder, transfers: Vec<Transfer>) {
+        if !transfers.is_empty() {
+            transfers.iter().for_each(|transfer| transfer.record(encoder));
+            self.push(Receipt::of(encoder), Entry { transfers, is_outdated: true, ..Entry::default() });
+        }
+    }
+
     /// For when every cloth has been given a new state.
     pub fn forget_cloths(&mut self) {
-        self.steps.iter_mut().for_each(|(_, entry)| (entry.notes, entry.is_outdated) = (Vec::new(), true));
+        self.steps
+            .iter_mut()
+            .for_each(|(_, entry)| (entry.notes, entry.kicks, entry.is_outdated) = (Vec::new(), Vec::new(), true));
+    }
+
+    pub fn has_dropped(&self) -> bool {
+        self.steps.iter().any(|(receipt, _)| receipt.fate() == Some(Fate::Dropped))
     }
 
     /// Takes out the first step that was dropped and all after it, which built on what it would have done.
@@ -65,22 +82,28 @@ impl Journal {
 impl Solver {
     /// Starts a step's entry with the work of those that were dropped. Their time is lost, as in a pause.
     pub(super) fn open_entry(&mut self) -> Entry {
-        let dropped = self.journal.take_dropped();
+        let mut dropped = self.journal.take_dropped();
         if dropped.is_empty() {
             return Entry::default();
         }
         self.meshes.stored.values_mut().for_each(|mesh| mesh.fresh = true);
+        self.shared_colliders.tree.iter_mut().for_each(|tree| tree.forget_uploads());
+        self.joint_buffers.jump_all();
+        for (key, kicks) in dropped.iter_mut().flat_map(|entry| entry.kicks.drain(..)) {
+            self.cloths.get_mut(key).into_iter().for_each(|cloth| cloth.kicks.extend_from_slice(&kicks));
+        }
         let is_behind = dropped.iter().any(|entry| !entry.is_outdated);
         for cloth in self.cloths.values_mut().filter(|_| is_behind) {
             let skeleton = cloth.setup.skin.skeleton().and_then(|key| self.skeletons.get(key).ok());
             cloth.posed_in.get_or_insert_with(|| skeleton.map_or(Vec::new(), |skeleton| skeleton.last().to_vec()));
             cloth.pending |= Flags::WAKE | Flags::REFRESH | Flags::MAY_OVERLAP;
-            cloth.history = None;
+            (cloth.history, cloth.delivered) = (None, None);
         }
         let (transfers, notes): (Vec<_>, Vec<_>) = dropped.into_iter().map(|own| (own.transfers, own.notes)).unzip();
         for note in notes.into_iter().flatten().rev() {
             let Ok(cloth) = self.cloths.get_mut(note.cloth) else { continue };
             cloth.pending |= note.flags & ONCE;
+            cloth.is_posed |= note.flags.contains(Flags::INHERITS);
             cloth.motion.last = note.last;
             // It may have been given another skeleton since.
             if note.posed_in.as_ref().map(Vec::len) == cloth.posed_in.as_ref().map(Vec::len) {

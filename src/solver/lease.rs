@@ -1,9 +1,13 @@
 //! What a cloth asks of a page, and what it is given.
 
+use super::cloth::Surroundings;
+use super::detail::Posing;
+use super::kernels::Features;
 use super::records::ClothRecord;
 use super::region::{Region, Store};
 use super::schedule::Planned;
 use crate::cook::Block;
+use crate::desc::Key;
 use crate::gpu::Span;
 
 /// In elements.
@@ -13,6 +17,9 @@ pub(crate) struct Needs<'a> {
     pub lengths: [u32; Store::ALL.len()],
     /// An upper bound: inputs are packed anew in every step.
     pub inputs: u32,
+    /// Its skeleton, and the inputs that it shares with the others that wear that.
+    pub worn: Option<(Key, u32)>,
+    pub has_record: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +28,8 @@ pub(crate) struct Lease {
     /// For each [`Store`].
     pub spans: [Span; Store::ALL.len()],
     pub inputs: u32,
+    pub worn: Option<Key>,
+    pub has_record: bool,
 }
 
 impl Lease {
@@ -33,6 +42,11 @@ impl Lease {
 pub(crate) struct Allocation {
     pub page: usize,
     pub planned: Planned,
+    /// The features that it uses, and what is round it as its plan has that. A warmed plan may have more than it uses.
+    pub needs: Features,
+    pub around: Surroundings,
+    /// For following its pose, if it may have to.
+    pub posing: Option<Posing>,
     pub lease: Lease,
     pub regions: Vec<(&'static Region, Span)>,
     /// With the fields that no step changes filled in.

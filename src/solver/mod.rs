@@ -4,7 +4,11 @@ mod allocate;
 mod arena;
 mod cloth;
 mod collision;
+mod detail;
+mod gameplay;
 mod inputs;
+mod jobs;
+mod joint_buffers;
 mod journal;
 mod kernels;
 mod lease;
@@ -12,6 +16,7 @@ mod output;
 mod page;
 #[cfg(feature = "scene")]
 mod preview;
+mod queries;
 mod records;
 mod region;
 mod regions;
@@ -24,11 +29,15 @@ mod wind;
 pub use collision::ColliderForce;
 #[cfg(feature = "scene")]
 pub(crate) use collision::Membership;
+pub use detail::{Budget, Spending};
+pub use gameplay::{Blast, Impulse};
 #[cfg(feature = "scene")]
 pub(crate) use inputs::DEFAULT_PATTERN;
+pub use kernels::{Pipelines, Uses};
 pub use output::ClothStatus;
 #[cfg(feature = "scene")]
 pub(crate) use preview::Preview;
+pub use queries::{Bounds, Hit, Ray, VertexTarget};
 #[cfg(feature = "scene")]
 pub(crate) use schedule::Load;
 pub use schedule::Schedule;
@@ -39,16 +48,18 @@ pub use step::StepStats;
 
 use self::arena::Arena;
 use self::cloth::{AttachmentLinks, Cloth};
-use self::collision::{ColliderSet, Meshes};
+use self::collision::{ColliderSet, Meshes, WorldOnGpu};
 use self::inputs::StepInputs;
+use self::joint_buffers::JointBuffers;
 use self::journal::Journal;
-use self::kernels::Pipelines;
+use self::kernels::Compiling;
 use self::page::Page;
+use self::queries::Triangles;
 use self::records::{Flags, MAX_COLLIDERS};
 use self::schedule::{SCALAR_BYTES, Tuning, VECTOR_BYTES};
 use self::skeleton::Skeleton;
 use crate::cook::TILE_CAPACITY;
-use crate::desc::{AreaWind, Environment, Scope, Table};
+use crate::desc::{AreaWind, Environment, Key, Scope, Table};
 use crate::error::{Result, check_limit};
 use crate::gpu::{Canary, Filler};
 
@@ -57,6 +68,7 @@ pub struct Solver {
     device: wgpu::Device,
     tuning: Tuning,
     pipelines: Pipelines,
+    compiling: Compiling,
     pages: Vec<Page>,
     environment: Environment,
     area_winds: Vec<AreaWind>,
@@ -65,7 +77,16 @@ pub struct Solver {
     skeletons: Arena<Skeleton>,
     collider_scopes: Arena<Scope>,
     shared_colliders: ColliderSet,
+    world: WorldOnGpu,
     meshes: Meshes,
+    joint_buffers: JointBuffers,
+    triangles: Triangles,
+    /// The cloths that are changing their level of detail.
+    fading: Vec<Key>,
+    /// The cloths and skeletons whose colliders or joints have been set since time last passed.
+    stirred: Vec<Scope>,
+    /// Of those that took any time.
+    step_count: u32,
     step_inputs: StepInputs,
     journal: Journal,
     canary: Canary,
@@ -75,8 +96,11 @@ pub struct Solver {
 impl Solver {
     /// The most seconds that one step simulates. The rest of a longer frame is dropped.
     pub const MAX_STEP: f32 = 0.1;
-    /// The most colliders that act on one cloth, with each scope's count rounded up to a multiple of four.
+    /// The most colliders that act on one cloth, with each scope's count rounded up to a multiple of four. Of the world's
+    /// spheres, capsules, boxes and rigid meshes, only those near the cloth count.
     pub const MAX_COLLIDERS: usize = MAX_COLLIDERS as usize;
+    /// The most colliders in [`Scope::All`].
+    pub const MAX_WORLD_COLLIDERS: usize = 1 << 16;
 
     /// The limits to request a device with. WebGPU's defaults work too, but then only cloths of up to 1,008 particles
     /// take the fastest path.
@@ -99,6 +123,16 @@ impl Solver {
 
     /// An empty solver on a schedule of the caller's choice, for comparisons.
     pub fn with_schedule(device: &wgpu::Device, schedule: Schedule) -> Result<Self> {
+        Self::check_device(device)?;
+        Ok(Self::empty(Pipelines::new(device, None), schedule))
+    }
+
+    /// An empty solver that shares these pipelines, on their device.
+    pub fn with_pipelines(pipelines: &Pipelines) -> Result<Self> {
+        Self::check_device(pipelines.device()).map(|()| Self::empty(pipelines.clone(), Schedule::Tuned))
+    }
+
+    fn check_device(device: &wgpu::Device) -> Result<()> {
         let (limits, fix) =
             (device.limits(), "request the device with `Solver::limits`, on an adapter with compute shaders");
         check_limit("storage buffers a stage", 8, limits.max_storage_buffers_per_shader_stage as usize, fix)?;
@@ -107,11 +141,16 @@ impl Solver {
             VECTOR_BYTES * TILE_CAPACITY + SCALAR_BYTES,
             limits.max_compute_workgroup_storage_size as usize,
             fix,
-        )?;
-        Ok(Self {
+        )
+    }
+
+    fn empty(pipelines: Pipelines, schedule: Schedule) -> Self {
+        let device = &pipelines.device().clone();
+        Self {
             device: device.clone(),
             tuning: Tuning::new(device, schedule),
-            pipelines: Pipelines::new(device),
+            pipelines,
+            compiling: Compiling::Now,
             pages: Vec::new(),
             environment: Environment::default(),
             area_winds: Vec::new(),
@@ -119,19 +158,38 @@ impl Solver {
             cloths: Arena::new("cloth"),
             skeletons: Arena::new("skeleton"),
             collider_scopes: Arena::new("collider"),
-            shared_colliders: ColliderSet::default(),
+            shared_colliders: ColliderSet::shared(),
+            world: WorldOnGpu::default(),
+            joint_buffers: JointBuffers::default(),
+            triangles: Triangles::new(device),
+            fading: Vec::new(),
+            stirred: Vec::new(),
+            step_count: 0,
             meshes: Meshes::new(device),
             step_inputs: StepInputs::default(),
             journal: Journal::default(),
             canary: Canary::new(device),
             filler: Filler::new(device),
-        })
+        }
+    }
+
+    /// Its pipelines, to [`warm`](Pipelines::warm) or to share.
+    pub fn pipelines(&self) -> &Pipelines {
+        &self.pipelines
+    }
+
+    /// From now on no call compiles a pipeline. One that a cloth needs is queued for [`Pipelines::compile_next`], and
+    /// until it is ready the cloth follows its pose; or, if nothing holds it, stays where it is. This call itself compiles
+    /// a dozen small ones, so make it while loading.
+    pub fn defer_compiling(&mut self) {
+        self.pipelines.warm_unplanned();
+        self.compiling = Compiling::Later;
     }
 
     /// One that refuses what any other would, and can never step.
     #[cfg(feature = "scene")]
     pub(crate) fn without_pipelines(mut self) -> Self {
-        self.pipelines.is_off = true;
+        self.compiling = Compiling::Never;
         self
     }
 
@@ -155,7 +213,11 @@ impl Solver {
 
     /// Bytes in the buffers that grow and shrink with the scene.
     pub fn gpu_bytes(&self) -> u64 {
-        self.pages.iter().map(Page::bytes).sum::<u64>() + self.meshes.bytes()
+        self.pages.iter().map(Page::bytes).sum::<u64>()
+            + self.meshes.bytes()
+            + self.world.bytes()
+            + self.joint_buffers.bytes()
+            + self.triangles.bytes()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Solver;
 use super::cloth::{Cloth, STATUS};
-use super::collision::CONTACT_SUMS;
+use super::collision::{CONTACT_SUMS, MISSED_COLLIDERS};
 use super::kernels::{COMMON, EACH, Features, Kernel, Workgroup, features, shaders};
 use super::records::{BROKEN, SLEEP_DELAY, StatusRecord};
 use super::region::{Region, Store};
@@ -63,14 +63,14 @@ static POSE_JOINTS: Kernel = Kernel {
         ],
         EACH,
     ],
-    features: features![VRM, AIR, NOISY, AREA_WINDS, COLLIDERS, NON_CAPSULE, MESHES],
+    features: features![VRM, AIR, NOISY, AREA_WINDS, COLLIDERS, NON_CAPSULE, MESHES, JOINT_BUFFER],
     workgroup: Workgroup::Items,
 };
 
 static SKIN: Kernel = Kernel {
     name: "Skin",
     sources: &[COMMON, shaders!["cloth/morph", "output/surface", "output/skin"], EACH],
-    features: Features::MORPHED,
+    features: features![MORPHED, JOINT_BUFFER],
     workgroup: Workgroup::Chunk,
 };
 
@@ -126,6 +126,8 @@ pub struct ClothStatus {
     pub asleep: bool,
     /// How many colliders were within its reach.
     pub near_colliders: u32,
+    /// How many more of the world's were, past [`Solver::MAX_COLLIDERS`]. It did not meet those.
+    pub missed_colliders: u32,
     /// How often in the last step a particle's or edge's contact list had no room. Such pairs move slowly instead of
     /// crossing; [`Solver::grow_contact_lists`] makes room.
     pub full_contact_lists: u32,
@@ -174,24 +176,28 @@ impl Solver {
     ) -> Result<Readback<Vec<ClothStatus>>> {
         self.step(encoder, 0.0)?;
         let locate = |id: &ClothId| {
-            let allocation = &self.cloths.get(id.0)?.allocation;
-            let (page, sums) = (&self.pages[allocation.page], allocation.span(&CONTACT_SUMS));
+            let Cloth { allocation, is_posed, .. } = self.cloths.get(id.0)?;
+            let span = |region| if *is_posed { 0..0 } else { allocation.span(region) };
+            let (page, sums) = (&self.pages[allocation.page], span(&CONTACT_SUMS));
             Ok([
-                page.state.part(allocation.span(&STATUS)),
+                page.state.part(span(&STATUS)),
                 page.counters.part(sums.start..sums.end.min(sums.start + 1)),
+                page.counters.part(span(&MISSED_COLLIDERS)),
             ])
         };
         let decode = |parts: &[&[u8]]| {
-            let status: StatusRecord = bytemuck::pod_read_unaligned(parts[0]);
-            let full_contact_lists = bytemuck::try_pod_read_unaligned(parts[1]).unwrap_or(0);
+            let status: StatusRecord = bytemuck::try_pod_read_unaligned(parts[0]).unwrap_or_default();
+            let [full_contact_lists, missed_colliders] =
+                [parts[1], parts[2]].map(|word| bytemuck::try_pod_read_unaligned(word).unwrap_or(0));
             ClothStatus {
                 asleep: status.calm >= SLEEP_DELAY,
                 near_colliders: status.near_count,
                 recoveries: status.recoveries + (status.condition & BROKEN),
                 full_contact_lists,
+                missed_colliders,
             }
         };
         let parts = ids.iter().map(locate).collect::<Result<Vec<_>>>()?.concat();
-        Ok(Readback::record(&self.device, encoder, &parts, move |parts| parts.chunks(2).map(decode).collect()))
+        Ok(Readback::record(&self.device, encoder, &parts, move |parts| parts.chunks(3).map(decode).collect()))
     }
 }

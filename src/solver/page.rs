@@ -5,12 +5,14 @@ use std::collections::HashMap;
 use glam::Vec4;
 use wgpu::BufferUsages as Usage;
 
+use super::jobs::JobDispatch;
 use super::lease::{Lease, Needs};
 use super::records::{ClothRecord, NUMBER_COUNT};
 use super::region::Store;
 use super::schedule::{Batch, Phase};
 use crate::cook::Block;
-use crate::error::{Error, Result};
+use crate::desc::Key;
+use crate::error::{Error, Result, check_limit};
 use crate::gpu::{self, Belt, Pool, Span, Transfer};
 use crate::mesh::Vertex;
 
@@ -30,14 +32,36 @@ pub(crate) struct Page {
     pub carried: Pool,
     pub belt: Belt,
     pub batches: Vec<Batch>,
+    /// The cloths that are only skinned, and so are in no batch.
+    pub plain: Vec<Key>,
     /// In this step.
     pub attachment_passes: u32,
+    pub jobs: Vec<JobDispatch>,
+    /// Elements of `inputs` that the jobs of the next step may take, beyond those of the leases.
+    pub job_inputs: u32,
     /// Where each block is, and how many leases hold it.
     blocks: HashMap<u64, (Span, u32)>,
     cloth_count: u32,
+    record_count: u32,
     input_count: u32,
+    worn: HashMap<Key, Worn>,
     /// With the output, and with what is carried in its place.
     bound: [Option<(Vec<wgpu::Buffer>, wgpu::BindGroup)>; 2],
+}
+
+/// What the cloths of a page that wear one skeleton share of its inputs.
+#[derive(Clone, Copy, Default)]
+struct Worn {
+    cloths: u32,
+    /// The most that one of them has asked for.
+    each: u32,
+}
+
+impl Worn {
+    /// Some step may need a third or fourth pose, for a cloth that was reset or paused while another ran on.
+    fn inputs(self) -> u32 {
+        self.each * self.cloths.min(3)
+    }
 }
 
 fn too_large(pool: &Pool, length: u32) -> Error {
@@ -64,7 +88,12 @@ impl Page {
             carried: pool("drapery.carried", size_of::<[u32; 2]>()),
             belt: Belt::default(),
             batches: Vec::new(),
+            plain: Vec::new(),
             attachment_passes: 0,
+            jobs: Vec::new(),
+            job_inputs: 0,
+            record_count: 0,
+            worn: HashMap::new(),
             blocks: HashMap::new(),
             cloth_count: 0,
             input_count: 0,
@@ -105,7 +134,7 @@ impl Page {
     pub fn has_room(&self, needs: &Needs) -> bool {
         let new_blocks = needs.blocks.iter().filter(|block| !self.blocks.contains_key(&block.id));
         let length = |store: Store| needs.lengths[store as usize];
-        self.cloth_count < MAX_CLOTHS.min(self.cloths.limit() - 1)
+        self.cloth_count < MAX_CLOTHS.min(self.cloths.limit() - 1) / 4 * 3
             && self.batches.len() < NUMBER_COUNT as usize / 2
             && self.topology.has_room(new_blocks.map(|block| block.end()).sum())
             && self.state.has_room(length(Store::State) + length(Store::AnimatedPose))
@@ -113,7 +142,7 @@ impl Page {
             && self.scratch.has_room(length(Store::Scratch))
             && self.counters.has_room(length(Store::Counters))
             && self.output.has_room(length(Store::Output))
-            && self.inputs.has_room(2 * (self.input_count + needs.inputs))
+            && self.inputs.has_room(2 * (self.input_count + needs.inputs + needs.worn.map_or(0, |worn| worn.1)))
     }
 
     /// A span of state that belongs to no lease.
@@ -138,7 +167,11 @@ impl Page {
     fn acquire(&mut self, device: &wgpu::Device, needs: &Needs, old: &Lease, new: &mut Lease) -> Result<()> {
         self.cloth_count += 1;
         self.input_count += needs.inputs;
-        new.inputs = needs.inputs;
+        self.record_count += u32::from(needs.has_record);
+        (new.inputs, new.has_record, new.worn) = (needs.inputs, needs.has_record, needs.worn.map(|worn| worn.0));
+        if let Some((skeleton, each)) = needs.worn {
+            self.change_worn(skeleton, |was| Worn { cloths: was.cloths + 1, each: was.each.max(each) });
+        }
         let span = |pool: &mut Pool, length: u32, old: &Span| match old.len() == length as usize {
             true => Ok(old.clone()),
             false => pool.allocate(device, length).ok_or_else(|| too_large(pool, length)),
@@ -155,10 +188,23 @@ impl Page {
             self.blocks.entry(block.id).and_modify(|(_, holders)| *holders += 1);
             new.blocks.push(block.id);
         }
+        check_limit(
+            "cloths in one set of buffers",
+            self.cloth_count as usize,
+            MAX_CLOTHS as usize,
+            "change fewer at once",
+        )?;
         if self.input_count > self.inputs.limit() / 4 * 3 {
             return Err(too_large(&self.inputs, self.input_count));
         }
         Ok(())
+    }
+
+    fn change_worn(&mut self, skeleton: Key, change: impl FnOnce(Worn) -> Worn) {
+        let was = self.worn.remove(&skeleton).unwrap_or_default();
+        let now = change(was);
+        self.input_count = self.input_count - was.inputs() + now.inputs();
+        self.worn.extend((now.cloths > 0).then_some((skeleton, now)));
     }
 
     /// Gives back a lease, but for the spans that it has in common with `kept`.
@@ -168,7 +214,9 @@ impl Page {
             return;
         }
         self.cloth_count -= 1;
+        self.record_count -= u32::from(lease.has_record);
         self.input_count -= lease.inputs;
+        lease.worn.into_iter().for_each(|key| self.change_worn(key, |was| Worn { cloths: was.cloths - 1, ..was }));
         for store in Store::ALL.into_iter().filter(|&store| lease.span(store) != kept.span(store)) {
             self.pool_of(store).free(lease.span(store));
         }
@@ -190,10 +238,10 @@ impl Page {
         meshes: &Pool,
         shared_inputs: u32,
     ) {
-        let inputs = self.input_count + SHARED_INPUTS + shared_inputs;
-        self.cloths.resize(device, self.cloth_count);
+        let inputs = self.input_count + self.job_inputs + SHARED_INPUTS + shared_inputs;
+        self.cloths.resize(device, self.record_count);
         self.inputs.resize(device, inputs);
-        self.belt.reserve(device, self.cloths.bytes(self.cloth_count) + self.inputs.bytes(inputs));
+        self.belt.reserve(device, self.cloths.bytes(self.record_count) + self.inputs.bytes(inputs));
         for for_output in [false, true] {
             let pools = self.pools(for_output).into_iter().chain([meshes]);
             let buffers: Vec<_> = pools.map(|pool| pool.buffer().clone()).collect();
@@ -203,6 +251,18 @@ impl Page {
                 *bound = Some((buffers, group));
             }
         }
+    }
+
+    /// Makes sure that a step which packed this many inputs has room for them. Returns whether that took more than was
+    /// set aside, so that the page must be made ready again.
+    pub fn outgrows(&mut self, inputs: u32, records: u32) -> Result<bool> {
+        if inputs > self.inputs.limit() {
+            return Err(too_large(&self.inputs, inputs));
+        }
+        let bytes = self.inputs.bytes(inputs);
+        let fits = bytes <= self.inputs.buffer().size() && self.belt.holds(bytes + self.cloths.bytes(records));
+        self.job_inputs = if fits { 0 } else { inputs.saturating_sub(self.input_count) };
+        Ok(!fits)
     }
 
     pub fn bind_group(&self, phase: Phase) -> Option<&wgpu::BindGroup> {

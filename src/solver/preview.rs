@@ -8,6 +8,7 @@ use super::collision::ColliderSet;
 use super::records::Flags;
 use super::skeleton::Skeleton;
 use crate::cook::History;
+use crate::desc::Scope;
 use crate::error::Result;
 use crate::gpu;
 
@@ -22,6 +23,7 @@ pub(crate) struct Saved {
     cloths: Vec<SavedCloth>,
     skeletons: Vec<Skeleton>,
     shared_colliders: ColliderSet,
+    stirred: Vec<Scope>,
 }
 
 type SavedCloth = (Motion, [f32; 2], Option<History>, ColliderSet, Fade, Grips, Flags);
@@ -58,6 +60,7 @@ impl Preview {
             cloths: cloths.collect(),
             skeletons: solver.skeletons.values().cloned().collect(),
             shared_colliders: solver.shared_colliders.clone(),
+            stirred: solver.stirred.clone(),
         })
     }
 
@@ -78,6 +81,8 @@ impl Preview {
         }
         solver.skeletons.values_mut().zip(saved.skeletons).for_each(|(own, saved)| *own = saved);
         solver.shared_colliders = saved.shared_colliders;
+        solver.shared_colliders.tree.iter_mut().for_each(|tree| tree.forget_uploads());
+        solver.stirred = saved.stirred;
         // A skinned mesh is posed again in the next step, even if its skeleton is then still.
         solver.meshes.stored.values_mut().for_each(|mesh| mesh.moving = true);
     }

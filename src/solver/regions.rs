@@ -6,7 +6,7 @@ use super::cloth::{
 };
 use super::collision::{
     BURDENS, CANDIDATES, CONTACT_SUMS, EXPOSED_POINTS, EXPOSED_TRIANGLES, FORCE_SUMS, GROUP, HASH, LOCAL_COLLIDERS,
-    PLANES, ROUNDS, TRIANGLE_PUSHES,
+    MISSED_COLLIDERS, PLANES, ROUNDS, TRIANGLE_PUSHES,
 };
 use super::output::{FRAMES, OUTPUT};
 use super::records::REGION_COUNT;
@@ -43,4 +43,5 @@ pub(super) static REGIONS: [&Region; REGION_COUNT] = [
     &CONTACT_SUMS,
     &HASH,
     &GROUP,
+    &MISSED_COLLIDERS,
 ];

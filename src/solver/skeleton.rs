@@ -4,7 +4,9 @@ use glam::{Mat4, Vec4};
 
 use super::Solver;
 use super::collision::ColliderSet;
-use crate::desc::{Key, SkeletonId, Skin};
+use super::joint_buffers::Feed;
+use super::records::STORED;
+use crate::desc::{Key, Scope, SkeletonId, Skin};
 use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, invalid};
 
 /// The three rows of an affine matrix.
@@ -19,6 +21,9 @@ pub(crate) struct Packed {
     /// Only as many of the last step's joints as some cloth reads.
     pub last_at: u32,
     pub last_count: usize,
+    /// The pose that a cloth was last carried over from.
+    pub leap_at: Option<u32>,
+    pub has_colliders: bool,
 }
 
 const WEIGHTS_IN_JOINT: usize = size_of::<JointRows>() / size_of::<f32>();
@@ -29,7 +34,7 @@ pub(crate) struct Skeleton {
     /// The weights of morph targets follow the real joints, so that a pose is saved and uploaded as one.
     pub joints: Vec<JointRows>,
     pub joint_count: usize,
-    weight_count: usize,
+    pub weight_count: usize,
     /// What `joints` held before it was set for this step, if `is_set`. The two swap, which saves a copy.
     spare: Vec<JointRows>,
     is_set: bool,
@@ -37,12 +42,19 @@ pub(crate) struct Skeleton {
     pub colliders: ColliderSet,
     pub wearers: Vec<Key>,
     pub packed: Packed,
+    /// If its pose comes from the caller's buffer. `joints` then only has the size of one.
+    pub feed: Option<Feed>,
 }
 
 impl Skeleton {
     /// The joints as the last step left them.
     pub fn last(&self) -> &[JointRows] {
         if self.is_set { &self.spare } else { &self.joints }
+    }
+
+    /// The address of the pose that a step ends in, if the GPU keeps that. The one that it starts from follows.
+    pub fn stored_at(&self) -> Option<u32> {
+        self.feed.as_ref().map(|feed| STORED + feed.span.start)
     }
 
     /// Of the pose that was last set.
@@ -104,6 +116,16 @@ fn rows(joint: &Mat4) -> JointRows {
 }
 
 impl Solver {
+    /// One whose pose is about to be set.
+    fn stir_skeleton(&mut self, id: SkeletonId) -> Result<&mut Skeleton> {
+        let skeleton = self.skeletons.get_mut(id.0)?;
+        if skeleton.feed.is_some() {
+            return Err(invalid("this skeleton", "takes its pose from a buffer; write the pose there"));
+        }
+        self.stirred.extend((!skeleton.moved && !skeleton.is_set).then_some(Scope::Skeleton(id)));
+        Ok(skeleton)
+    }
+
     /// Makes the joints that were last set those that the next step starts from.
     #[cfg(feature = "scene")]
     pub(crate) fn jump_skeleton(&mut self, id: SkeletonId) -> Result<()> {
@@ -140,12 +162,13 @@ impl Solver {
             colliders,
             wearers: Vec::new(),
             packed: Packed::default(),
+            feed: None,
         })))
     }
 
     /// Sets the pose that the next step ends in.
     pub fn set_joints(&mut self, id: SkeletonId, joints: &[Mat4]) -> Result<()> {
-        let skeleton = self.skeletons.get_mut(id.0)?;
+        let skeleton = self.stir_skeleton(id)?;
         if joints.len() != skeleton.joint_count {
             return Err(invalid(
                 "the pose",
@@ -161,7 +184,7 @@ impl Solver {
 
     /// Sets the morph weights that the next step ends with.
     pub fn set_morph_weights(&mut self, id: SkeletonId, weights: &[f32]) -> Result<()> {
-        let skeleton = self.skeletons.get_mut(id.0)?;
+        let skeleton = self.stir_skeleton(id)?;
         let (given, count, first) = (weights.len(), skeleton.weight_count, skeleton.joint_count);
         if given != count {
             let problem = format!("has {given} morph weights, but `add_morphed_skeleton` was given {count}");
@@ -188,6 +211,7 @@ impl Solver {
                 "still poses a collider mesh; remove its collider and the mesh first",
             ));
         }
+        self.stop_feeding(id.0)?;
         let skeleton = self.skeletons.remove(id.0)?;
         self.forget_colliders(&skeleton.colliders);
         Ok(())

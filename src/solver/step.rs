@@ -3,9 +3,11 @@
 use super::Solver;
 use super::cloth::{Cloth, MIN_STEP, can_lead};
 use super::inputs::StepInputs;
+use super::jobs::Moment;
 use super::journal::Entry;
 use super::records::Flags;
 use super::schedule::{Launch, Phase};
+use crate::desc::Scope;
 use crate::error::{Result, check_range, invalid};
 use crate::gpu::Receipt;
 
@@ -18,6 +20,13 @@ enum Wave {
     /// Where garments follow bone cloth, that goes first, with the meshes.
     Bones,
     Rest,
+}
+
+impl Wave {
+    /// Whether it has bone cloth that can lead, or the rest.
+    fn has(self, leaders: bool) -> bool {
+        self == Self::All || leaders == (self == Self::Bones)
+    }
 }
 
 /// What a step recorded.
@@ -112,9 +121,15 @@ impl Solver {
     }
 
     fn upload_inputs(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32, entry: &mut Entry) -> Result<StepStats> {
+        for batch in self.pages.iter_mut().flat_map(|page| &mut page.batches).filter(|batch| !batch.is_ready()) {
+            batch.compile(&self.pipelines, &self.tuning, self.compiling);
+        }
+        self.open_fades(dt)?;
         self.find_leaps(dt)?;
         let only_shows = dt == 0.0 && self.shows_new_meshes();
-        let uploaded_bytes = self.meshes.upload(&self.device, encoder, &self.skeletons, dt > 0.0 || only_shows)?;
+        let uploaded_bytes = self.meshes.upload(&self.device, encoder, &self.skeletons, dt > 0.0 || only_shows)?
+            + self.upload_world(encoder)?
+            + self.joint_buffers.upload(&self.device, encoder, dt > 0.0)?;
         if only_shows {
             self.meshes.stored.values_mut().for_each(|mesh| mesh.fresh = true);
         }
@@ -123,8 +138,11 @@ impl Solver {
         self.step_inputs.followers.clear();
         for index in 0..self.pages.len() {
             self.pack(index, encoder, dt, entry, &followed)?;
+            if self.pages[index].outgrows(self.step_inputs.element_count(), self.step_inputs.records.len() as u32)? {
+                self.make_ready(index);
+            }
             let (page, StepInputs { records, inputs, poses, .. }) = (&mut self.pages[index], &self.step_inputs);
-            if !records.is_empty() {
+            if !records.is_empty() || !page.jobs.is_empty() {
                 let runs = [
                     (page.cloths.buffer(), bytemuck::cast_slice(records)),
                     (page.inputs.buffer(), bytemuck::cast_slice(inputs)),
@@ -143,18 +161,26 @@ impl Solver {
     /// Whether vertices are about to be kept out of meshes that no step has posed: at the start, or after a restore.
     fn shows_new_meshes(&self) -> bool {
         let is_shown = |cloth: &Cloth| cloth.pending.intersects(Flags::RESET | Flags::REFRESH);
-        self.meshes.stored.values().all(|mesh| mesh.fresh)
+        let mut meshes = self.meshes.stored.values().peekable();
+        meshes.peek().is_some()
+            && meshes.all(|mesh| mesh.fresh)
             && self.cloths.values().any(|cloth| is_shown(cloth) && cloth.setup.keeps_outside())
     }
 
     /// What this step ends with is what the next one starts from.
     fn arrive(&mut self) {
         self.shared_colliders.arrive();
-        self.cloths.values_mut().for_each(|cloth| cloth.colliders.arrive());
-        for skeleton in self.skeletons.values_mut() {
-            skeleton.colliders.arrive();
-            skeleton.jump();
-            skeleton.moved = false;
+        self.step_count = self.step_count.wrapping_add(1);
+        for scope in self.stirred.drain(..) {
+            if let Scope::Cloth(id) = scope {
+                self.cloths.get_mut(id.0).into_iter().for_each(|cloth| cloth.colliders.arrive());
+            } else if let Scope::Skeleton(id) = scope
+                && let Ok(skeleton) = self.skeletons.get_mut(id.0)
+            {
+                skeleton.colliders.arrive();
+                skeleton.jump();
+                skeleton.moved = false;
+            }
         }
     }
 
@@ -171,35 +197,38 @@ impl Solver {
     /// Gives every dispatch of a phase, in order.
     fn launches<'a>(&'a self, wave: Wave, phase: Phase, sink: &mut dyn FnMut(Launch<'a>)) {
         if phase == Phase::Prepare && wave != Wave::Rest {
+            self.joint_buffers.launches(sink);
             self.meshes.launches(sink);
         }
         for page in &self.pages {
-            let mut run = |phase: Phase, round: u32| {
+            let jobs = |moment: Moment, sink: &mut dyn FnMut(Launch<'a>)| {
+                let due = page.jobs.iter().filter(|job| job.moment == moment && wave.has(job.leads));
+                due.for_each(|job| sink(job.launch(page, &self.pipelines)));
+            };
+            let run = |phase: Phase, round: u32, sink: &mut dyn FnMut(Launch<'a>)| {
                 let due = page.batches.iter().zip(0..).filter(|(batch, _)| round == 0 || round < batch.extent.rounds);
-                for (batch, number) in
-                    due.filter(|(batch, _)| wave == Wave::All || can_lead(batch.plan.features) == (wave == Wave::Bones))
-                {
+                for (batch, number) in due.filter(|(batch, _)| wave.has(can_lead(batch.plan.features))) {
                     batch.calls(phase, round, |kernel, pipeline, groups, [substep, part, iteration]| {
-                        let offsets =
-                            [number, substep, part, iteration, round].map(|n| n * self.pipelines.number_stride);
                         sink(Launch {
                             kernel,
                             pipeline,
                             pools: page.bind_group(phase),
-                            numbers: Some((&self.pipelines.numbers, offsets)),
+                            numbers: Some(self.pipelines.numbers([number, substep, part, iteration, round])),
                             groups: [groups, batch.extent.cloths],
                         });
                     });
                 }
             };
             if phase != Phase::Solve {
-                run(phase, 0);
+                jobs(Moment::Before(phase), sink);
+                run(phase, 0, sink);
+                jobs(Moment::After(phase), sink);
                 continue;
             }
             // A batch that meets no cloth has one round, and none of the stages between rounds.
-            Phase::OPENING.into_iter().for_each(|phase| run(phase, 0));
+            Phase::OPENING.into_iter().for_each(|phase| run(phase, 0, sink));
             for round in 0..page.batches.iter().map(|batch| batch.extent.rounds).max().unwrap_or(0) {
-                Phase::round(page.attachment_passes).for_each(|phase| run(phase, round));
+                Phase::round(page.attachment_passes).for_each(|phase| run(phase, round, sink));
             }
         }
     }

@@ -5,13 +5,7 @@ use crate::rig::*;
 
 /// A cube round (0, 1, 0). Its faces look outwards if `half` is positive, and else inwards.
 fn cube(half: f32) -> Mesh {
-    let mut mesh = Mesh::default();
-    for side in 0..6 {
-        let (normal, across) = (Vec3::AXES[side % 3] * if side < 3 { 1.0 } else { -1.0 }, Vec3::AXES[(side + 1) % 3]);
-        let on_side = |uv: Vec2| normal + across * (2.0 * uv.x - 1.0) + across.cross(normal) * (2.0 * uv.y - 1.0);
-        mesh.append(&Mesh::patch([2; 2], |uv| Vec3::Y + on_side(uv) * half));
-    }
-    mesh
+    cuboid(Vec3::Y, Vec3::splat(2.0 * half))
 }
 
 /// A scene of these cubes as one collider, and a small cloth at each height.

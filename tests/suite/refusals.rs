@@ -64,8 +64,9 @@ fn refused_calls_leave_the_run_untouched() {
 fn one_collider_too_many_is_refused() {
     let mut rig = Rig::new();
     let cloth = rig.add(&sheet(4), |_| {});
-    (0..Solver::MAX_COLLIDERS).for_each(|_| _ = rig.collider(ball(Vec3::X * 9.0, 0.1), 0.0));
-    refused(rig.solver.add_collider(Scope::Cloth(cloth), &Collider::new(ball(Vec3::ZERO, 9.0))), "limit is 256");
+    let far = Collider::new(ball(Vec3::X * 9.0, 0.1));
+    (0..Solver::MAX_COLLIDERS).for_each(|_| _ = rig.solver.add_collider(Scope::Cloth(cloth), &far).unwrap());
+    refused(rig.solver.add_collider(Scope::All, &Collider::new(ball(Vec3::ZERO, 9.0))), "limit is 256");
     rig.run(10);
     assert!((-0.2..0.0).contains(&centre(&rig.positions(cloth)).y));
 }

@@ -9,6 +9,7 @@ pub use drapery::scene::{Gpu, Playback, Scene};
 pub use drapery::*;
 
 pub use crate::measures::*;
+pub use crate::runner::Runner;
 
 pub const G: f32 = 9.81;
 pub const FRAME: f32 = 1.0 / 60.0;
@@ -206,6 +207,16 @@ pub fn loose(size: f32, side: u32) -> ClothShape {
     cook(&Mesh::grid(Vec2::splat(size), [side; 2]), [])
 }
 
+pub fn cuboid(center: Vec3, size: Vec3) -> Mesh {
+    let mut mesh = Mesh::default();
+    for side in 0..6 {
+        let (normal, across) = (Vec3::AXES[side % 3] * if side < 3 { 1.0 } else { -1.0 }, Vec3::AXES[(side + 1) % 3]);
+        let on_side = |uv: Vec2| normal + across * (2.0 * uv.x - 1.0) + across.cross(normal) * (2.0 * uv.y - 1.0);
+        mesh.append(&Mesh::patch([2; 2], |uv| center + on_side(uv) * size / 2.0));
+    }
+    mesh
+}
+
 /// A patch with its inner vertices shaken, and its quads cut along either diagonal.
 pub fn irregular(vertices: [u32; 2], seed: u64, place: impl Fn(Vec2) -> Vec3) -> Mesh {
     let (mut mesh, mut random) = (Mesh::patch(vertices, &place), fastrand::Rng::with_seed(seed));
@@ -339,4 +350,24 @@ pub fn cape(side: u32) -> ClothShape {
     let mut mesh = Mesh::patch([side; 2], |uv| vec3(0.6 * uv.x - 0.3, 1.5 - uv.y, -0.1 - 0.1 * uv.y));
     mesh.influences = vec![Influences::new([(0, 1.0)]); mesh.positions.len()];
     cook(&mesh, 0..side)
+}
+
+pub fn storage(contents: &[u8]) -> wgpu::Buffer {
+    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+    let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents, usage };
+    wgpu::util::DeviceExt::create_buffer_init(&GPU.device, &descriptor)
+}
+
+pub fn download<T: bytemuck::Pod>(slice: wgpu::BufferSlice) -> Vec<T> {
+    let (usage, size) = (wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST, slice.size());
+    let copy =
+        GPU.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let ((), submission) = GPU.submit(|encoder| {
+        encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), &copy, 0, size);
+        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., move |mapped| sender.send(mapped).unwrap());
+    });
+    GPU.wait(submission).unwrap();
+    receiver.recv().unwrap().unwrap();
+    bytemuck::pod_collect_to_vec(&copy.get_mapped_range(..).unwrap())
 }

@@ -65,7 +65,7 @@ fn a_wrong_snapshot_is_refused() {
 
 #[test]
 fn a_snapshot_of_each_version_opens() {
-    for name in ["snapshot-1.bin", "snapshot-2.bin", "snapshot-3.bin", "snapshot-4.bin"] {
+    for name in ["snapshot-1.bin", "snapshot-2.bin", "snapshot-3.bin", "snapshot-4.bin", "snapshot-5.bin"] {
         let (mut saved, mut fresh) = (busy(5), busy(5));
         // They were saved from links.
         for (rig, cloth, _) in [&mut saved, &mut fresh] {

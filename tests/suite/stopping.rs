@@ -14,7 +14,7 @@ fn inspect_refuses_what_bake_would_with_or_without_an_adapter() {
     let (folder, cloth) = (Folder::new(), "[[cloth]]\ngrid = { vertices = [3, 3] }\n");
     let threads = (0..66_049).map(|_| "[0, 0],").collect::<String>();
     let scenes = [
-        ("[[collider]]\nshape = 'sphere'\nradius = 0.1\n".repeat(257), "colliders for one cloth"),
+        ("[[collider]]\nshape = 'plane'\n".repeat(257), "colliders for one cloth"),
         (
             "[[wind]]\nvelocity = [1, 0, 0]\narea = { center = [0, 0, 0], size = [1, 1, 1] }\n".repeat(33),
             "33 area winds",

@@ -8,24 +8,30 @@ fn turn_of(joint: mat3x4f) -> vec4f {
     return rotation_of(transpose(mat3x3f(first, second, cross(first, second))));
 }
 
-// From where the caller's own skinned positions had a particle in the last step.
-fn preskinned_jump(index: u32, recentring: vec3f) -> vec3f {
+// Only the GPU sees such a pose move, so it is judged here, and by the particles' animated positions alone.
+const POSED_UNSEEN = PRESKINNED || JOINT_BUFFER;
+
+// From where that pose had a particle in the last step.
+fn unseen_jump(index: u32, recentring: vec3f) -> vec3f {
     return pose(index, true).position - (shifted(vector_in(state[animated_at(index) + 1u])) + recentring);
 }
 
-// Decides whether those have jumped. Call before any particle's pose is updated.
+// Decides whether it has jumped. Call before any particle's pose is updated.
 fn check_leap(recentring: vec3f) {
-    if PRESKINNED && has(LEAPS) {
-        let leaps = !has(NEW_ANIMATED_POSE) && length(preskinned_jump(0u, recentring)) >= cloth.leap.least_distance;
+    if POSED_UNSEEN && has(LEAPS) {
+        let start_joints_at = cloth.inputs.start_joints_at;
+        cloth.inputs.start_joints_at = cloth.inputs.joints_at;
+        let leaps = !has(NEW_ANIMATED_POSE) && length(unseen_jump(0u, recentring)) >= cloth.leap.least_distance;
         cloth.flags = select(cloth.flags & ~LEAPS, cloth.flags | NEW_ANIMATED_POSE, leaps);
+        cloth.inputs.start_joints_at = select(start_joints_at, cloth.inputs.joints_at, leaps);
     }
 }
 
 // `particle` has been shifted.
 fn carried_over(index: u32, particle: Particle, recentring: vec3f) -> Particle {
     var moved = particle;
-    if PRESKINNED {
-        moved.position += preskinned_jump(index, recentring);
+    if POSED_UNSEEN {
+        moved.position += unseen_jump(index, recentring);
         return moved;
     }
     let before = blended_joints(index, cloth.leap.joints_at);

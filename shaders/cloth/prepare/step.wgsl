@@ -9,14 +9,14 @@ var<workgroup> extremes: array<atomic<u32>, EXTREMES>;
 // A small cloth with a few shapes has no survey, and is measured here instead of by measure_overlap.wgsl.
 const MEASURES_OVERLAP = COLLIDERS && !(CANDIDATES || MESHES || SLICED || JOINTED);
 
+const SUMS_LANES = FLIES;
+
 fn raise(slot: u32, value: f32) {
-    let bits = bitcast<u32>(value);
-    atomicMax(&extremes[slot], select(bits | 0x80000000u, ~bits, bits >= 0x80000000u));
+    atomicMax(&extremes[slot], ordered(value));
 }
 
 fn extreme(slot: u32) -> f32 {
-    let bits = atomicLoad(&extremes[slot]);
-    return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
+    return from_ordered(atomicLoad(&extremes[slot]));
 }
 
 // Moves the origin along with the transform's unfelt motion, and back to the cloth once that has strayed by its own
@@ -149,29 +149,38 @@ fn measure_overlap(lane: u32, count: u32) {
         let is_free = topology[anchors_of(particle)].x != 0u;
         for (var collider = 0u; is_free && collider < collider_count(); collider++) {
             let gap = touch(collider, shape_at(collider, 0.0), position_of(particle)).distance;
-            depth = max(depth, cloth.collision.thickness - gap);
+            depth = max(depth, select(cloth.collision.thickness - gap, 0.0, is_ignored(collider)));
         }
     }
     raise(8u, depth);
 }
 
+fn wind_speed() -> f32 {
+    return select(0.0, cloth.air.top_speed, cloth.air.drag > 0.0);
+}
+
+// How far a particle could go by itself in this step, m.
+fn own_reach() -> f32 {
+    let dt = cloth.substep_dt * f32(cloth.substeps);
+    let fall = length(cloth.forces.acceleration) + length(cloth.forces.random_acceleration);
+    // Links whip a hem along faster than anything moved before, hence the doubling and the share of the size.
+    return 2.0 * ((extreme(6u) + cloth.kick_speed + wind_speed() + fall * dt) * dt + extreme(7u)) + 0.05 * cloth.size;
+}
+
 fn close_status(dormant: bool) {
     let dt = cloth.substep_dt * f32(cloth.substeps);
-    let speed = extreme(6u);
+    let speed = extreme(6u) + cloth.kick_speed;
     let travel = extreme(7u);
-    // Links whip a hem along faster than anything moved before, hence the doubling and the share of the size.
-    let fall = length(cloth.forces.acceleration) + length(cloth.forces.random_acceleration);
-    let blow = select(0.0, cloth.air.top_speed, cloth.air.drag > 0.0);
-    let reach = 2.0 * ((speed + blow + fall * dt) * dt + travel) + 0.05 * cloth.size;
+    let reach = own_reach();
     status.near_count = 0u;
     status.collider_travel = 0.0;
-    var stirred = has(RESET | WAKE) || (PRESKINNED && travel > STILL) || (!dormant && speed > cloth.motion.sleep_speed);
+    var stirred = has(RESET | WAKE) || (POSED_UNSEEN && travel > STILL) || (!dormant && speed > cloth.motion.sleep_speed);
     var condition = select(0u, KEPT_OUTSIDE, has(KEEPS_OUTSIDE));
     if COLLIDERS {
         stirred = keep_near_colliders(reach + cloth.collision.overhang) || stirred;
         // What is struck may bounce off at twice the speed.
         let driven = 2.0 * (travel / max(dt, TINY) + status.collider_travel / cloth.substep_dt);
-        status.condition = condition | go_on_easing(dt, speed, driven + length(cloth.motion.frame_velocity) + blow);
+        status.condition = condition | go_on_easing(dt, speed, driven + length(cloth.motion.frame_velocity) + wind_speed());
         condition = condition_after(select(0.0, extreme(8u), MEASURES_OVERLAP));
     }
     status.calm = select(min(status.calm + dt, SLEEP_DELAY), 0.0, stirred);
@@ -209,8 +218,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
     let recentring = follow_cloth();
     check_leap(recentring);
-    // Only the GPU can see the caller's own skinned positions change.
-    let dormant = is_asleep() && !has(WAKE) && !PRESKINNED;
+    let dormant = is_asleep() && !has(WAKE) && !POSED_UNSEEN;
     let surveyed =
         has(RESET | SHIFTED | LEAPS) || any(recentring != vec3f(0.0)) || ANIMATED || COLLIDERS || GROUPED ||
             PIN_SETS || cloth.motion.sleep_speed >= 0.0;
@@ -237,10 +245,13 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     leave_slice_sum(lane, 1u, vec4f(status.high, extreme(7u)));
     if COLLIDERS {
         for (var index = lane; index < select(0u, collider_count(), is_first); index += THREADS) {
-            place_collider(index);
+            place_listed_collider(index);
         }
     }
     storageBarrier();
+    if WORLD {
+        place_world_colliders(lane, own_reach() + cloth.collision.overhang, is_first);
+    }
     if MEASURES_OVERLAP {
         measure_overlap(lane, select(0u, cloth.particle_count, has(MAY_OVERLAP) && cloth.substeps > 0u));
         workgroupBarrier();

@@ -1,11 +1,18 @@
 // Poses collider meshes, one invocation a vertex.
 
+fn pose_element(at: u32) -> vec4f {
+    if at >= STORED {
+        return bitcast<vec4f>(meshes[at - STORED]);
+    }
+    return bitcast<vec4f>(jobs[at]);
+}
+
 fn morph_offset(list_at: u32, weights_at: u32) -> vec3f {
     var sum = vec3f(0.0);
     let last = list_at + (meshes[list_at].w >> 16u);
     for (var at = list_at; at <= last; at++) {
         let morph = meshes[at].w & 0xffffu;
-        sum += mesh_point(at) * bitcast<f32>(jobs[weights_at + morph / 4u][morph % 4u]);
+        sum += mesh_point(at) * pose_element(weights_at + morph / 4u)[morph % 4u];
     }
     return sum;
 }
@@ -23,7 +30,7 @@ fn skin(mesh: u32, at: u32, size: u32, joints_at: u32, weights_offset: u32) -> v
             break;
         }
         let row = joints_at + 3u * influence.x;
-        let joint = mat3x4f(bitcast<vec4f>(jobs[row]), bitcast<vec4f>(jobs[row + 1u]), bitcast<vec4f>(jobs[row + 2u]));
+        let joint = mat3x4f(pose_element(row), pose_element(row + 1u), pose_element(row + 2u));
         sum += vec4f(rest * joint, 1.0) * bitcast<f32>(influence.y);
     }
     return select(sum.xyz, rest.xyz, sum.w == 0.0);

@@ -2,6 +2,7 @@
 
 mod bake;
 mod bench;
+mod cook;
 mod drape;
 mod dress;
 mod fill;
@@ -44,11 +45,13 @@ enum Command {
     Dress(dress::DressArgs),
     /// Settle a garment, or sew a pattern, on a body, with no scene file
     Drape(drape::DrapeArgs),
+    /// Cook a cloth ahead of time, for a game or a scene to load
+    Cook(cook::CookArgs),
     /// Save the tetrahedra that fill a closed mesh or a scene's solid
     Fill(fill::FillArgs),
     /// Say what a mesh, character, motion, pattern or scene holds, and what is wrong with it
     Inspect {
-        /// An .obj, .gltf, .glb, .vrm, .fbx, .ply, .stl, .bvh, .json or .toml file, a tetrahedral mesh, or a gallery scene
+        /// An .obj, .gltf, .glb, .vrm, .fbx, .ply, .stl, .drape, .bvh, .json or .toml file, a tetrahedral mesh, or a gallery scene
         file: PathBuf,
         /// Print JSON
         #[arg(long)]
@@ -119,6 +122,7 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Render(args) => render::run(&args, adapter),
         Command::Dress(args) => dress::run(&args),
         Command::Drape(args) => drape::run(&args, adapter),
+        Command::Cook(args) => cook::run(&args),
         Command::Fill(args) => fill::run(&args),
         Command::Inspect { file, json } => inspect::run(&file, json, adapter),
         Command::ImportUnity { file, mesh, output } => {

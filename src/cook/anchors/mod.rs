@@ -1,6 +1,7 @@
 //! What holds a cloth: its pins, the tethers to them, and its per-vertex maps.
 
 mod live;
+mod stored;
 
 pub(crate) use live::{HeldSet, LiveAnchors, NOT_HELD};
 
@@ -11,6 +12,7 @@ use glam::Vec3;
 
 use self::live::Holders;
 use super::block::Block;
+use super::body::Body;
 use super::constraints::{KINDS, Mobilities, Weight};
 use super::flexibility::Flexibility;
 use super::geometry::Geometry;
@@ -180,7 +182,7 @@ impl Anchors {
             maps_at: block.extend(own.iter().flat_map(|own| own.pack())),
             tether_count: tethers.len() as u32,
             overhang: reaches.as_deref().and_then(overhang).unwrap_or(drop),
-            is_sling: is_sheet && is_sling(surface, &pinned_particles),
+            is_sling: matches!(&geometry.body, Body::Sheet(own) if is_sling(surface, &pinned_particles, own.up())),
             slack: reaches.filter(|_| geometry.is_rope()).and_then(|reaches| least_slack(surface, &reaches)),
             mobilities: Default::default(),
             adaptation: Mutex::default(),
@@ -204,7 +206,7 @@ impl Anchors {
     }
 }
 
-fn is_sling(surface: &Surface, pinned_particles: &[u32]) -> bool {
+fn is_sling(surface: &Surface, pinned_particles: &[u32], up: Vec3) -> bool {
     if pinned_particles.is_empty() {
         return false;
     }
@@ -213,7 +215,7 @@ fn is_sling(surface: &Surface, pinned_particles: &[u32]) -> bool {
     let middle = centre(&surface.positions);
     let spread = |points: &[Vec3]| points.iter().map(|at| at.distance(middle)).sum::<f32>() / points.len() as f32;
     let (whole, height) = (spread(&surface.positions), bounds(surface.positions.iter().copied()));
-    height.1.y - height.0.y < 0.5 * whole && centre(&pins).distance(middle) < 0.5 * whole && spread(&pins) > whole
+    (height.1 - height.0).dot(up) < 0.5 * whole && centre(&pins).distance(middle) < 0.5 * whole && spread(&pins) > whole
 }
 
 /// `None` unless some pin is on the surface.

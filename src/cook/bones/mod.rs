@@ -16,6 +16,7 @@ use super::constraints::Element;
 use super::flexibility::Flexibility;
 use super::geometry::{Geometry, Parts};
 use super::shape::ClothShape;
+use super::stored::{Recipe, Source};
 use super::vertices::tangents;
 use crate::desc::{Bones, Spring, VertexMaps};
 use crate::error::{Result, check_limit, invalid};
@@ -187,6 +188,7 @@ impl ClothShape {
         };
         let mut anchors = Anchors::pack(&geometry, Vec::new(), maps, Default::default(), Default::default());
         (anchors.drop, anchors.flexibility) = (drop, Flexibility::even(drop, geometry.spacing));
-        Ok(Self::new(geometry, anchors))
+        let recipe = Recipe::new(Source::Bones(bones.clone()), Some(mesh), &Default::default(), &geometry);
+        Ok(Self::new(geometry.into(), anchors.into(), recipe.into()))
     }
 }

@@ -11,7 +11,8 @@ pub(crate) const MOST_PULL: f32 = 0.3;
 const SERVED: f32 = 0.98;
 
 /// What a particle brings to its constraints.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 pub(crate) struct Weight {
     /// Times the density.
     pub inverse_mass: f32,

@@ -21,7 +21,7 @@ pub(crate) const LINKS: Kind = Kind {
     data_pairs: 0,
     carried_pairs: 1,
     loop_turns: 2,
-    cook: |geometry, order, packing| geometry.lay_out(&geometry.links, order, packing),
+    cook: |geometry, order, packing| geometry.lay_out(geometry.links(), order, packing),
     // A share is the part of each correction that is applied.
     numbers: &[
         "bend_compliance",
@@ -68,7 +68,7 @@ fn mobilities(geometry: &Geometry, weights: &[Weight]) -> Mobilities {
         let per_length = if link.family == Family::Bend { link.rest_length.powi(-2) } else { 1.0 };
         (link.family as usize, mobility * link.factor() * per_length * Weight::mean_stiffness(weights, &link.ends))
     };
-    Mobilities::of_rows(geometry.links.iter().map(row))
+    Mobilities::of_rows(geometry.links().iter().map(row))
 }
 
 fn limits(specimen: &Specimen) -> Limits {

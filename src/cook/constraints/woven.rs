@@ -150,7 +150,8 @@ fn rest_edges(edges: [Vec3; 2], uvs: Option<[Vec2; 2]>, weaving: &WeaveOptions) 
         return uvs.map(|uv| uv * scale);
     }
     let normal = edges[0].cross(edges[1]).normalize_or(Vec3::Y);
-    let upright = (if normal.y.abs() > 0.9 { Vec3::X } else { Vec3::Y }).reject_from_normalized(normal);
+    let upright =
+        (if normal.dot(weaving.up()).abs() > 0.9 { Vec3::X } else { weaving.up() }).reject_from_normalized(normal);
     let u = uvs.map_or(upright, |[a, b]| edges[0] * b.y - edges[1] * a.y).normalize_or(upright.normalize());
     let hand = uvs.map_or(1.0, |[a, b]| a.perp_dot(b).signum());
     edges.map(|edge| Vec2::new(edge.dot(u), edge.dot(normal.cross(u)) * hand))

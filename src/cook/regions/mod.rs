@@ -9,9 +9,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::block::{Block, Pair};
+use super::stored::{all_under, codec};
 use crate::desc::{MAX_REGIONS, Mix, Region};
 use crate::error::{Result, check_limit, check_range, invalid};
-use crate::mesh::Buckets;
+use crate::mesh::{Buckets, Surface};
 
 /// The material of each is sent in every step.
 const MAX_MIXES: usize = 1024;
@@ -52,7 +53,21 @@ fn region_of_each(regions: &[Region], count: usize, elements: &str) -> Result<Ve
     Ok(region_of)
 }
 
+codec!(Regions { mixes, shares, of_part, around, second_fibers });
+// Only a sheet's are stored, which have no fibres.
+codec!(Mix { region, ..Mix::default() });
+
 impl Regions {
+    /// Whether stored ones suit a sheet that has this many.
+    pub(super) fn fits(&self, surface: &Surface, count: usize) -> bool {
+        let (starts, around) = self.around.parts();
+        [self.shares.len(), self.of_part.len(), starts.len()]
+            == [self.mixes.len(), surface.faces.len(), surface.positions.len() + 1]
+            && self.mixes.iter().all(|mix| mix.region.is_none_or(|region| usize::from(region) < count))
+            && all_under(&self.of_part, self.mixes.len().min(MAX_MIXES))
+            && all_under(around.iter().map(|own| &own.0), self.of_part.len())
+    }
+
     fn new(parts: &[Part], particle_count: usize) -> Result<Self> {
         let mixes = Vec::from_iter(parts.iter().map(|part| part.mix).collect::<BTreeSet<_>>());
         check_limit("combinations of regions and fibres", mixes.len(), MAX_MIXES, "let fewer of them overlap")?;

@@ -9,6 +9,7 @@ use super::body::Body;
 use super::constraints::rope_elements;
 use super::geometry::{Geometry, Parts};
 use super::shape::ClothShape;
+use super::stored::Source;
 use crate::desc::CookOptions;
 use crate::error::{Result, check_limit, check_vector, check_vertex, invalid};
 use crate::mesh::{Buckets, Sample, Surface};
@@ -70,6 +71,6 @@ impl ClothShape {
             particle_of,
             surface,
         });
-        Self::with_options(geometry, options)
+        Self::with_options(geometry, Source::Rope(points.to_vec(), segments.to_vec()), None, options)
     }
 }

@@ -8,6 +8,7 @@ use super::constraints::Element;
 use super::geometry::{Geometry, Parts};
 use super::regions::{Fibers, Regions};
 use super::shape::ClothShape;
+use super::stored::Source;
 use super::vertices::direct_vertices;
 use crate::desc::{CookOptions, Proxy};
 use crate::error::{Result, check_memory, invalid};
@@ -27,7 +28,7 @@ impl ClothShape {
         check_memory("tetrahedra", solid.tetrahedra.len(), COOKING_BYTES, "use a coarser mesh")?;
         let boundary = solid.boundary()?;
         surface.unwrap_or(&boundary).check()?;
-        let surface = surface.map(Mesh::wound_alike);
+        let (given, surface) = (surface, surface.map(Mesh::wound_alike));
         let mesh = surface.as_deref().unwrap_or(&boundary);
         if options.proxy != Proxy::None
             || options.merge_distance != 0.0
@@ -94,6 +95,6 @@ impl ClothShape {
             surface: particles,
             samples,
         });
-        Self::with_options(geometry, options)
+        Self::with_options(geometry, Source::Solid(solid.clone(), given.is_some()), given, options)
     }
 }

@@ -1,5 +1,6 @@
 //! A mesh with everything else that its file held.
 
+pub(super) mod cooked;
 mod parts;
 mod polygons;
 mod skeleton;
@@ -16,6 +17,7 @@ use glam::{Vec3, Vec4};
 use super::axes::axis_warning;
 use super::names::{composed, suggest};
 use crate::animation::Rig;
+use crate::cook::ClothShape;
 use crate::desc::Bones;
 use crate::mesh::{Mesh, TetMesh};
 use crate::picture::Picture;
@@ -85,6 +87,8 @@ pub struct MeshFile {
     /// For each face, or empty.
     pub(crate) paint_of: Vec<Option<u32>>,
     pub(crate) paints: Vec<Paint>,
+    /// Of a `.drape`, whose vertices and faces the mesh has.
+    pub(crate) cooked: Option<ClothShape>,
 }
 
 fn pick<T: Clone>(values: &[T], wanted: &[bool]) -> Vec<T> {
@@ -235,6 +239,7 @@ impl MeshFile {
             flaws: pick(&self.flaws, &used),
             paint_of: pick(&self.paint_of, chosen),
             paints: self.paints.clone(),
+            cooked: None,
         }
     }
 

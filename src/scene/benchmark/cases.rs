@@ -4,15 +4,15 @@ use glam::{Vec2, Vec3, vec3};
 
 use super::workload::{Workload, plain_links, spot};
 use crate::cook::ClothShape;
-use crate::desc::{
-    ClothDesc, ClothId, ClothParams, Collider, CookOptions, Fabric, Model, Scope, SelfCollision, Shape, Skin,
-};
+use crate::desc::{ClothDesc, ClothId, ClothParams, Collider, CookOptions, Fabric, Model, Scope, SelfCollision, Shape};
 use crate::error::{Result, check_range};
 use crate::mesh::{Face, Mesh, TetMesh};
 use crate::solver::Schedule;
 use crate::transform::Transform;
 
 const FLOOR: Shape = Shape::Plane { point: Vec3::ZERO, normal: Vec3::Y };
+
+const FAR_COLLIDERS: usize = 5000;
 
 /// A benchmark scene, with its size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,12 @@ pub enum Case {
     Skirts(u32),
     /// This many running figures, each in a woven shirt, skirt and coat that meet its skin, themselves and each other.
     Outfit(u32),
+    /// Cloths and colliders that come and go, and features that are switched, after warming.
+    Churn,
+    /// This many of [`Case::Avatars`] over a square kilometre, with levels of detail under a budget of 4 ms.
+    City(u32),
+    /// [`Case::Avatars`] among 5,000 colliders of the world that are all far from them.
+    Town(u32),
 }
 
 /// A level square from z = 0 to z = 1.
@@ -59,13 +65,30 @@ fn square(side: u32, mut nudge: impl FnMut() -> Vec2) -> Mesh {
     })
 }
 
+/// Random numbers that never change, so that the cases do not.
+#[derive(Debug)]
+pub(super) struct Dice(u32);
+
+impl Dice {
+    pub fn new(seed: u32) -> Self {
+        Self(seed.wrapping_mul(0x9e37_79b9) | 1)
+    }
+
+    /// From 0 to 1.
+    pub fn next(&mut self) -> f32 {
+        self.0 = self.0.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
+        (self.0 >> 8) as f32 / (1 << 24) as f32
+    }
+
+    pub fn under(&mut self, count: usize) -> usize {
+        (self.next() * count as f32) as usize
+    }
+}
+
 /// Shaken vertices, and quads cut along either diagonal.
 fn irregular(seed: u32) -> (Mesh, u32) {
-    let mut state = seed.wrapping_mul(0x9e37_79b9) | 1;
-    let mut random = move || {
-        state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
-        (state >> 8) as f32 / (1 << 24) as f32
-    };
+    let mut dice = Dice::new(seed);
+    let mut random = move || dice.next();
     let side = (225.0 + random() * 1711.0).sqrt().round() as u32;
     let mut mesh = square(side, || (Vec2::new(random(), random()) - 0.5) * 0.5);
     let cut = |face: &Face| {
@@ -103,6 +126,8 @@ impl Workload {
         | Case::Solids(count)
         | Case::Neural(count)
         | Case::Outfit(count)
+        | Case::City(count)
+        | Case::Town(count)
         | Case::Skirts(count) = case
         {
             check_range("the number of cloths", count as f32, 1.0..=100_000.0)?;
@@ -114,6 +139,12 @@ impl Workload {
             Case::Neural(count) => workload.add_coarse_skirts(count as usize, true)?,
             Case::Skirts(count) => workload.add_coarse_skirts(count as usize, false)?,
             Case::Outfit(count) => workload.add_outfits(count as usize)?,
+            Case::Churn => workload.add_churn()?,
+            Case::City(count) => workload.add_city(device, count as usize)?,
+            Case::Town(count) => {
+                workload.add_far_colliders()?;
+                workload.add_avatars(count as usize, "capsules", Model::Links)?;
+            }
             Case::Hang(side) => {
                 check_range("the sheet's side", side as f32, 2.0..=2048.0)?;
                 let shape = ClothShape::cook(&square(side, || Vec2::ZERO), &CookOptions::pinned(0..side))?;
@@ -149,13 +180,32 @@ impl Workload {
             Case::AutoAvatars(count) => workload.add_avatars(count as usize, "capsules", Model::Auto)?,
             Case::Dressed(count) => workload.add_avatars(count as usize, "mesh", Model::Links)?,
         }
+        workload.compiled_at_start = workload.solver.pipelines().compiled();
         Ok(workload)
+    }
+
+    /// Over a square kilometre, but for the figures' way.
+    fn add_far_colliders(&mut self) -> Result<()> {
+        let mut dice = Dice::new(2);
+        (0..FAR_COLLIDERS).try_for_each(|number| {
+            let center = vec3(-10.0 - 1000.0 * dice.next(), 0.5, 1000.0 * dice.next() - 500.0);
+            let shapes = [
+                Shape::Sphere { center, radius: 0.5 },
+                Shape::Capsule { a: center, b: center + Vec3::Y * 3.0, radii: [0.2; 2] },
+                Shape::Box { center, size: Vec3::ONE },
+            ];
+            self.solver.add_collider(Scope::All, &Collider::new(shapes[number % shapes.len()])).map(drop)
+        })
     }
 
     fn add_sheet(&mut self, shape: &ClothShape, params: ClothParams) -> Result<ClothId> {
         let id = self.solver.add_cloth(
             shape,
-            &ClothDesc { params, transform: Transform::from_translation(spot(self.cloths.len())), skin: Skin::None },
+            &ClothDesc {
+                params,
+                transform: Transform::from_translation(spot(self.cloths.len())),
+                ..Default::default()
+            },
         )?;
         self.cloths.push(id);
         Ok(id)
@@ -188,7 +238,7 @@ impl Workload {
             ..plain_links()
         };
         let desc =
-            ClothDesc { params, transform: Transform::from_translation(vec3(0.05, 0.45, 0.02)), skin: Skin::None };
+            ClothDesc { params, transform: Transform::from_translation(vec3(0.05, 0.45, 0.02)), ..Default::default() };
         self.cloths.push(
             self.solver
                 .add_cloth(&ClothShape::cook(&Mesh::grid(Vec2::ONE, [side; 2]), &CookOptions::default())?, &desc)?,
@@ -204,7 +254,8 @@ impl Workload {
         let params = ClothParams { frequency: Some(1200.0), sleep_speed: None, ..plain_links() };
         for transform in (0..count as usize).map(spot).map(Transform::from_translation) {
             self.cloths.push(
-                self.solver.add_cloth(&shape, &ClothDesc { params: params.clone(), transform, skin: Skin::None })?,
+                self.solver
+                    .add_cloth(&shape, &ClothDesc { params: params.clone(), transform, ..Default::default() })?,
             );
         }
         Ok(())

@@ -41,10 +41,11 @@ impl Workload {
     }
 
     /// Runs `frames` frames, and gives the farthest that a free vertex is inside a collider in any after the case's
-    /// tenth, in metres. If there is no such frame or no vertex, it runs nothing and gives `None`.
+    /// tenth, in metres. If there is no such frame or no vertex that stays, it runs nothing and gives `None`.
     pub fn depth_max(&mut self, gpu: &Gpu, frames: u32) -> Result<Option<f32>> {
         let measured: Vec<_> = self.cloths.iter().copied().take(MOST_MEASURED * self.each).collect();
         if self.frame + frames as usize <= SETTLING_FRAMES
+            || self.churn.is_some()
             || self.solver.shape(measured[0])?.mesh().positions.is_empty()
         {
             return Ok(None);

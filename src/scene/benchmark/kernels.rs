@@ -26,9 +26,9 @@ impl Workload {
         let (mut sets, mut rows) = (Vec::new(), Vec::<(&str, f64, f64)>::new());
         let period = f64::from(gpu.queue.get_timestamp_period());
         for _ in 0..frames {
-            self.pose_next_frame()?;
             let mut names = Vec::new();
             let (read, _) = gpu.submit(|encoder| {
+                self.pose_next_frame(encoder)?;
                 self.solver.step_by_dispatch(encoder, FRAME, |encoder, launch| {
                     let (set, index) = (names.len() / SET_CAPACITY, 2 * (names.len() % SET_CAPACITY) as u32);
                     if set == sets.len() {

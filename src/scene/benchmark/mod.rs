@@ -2,6 +2,8 @@
 
 mod accuracy;
 mod cases;
+mod churn;
+mod city;
 mod depth;
 mod fog;
 mod kernels;
@@ -21,7 +23,7 @@ use super::gpu::Gpu;
 use super::play::Strain;
 use crate::error::Result;
 use crate::gpu::Readback;
-use crate::solver::StepStats;
+use crate::solver::{Spending, StepStats};
 
 /// Strain is read back from at most this many cloths, evenly spread.
 const MOST_MEASURED: usize = 200;
@@ -40,7 +42,9 @@ pub struct Timing {
     pub gpu_ms: Option<f64>,
     /// Posing, recording and submitting.
     pub host_ms: f64,
-    /// That, and waiting for the result.
+    /// The same in the slowest frame.
+    pub host_ms_max: f64,
+    /// The median of that with the wait for the result.
     pub wall_ms: f64,
     /// The mean of that over the slowest 60 frames in a row.
     pub slowest_second_ms: f64,
@@ -48,6 +52,10 @@ pub struct Timing {
     pub gpu_bytes: u64,
     /// In the last frame.
     pub strain: Strain,
+    /// Since the case was set up.
+    pub pipelines_compiled: usize,
+    /// In the last frame of a case that has a budget.
+    pub spending: Option<Spending>,
 }
 
 /// Runs `record` once a frame, each time waiting for the GPU, and fills in the times.
@@ -73,6 +81,7 @@ fn time_frames(
     }
     let seconds = samples[2].windows(samples[2].len().min(60));
     let slowest_second_ms = seconds.map(|frames| frames.iter().sum::<f64>() / frames.len() as f64).fold(0.0, f64::max);
+    let host_ms_max = samples[1].iter().copied().fold(0.0, f64::max);
     let [gpu_ms, host_ms, wall_ms] = samples.map(|mut times| {
         times.sort_by(f64::total_cmp);
         times.get(times.len() / 2).copied()
@@ -80,6 +89,7 @@ fn time_frames(
     Ok(Timing {
         gpu_ms,
         slowest_second_ms,
+        host_ms_max,
         host_ms: host_ms.unwrap_or_default(),
         wall_ms: wall_ms.unwrap_or_default(),
         ..Timing::default()
@@ -95,21 +105,27 @@ impl Workload {
             progress();
             Ok(())
         })?;
-        let measured: Vec<_> = self.cloths.iter().copied().step_by(self.cloths.len().div_ceil(MOST_MEASURED)).collect();
+        let is_simulated =
+            |&cloth: &_| -> Result<bool> { Ok(self.solver.level(cloth)? < self.solver.shape(cloth)?.level_count()) };
+        let simulated = Vec::from_iter(self.cloths.iter().copied().filter(|cloth| is_simulated(cloth) == Ok(true)));
+        let measured: Vec<_> =
+            simulated.iter().copied().step_by(simulated.len().div_ceil(MOST_MEASURED).max(1)).collect();
         let poses = gpu.submit(|encoder| self.solver.read_vertices(encoder, &measured)).0?.wait()?;
         let mut strain = Strain::default();
         for (&cloth, pose) in measured.iter().zip(&poses) {
-            let own = Strain::measure(self.solver.shape(cloth)?.mesh(), 1.0, pose);
+            let own = Strain::measure(self.solver.shape(cloth)?.mesh(), self.solver.scale_of(cloth)?, pose);
             strain = Strain { mean: strain.mean + own.mean / poses.len() as f32, max: strain.max.max(own.max) };
         }
         let particles =
-            self.cloths.iter().map(|&cloth| Ok(self.solver.shape(cloth)?.particle_count())).sum::<Result<_>>()?;
+            simulated.iter().map(|&cloth| Ok(self.solver.shape(cloth)?.particle_count())).sum::<Result<_>>()?;
         Ok(Timing {
             particles,
             substeps: stats.substeps,
             dispatches: stats.dispatches,
             gpu_bytes: self.solver.gpu_bytes(),
             strain,
+            pipelines_compiled: self.solver.pipelines().compiled() - self.compiled_at_start,
+            spending: self.city.as_ref().map(|city| city.spending),
             ..times
         })
     }

@@ -15,17 +15,19 @@ use crate::scene::objects::Character;
 use crate::transform::Transform;
 
 /// Poses of the run that are computed ahead, so that the host's time is the solver's and not the animation's.
-const POSES: usize = 216;
+pub(super) const POSES: usize = 216;
 /// Frames from one figure's stride to the next one's.
-const STAGGER: usize = 7;
+pub(super) const STAGGER: usize = 7;
 
-const SKIRT: &str = "[[cloth]]\nmesh = 'builtin:skirt'\ncharacter = 'a'\npin = { top = 0 }";
+pub(super) const SKIRT: &str = "[[cloth]]\nmesh = 'builtin:skirt'\ncharacter = 'a'\npin = { top = 0 }";
 
 /// Figures that all play one clip.
 #[derive(Debug, Default)]
 pub(super) struct Runners {
     pub skeletons: Vec<SkeletonId>,
-    poses: Vec<Posture>,
+    pub poses: Vec<Posture>,
+    /// Where each starts, unless they stand in the usual rows.
+    pub spots: Vec<Vec3>,
     /// Metres a frame.
     stride: Vec3,
 }
@@ -36,7 +38,9 @@ impl Runners {
     }
 
     pub fn place(&self, figure: usize, frame: usize) -> Transform {
-        Transform::from_translation(spot(figure) + self.stride * frame as f32)
+        Transform::from_translation(
+            self.spots.get(figure).copied().unwrap_or_else(|| spot(figure)) + self.stride * frame as f32,
+        )
     }
 }
 
@@ -44,7 +48,7 @@ fn built_in(text: &str) -> Result<Scene> {
     Scene::parse(text, Path::new("benchmark")).map_err(|error| invalid("the built-in figure", error.message))
 }
 
-fn runner_in(clothes: &str, colliders: &str) -> Result<Scene> {
+pub(super) fn runner_in(clothes: &str, colliders: &str) -> Result<Scene> {
     built_in(&format!(
         "{clothes}\n[[character]]\nname = 'a'\nfile = 'builtin:figure'\nanimation = 'Run'\ncolliders = '{colliders}'"
     ))
@@ -116,7 +120,8 @@ impl Workload {
         self.add_runners(count, &character, &[(&ClothShape::cook_bones(&Mesh::default(), &bones)?, plain_links())])
     }
 
-    fn add_runners(&mut self, count: usize, character: &Character, worn: &[(&ClothShape, ClothParams)]) -> Result<()> {
+    /// For figures that wear `each` cloths.
+    pub(super) fn start_run(&mut self, character: &Character, each: usize) {
         self.runners.poses = (0..POSES).map(|frame| character.posture(frame as f64 / FPS)).collect();
         self.runners.stride = character.track.at(1.0 / FPS).translation;
         self.obstacles = Obstacles {
@@ -124,12 +129,18 @@ impl Workload {
             body: character.body_friction.map(|_| character.firm_body()),
             ..Obstacles::default()
         };
-        self.each = worn.len();
+        self.each = each;
+    }
+
+    fn add_runners(&mut self, count: usize, character: &Character, worn: &[(&ClothShape, ClothParams)]) -> Result<()> {
+        self.start_run(character, worn.len());
         for figure in 0..count {
             let (skeleton, _) = character.add_to(&mut self.solver, self.runners.posture(figure, 0))?;
             for (shape, params) in worn {
                 let (transform, skin) = (self.runners.place(figure, 0), Skin::Skeleton(skeleton));
-                self.cloths.push(self.solver.add_cloth(shape, &ClothDesc { params: params.clone(), transform, skin })?);
+                self.cloths.push(
+                    self.solver.add_cloth(shape, &ClothDesc { params: params.clone(), transform, skin, level: 0 })?,
+                );
             }
             self.runners.skeletons.push(skeleton);
         }

@@ -2,6 +2,8 @@
 
 use glam::{Vec3, vec3};
 
+use super::churn::Churn;
+use super::city::City;
 use super::runners::Runners;
 use crate::desc::{ClothId, ClothParams, Collider, Environment, Model, SelfCollision};
 use crate::error::Result;
@@ -34,7 +36,11 @@ pub struct Workload {
     pub(super) each: usize,
     pub(super) runners: Runners,
     pub(super) obstacles: Obstacles,
+    pub(super) city: Option<City>,
+    pub(super) churn: Option<Churn>,
     pub(super) frame: usize,
+    /// Pipelines.
+    pub(super) compiled_at_start: usize,
 }
 
 pub(super) fn spot(index: usize) -> Vec3 {
@@ -50,18 +56,30 @@ impl Workload {
     pub(super) fn empty(device: &wgpu::Device, schedule: Schedule) -> Result<Self> {
         let mut solver = Solver::with_schedule(device, schedule)?;
         solver.set_environment(Environment { air_density: 0.0, ..Default::default() })?;
-        let (runners, obstacles) = Default::default();
-        Ok(Self { solver, cloths: Vec::new(), each: 1, runners, obstacles, frame: 0 })
+        let (runners, obstacles, city, churn) = Default::default();
+        Ok(Self {
+            solver,
+            cloths: Vec::new(),
+            each: 1,
+            runners,
+            obstacles,
+            city,
+            churn,
+            frame: 0,
+            compiled_at_start: 0,
+        })
     }
 
     /// Poses any figures, and records a sixtieth of a second.
     pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<StepStats> {
-        self.pose_next_frame()?;
+        self.pose_next_frame(encoder)?;
         self.solver.step(encoder, FRAME)
     }
 
-    pub(super) fn pose_next_frame(&mut self) -> Result<()> {
+    pub(super) fn pose_next_frame(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         self.frame += 1;
+        self.pose_city(encoder)?;
+        self.churn()?;
         for (figure, (&skeleton, worn)) in self.runners.skeletons.iter().zip(self.cloths.chunks(self.each)).enumerate()
         {
             self.solver.set_joints(skeleton, &self.runners.posture(figure, self.frame).joints)?;

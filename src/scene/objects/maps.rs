@@ -51,7 +51,8 @@ impl<'a> Placed<'a> {
 
     /// A cloth's pinned vertices and its maps, and the same for the particles of a solid.
     pub fn anchors(&self, cloth: &Node, assets: &Assets) -> Parsed<(Vec<u32>, VertexMaps, InnerAnchors)> {
-        let pins = self.pin_set_of(cloth.read("pin", |pins| self.pins(pins))?.unwrap_or_default());
+        let cooked = || self.file.cooked.as_ref().map(|shape| shape.pins().to_vec());
+        let pins = self.pin_set_of(cloth.read("pin", |pins| self.pins(pins))?.or_else(cooked).unwrap_or_default());
         let [maps, inner] = self.maps(cloth, assets)?;
         Ok((pins.vertices, maps, InnerAnchors { pins: pins.particles, maps: inner }))
     }
@@ -62,7 +63,17 @@ impl<'a> Placed<'a> {
             Some(_) => gradient(map, self.further_points()),
             None => Ok(Vec::new()),
         };
-        Ok([maps(cloth, |map| self.map(map, assets))?, maps(cloth, of_particles)?])
+        let own = maps(cloth, |map| self.map(map, assets))?;
+        let cooked = self.file.cooked.as_ref().map(|shape| shape.maps().clone()).unwrap_or_default();
+        let or = |own: Vec<f32>, cooked| if own.is_empty() { cooked } else { own };
+        let own = VertexMaps {
+            max_distance: or(own.max_distance, cooked.max_distance),
+            backstop: or(own.backstop, cooked.backstop),
+            mass: or(own.mass, cooked.mass),
+            stiffness: or(own.stiffness, cooked.stiffness),
+            collides: or(own.collides, cooked.collides),
+        };
+        Ok([own, maps(cloth, of_particles)?])
     }
 
     /// One of a cloth's `pins`.

@@ -56,6 +56,7 @@ impl Scene {
                     params: self.params(index, self.start),
                     transform: self.transform(index, self.start),
                     skin: skin.clone(),
+                    level: 0,
                 };
                 let error = match solver.add_member(&self.cloths[index].shape, &desc, group) {
                     Err(error @ Error::TooLarge { .. }) => error,

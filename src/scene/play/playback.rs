@@ -137,6 +137,7 @@ impl Playback {
                 params: self.scene.params(object, self.scene.start),
                 transform: character.track.at(0.0),
                 skin: Skin::Skeleton(skeleton),
+                level: 0,
             };
             self.bones.push(character.bones.as_ref().map(|shape| self.solver.add_cloth(shape, &desc)).transpose()?);
         }

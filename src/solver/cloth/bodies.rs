@@ -23,6 +23,9 @@ impl Setup {
             _ if self.shape.network.is_some() && self.skin.skeleton().is_none() => {
                 ("a neural garment", "needs `Skin::Skeleton`")
             }
+            _ if self.is_plain && (self.attachments > 0 || !self.sets.is_empty()) => {
+                ("a cloth that is only skinned", "takes no attachment or set of pins; give it a finer level first")
+            }
             _ if params.regions.len() > region_count => {
                 ("regions", "has more entries than the shape has regions; cook it with `CookOptions::regions`")
             }

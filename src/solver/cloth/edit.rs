@@ -3,14 +3,13 @@
 use glam::Vec3;
 
 use super::motion::Motion;
-use super::pin_sets::Grips;
 use super::setup::{Fade, Setup};
 use super::state::Cloth;
 use crate::cook::ClothShape;
 use crate::desc::{ClothDesc, ClothId, ClothParams, Model, Skin, VertexMaps};
 use crate::error::{MAX_MAGNITUDE, Result, check_memory, check_range, check_vector, check_vertex, invalid};
 use crate::solver::Solver;
-use crate::solver::collision::{ColliderSet, FIRST_LIST_SIZE, Membership};
+use crate::solver::collision::{ColliderSet, Membership};
 use crate::solver::records::Flags;
 use crate::transform::Transform;
 
@@ -18,7 +17,8 @@ use crate::transform::Transform;
 const LAYOUT_BYTES: usize = 1200;
 
 impl Solver {
-    /// Adds a cloth, in its pose. Pipelines and buffers that it needs are created now, not in the next step.
+    /// Adds a cloth, in its pose. Buffers that it needs are created now, not in the next step. So are pipelines, unless
+    /// they are [deferred](Self::defer_compiling).
     pub fn add_cloth(&mut self, shape: &ClothShape, desc: &ClothDesc) -> Result<ClothId> {
         self.add_member(shape, desc, None)
     }
@@ -32,42 +32,12 @@ impl Solver {
     ) -> Result<ClothId> {
         desc.params.check()?;
         desc.transform.check()?;
-        self.check_skin(&desc.skin, shape.geometry.input_count, shape.geometry.joint_count)?;
-        check_memory("particles", shape.particle_count(), LAYOUT_BYTES, "use a proxy or a coarser mesh")?;
-        let setup = Setup {
-            shape: shape.clone(),
-            params: desc.params.clone(),
-            skin: desc.skin.clone(),
-            fade: if shape.network.is_some() { Fade { weight: 0.0, target: 0.0, rate: 0.0 } } else { Fade::SIMULATED },
-            follows: None,
-            sets: Vec::new(),
-            partners: Vec::new(),
-            group,
-            burden: 0.0,
-            attachments: 0,
-            had_fibers: desc.params.has_fibers(),
-            overhang: Setup::overhang_of(shape),
-            list_size: FIRST_LIST_SIZE,
-        }
-        .adapted();
-        let colliders = ColliderSet::default();
-        let allocation = self.allocate(&setup, &colliders, desc.transform.scale, None)?;
-        let motion = Motion::at_rest(desc.transform);
-        let key = self.cloths.insert(Cloth {
-            setup,
-            allocation,
-            motion,
-            colliders,
-            pin_targets: Vec::new(),
-            grips: Grips::default(),
-            time: 0.0,
-            since_tick: 0.0,
-            history: None,
-            posed_in: None,
-            before_trim: None,
-            least_haste: 1,
-            pending: Flags::RESET | Flags::FORGETS,
-        });
+        self.check_skin(&desc.skin, shape.geometry.input_count, shape.joint_count())?;
+        let setup = Setup { group, ..Setup::new(shape, &desc.params, &desc.skin) }.at_level(desc.level)?;
+        let fix = "use a proxy or a coarser mesh";
+        check_memory("particles", setup.shape.particle_count(), LAYOUT_BYTES, fix)?;
+        let allocation = self.allocate(&setup, &ColliderSet::default(), desc.transform.scale, None)?;
+        let key = self.cloths.insert(Cloth::new(setup, allocation, Motion::at_rest(desc.transform)));
         self.join(key)?;
         Ok(ClothId(key))
     }
@@ -79,6 +49,7 @@ impl Solver {
             self.weigh(&[partner])?;
         }
         self.detach(id)?;
+        self.end_fade(id.0)?;
         self.leave(id.0)?;
         let cloth = self.cloths.remove(id.0)?;
         self.forget_colliders(&cloth.colliders);
@@ -86,9 +57,14 @@ impl Solver {
         self.trim(cloth.allocation.page)
     }
 
-    /// A cloth's shape, with its present pins and maps.
+    /// A cloth's shape, with its present pins and maps, at its level of detail.
     pub fn shape(&self, id: ClothId) -> Result<&ClothShape> {
         Ok(&self.cloths.get(id.0)?.setup.shape)
+    }
+
+    #[cfg(feature = "scene")]
+    pub(crate) fn scale_of(&self, id: ClothId) -> Result<f32> {
+        Ok(self.cloths.get(id.0)?.motion.last.scale)
     }
 
     /// A cloth's parameters.
@@ -147,8 +123,8 @@ impl Solver {
 
     /// Changes what poses a cloth.
     pub fn set_skin(&mut self, id: ClothId, skin: &Skin) -> Result<()> {
-        let geometry = &self.shape(id)?.geometry;
-        self.check_skin(skin, geometry.input_count, geometry.joint_count)?;
+        let shape = self.shape(id)?;
+        self.check_skin(skin, shape.geometry.input_count, shape.joint_count())?;
         let skeleton = self.cloths.get(id.0)?.setup.skin.skeleton();
         self.edit(id, |setup| setup.skin = skin.clone())?;
         self.cloths.get_mut(id.0)?.posed_in.take_if(|_| skeleton != skin.skeleton());
@@ -184,7 +160,12 @@ impl Solver {
         check_vector("the pin's target", target.unwrap_or_default())?;
         let geometry = &self.shape(id)?.geometry;
         check_vertex("the pin's target", vertex, geometry.input_count.min(geometry.particle_of.len()))?;
-        match self.aim_particle(id, geometry.particle_of[vertex as usize], target)? {
+        let particle = geometry.particle_of[vertex as usize];
+        for outgoing in self.outgoing(id.0)? {
+            let own = self.shape(ClothId(outgoing))?.geometry.particle_of[vertex as usize];
+            self.aim_particle(ClothId(outgoing), own, target)?;
+        }
+        match self.aim_particle(id, particle, target)? {
             true => Ok(()),
             false => Err(invalid(format!("vertex {vertex}"), "is not pinned; pin it first with `set_pins`")),
         }
@@ -235,12 +216,14 @@ impl Solver {
     /// Starts the cloth again from its pose at its present transform, exactly as if it had just been added. Its
     /// skeleton jumps to the joints that were last set.
     pub fn reset(&mut self, id: ClothId) -> Result<()> {
+        self.end_fade(id.0)?;
         let cloth = self.cloths.get_mut(id.0)?;
         (cloth.motion, cloth.time) = (Motion::at_rest(cloth.motion.target), 0.0);
-        cloth.pending = (cloth.pending - Flags::AS_PLACED) | Flags::RESET;
+        cloth.pending = (cloth.pending - Flags::AS_PLACED - Flags::INHERITS) | Flags::RESET;
+        (cloth.kicks, cloth.is_posed, cloth.delivered) = (Vec::new(), false, None);
         (cloth.since_tick, cloth.history, cloth.posed_in) = (0.0, None, None);
         if let Some(skeleton) = cloth.setup.skin.skeleton() {
-            self.skeletons.get_mut(skeleton)?.jump();
+            self.jump_joints(skeleton)?;
         }
         self.mend_attachments(id);
         Ok(())

@@ -27,6 +27,8 @@ impl Cloth {
         record: &mut ClothRecord,
         inputs: &mut Vec<Vec4>,
     ) -> bool {
+        let was_posed = std::mem::take(&mut self.is_posed);
+        let goes_with_pose = was_posed && self.setup.is_held();
         let (params, fade) = (&self.setup.params, &mut self.setup.fade);
         let was_weight = fade.weight;
         fade.weight += (fade.target - fade.weight).clamp(-fade.rate * dt, fade.rate * dt);
@@ -35,13 +37,11 @@ impl Cloth {
 
         let moves = self.motion.advance(dt, simulated, params, &mut record.motion);
         let mut flags = std::mem::take(&mut self.pending) | moves;
-        if stirred
-            || fade.weight != was_weight
-            || self.allocation.planned.plan.features.contains(Features::NOISY) && simulated > 0.0
-        {
+        if stirred || fade.weight != was_weight || self.allocation.needs.contains(Features::NOISY) && simulated > 0.0 {
             flags |= Flags::WAKE;
         }
-        if skinned_only || was_weight == 0.0 && !params.paused {
+        flags.set(Flags::RESET, was_posed || flags.contains(Flags::RESET));
+        if skinned_only || was_weight == 0.0 && !params.paused || goes_with_pose {
             flags |= Flags::RESET;
             record.motion.velocity = record.motion.frame_velocity;
         } else if flags.contains(Flags::RESET) {
@@ -51,7 +51,7 @@ impl Cloth {
         if flags.contains(Flags::RESET) && !skinned_only {
             flags |= Flags::FORGETS;
         }
-        let features = self.allocation.planned.plan.features;
+        let features = self.allocation.needs;
         let is_placed =
             flags.intersects(Flags::RESET | Flags::MAY_OVERLAP) || moves.contains(Flags::JUMPED | Flags::WAKE);
         flags.set(Flags::MAY_OVERLAP, is_placed && features.contains(Features::COLLIDERS));
@@ -90,7 +90,7 @@ impl Cloth {
             shape: &self.setup.shape,
             environment,
             scale: record.motion.scale.abs(),
-            overhang: self.setup.overhang,
+            overhang: self.setup.shape.geometry.overhang,
             substep_dt: record.substep_dt,
             full_substep_dt: frequency.recip(),
             time: self.time,

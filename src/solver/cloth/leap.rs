@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 
 use super::state::Cloth;
-use crate::desc::{Key, Skin};
+use crate::desc::{Key, Scope};
 use crate::error::Result;
 use crate::solver::Solver;
 use crate::solver::records::{Flags, LeapRecord, ON_JOINTS};
@@ -51,26 +51,29 @@ impl Cloth {
 
     /// Call before [`fill_record`](Self::fill_record). Returns the pose that the cloth is carried over from in this step.
     pub(crate) fn take_leap(&mut self, dt: f32, record: &mut LeapRecord) -> Option<Vec<JointRows>> {
+        // One that starts again from its pose has nothing to carry over.
+        self.posed_in.take_if(|_| self.is_posed);
         if dt == 0.0 {
             return None;
         }
-        let is_preskinned = matches!(self.setup.skin, Skin::Positions { .. });
-        let distance = is_preskinned.then(|| self.leap_distance(dt)).flatten();
+        let is_unseen = self.allocation.needs.is_posed_unseen();
+        let distance = is_unseen.then(|| self.leap_distance(dt)).flatten();
         self.motion.is_teleported = false;
         if self.setup.params.paused {
-            self.posed_in = self.posed_in.take().or(is_preskinned.then(Vec::new));
+            self.posed_in = self.posed_in.take().or(is_unseen.then(Vec::new));
             return None;
         }
-        let former = self.posed_in.take().filter(|pose| is_preskinned || !pose.is_empty());
+        let former = self.posed_in.take().filter(|pose| is_unseen || !pose.is_empty());
         if former.is_some() {
             self.pending |= Flags::LEAPS | Flags::JUMPED | Flags::WAKE | Flags::MAY_OVERLAP;
-            self.pending |= if is_preskinned { Flags::empty() } else { Flags::NEW_ANIMATED_POSE | Flags::FORGETS };
+            self.pending |= if is_unseen { Flags::empty() } else { Flags::NEW_ANIMATED_POSE | Flags::FORGETS };
             self.history = None;
+            self.delivered = None;
         } else if let Some(distance) = distance {
-            // Only the GPU can see how far the caller's own skinned positions go.
+            // Only the GPU can see how far the pose goes.
             (self.pending, record.least_distance) = (self.pending | Flags::LEAPS, distance);
         }
-        former
+        former.filter(|_| !is_unseen)
     }
 }
 
@@ -88,10 +91,16 @@ impl Solver {
     /// Finds the skeletons that jump in a step of `dt`, and the paused cloths that one leaves behind.
     pub(in crate::solver) fn find_leaps(&mut self, dt: f32) -> Result<()> {
         let mut leaping = Vec::new();
-        for skeleton in self.skeletons.values().filter(|skeleton| skeleton.moved && dt > 0.0) {
+        let stirred = self.stirred.iter().filter_map(|scope| match scope {
+            Scope::Skeleton(id) => self.skeletons.get(id.0).ok(),
+            _ => None,
+        });
+        for skeleton in stirred.filter(|skeleton| skeleton.moved && dt > 0.0) {
             for &wearer in &skeleton.wearers {
                 let cloth = self.cloths.get_mut(wearer)?;
-                if cloth.setup.params.paused {
+                if cloth.setup.is_plain {
+                    continue;
+                } else if cloth.setup.params.paused {
                     cloth.posed_in.get_or_insert_with(|| skeleton.last().to_vec());
                 } else if cloth.sees_leap(skeleton, dt) {
                     leaping.extend(cloth.setup.skin.skeleton());

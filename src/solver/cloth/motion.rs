@@ -35,7 +35,18 @@ fn turn_between(from: Quat, to: Quat) -> Quat {
     }
 }
 
+fn is_teleport(travel: Vec3, turn: Vec3, params: &ClothParams) -> bool {
+    params.teleport_distance.is_some_and(|distance| travel.length() > distance)
+        || params.teleport_angle.is_some_and(|angle| turn.length() > angle.to_radians())
+}
+
 impl Motion {
+    /// Whether the next step's move is too far to be motion.
+    pub fn outruns(&self, params: &ClothParams) -> bool {
+        let turn = turn_between(self.start.rotation, self.target.rotation).to_scaled_axis();
+        is_teleport(self.target.translation - self.start.translation, turn, params)
+    }
+
     pub fn at_rest(transform: Transform) -> Self {
         Self {
             target: transform,
@@ -54,9 +65,7 @@ impl Motion {
         let end = if dt > 0.0 { self.target } else { start };
         let (travel, turn) =
             (end.translation - start.translation, turn_between(start.rotation, end.rotation).to_scaled_axis());
-        let leaps = simulated == 0.0
-            || params.teleport_distance.is_some_and(|distance| travel.length() > distance)
-            || params.teleport_angle.is_some_and(|angle| turn.length() > angle.to_radians());
+        let leaps = simulated == 0.0 || is_teleport(travel, turn, params);
         let jump = turn_between(last.rotation, if leaps { end.rotation } else { start.rotation });
         let (felt, was_velocity) = (params.world_acceleration_scale, self.velocity);
         // A leap says nothing about speed, so the motion before it goes on.

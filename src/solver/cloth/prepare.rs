@@ -16,7 +16,9 @@ static PREPARE: Kernel = Kernel {
             "collision/candidates",
             "collision/forces",
             "collision/colliders",
+            "collision/world",
             "collision/easing",
+            "cloth/prepare/sums",
             "cloth/prepare/slices",
             "cloth/prepare/damping",
             "cloth/prepare/flight",
@@ -48,7 +50,9 @@ static PREPARE: Kernel = Kernel {
         ROUNDS,
         BEARS,
         PIN_SETS,
-        TUBES
+        TUBES,
+        JOINT_BUFFER,
+        WORLD
     ],
     workgroup: Workgroup::Cloth,
 };

@@ -4,9 +4,9 @@ use glam::Vec3;
 
 use crate::cook::{AabbTree, Block, ClothShape, HeldSet, Packed};
 use crate::desc::{ClothParams, Environment, Key, SelfCollision, Skin};
-use crate::solver::collision::{Membership, frequency_in_rounds};
+use crate::solver::collision::{FIRST_LIST_SIZE, Membership, frequency_in_rounds};
 use crate::solver::kernels::Features;
-use crate::solver::schedule::{Frequency, Load};
+use crate::solver::schedule::{Frequency, Load, Planned};
 
 /// Testing this many costs less than listing them.
 const FEW_COLLIDERS: usize = 4;
@@ -50,8 +50,10 @@ pub(crate) struct Setup {
     pub list_size: u32,
     /// Fibres that are keyed back to nothing keep their pipeline.
     pub had_fibers: bool,
-    /// The farthest that a vertex is from its particle at rest, m.
-    pub overhang: f32,
+    /// It is at the last level of detail, where it has no particles and only follows its pose.
+    pub is_plain: bool,
+    /// A level that is fading out keeps its pipelines, and so its rounds, when it loses its partners.
+    pub had_partners: bool,
 }
 
 /// What a cloth's colliders and skeleton ask of it.
@@ -61,17 +63,42 @@ pub(crate) struct Surroundings {
     pub features: Features,
     /// Room for this many colliders.
     pub capacity: usize,
-    /// Of those, the ones that are not shared by every cloth.
-    pub unshared: usize,
+    /// Of those, its own and its skeleton's.
+    pub own: usize,
+    pub worn: usize,
+    /// Whether a filter could leave some out.
+    pub is_filtered: bool,
     /// With those that hold morph weights.
     pub joints: usize,
 }
 
+impl Surroundings {
+    /// With the other's features too, and as much room.
+    pub fn widened(&self, other: &Self) -> Self {
+        Self { features: self.features | other.features, capacity: self.capacity.max(other.capacity), ..*self }
+    }
+}
+
 impl Setup {
-    pub fn overhang_of(shape: &ClothShape) -> f32 {
-        let geometry = &shape.geometry;
-        let riders = geometry.mesh.positions.iter().zip(&geometry.particle_of).filter(|_| geometry.has_proxy);
-        riders.map(|(at, &particle)| at.distance(geometry.surface.position(particle))).fold(0.0, f32::max)
+    /// Of a cloth by itself.
+    pub fn new(shape: &ClothShape, params: &ClothParams, skin: &Skin) -> Self {
+        Self {
+            shape: shape.clone(),
+            params: params.clone(),
+            skin: skin.clone(),
+            fade: if shape.network.is_some() { Fade { weight: 0.0, target: 0.0, rate: 0.0 } } else { Fade::SIMULATED },
+            follows: None,
+            sets: Vec::new(),
+            partners: Vec::new(),
+            group: None,
+            burden: 0.0,
+            attachments: 0,
+            had_fibers: params.has_fibers(),
+            list_size: FIRST_LIST_SIZE,
+            is_plain: false,
+            had_partners: false,
+        }
+        .adapted()
     }
 
     /// Call after any change, to bring the shape's anchors up to date.
@@ -88,14 +115,17 @@ impl Setup {
     }
 
     pub fn frequency(&self, scale: f32, collides: bool, headwind: f32, environment: &Environment) -> Frequency {
-        let load = Load {
+        self.params.frequency_for(&self.shape, self.load(scale, collides, headwind), environment)
+    }
+
+    pub fn load(&self, scale: f32, collides: bool, headwind: f32) -> Load {
+        Load {
             scale: scale.abs(),
             worn: !matches!(self.skin, Skin::None),
             burden: self.burden,
             headwind,
             collides: collides || self.attachments > 0,
-        };
-        self.params.frequency_for(&self.shape, load, environment)
+        }
     }
 
     pub fn features(&self, environment: &Environment, around: &Surroundings) -> Features {
@@ -123,7 +153,7 @@ impl Setup {
             (Features::FLIES, self.flies()),
             (Features::PRESSURE, params.pressure != 0.0),
             (Features::ATTACHED, self.attachments > 0),
-            (Features::TIED, self.attachments > 0 || !self.partners.is_empty() || self.group.is_some()),
+            (Features::TIED, self.attachments > 0 || self.meets_others() || self.group.is_some()),
             (Features::GROUPED, self.group.is_some()),
             (Features::BEARS, self.is_open() || self.bears()),
             (Features::ITERATED, params.iterations > 1),
@@ -131,7 +161,7 @@ impl Setup {
             (Features::MIXED, self.shape.geometry.regions.is_some()),
             (Features::PIN_SETS, !self.sets.is_empty()),
             (Features::SOFT_PINS, anchors.has_soft_pins()),
-            (Features::ANIMATED, limits || preskinned || self.fade.is_partial()),
+            (Features::ANIMATED, limits || preskinned || around.features.is_posed_unseen() || self.fade.is_partial()),
             (Features::LIMITS, limits),
             (Features::SKINNED, matches!(self.skin, Skin::Skeleton(_))),
             (Features::PRESKINNED, preskinned),
@@ -171,7 +201,7 @@ impl Setup {
     }
 
     pub fn meets_others(&self) -> bool {
-        self.is_open() || !self.partners.is_empty()
+        self.is_open() || !self.partners.is_empty() || self.had_partners
     }
 
     pub fn has_rounds(&self) -> bool {
@@ -191,6 +221,29 @@ impl Setup {
 
     pub fn meets_surfaces(&self) -> bool {
         self.meets_cloth() && self.params.self_collision != SelfCollision::Particles
+    }
+
+    /// Those that it is simulated from, packed now if they have not been.
+    pub fn blocks<'a>(&'a self, planned: &'a Planned) -> Vec<&'a Block> {
+        let (geometry, features) = (&self.shape.geometry, planned.plan.features);
+        let optional = [
+            features.contains(Features::TRIANGLES).then(|| geometry.triangles()),
+            self.sources(features),
+            self.fans(),
+            self.network().map(|network| &network.block),
+            self.tree().map(|tree| &tree.block),
+        ];
+        let always = [&geometry.block, &self.shape.anchors.block, &planned.links.block];
+        always.into_iter().chain(optional.into_iter().flatten()).collect()
+    }
+
+    /// Each particle's place on the vertices: for the caller's skinned ones, or another level's.
+    pub fn sources(&self, features: Features) -> Option<&Block> {
+        (features.contains(Features::PRESKINNED) || self.shape.level_count() > 1).then(|| self.shape.geometry.sources())
+    }
+
+    pub fn pose_table(&self) -> &Block {
+        self.shape.pose_table(matches!(self.skin, Skin::Positions { .. }))
     }
 
     pub fn fans(&self) -> Option<&Block> {

@@ -10,6 +10,8 @@ use super::setup::Setup;
 use crate::cook::History;
 use crate::desc::Environment;
 use crate::solver::collision::ColliderSet;
+use crate::solver::detail::Detail;
+use crate::solver::gameplay::Kick;
 use crate::solver::kernels::Features;
 use crate::solver::lease::Allocation;
 use crate::solver::records::Flags;
@@ -45,12 +47,51 @@ pub(crate) struct Cloth {
     pub least_haste: u32,
     /// For the next step.
     pub pending: Flags,
+    pub kicks: Vec<Kick>,
+    pub detail: Detail,
+    /// Its vertices were last written from its pose alone, so it has no particles to go on from.
+    pub is_posed: bool,
+    /// Where [`Solver::write_vertices`](crate::Solver::write_vertices) last left positions that it has moved on from
+    /// without a jump.
+    pub delivered: Option<(wgpu::Buffer, u64)>,
 }
 
 impl Cloth {
+    /// One that has yet to be stepped.
+    pub fn new(setup: Setup, allocation: Allocation, motion: Motion) -> Self {
+        Self {
+            setup,
+            allocation,
+            motion,
+            colliders: ColliderSet::default(),
+            pin_targets: Vec::new(),
+            grips: Grips::default(),
+            time: 0.0,
+            since_tick: 0.0,
+            history: None,
+            posed_in: None,
+            before_trim: None,
+            least_haste: 1,
+            pending: Flags::RESET | Flags::FORGETS,
+            kicks: Vec::new(),
+            detail: Detail::default(),
+            is_posed: false,
+            delivered: None,
+        }
+    }
+
+    /// Call before a step moves it. What jumps has no motion to blur.
+    pub fn note_jump(&mut self) {
+        let jumps = || self.motion.is_teleported || self.motion.outruns(&self.setup.params);
+        if self.delivered.is_some() && jumps() {
+            self.delivered = None;
+        }
+    }
+
     pub fn frequency(&self, scale: f32, environment: &Environment) -> Frequency {
-        let collides = self.allocation.planned.plan.features.contains(Features::COLLIDERS);
+        let collides = self.allocation.needs.contains(Features::COLLIDERS);
         let speed = self.motion.velocity.length() * self.setup.params.world_velocity_scale.linear;
-        self.setup.frequency(scale, collides, (speed / HEADWIND_STEP).floor() * HEADWIND_STEP, environment)
+        let usual = self.setup.frequency(scale, collides, (speed / HEADWIND_STEP).floor() * HEADWIND_STEP, environment);
+        Frequency { taken: usual.taken / self.detail.thinning as f32, ..usual }
     }
 }

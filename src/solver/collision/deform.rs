@@ -2,8 +2,7 @@
 //! meshes and know no cloth.
 
 use crate::cook::BRANCH_LEAVES;
-use crate::gpu;
-use crate::solver::kernels::{Features, Kernel, Workgroup, shaders};
+use crate::solver::kernels::{Features, Kernel, MESH_JOBS, Pipelines, Workgroup, shaders};
 use crate::solver::schedule::Launch;
 
 const THREADS: u32 = BRANCH_LEAVES as u32;
@@ -11,16 +10,14 @@ const THREADS: u32 = BRANCH_LEAVES as u32;
 /// give them all its width.
 const MOST_GROUPS: u32 = 8192;
 
-const JOBS: &[&str] = shaders!["shared/maths", "shared/halves", "collision/mesh/layout", "collision/mesh/jobs"];
-
 const fn kernel(name: &'static str, sources: &'static [&'static [&'static str]]) -> Kernel {
     Kernel { name, sources, features: Features::empty(), workgroup: Workgroup::Fixed(THREADS) }
 }
 
 pub(crate) static MESH_KERNELS: [Kernel; 3] = [
-    kernel("Deform", &[JOBS, shaders!["collision/mesh/deform"]]),
-    kernel("FitBranches", &[JOBS, shaders!["collision/mesh/refit", "collision/mesh/branches"]]),
-    kernel("FitTrunk", &[JOBS, shaders!["collision/mesh/refit", "collision/mesh/trunk"]]),
+    kernel("Deform", &[MESH_JOBS, shaders!["collision/mesh/deform"]]),
+    kernel("FitBranches", &[MESH_JOBS, shaders!["collision/mesh/refit", "collision/mesh/branches"]]),
+    kernel("FitTrunk", &[MESH_JOBS, shaders!["collision/mesh/refit", "collision/mesh/trunk"]]),
 ];
 
 /// The meshes that a step poses, and the most that one of them has.
@@ -32,17 +29,12 @@ pub(super) struct Posing {
 }
 
 pub(super) struct Deformer {
-    pub layout: wgpu::BindGroupLayout,
     pipelines: [wgpu::ComputePipeline; 3],
 }
 
 impl Deformer {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let storage = |read_only| gpu::buffer_binding(wgpu::BufferBindingType::Storage { read_only }, false);
-        let layout = gpu::group_layout(device, wgpu::ShaderStages::COMPUTE, &[true, false].map(storage));
-        let whole = gpu::pipeline_layout(device, &[&layout]);
-        let compile = |kernel: &Kernel| kernel.compile(device, &whole, kernel.variant(Features::empty(), THREADS, 0));
-        Self { pipelines: MESH_KERNELS.each_ref().map(compile), layout }
+    pub fn new(pipelines: &Pipelines) -> Self {
+        Self { pipelines: MESH_KERNELS.each_ref().map(|kernel| pipelines.of(kernel)) }
     }
 
     pub fn launches<'a>(&'a self, posing: Posing, pools: &'a wgpu::BindGroup, sink: &mut dyn FnMut(Launch<'a>)) {

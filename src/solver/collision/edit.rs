@@ -2,7 +2,7 @@
 
 use super::collider_set::ColliderSet;
 use crate::desc::{Collider, ColliderId, Scope, Shape, Space};
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, check_limit, invalid};
 use crate::solver::Solver;
 use crate::solver::records::Flags;
 
@@ -11,7 +11,7 @@ impl Solver {
     pub fn add_collider(&mut self, scope: Scope, collider: &Collider) -> Result<ColliderId> {
         self.check_collider(scope, collider)?;
         let id = ColliderId(self.collider_scopes.insert(scope));
-        let added = self.edit_set(scope, |set| set.put(id, *collider, false));
+        let added = self.edit_set(scope, id, |set| set.put(id, *collider, false));
         added.map(|()| id).inspect_err(|_| _ = self.collider_scopes.remove(id.0))
     }
 
@@ -30,21 +30,22 @@ impl Solver {
         let only_moves = (Collider { shape: was.shape, transform: was.transform, ..*collider }) == was
             && std::mem::discriminant(&was.shape) == std::mem::discriminant(&collider.shape);
         if only_moves {
-            return self.set_mut(scope)?.put(id, *collider, true);
+            self.move_in(scope, |set| set.put(id, *collider, true))?;
+            return if scope == Scope::All { self.fit_world() } else { Ok(()) };
         }
-        self.edit_set(scope, |set| set.put(id, *collider, true))
+        self.edit_set(scope, id, |set| set.put(id, *collider, true))
     }
 
     /// Changes a collider at once, without sweeping up what lies on the way.
     pub fn teleport_collider(&mut self, id: ColliderId, collider: &Collider) -> Result<()> {
         let scope = *self.collider_scopes.get(id.0)?;
         self.check_collider(scope, collider)?;
-        self.edit_set(scope, |set| set.put(id, *collider, false))
+        self.edit_set(scope, id, |set| set.put(id, *collider, false))
     }
 
     /// Removes a collider.
     pub fn remove_collider(&mut self, id: ColliderId) -> Result<()> {
-        self.edit_set(*self.collider_scopes.get(id.0)?, |set| set.remove(id))?;
+        self.edit_set(*self.collider_scopes.get(id.0)?, id, |set| set.remove(id))?;
         self.collider_scopes.remove(id.0).map(drop)
     }
 
@@ -85,18 +86,38 @@ impl Solver {
         })
     }
 
-    /// Makes a change that the cloths of the scope must wake for, and undoes it if one of them has no room for it.
-    fn edit_set(&mut self, scope: Scope, edit: impl FnOnce(&mut ColliderSet) -> Result<()>) -> Result<()> {
+    /// Makes a change after which some of a set may have to arrive.
+    fn move_in(&mut self, scope: Scope, change: impl FnOnce(&mut ColliderSet) -> Result<()>) -> Result<()> {
+        let set = self.set_mut(scope)?;
+        let was_moving = set.is_moving();
+        change(set)?;
+        let has_started = set.is_moving() && !was_moving;
+        self.stirred.extend(has_started.then_some(scope));
+        Ok(())
+    }
+
+    /// Changes one collider so that the cloths of its scope must wake, and undoes that if one of them has no room for it.
+    fn edit_set(
+        &mut self,
+        scope: Scope,
+        id: ColliderId,
+        edit: impl FnOnce(&mut ColliderSet) -> Result<()>,
+    ) -> Result<()> {
         let affected = self.cloths_in(scope)?;
         let set = self.set_mut(scope)?;
-        let before = set.clone();
-        edit(set)?;
-        let (count, grown) =
-            (set.members.len(), (set.capacity(), set.features()) != (before.capacity(), before.features()));
-        let fitted = Self::check_collider_count(count)
+        let (former, demands) = (set.former(id), set.demands());
+        self.move_in(scope, edit)?;
+        let set = self.set_mut(scope)?;
+        let (count, least, grown) = (set.members.len(), set.least_capacity(), set.demands() != demands);
+        let fitted = Self::check_collider_count(least.min(count))
+            .and_then(|()| {
+                check_limit("colliders in the world", count, Self::MAX_WORLD_COLLIDERS, "remove the far ones")
+            })
+            .and_then(|()| self.fit_world())
             .and_then(|()| if grown { self.reallocate_all(&affected) } else { Ok(()) });
         if let Err(error) = fitted {
-            *self.set_mut(scope)? = before;
+            self.move_in(scope, |set| set.undo(former))?;
+            self.fit_world()?;
             self.reallocate_all(&affected)?;
             return Err(error);
         }

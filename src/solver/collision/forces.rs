@@ -50,7 +50,9 @@ impl Solver {
             if !self.collider(id)?.reports_force {
                 return Err(invalid("this collider", "does not report its force; set `reports_force` before the step"));
             }
-            let keys = self.cloths_in(*self.collider_scopes.get(id.0)?)?;
+            let mut keys = self.cloths_in(*self.collider_scopes.get(id.0)?)?;
+            keys.retain(|&key| self.cloths.get(key).is_ok_and(|own| self.is_running(own) && !own.detail.is_outgoing));
+            keys.sort_by_key(|key| key.slot);
             counts.push(keys.len());
             for key in keys {
                 let cloth = self.cloths.get(key)?;
@@ -63,8 +65,8 @@ impl Solver {
                 let index = sets
                     .into_iter()
                     .flatten()
-                    .flat_map(|set| &set.members)
-                    .position(|member| member.0 == id)
+                    .flat_map(|set| set.listed().map(|at| set.members[at].0))
+                    .position(|member| member == id)
                     .unwrap_or(0);
                 let start = cloth.allocation.span(&FORCE_SUMS).start + FORCE_SUM_SIZE * index as u32;
                 parts.push(self.pages[cloth.allocation.page].counters.part(start..start + FORCE_SUM_SIZE));
@@ -76,9 +78,15 @@ impl Solver {
         }))
     }
 
+    /// The cloths that are in batches.
+    pub(crate) fn simulated(&self) -> impl Iterator<Item = Key> {
+        self.pages.iter().flat_map(|page| &page.batches).flat_map(|batch| &batch.members).copied()
+    }
+
     pub(crate) fn cloths_in(&self, scope: Scope) -> Result<Vec<Key>> {
         Ok(match scope {
-            Scope::All => self.cloths.keys(),
+            // One that is only skinned meets nothing.
+            Scope::All => self.simulated().collect(),
             Scope::Cloth(cloth) => vec![cloth.0],
             Scope::Skeleton(skeleton) => self.skeletons.get(skeleton.0)?.wearers.clone(),
         })

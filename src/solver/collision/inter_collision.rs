@@ -62,12 +62,11 @@ pub(crate) fn pack_partners(
         inputs.push(bytemuck::cast([slot, own.bits(), key.generation as u32, 0]));
         let mut leaves = records[slot as usize].contact.leaf_count;
         for (partner, &other) in setup.partners.iter().filter_map(|partner| Some((*partner, slots.get(partner)?))) {
-            inputs.push(bytemuck::cast([
-                other,
-                cloths.get(partner)?.setup.pairing().bits(),
-                partner.generation as u32,
-                0,
-            ]));
+            let theirs = &cloths.get(partner)?.setup;
+            if !theirs.params.filter.meets(setup.params.filter) {
+                continue;
+            }
+            inputs.push(bytemuck::cast([other, theirs.pairing().bits(), partner.generation as u32, 0]));
             leaves = leaves.max(records[other as usize].contact.leaf_count);
         }
         let (contact, count) = (&mut records[slot as usize].contact, inputs.len() as u32 - partners_at);

@@ -1,16 +1,18 @@
-//! Meshes to collide with. They lie in one buffer that every page binds, and are posed once a step for all cloths.
+//! Meshes to collide with, which are posed once a step for all cloths. They lie in the one buffer that every page binds,
+//! with the world's tree and the joints that come from the caller's buffers.
 
 use wgpu::BufferUsages as Usage;
 
 use super::deform::{Deformer, Posing};
 use crate::cook::ColliderMesh;
 use crate::desc::{ColliderId, Key, MeshId, Shape, Skin};
-use crate::error::{Result, check_limit, check_vector, invalid};
+use crate::error::{Error, Result, check_limit, check_vector, invalid};
 use crate::gpu::{self, Belt, Pool, Span};
 use crate::mesh::Mesh;
 use crate::solver::Solver;
 use crate::solver::arena::Arena;
-use crate::solver::records::{FROM_FIRST_POSITIONS, FROM_HOST, FROM_JOINTS, FROM_POSITIONS, FROM_REST};
+use crate::solver::kernels::{Bindings, Pipelines};
+use crate::solver::records::{FROM_FIRST_POSITIONS, FROM_HOST, FROM_JOINTS, FROM_POSITIONS, FROM_REST, STORED};
 use crate::solver::schedule::Launch;
 use crate::solver::skeleton::Skeleton;
 
@@ -68,16 +70,21 @@ impl Meshes {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.group.as_ref().map_or(0, |_| self.pool.buffer().size() + self.jobs.buffer().size() + self.belt.bytes())
+        self.pool.buffer().size() + self.jobs.buffer().size() + self.belt.bytes()
     }
 
-    fn make_ready(&mut self, device: &wgpu::Device) {
+    /// Call when the meshes or their buffer have changed.
+    pub fn make_ready(&mut self, pipelines: &Pipelines) {
+        if self.deformer.is_none() && self.stored.values().next().is_none() {
+            return;
+        }
+        let device = pipelines.device();
         let size = self.stored.values().map(|mesh| mesh.job_size).sum();
         self.jobs.resize(device, size);
         self.belt.reserve(device, self.jobs.bytes(size));
-        let deformer = self.deformer.get_or_insert_with(|| Deformer::new(device));
+        self.deformer.get_or_insert_with(|| Deformer::new(pipelines));
         let buffers = [&self.jobs, &self.pool].map(|pool| pool.buffer().as_entire_binding());
-        self.group = Some(gpu::group(device, &deformer.layout, buffers));
+        self.group = Some(gpu::group(device, pipelines.layout(Bindings::Meshes), buffers));
     }
 
     /// Uploads a job for each mesh that must be posed in this step. Returns the bytes sent.
@@ -103,15 +110,16 @@ impl Meshes {
                 Skin::None => continue,
                 Skin::Skeleton(id) => {
                     let (skeleton, at) = (skeletons.get(id.0)?, joints.len() as u32);
-                    mesh.moving = skeleton.moved;
+                    mesh.moving = skeleton.moved || skeleton.feed.is_some();
                     if !(fresh || was_moving || mesh.moving) {
                         continue;
                     }
                     [&skeleton.joints, skeleton.last()]
                         .into_iter()
+                        .filter(|_| skeleton.feed.is_none())
                         .for_each(|pose| joints.extend_from_slice(bytemuck::cast_slice(pose)));
                     weights_offset = if mesh.is_morphed { skeleton.weights_offset() } else { 0 };
-                    (FROM_JOINTS, at, skeleton.joints.len() as u32)
+                    (FROM_JOINTS, skeleton.stored_at().unwrap_or(at), skeleton.joints.len() as u32)
                 }
                 Skin::Positions { buffer, offset, stride } => {
                     let at = mesh.span.end - mesh.copied.div_ceil(16) as u32;
@@ -138,7 +146,7 @@ impl Meshes {
         }
         let skinned =
             jobs.iter_mut().step_by(JOB_SIZE as usize).filter(|job| [FROM_JOINTS, FROM_HOST].contains(&job[1]));
-        skinned.for_each(|job| job[2] += JOB_SIZE * self.posing.meshes);
+        skinned.filter(|job| job[2] < STORED).for_each(|job| job[2] += JOB_SIZE * self.posing.meshes);
         jobs.append(&mut joints);
         if !jobs.is_empty() {
             self.belt.upload(device, encoder, [(self.jobs.buffer(), bytemuck::cast_slice(&jobs))])?;
@@ -208,7 +216,7 @@ impl Solver {
         )?;
         let (length, limit) =
             (cooked.elements.len() as u32 + copied.div_ceil(16) as u32, meshes.pool.limit().min(MAX_ELEMENTS));
-        let end = meshes.stored.values().map(|mesh| mesh.span.end).max().unwrap_or(0) + length;
+        let end = meshes.pool.end() + length;
         check_limit("bytes of collider meshes", 16 * end as usize, 16 * limit as usize, fix)?;
         let span = meshes
             .pool
@@ -229,9 +237,10 @@ impl Solver {
             fresh: true,
             moving: false,
         });
-        meshes.make_ready(&self.device);
-        (0..self.pages.len()).for_each(|page| self.make_ready(page));
-        Ok(MeshId { key, at })
+        self.bind_shared();
+        let is_rigid = !is_driven && *skin == Skin::None;
+        let radius = mesh.positions.iter().map(|at| at.length()).fold(0.0, f32::max);
+        Ok(MeshId { key, at, radius: if is_rigid { radius } else { f32::INFINITY }.to_bits() })
     }
 
     /// Removes a mesh that no collider uses.
@@ -241,12 +250,38 @@ impl Solver {
             return Err(invalid("this mesh", "is still a collider's shape; remove the collider first"));
         }
         let mesh = self.meshes.stored.remove(id.key)?;
-        self.meshes.pool.free(mesh.span);
-        // A mesh's handle holds its place, so the others stay where they are.
-        self.meshes.pool.truncate(&self.device);
-        self.meshes.make_ready(&self.device);
-        (0..self.pages.len()).for_each(|page| self.make_ready(page));
+        self.free_shared(mesh.span);
+        self.bind_shared();
         Ok(())
+    }
+
+    /// A span of the buffer that every page binds.
+    pub(crate) fn allocate_shared(&mut self, length: u32, fix: &'static str) -> Result<Span> {
+        let (was, pool) = (self.meshes.pool.buffer().clone(), &mut self.meshes.pool);
+        let needed = pool.bytes(pool.used().saturating_add(length));
+        let too_large =
+            Error::TooLarge { what: "bytes in one GPU buffer", needed, limit: pool.bytes(pool.limit()), fix };
+        let span = pool.allocate(&self.device, length).ok_or(too_large);
+        if *pool.buffer() != was {
+            self.bind_shared();
+        }
+        span
+    }
+
+    /// Handles and records hold the places of the other spans, so those stay where they are.
+    pub(crate) fn free_shared(&mut self, span: Span) {
+        let was = self.meshes.pool.buffer().clone();
+        self.meshes.pool.free(span);
+        self.meshes.pool.truncate(&self.device);
+        if *self.meshes.pool.buffer() != was {
+            self.bind_shared();
+        }
+    }
+
+    fn bind_shared(&mut self) {
+        self.meshes.make_ready(&self.pipelines);
+        self.joint_buffers.make_ready(&self.pipelines, self.meshes.pool.buffer());
+        (0..self.pages.len()).for_each(|page| self.make_ready(page));
     }
 
     pub(crate) fn check_mesh(&self, id: MeshId) -> Result<()> {

@@ -13,13 +13,13 @@ mod overlaps;
 mod packing;
 mod rounds;
 mod strikes;
+mod world;
 
 pub(crate) use broad_phase::{
     CANDIDATES, EXPOSED_POINTS, EXPOSED_TRIANGLES, LOCAL_COLLIDERS, PLANES, TRIANGLE_PUSHES, search_meshes,
     survey_shapes,
 };
 pub(crate) use collider_set::ColliderSet;
-#[cfg(test)]
 pub(crate) use deform::MESH_KERNELS;
 pub use forces::ColliderForce;
 pub(crate) use forces::FORCE_SUMS;
@@ -32,3 +32,4 @@ pub(crate) use packing::{MESH, SHAPE_KINDS};
 pub(crate) use rounds::{
     CONTACT_SUMS, HASH, ROUND, ROUNDS, RoundStage, dispatch_round_stage, frequency_in_rounds, open_rounds, rounds_in,
 };
+pub(crate) use world::{MISSED_COLLIDERS, WorldOnGpu};

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3, Vec4Swizzles};
 
 use super::collider_set::ColliderSet;
 use super::packing::{BOX, CAPSULE, PLANE};
-use crate::desc::{Method, Skin};
+use crate::desc::{Filter, Method, Skin};
 use crate::solver::cloth::Cloth;
 use crate::solver::kernels::Features;
 use crate::solver::records::{ColliderRecord, IN_FRAME, MotionRecord, ShapeRecord};
@@ -27,6 +27,7 @@ struct Whereabouts {
     size: f32,
     /// Of its pins.
     moved: Vec3,
+    filter: Option<Filter>,
 }
 
 impl Whereabouts {
@@ -68,7 +69,20 @@ fn fastest<'a>(
     dt: f32,
 ) -> f32 {
     let moving = sets.into_iter().filter(|set| dt > 0.0 && (set.is_moving() || sheet.moved != Vec3::ZERO));
-    moving.flat_map(|set| &set.records).map(|each| sheet.travel_of(each, frame) / dt).fold(0.0, f32::max)
+    let mut most = 0f32;
+    for set in moving {
+        let mut try_one = |record: &ColliderRecord, filter: Filter| {
+            if sheet.filter.is_none_or(|own| own.meets(filter)) {
+                most = most.max(sheet.travel_of(record, frame) / dt);
+            }
+        };
+        let unplaced = set.moving().filter(|_| set.tree.is_some() && sheet.bounds.is_none());
+        set.listed().chain(unplaced).for_each(|at| try_one(&set.records[at], set.members[at].1.filter));
+        if let Some((tree, (centre, radius))) = set.tree.as_ref().zip(sheet.bounds) {
+            tree.visit_near(frame.origin + centre, radius + sheet.moved.length(), try_one);
+        }
+    }
+    most
 }
 
 #[cfg(feature = "scene")]
@@ -87,14 +101,20 @@ impl Cloth {
         if shared.records.is_empty() && self.colliders.records.is_empty() {
             return 0.0;
         }
-        let (scale, pin) = (frame.scale.abs(), anchors.pinned_particles.first());
-        let bounds = pin.filter(|_| self.pin_targets.is_empty() && self.setup.sets.is_empty()).map(|&pin| {
-            let rest = geometry.surface.position(pin);
-            let posed = if matches!(self.setup.skin, Skin::None) { 0.0 } else { rest.length() };
-            (frame.rotation * rest * frame.scale, (geometry.size + anchors.drop + posed) * scale)
-        });
-        let moved = pin.map_or(Vec3::ZERO, |_| frame.frame_velocity * dt);
-        fastest([shared, &self.colliders], &Whereabouts { bounds, size: geometry.size * scale, moved }, frame, dt)
+        let moved = anchors.pinned_particles.first().map_or(Vec3::ZERO, |_| frame.frame_velocity * dt);
+        let (bounds, size) = (self.ball(frame.rotation, frame.scale), geometry.size * frame.scale.abs());
+        let sheet = Whereabouts { bounds, size, moved, filter: Some(self.setup.params.filter) };
+        fastest([shared, &self.colliders], &sheet, frame, dt)
+    }
+
+    /// One that its pins keep it in, from the origin of its transform.
+    pub(crate) fn ball(&self, rotation: Quat, scale: f32) -> Option<(Vec3, f32)> {
+        let (geometry, anchors) = (&self.setup.shape.geometry, &self.setup.shape.anchors);
+        let pin =
+            anchors.pinned_particles.first().filter(|_| self.pin_targets.is_empty() && self.setup.sets.is_empty());
+        let rest = geometry.surface.position(*pin?);
+        let posed = if matches!(self.setup.skin, Skin::None) { 0.0 } else { rest.length() };
+        Some((rotation * rest * scale, (geometry.size + anchors.drop + posed) * scale.abs()))
     }
 
     /// Hz. One that the caller has named is left as it is.
@@ -125,7 +145,7 @@ impl Cloth {
             self.strike_speed(shared, frame, dt)
         } else {
             // Cloths that are tied take the same rounds, so nothing of this one may count.
-            let anywhere = Whereabouts { bounds: None, size: 0.0, moved: Vec3::ZERO };
+            let anywhere = Whereabouts { bounds: None, size: 0.0, moved: Vec3::ZERO, filter: None };
             fastest([shared], &anywhere, &MotionRecord { scale: 1.0, ..Default::default() }, dt)
         };
         ((speed / USUAL_ROUND_SPEED).ceil() as u32).min(MOST_HASTE).max(self.least_haste)

@@ -1,10 +1,10 @@
 //! What a cloth uses. Each feature is a WGSL constant, so one that is false compiles to nothing.
 
-const FIRST_KIND: usize = 56;
+const FIRST_KIND: usize = 64;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub(crate) struct Features: u64 {
+    pub(crate) struct Features: u128 {
         const TETHERS = 1;
         const COLLIDERS = 1 << 1;
         /// Some collider is a box or a plane.
@@ -87,6 +87,10 @@ bitflags::bitflags! {
         const TUBES = 1 << 53;
         /// Morph targets move its pose.
         const MORPHED = 1 << 54;
+        /// Its skeleton's joints come from the caller's buffer, so only the GPU knows them.
+        const JOINT_BUFFER = 1 << 55;
+        /// It finds the colliders near it in the world's tree.
+        const WORLD = 1 << 56;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }
@@ -126,6 +130,11 @@ impl Features {
     pub const OF_GATHERING: Self = features![HASHED, PRESSURE];
     pub const OF_CACHES: Self = features![CACHES_COLLIDERS, CACHES_PINS, CACHES_STARTS, CACHES_CELLS];
     pub const OF_KINDS: Self = Self::from_bits_retain(!0 << FIRST_KIND);
+
+    /// Whether only the GPU sees its pose move.
+    pub fn is_posed_unseen(self) -> bool {
+        self.intersects(features![PRESKINNED, JOINT_BUFFER])
+    }
 
     /// Whether it has colliders, and vertices that its particles alone may not keep out of them.
     pub fn draws_apart(self) -> bool {

@@ -37,6 +37,27 @@ pub(crate) enum Workgroup {
     CollidingChunk,
 }
 
+/// What a kernel binds, which the first of its sources declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bindings {
+    /// A page's pools, and the numbers: [`COMMON`].
+    Page,
+    /// [`MESH_JOBS`].
+    Meshes,
+    /// [`TRANSFER`].
+    Transfer,
+}
+
+impl Kernel {
+    pub fn bindings(&self) -> Bindings {
+        match self.sources[0] {
+            MESH_JOBS => Bindings::Meshes,
+            TRANSFER => Bindings::Transfer,
+            _ => Bindings::Page,
+        }
+    }
+}
+
 /// The text of these files under `shaders/`.
 macro_rules! shaders {
     ($($name:literal),*) => { &[$(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"))),*] };
@@ -53,6 +74,15 @@ pub(crate) const COMMON: &[&str] = shaders![
     "cloth/bone_particles",
     "cloth/regions"
 ];
+/// What the kernels that pose collider meshes start with.
+pub(crate) const MESH_JOBS: &[&str] =
+    shaders!["shared/maths", "shared/halves", "collision/mesh/layout", "collision/mesh/jobs"];
+/// And those that work between a buffer of the caller's and one of ours.
+pub(crate) const TRANSFER: &[&str] = shaders!["shared/maths", "transfer/bindings"];
+/// After [`COMMON`], for a kernel that works through a list of jobs in place of a batch.
+pub(crate) const PAGE_JOBS: &[&str] = shaders!["shared/jobs"];
+/// The entry point of a kernel that visits the items of each job.
+pub(crate) const EACH_OF_JOB: &[&str] = shaders!["shared/each_of_job"];
 /// The entry point of a kernel that only visits items.
 pub(crate) const EACH: &[&str] = shaders!["shared/each"];
 /// Of one that first picks out the few items that need it.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use super::features::Features;
-use super::kernel::{COMMON, Kernel};
+use super::kernel::{Bindings, Kernel, Workgroup};
 use crate::cook::{
     BRANCH_LEAVES, CLUSTER_SIZE, COUNT_MASK, DESCRIPTOR_SIZE, FLEXIBILITY_MASK, Form, KINDS, Kind, LAYER_TABLE,
     LEAF_SIZE, LEFT_OUT, LIMP, MAX_WIDTH, MOST_MATES, MOST_PULL, NOT_HELD, STRETCH_FLOOR, TREE_LEAF,
@@ -76,6 +76,12 @@ impl Kernel {
         Variant { features: features & self.features, threads, size }
     }
 
+    /// Of a kernel that belongs to no plan, and so has only one.
+    pub fn only_variant(&self) -> Variant {
+        let Workgroup::Fixed(threads) = self.workgroup else { unreachable!("only a plan has other sizes") };
+        self.variant(Features::all(), threads, 0)
+    }
+
     pub fn source(&self, Variant { features, threads, size }: Variant) -> String {
         let mut source = PRELUDE.clone();
         let kinds =
@@ -90,7 +96,7 @@ impl Kernel {
         for (name, value) in [("THREADS", threads), ("CAPACITY", size), ("CHUNK", size)].into_iter().chain(of_kind) {
             _ = writeln!(source, "const {name} = {value}u;");
         }
-        if self.sources.contains(&COMMON) {
+        if self.bindings() == Bindings::Page {
             source += &material_accessors();
         }
         source.extend(self.sources.iter().copied().flatten().copied());

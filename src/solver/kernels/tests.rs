@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::source::twins;
+use super::warm::unplanned_kernels;
 use super::{Features, Kernel};
 use crate::cook::KINDS;
 use crate::gpu::{assert_same_layout, assert_translates};
-use crate::solver::collision::MESH_KERNELS;
 use crate::solver::schedule::{Plan, Route, kernels_of};
 
 /// No feature, all, each alone and all but each.
@@ -31,7 +31,7 @@ fn every_kernel() -> BTreeMap<&'static str, &'static Kernel> {
         })
     });
     let mut by_name = BTreeMap::new();
-    for kernel in plans.flat_map(|plan| kernels_of(&plan)).chain(&MESH_KERNELS) {
+    for kernel in plans.flat_map(|plan| kernels_of(&plan)).chain(unplanned_kernels()) {
         assert!(std::ptr::eq(*by_name.entry(kernel.name).or_insert(kernel), kernel), "{} is taken", kernel.name);
     }
     by_name

@@ -49,13 +49,17 @@ bitflags::bitflags! {
         /// Its pose jumps, and it is carried over.
         const LEAPS = 1 << 16;
         const IS_ROPE = 1 << 17;
+        /// Its particles start from another level of detail's.
+        const INHERITS = 1 << 18;
+        /// Its filter leaves out some of the colliders that are listed for it.
+        const FILTERS = 1 << 19;
     }
 }
 
 // They share one word.
 const _: () = assert!(Flags::all().bits() & Form::all().bits() == 0);
 
-/// Words in the parts that have no vector, and so need not fill their last 16 bytes.
+/// Words in the parts that have no vector, and so need not fill their last 16 bytes; and in the odd field at the end.
 const LOOSE_WORDS: usize = (size_of::<MaterialRecord>()
     + size_of::<BoundsRecord>()
     + size_of::<TethersRecord>()
@@ -66,7 +70,8 @@ const LOOSE_WORDS: usize = (size_of::<MaterialRecord>()
     + size_of::<PartsRecord>()
     + size_of::<TopologyRecord>()
     + size_of::<RegionStarts>())
-    / 4;
+    / 4
+    + 1;
 
 record! {
     struct ClothRecord as "Cloth" {
@@ -100,6 +105,8 @@ record! {
         /// Of VRM's rule or a network in this step, and the share of one from the last to the step's end.
         ticks: u32,
         since_tick: f32,
+        /// The most that impulses add to a particle's speed as the step starts, m/s.
+        kick_speed: f32,
         padding: [u32; LOOSE_WORDS.next_multiple_of(4) - LOOSE_WORDS],
     }
 }

@@ -17,8 +17,6 @@ macro_rules! shared_constants {
     };
 }
 
-/// Numbers below this can be passed to a dispatch.
-pub(crate) const NUMBER_COUNT: u32 = 8192;
 /// Seconds after which the noise repeats.
 pub(crate) const NOISE_PERIOD: f32 = 1024.0;
 
@@ -29,6 +27,8 @@ const fn elements<T>() -> u32 {
 
 shared_constants! {
     wgsl_constants;
+    /// Numbers below this can be passed to a dispatch.
+    NUMBER_COUNT: u32 = 8192;
     /// Seconds under the sleep speed before a cloth sleeps.
     SLEEP_DELAY: f32 = 0.5;
     /// The noise takes two values a second.
@@ -36,6 +36,20 @@ shared_constants! {
     /// Of VRM's rule, Hz.
     TICK_RATE: f32 = 60.0;
     MAX_COLLIDERS: u32 = 256;
+    /// Added to an element of `meshes`, where one of `inputs` would otherwise be meant.
+    STORED: u32 = 1 << 31;
+    /// In a leaf of the world's tree: the most colliders, and the elements of each and of the whole.
+    WORLD_LEAF_COLLIDERS: u32 = 32;
+    WORLD_ENTRY_SIZE: u32 = 2 + COLLIDER_SIZE;
+    WORLD_LEAF_SIZE: u32 = 2 + WORLD_LEAF_COLLIDERS * WORLD_ENTRY_SIZE;
+    /// Elements of `inputs` after a cloth's own colliders: a bit for each that it ignores, and its way into that tree.
+    COLLIDER_NOTES_SIZE: u32 = MAX_COLLIDERS / 128 + 2;
+    /// Items of a job that one workgroup takes.
+    JOB_CHUNK: u32 = 1024;
+    /// In place of an offset or an address that a job does without.
+    ABSENT: u32 = u32::MAX;
+    /// m/s. An impulse that would make a particle faster than this spreads the rest over its cloth.
+    MOST_KICK_SPEED: f32 = 20.0;
     /// In place of an iteration's number: the pass that recalls carried forces.
     RECALL: u32 = NUMBER_COUNT - 1;
     /// Substeps from one such pass to the next.

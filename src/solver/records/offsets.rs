@@ -87,7 +87,7 @@ record! {
     }
 }
 
-pub(crate) const REGION_COUNT: usize = 29;
+pub(crate) const REGION_COUNT: usize = 30;
 
 record! {
     /// In the order of `src/solver/regions.rs`, from which its twin is printed.

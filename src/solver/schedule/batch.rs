@@ -9,7 +9,7 @@ use crate::solver::collision::{
     ROUND, RoundStage, dispatch_group, dispatch_round_stage, measure_overlaps, open_rounds, search_meshes,
     survey_shapes,
 };
-use crate::solver::kernels::{Features, Kernel, Pipelines, Workgroup};
+use crate::solver::kernels::{Compiling, Features, Kernel, Pipelines, Variant, Workgroup};
 use crate::solver::output::dispatch_output;
 use crate::solver::records::{BRANCH_CLUSTERS, ClothRecord, Flags, ROUNDS_A_SEARCH};
 
@@ -94,6 +94,31 @@ pub(crate) fn kernels_of(plan: &Plan) -> Vec<&'static Kernel> {
     kernels
 }
 
+/// Each of those with its variant for a batch of so many cloths, and the items that one workgroup takes.
+pub(crate) fn variants_of(
+    plan: &Plan,
+    tuning: &Tuning,
+    cloth_count: usize,
+) -> impl Iterator<Item = (&'static Kernel, Variant, u32)> {
+    kernels_of(plan).into_iter().map(move |kernel| {
+        let (threads, size, items_a_group) = match kernel.workgroup {
+            Workgroup::Fixed(threads) => (threads, 0, 1),
+            Workgroup::Cloth => (plan.prepare_threads, 0, 1),
+            Workgroup::Resident => (tuning.resident_threads(plan, cloth_count), plan.size_class, 1),
+            Workgroup::Tile => (plan.solve_threads, plan.tile_size, 1),
+            Workgroup::Items => (tuning.threads, tuning.threads, tuning.threads),
+            Workgroup::Sifted => (tuning.threads.min(SIFTED_ITEMS), SIFTED_ITEMS, SIFTED_ITEMS),
+            Workgroup::Branch => (tuning.threads.min(BRANCH_CLUSTERS), 0, BRANCH_CLUSTERS),
+            Workgroup::Clusters => {
+                (tuning.threads.min(16 * plan.group_clusters), plan.group_clusters, plan.group_clusters)
+            }
+            Workgroup::Chunk => (tuning.threads, tuning.chunk, tuning.chunk),
+            Workgroup::CollidingChunk => (plan.solve_threads, tuning.chunk, tuning.chunk),
+        };
+        (kernel, kernel.variant(plan.features, threads, size), items_a_group)
+    })
+}
+
 struct Compiled {
     kernel: &'static Kernel,
     pipeline: wgpu::ComputePipeline,
@@ -104,39 +129,36 @@ pub(crate) struct Batch {
     pub plan: Plan,
     pub members: Vec<Key>,
     pub extent: Extent,
+    /// Empty until all are ready.
     compiled: Vec<Compiled>,
+    resident_threads: u32,
 }
 
 impl Batch {
     pub fn new(plan: Plan) -> Self {
-        Self { plan, members: Vec::new(), extent: Extent::default(), compiled: Vec::new() }
+        Self { plan, members: Vec::new(), extent: Extent::default(), compiled: Vec::new(), resident_threads: 0 }
     }
 
-    /// Call when the members change, since the best workgroup size depends on their number.
-    pub fn compile(&mut self, device: &wgpu::Device, pipelines: &mut Pipelines, tuning: &Tuning) {
-        if pipelines.is_off {
+    pub fn is_ready(&self) -> bool {
+        !self.compiled.is_empty()
+    }
+
+    /// Call when the members change, since the best workgroup size depends on their number. It keeps the pipelines that
+    /// it has until the better ones are ready.
+    pub fn compile(&mut self, pipelines: &Pipelines, tuning: &Tuning, compiling: Compiling) {
+        let count = if self.is_ready() { self.members.len() } else { 1 };
+        let threads = tuning.resident_threads(&self.plan, count);
+        if threads == self.resident_threads {
             return;
         }
-        let plan = &self.plan;
-        let compile = |kernel: &'static Kernel| {
-            let (threads, size, items_a_group) = match kernel.workgroup {
-                Workgroup::Fixed(threads) => (threads, 0, 1),
-                Workgroup::Cloth => (plan.prepare_threads, 0, 1),
-                Workgroup::Resident => (tuning.resident_threads(plan, self.members.len()), plan.size_class, 1),
-                Workgroup::Tile => (plan.solve_threads, plan.tile_size, 1),
-                Workgroup::Items => (tuning.threads, tuning.threads, tuning.threads),
-                Workgroup::Sifted => (tuning.threads.min(SIFTED_ITEMS), SIFTED_ITEMS, SIFTED_ITEMS),
-                Workgroup::Branch => (tuning.threads.min(BRANCH_CLUSTERS), 0, BRANCH_CLUSTERS),
-                Workgroup::Clusters => {
-                    (tuning.threads.min(16 * plan.group_clusters), plan.group_clusters, plan.group_clusters)
-                }
-                Workgroup::Chunk => (tuning.threads, tuning.chunk, tuning.chunk),
-                Workgroup::CollidingChunk => (plan.solve_threads, tuning.chunk, tuning.chunk),
-            };
-            let pipeline = pipelines.get(device, kernel, kernel.variant(plan.features, threads, size));
-            Compiled { kernel, pipeline, items_a_group }
+        let find = |(kernel, variant, items_a_group)| {
+            Some(Compiled { kernel, pipeline: pipelines.find(kernel, variant, compiling)?, items_a_group })
         };
-        self.compiled = kernels_of(plan).into_iter().map(compile).collect();
+        // Each is asked for, even if an earlier one is missing.
+        let found: Vec<_> = variants_of(&self.plan, tuning, count).map(find).collect();
+        if let Some(compiled) = found.into_iter().collect() {
+            (self.compiled, self.resident_threads) = (compiled, threads);
+        }
     }
 
     /// Gives each dispatch's kernel and pipeline, its workgroups for one cloth, and its numbers.

@@ -53,7 +53,8 @@ impl Room {
         frequency: f32,
         scale: f32,
     ) -> Features {
-        let few_colliders = features.contains(Features::COLLIDERS) && colliders <= CACHED_COLLIDERS as usize;
+        let few_colliders = features.contains(Features::WORLD)
+            || features.contains(Features::COLLIDERS) && colliders <= CACHED_COLLIDERS as usize;
         let few_pins = features.contains(Features::TETHERS) && shape.anchors.slot_count <= CACHED_PINS;
         let collider_bytes = VECTOR_BYTES * (CACHED_COLLIDERS * LOCAL_COLLIDER_SIZE) as usize;
         let others = self.take(Features::CACHES_COLLIDERS, few_colliders, collider_bytes)

@@ -52,6 +52,15 @@ pub(crate) struct Plan {
     pub group_clusters: u32,
 }
 
+impl Plan {
+    /// Whether it can run a cloth that was given the other. Fewer caches, and more threads to prepare it, do no harm.
+    pub fn can_replace(&self, other: &Self) -> bool {
+        let features = self.features | (other.features & Features::OF_CACHES);
+        Self { features, prepare_threads: other.prepare_threads, ..*self } == *other
+            && self.prepare_threads >= other.prepare_threads
+    }
+}
+
 pub(crate) struct Planned {
     pub plan: Plan,
     pub kind: &'static Kind,
@@ -148,6 +157,7 @@ impl Tuning {
         Ok(())
     }
 
+    /// It takes `threads` to solve with, if those are enough.
     pub fn plan(
         &self,
         setup: &Setup,
@@ -155,6 +165,7 @@ impl Tuning {
         colliders: usize,
         frequency: f32,
         scale: f32,
+        threads: Option<u32>,
     ) -> Result<Planned> {
         let (shape, params) = (&setup.shape, &setup.params);
         let (geometry, count) = (&shape.geometry, shape.particle_count());
@@ -196,7 +207,8 @@ impl Tuning {
         // More threads let one dispatch hold more substeps: up to a point, enough for a third of a 60 Hz frame.
         let splits =
             |threads: u32| turns.in_substep(threads as usize) * (frequency / 180.0).ceil() as usize > self.loop_budget;
-        while resident && splits(solve_threads) && solve_threads < self.max_threads.min(256) {
+        solve_threads = solve_threads.max(threads.unwrap_or(0));
+        while resident && threads.is_none() && splits(solve_threads) && solve_threads < self.max_threads.min(256) {
             solve_threads *= 2;
         }
 

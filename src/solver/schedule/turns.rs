@@ -59,6 +59,7 @@ impl Turns<'_> {
         let particles = 7 * count + carried + (count + self.with(Features::ANIMATED, 2 * count)) * skinning;
         (particles / slices + (2 + self.with(Features::PIN_SETS, 3)) * pins * skinning + 2 * slices) / threads
             + 12 * self.colliders
+            + self.with(Features::WORLD, (4 * Solver::MAX_WORLD_COLLIDERS + self.colliders.pow(2)) / threads)
     }
 
     /// One invocation takes a whole tree of joints through every tick of a step.

@@ -3,7 +3,7 @@
 use crate::error::{Result, invalid};
 
 const MAGIC: &[u8; 8] = b"DRAPSNAP";
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 /// The state of a solver's cloths, colliders and skeletons at one moment. Shapes, parameters and `set_pin_target` are the
 /// caller's, and are not in it.
@@ -13,9 +13,9 @@ pub struct Snapshot {
     pub(super) sections: Vec<Vec<u8>>,
     /// What each cloth's constraints carry, in the order of their cooking. Version 1 had none.
     pub(super) carried: Vec<Vec<u8>>,
-    /// Each cloth's identity, its force sums and the pose that it is behind in. They came with version 3, and its sets of
-    /// pins with 4.
-    pub(super) notes: Vec<[Vec<u8>; 4]>,
+    /// Each cloth's identity, its force sums and the pose that it is behind in. They came with version 3, its sets of
+    /// pins with 4, and its level of detail with 5.
+    pub(super) notes: Vec<[Vec<u8>; 5]>,
 }
 
 /// FNV-1a.
@@ -62,7 +62,7 @@ impl Snapshot {
             sections.push(body.split_off(..length).ok_or_else(damaged)?.to_vec());
         }
         let mut last = |count: usize| Ok(sections.split_off(sections.len().checked_sub(count).ok_or_else(damaged)?));
-        let each = if version < 4 { 3 } else { 4 };
+        let each = version.max(3);
         let widen = |own: &[Vec<u8>]| std::array::from_fn(|note| own.get(note).cloned().unwrap_or_default());
         let (notes, carried) =
             (last(note_count.saturating_mul(each))?.chunks(each).map(widen).collect(), last(carried_count)?);

@@ -52,7 +52,8 @@ fn checksum_of(words: impl Iterator<Item = u32>) -> u32 {
 
 impl Solver {
     pub(super) fn order_as_added(&self) -> Order {
-        let (skeletons, cloths) = (self.skeletons.keys_as_added(), self.cloths.keys_as_added());
+        let (skeletons, mut cloths) = (self.skeletons.keys_as_added(), self.cloths.keys_as_added());
+        cloths.retain(|&key| self.cloths.get(key).is_ok_and(|cloth| !cloth.detail.is_outgoing));
         Order { skeletons, cloths, attachments: self.attachments.keys_as_added() }
     }
 
@@ -81,7 +82,7 @@ impl Solver {
         let shared = self.collider_kinds(&self.shared_colliders);
         let identify = |(&key, ties): (&Key, Vec<u32>)| {
             let cloth = self.cloths.get(key)?;
-            let (geometry, skeleton) = (&cloth.setup.shape.geometry, cloth.setup.skin.skeleton());
+            let (geometry, skeleton) = (cloth.setup.shape.finest(), cloth.setup.skin.skeleton());
             let (low, high, edges) = *geometry.outline.get_or_init(|| {
                 let (low, high) = bounds(geometry.surface.positions.iter().copied());
                 (low, high, checksum_of(geometry.surface.edges.iter().flat_map(|edge| edge.ends)))

@@ -13,7 +13,8 @@ use self::identity::{Identity, Order};
 use super::Solver;
 use super::cloth::{CarriedOrder, Cloth, Fade, Motion, SavedSets};
 use super::collision::{ColliderSet, FORCE_SUMS, MESH};
-use super::records::{Flags, KEPT_OUTSIDE, ShapeRecord, StatusRecord, UNMEASURED};
+use super::joint_buffers::Feed;
+use super::records::{Flags, KEPT_OUTSIDE, STATUS_SIZE, ShapeRecord, StatusRecord, UNMEASURED};
 use super::region::Store;
 use super::skeleton::JointRows;
 use crate::cook::History;
@@ -69,6 +70,7 @@ fn restore_colliders(set: &mut ColliderSet, bytes: &[u8]) {
         // A mesh's place in the buffer is this solver's own.
         let shape = if record.kind_and_space & 0xff == MESH { ShapeRecord { b: record.end.b, ..shape } } else { shape };
         (record.start, record.end) = (shape, shape);
+        set.plant(at);
     }
 }
 
@@ -94,6 +96,36 @@ fn save_cloth(cloth: &Cloth) -> Vec<u8> {
 fn save_leap(cloth: &Cloth) -> Vec<u8> {
     let flags = [cloth.motion.is_teleported, cloth.posed_in.is_some()].map(u8::from);
     [&flags[..], bytemuck::cast_slice(cloth.posed_in.as_deref().unwrap_or_default())].concat()
+}
+
+record! {
+    struct SavedDetail {
+        level: u32,
+        thinning: u32,
+        /// Of that level; 0 if it has none to go on from.
+        particles: u32,
+    }
+}
+
+impl SavedDetail {
+    fn of(cloth: &Cloth) -> Self {
+        let particles = if cloth.is_posed { 0 } else { cloth.setup.shape.particle_count() as u32 };
+        Self { level: cloth.setup.level() as u32, thinning: cloth.detail.thinning, particles }
+    }
+
+    /// Before version 5, every cloth had its shape's own.
+    fn read(snapshot: &Snapshot, number: usize, cloth: &Cloth) -> Result<Self> {
+        let Some(bytes) = snapshot.notes.get(number).map(|notes| &notes[4]).filter(|own| !own.is_empty()) else {
+            return Ok(Self { level: 0, thinning: 1, particles: cloth.setup.shape.finest().samples.len() as u32 });
+        };
+        let saved: Self = bytemuck::try_pod_read_unaligned(bytes).map_err(|_| mismatch(""))?;
+        let setup = cloth.setup.clone().at_level(saved.level as usize)?;
+        let fits = setup.level() == saved.level as usize && [1, 2, 4, 8].contains(&saved.thinning);
+        match fits && [0, setup.shape.particle_count()].contains(&(saved.particles as usize)) {
+            true => Ok(saved),
+            false => Err(mismatch(&format!(", in which cloth {number} has other levels of detail"))),
+        }
+    }
 }
 
 impl Solver {
@@ -124,24 +156,35 @@ impl Solver {
             parts.push(page.carried.part(lease.span(Store::Carried)));
             parts.push(page.counters.part(cloth.allocation.span(&FORCE_SUMS)));
             let sets = SavedSets::to_bytes(&cloth.setup.sets, &cloth.grips);
-            known.push((CarriedOrder::of(&cloth.allocation), identity, save_leap(cloth), sets));
+            known.push((CarriedOrder::of(&cloth.allocation), identity, save_leap(cloth), sets, SavedDetail::of(cloth)));
         }
         for &key in &order.attachments {
             let links = self.attachments.get(key)?;
             parts.push(self.pages[links.page].state.part(links.span.clone()));
         }
+        // The sections of the skeletons whose poses only the GPU has.
+        let mut fed = Vec::new();
+        for (number, &key) in order.skeletons.iter().enumerate() {
+            if let Some(Feed { span, .. }) = &self.skeletons.get(key)?.feed {
+                parts.push(self.meshes.pool.part(span.start..span.start.midpoint(span.end)));
+                fed.push(1 + 2 * number);
+            }
+        }
         let host = self.host_sections(&order)?;
         Ok(Readback::record(&self.device, encoder, &parts, move |parts| {
             let mut snapshot = Snapshot { sections: host.clone(), carried: Vec::new(), notes: Vec::new() };
+            let (parts, poses) = parts.split_at(parts.len() - fed.len());
+            fed.iter().zip(poses).for_each(|(&section, pose)| snapshot.sections[section] = pose.to_vec());
             let (of_cloths, links) = parts.split_at(4 * known.len());
             let gaps =
                 snapshot.sections[host.len() - SECTIONS_PER_CLOTH * known.len()..].chunks_mut(SECTIONS_PER_CLOTH);
-            for ((sections, [state, pose, carried, sums]), (layout, identity, leap, sets)) in
+            for ((sections, [state, pose, carried, sums]), (layout, identity, leap, sets, detail)) in
                 gaps.zip(of_cloths.as_chunks().0).zip(&known)
             {
                 (sections[2], sections[3]) = (state.to_vec(), pose.to_vec());
                 snapshot.carried.push(layout.as_cooked(carried));
-                snapshot.notes.push([bytemuck::bytes_of(identity).to_vec(), sums.to_vec(), leap.clone(), sets.clone()]);
+                let [identity, detail] = [bytemuck::bytes_of(identity), bytemuck::bytes_of(detail)].map(<[u8]>::to_vec);
+                snapshot.notes.push([identity, sums.to_vec(), leap.clone(), sets.clone(), detail]);
             }
             snapshot.sections.extend(links.iter().map(|links| links.to_vec()));
             snapshot
@@ -180,21 +223,32 @@ impl Solver {
                 return Err(mismatch(&format!(", in which cloth {number} has {what}")));
             }
         }
-        let distance = |(&key, saved): (_, &[Vec<u8>])| {
+        let distance = |(number, (&key, saved)): (usize, (_, &[Vec<u8>]))| {
             let (cloth, transform) = (self.cloths.get(key)?, SavedCloth::read(&saved[0]).transform());
-            if saved[2].len() != 16 * cloth.allocation.lease.span(Store::State).len() {
+            let detail = SavedDetail::read(snapshot, number, cloth)?;
+            let elements = match detail.level as usize == cloth.setup.level() {
+                true => cloth.allocation.lease.span(Store::State).len(),
+                false => (STATUS_SIZE + 2 * detail.particles) as usize,
+            };
+            if detail.particles > 0 && saved[2].len() != 16 * elements {
                 return Err(mismatch(""));
             }
             transform.check().map(|()| transform.translation.distance(cloth.motion.target.translation))
         };
-        order.cloths.iter().zip(sections[first_cloth..].chunks_exact(SECTIONS_PER_CLOTH)).map(distance).sum()
+        order
+            .cloths
+            .iter()
+            .zip(sections[first_cloth..].chunks_exact(SECTIONS_PER_CLOTH))
+            .enumerate()
+            .map(distance)
+            .sum()
     }
 
     /// The order in which the snapshot has this solver's objects.
     fn order_in(&self, snapshot: &Snapshot) -> Result<Order> {
         let added = self.order_as_added();
         let fit = self.check_fit(snapshot, &added);
-        if snapshot.notes.is_empty() {
+        if snapshot.notes.is_empty() && self.fading.is_empty() {
             // Before version 3, an object that took the slot of a removed one took its place too. The nearer fit tells
             // whether that had happened.
             let slots = Order {
@@ -219,7 +273,11 @@ impl Solver {
             SavedSets::read(bytes, &self.cloths.get(key)?.setup.shape.geometry).ok_or_else(|| mismatch(""))
         };
         let sets = order.cloths.iter().enumerate().map(read_sets).collect::<Result<Vec<_>>>()?;
-        for (&key, SavedSets { sets, grips }) in order.cloths.iter().zip(sets) {
+        let read_detail = |(number, &key)| SavedDetail::read(snapshot, number, self.cloths.get(key)?);
+        let details = order.cloths.iter().enumerate().map(read_detail).collect::<Result<Vec<_>>>()?;
+        for ((&key, SavedSets { sets, grips }), detail) in order.cloths.iter().zip(sets).zip(&details) {
+            self.set_level(ClothId(key), detail.level as usize, 0.0)?;
+            self.end_fade(key)?;
             if sets != self.cloths.get(key)?.setup.sets {
                 self.edit_load(ClothId(key), |setup| setup.sets = sets)?;
             }
@@ -240,15 +298,20 @@ impl Solver {
             skeleton.jump();
             skeleton.moved = false;
             restore_colliders(&mut skeleton.colliders, &saved[1]);
+            if let Some(Feed { span, .. }) = &skeleton.feed {
+                self.meshes.pool.write(&self.device, span.start, bytemuck::cast_slice(&skeleton.joints.repeat(2)));
+                self.set_jump(key, false)?;
+            }
         }
         for (number, (&key, saved)) in order.cloths.iter().zip(cloths.chunks_exact(SECTIONS_PER_CLOTH)).enumerate() {
-            self.restore_cloth(ClothId(key), saved, snapshot.carried.get(number).map_or(&[], Vec::as_slice))?;
+            let carried = snapshot.carried.get(number).map_or(&[][..], Vec::as_slice);
+            self.restore_cloth(ClothId(key), saved, carried, details[number])?;
             self.restore_notes(ClothId(key), snapshot.notes.get(number).unwrap_or(&Default::default()))?;
         }
         Ok(())
     }
 
-    fn restore_notes(&mut self, id: ClothId, [_, sums, leap, _]: &[Vec<u8>; 4]) -> Result<()> {
+    fn restore_notes(&mut self, id: ClothId, [_, sums, leap, ..]: &[Vec<u8>; 5]) -> Result<()> {
         let cloth = self.cloths.get_mut(id.0)?;
         let (pool, span) = (&mut self.pages[cloth.allocation.page].counters, cloth.allocation.span(&FORCE_SUMS));
         if sums.len() as u64 == pool.bytes(span.len() as u32) {
@@ -265,7 +328,7 @@ impl Solver {
         Ok(())
     }
 
-    fn restore_cloth(&mut self, id: ClothId, sections: &[Vec<u8>], carried: &[u8]) -> Result<()> {
+    fn restore_cloth(&mut self, id: ClothId, sections: &[Vec<u8>], carried: &[u8], detail: SavedDetail) -> Result<()> {
         let (saved, history) = (SavedCloth::read(&sections[0]), &sections[0][size_of::<SavedCloth>()..]);
         self.cloths.get_mut(id.0)?.motion =
             Motion { velocity: saved.velocity, spin: saved.spin, ..Motion::at_rest(saved.transform()) };
@@ -274,9 +337,14 @@ impl Solver {
         let cloth = self.cloths.get_mut(id.0)?;
         restore_colliders(&mut cloth.colliders, &sections[1]);
         cloth.history = History::restore(&bytemuck::pod_collect_to_vec(history));
+        (cloth.time, cloth.since_tick, cloth.pending) = (saved.time, saved.since_tick, Flags::REFRESH);
+        (cloth.detail.thinning, cloth.is_posed) = (detail.thinning, detail.particles == 0);
+        (cloth.kicks, cloth.delivered) = (Vec::new(), None);
+        if cloth.is_posed {
+            return Ok(());
+        }
         let (pool, lease) = (&mut self.pages[cloth.allocation.page].state, &cloth.allocation.lease);
         pool.write(&self.device, lease.span(Store::State).start, &sections[2]);
-        (cloth.time, cloth.since_tick, cloth.pending) = (saved.time, saved.since_tick, Flags::REFRESH);
         let status: StatusRecord = bytemuck::pod_read_unaligned(&sections[2][..size_of::<StatusRecord>()]);
         cloth.pending.set(Flags::MAY_OVERLAP, status.condition & UNMEASURED != 0);
         cloth.pending.set(Flags::AS_PLACED, status.condition & KEPT_OUTSIDE == 0);

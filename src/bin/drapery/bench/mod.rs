@@ -17,6 +17,7 @@ use self::rows::Row;
 use crate::run::{check_health, open_gpu, progress, require_extension};
 
 const FRAMES: u32 = 120;
+const CHURN_FRAMES: u32 = 300;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 enum Name {
@@ -36,6 +37,9 @@ enum Name {
     Bones,
     Solids,
     Neural,
+    Churn,
+    City,
+    Town,
     Accuracy,
     Fog,
 }
@@ -44,13 +48,13 @@ enum Name {
 pub struct BenchArgs {
     /// The case to time [default: crowd, mixed, sheet and avatars]
     case: Option<Name>,
-    /// Cloths, avatars or solids in the case [default: 12; mixed 200; bones 1000; outfit and solids 1; neural 1 to 1000]
+    /// Cloths, avatars or solids in the case [default: 12; mixed 200; bones 1000; city 10000; outfit and solids 1; neural 1 to 1000]
     #[arg(long, value_name = "N")]
     cloths: Option<u32>,
     /// Vertices on a side of sheet, hang or pile; the most, for accuracy [default: 256; pile 316; accuracy 512]
     #[arg(long, value_name = "N")]
     side: Option<u32>,
-    /// Frames to take the medians of [default: 120; 12 for a report on a software driver]
+    /// Frames to take the medians of [default: 120; churn 300; 12 for a report on a software driver]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     frames: Option<u32>,
     /// Time one schedule alone
@@ -102,6 +106,10 @@ impl Name {
             Self::Hang => (Case::Hang, 256),
             Self::Bones => (Case::Bones, 1000),
             Self::Solids => (Case::Solids, 1),
+            Self::Town => (Case::Town, 12),
+            // Warming and budgets are for the tuned schedule.
+            Self::Churn => return vec![("tuned", Case::Churn, Schedule::Tuned)],
+            Self::City => return vec![("tuned", Case::City(size.unwrap_or(10_000)), Schedule::Tuned)],
             Self::Neural => {
                 let counts = size.map_or(vec![1, 10, 100, 1000], |count| vec![count]).into_iter();
                 let ways = counts.flat_map(|count| [("neural", Case::Neural(count)), ("tuned", Case::Skirts(count))]);
@@ -163,9 +171,17 @@ impl Bench<'_> {
 
 fn check_flags(args: &BenchArgs, names: &[Name]) -> Result<()> {
     let misplaced = [
-        ("--cloths", args.cloths.is_some() && names.iter().all(|name| name.has_side() || *name == Name::Fog)),
+        (
+            "--cloths",
+            args.cloths.is_some()
+                && names.iter().all(|name| name.has_side() || matches!(name, Name::Fog | Name::Churn)),
+        ),
         ("--side", args.side.is_some() && !names.iter().any(|name| name.has_side())),
         ("--schedule", args.schedule.is_some() && matches!(args.case, Some(Name::Fog | Name::Accuracy | Name::Neural))),
+        (
+            "--schedule",
+            args.schedule.as_deref() == Some("per-colour") && matches!(args.case, Some(Name::Churn | Name::City)),
+        ),
         ("--frames", args.frames.is_some() && args.case == Some(Name::Accuracy)),
         ("--auto-model", args.auto_model && args.case != Some(Name::Avatars)),
         ("--plot", args.plot.is_some() && args.case != Some(Name::Accuracy)),
@@ -192,7 +208,7 @@ pub fn run(args: &BenchArgs, adapter: Option<&str>) -> Result<()> {
     }
     let bench = Bench {
         gpu,
-        frames: args.frames.unwrap_or(FRAMES),
+        frames: args.frames.unwrap_or(if args.case == Some(Name::Churn) { CHURN_FRAMES } else { FRAMES }),
         schedule: args.schedule.as_deref(),
         measures_depth: args.json,
     };

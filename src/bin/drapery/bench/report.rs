@@ -15,7 +15,7 @@ const MARK: &str = "<!-- Written by drapery bench --report -->";
 const SOFTWARE_FRAMES: u32 = 12;
 
 /// Each case's sizes on a GPU, and on a software driver.
-const SIZES: [(Name, &[u32], &[u32]); 13] = [
+const SIZES: [(Name, &[u32], &[u32]); 16] = [
     (Name::Avatars, &[12, 1000], &[12]),
     (Name::Dressed, &[12, 200], &[1]),
     (Name::Outfit, &[1], &[1]),
@@ -29,6 +29,9 @@ const SIZES: [(Name, &[u32], &[u32]); 13] = [
     (Name::Solids, &[1, 30], &[1, 30]),
     (Name::Bones, &[1000], &[1000]),
     (Name::Neural, &[1000], &[100]),
+    (Name::Town, &[12, 1000], &[12]),
+    (Name::City, &[10_000], &[10_000]),
+    (Name::Churn, &[0], &[0]),
 ];
 
 pub fn check_replaceable(path: &Path) -> Result<()> {
@@ -52,7 +55,8 @@ pub fn write(gpu: &Gpu, path: &Path, frames: Option<u32>, schedule: Option<&str>
     );
     for (name, on_gpu, on_software) in SIZES {
         for &size in if is_software { on_software } else { on_gpu } {
-            let command = format!("{} --{} {size}", lower(name), if name.has_side() { "side" } else { "cloths" });
+            let sized = format!("{} --{} {size}", lower(name), if name.has_side() { "side" } else { "cloths" });
+            let command = if name == Name::Churn { lower(name) } else { sized };
             for row in bench.measure(name, Some(size))? {
                 let Timing { particles, substeps, dispatches, host_ms, wall_ms, gpu_bytes, strain, .. } = row.timing;
                 writeln!(

@@ -1,6 +1,7 @@
 //! Prints what `drapery bench` measured.
 
 use anyhow::Result;
+use drapery::Spending;
 use drapery::scene::{Gpu, Timing};
 use serde_json::{Value, json};
 
@@ -16,7 +17,7 @@ pub struct Row {
 impl Row {
     fn json(&self, gpu: &Gpu) -> Value {
         let timing = &self.timing;
-        json!({
+        let mut row = json!({
             "case": self.case,
             "schedule": self.schedule,
             "adapter": gpu.name(),
@@ -25,13 +26,20 @@ impl Row {
             "dispatches": timing.dispatches,
             "gpu_ms": timing.gpu_ms,
             "host_ms": timing.host_ms,
+            "host_ms_max": timing.host_ms_max,
+            "pipelines_compiled": timing.pipelines_compiled,
             "wall_ms": timing.wall_ms,
             "slowest_second_ms": timing.slowest_second_ms,
             "gpu_bytes": timing.gpu_bytes,
             "strain_mean": timing.strain.mean,
             "strain_max": timing.strain.max,
             "depth_max": self.depth_max,
-        })
+        });
+        if let Some(Spending { milliseconds, full, reduced, skinned, skipping, .. }) = timing.spending {
+            row["levels"] = json!({ "full": full, "reduced": reduced, "skinned": skinned, "skipping": skipping });
+            row["estimated_ms"] = milliseconds.into();
+        }
+        row
     }
 
     pub fn gpu_ms(&self) -> String {
@@ -51,7 +59,17 @@ pub fn print(gpu: &Gpu, rows: &[Row], as_json: bool) -> Result<()> {
         let Timing { particles, substeps, dispatches, host_ms, wall_ms, .. } = timing;
         let (gpu_ms, megabytes) = (row.gpu_ms(), timing.gpu_bytes as f64 / 1e6);
         let (mean, max) = (100.0 * timing.strain.mean, 100.0 * timing.strain.max);
-        crate::print(format!("{case:<9}{schedule:<21}{particles:>10}{substeps:>9}{dispatches:>11}{gpu_ms:>10}{host_ms:>10.3}{wall_ms:>10.3}{megabytes:>9.1}  {mean:.2}% / {max:.1}%"))
+        crate::print(format!("{case:<9}{schedule:<21}{particles:>10}{substeps:>9}{dispatches:>11}{gpu_ms:>10}{host_ms:>10.3}{wall_ms:>10.3}{megabytes:>9.1}  {mean:.2}% / {max:.1}%"))?;
+        match timing.spending {
+            Some(Spending { full, reduced, skinned, skipping, .. }) => crate::print(format!(
+                "{full} at full quality, {reduced} reduced and {skinned} skinned, of which {skipping} skip frames"
+            )),
+            None if case == "churn" => crate::print(format!(
+                "{} pipelines compiled after warming; the slowest frame took the host {:.3} ms",
+                timing.pipelines_compiled, timing.host_ms_max
+            )),
+            None => Ok(()),
+        }
     })
 }
 

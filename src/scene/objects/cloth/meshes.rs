@@ -45,6 +45,10 @@ pub(super) fn gather(
         _ if node.is_rope() => return Err(node.error("a rope needs either `mesh` or `points`")),
         _ => return Err(node.error("a cloth needs either `mesh`, `grid` or `pattern`")),
     };
+    let is_part = sources.len() > 1 || sources.iter().any(|source| !source.groups.is_empty());
+    if is_part && sources.iter().any(|source| source.whole.cooked.is_some()) {
+        return Err(node.error("a cooked file is one whole cloth; name it alone, or choose the parts when you cook it"));
+    }
     let mut merged: Option<MeshFile> = None;
     for mut source in sources {
         source.part.mesh.transform(matrix);

@@ -1,5 +1,6 @@
 //! `[[cloth]]`, `[[solid]]` and `[[rope]]`.
 
+mod cooked;
 mod meshes;
 mod regions;
 mod rope;
@@ -172,7 +173,7 @@ impl SceneCloth {
         } else if node.is_rope() {
             ClothShape::cook_rope(&file.mesh.positions, &file.segments, &options).map_err(|error| node.blame(error))?
         } else {
-            ClothShape::cook(&file.mesh, &options).map_err(|error| node.blame(error))?
+            cooked::sheet(node, &file, matrix, options)?
         };
         if let Some(model) = node.get("neural").filter(|_| assets.reads_networks) {
             let wearer = character

@@ -28,7 +28,7 @@ static RESIDENT: Kernel = Kernel {
         PARTICLES,
         shaders!["collision/triangles", "collision/cloth/hash", "cloth/gather", "schedule/tile", "schedule/resident"],
     ],
-    features: features![OF_CONSTRAINTS, OF_PARTICLES, OF_CACHES, RESIDENT],
+    features: features![OF_CONSTRAINTS, OF_PARTICLES, OF_CACHES, RESIDENT, WORLD],
     workgroup: Workgroup::Resident,
 };
 

@@ -1,0 +1,175 @@
+//! Runs the levels that a cloth has left beside the one that it has, and mixes their vertices into its own.
+
+use crate::desc::Key;
+use crate::error::Result;
+use crate::solver::Solver;
+use crate::solver::cloth::Setup;
+use crate::solver::jobs::{Jobs, Moment, words};
+use crate::solver::kernels::{COMMON, EACH_OF_JOB, Features, Kernel, PAGE_JOBS, Workgroup, shaders};
+use crate::solver::output::OUTPUT;
+use crate::solver::records::Flags;
+use crate::solver::schedule::Phase;
+
+pub(super) static INHERIT: Kernel = Kernel {
+    name: "Inherit",
+    sources: &[COMMON, PAGE_JOBS, shaders!["detail/inherit"], EACH_OF_JOB],
+    features: Features::empty(),
+    workgroup: Workgroup::Fixed(128),
+};
+
+pub(super) static BLEND: Kernel = Kernel {
+    name: "Blend",
+    sources: &[COMMON, PAGE_JOBS, shaders!["detail/blend"], EACH_OF_JOB],
+    features: Features::empty(),
+    workgroup: Workgroup::Fixed(128),
+};
+
+pub(super) struct CrossFade {
+    /// Each with the weight that it had when the fade began. No two are of one level, so there are at most four.
+    outgoing: Vec<(Key, f32)>,
+    /// The heaviest of them.
+    source: Key,
+    seconds: f32,
+    elapsed: f32,
+    /// The solver's count of steps when it began.
+    pub began: u32,
+    /// A step has shown the new level alone.
+    is_over: bool,
+}
+
+impl CrossFade {
+    pub fn new(outgoing: Vec<(Key, f32)>, source: Key, seconds: f32, began: u32) -> Self {
+        Self { outgoing, source, seconds, elapsed: 0.0, began, is_over: false }
+    }
+
+    /// They start and end with no speed.
+    pub fn weights(&self) -> impl Iterator<Item = (Key, f32)> {
+        let gone = if self.elapsed < self.seconds { self.elapsed / self.seconds } else { 1.0 };
+        self.outgoing.iter().map(move |&(key, weight)| (key, weight * (1.0 - gone * gone * (3.0 - 2.0 * gone))))
+    }
+}
+
+impl Solver {
+    /// The levels of a cloth that are fading out.
+    pub(in crate::solver) fn outgoing(&self, key: Key) -> Result<Vec<Key>> {
+        Ok(self.cloths.get(key)?.detail.fade.iter().flat_map(|fade| &fade.outgoing).map(|own| own.0).collect())
+    }
+
+    pub(in crate::solver) fn end_fade(&mut self, key: Key) -> Result<()> {
+        let (outgoing, cloth) = (self.outgoing(key)?, self.cloths.get_mut(key)?);
+        if cloth.detail.fade.take().is_some_and(|fade| !fade.is_over) {
+            cloth.pending |= Flags::REFRESH;
+        }
+        self.fading.retain(|&other| other != key);
+        outgoing.into_iter().try_for_each(|key| self.drop_level(key))
+    }
+
+    /// Call after an edit, which the outgoing levels then have too. If they have no room for it, they are dropped.
+    pub(in crate::solver) fn update_outgoing(&mut self, key: Key) -> Result<()> {
+        for other in self.outgoing(key)? {
+            let [own, outgoing] = self.cloths.get_both_mut([key, other])?;
+            let Setup { params, skin, follows, fade, .. } = own.setup.clone();
+            let shape = own.setup.shape.at_level(outgoing.setup.shape.level);
+            let setup = Setup { shape, params, skin, follows, fade, ..outgoing.setup.clone() };
+            (outgoing.colliders, outgoing.motion.target) = (own.colliders.clone(), own.motion.target);
+            if self.reallocate(other, Some(setup.adapted())).is_err() {
+                return self.end_fade(key);
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets an outgoing level go on meeting those of the cloth's partners that began to fade in the same frame.
+    pub(super) fn pair_outgoing(&mut self, key: Key, outgoing: Key) -> Result<()> {
+        for partner in self.cloths.get(key)?.setup.partners.clone() {
+            let fade = self.cloths.get(partner)?.detail.fade.as_ref().filter(|fade| fade.began == self.step_count);
+            let other = fade.and_then(|fade| fade.outgoing.last()).map(|own| own.0);
+            if let Some((other, Ok([first, second]))) =
+                other.map(|key| (key, self.cloths.get_both_mut([outgoing, key])))
+                && first.setup.had_partners
+                && second.setup.had_partners
+            {
+                first.setup.partners.push(other);
+                second.setup.partners.push(outgoing);
+            }
+        }
+        Ok(())
+    }
+
+    /// Undoes that.
+    pub(super) fn unpair(&mut self, key: Key) -> Result<()> {
+        for partner in std::mem::take(&mut self.cloths.get_mut(key)?.setup.partners) {
+            self.cloths.get_mut(partner)?.setup.partners.retain(|&other| other != key);
+        }
+        Ok(())
+    }
+
+    /// Ends the fades that are over, and tells the other outgoing levels what their cloths have been told.
+    pub(in crate::solver) fn open_fades(&mut self, dt: f32) -> Result<()> {
+        for key in self.fading.clone() {
+            let cloth = self.cloths.get_mut(key)?;
+            let Some(fade) = cloth.detail.fade.as_mut().filter(|fade| !fade.is_over) else {
+                self.end_fade(key)?;
+                continue;
+            };
+            fade.elapsed += dt;
+            (fade.is_over, cloth.pending) = (fade.elapsed >= fade.seconds, cloth.pending | Flags::REFRESH);
+            let source = fade.source;
+            for other in self.outgoing(key)? {
+                let [own, outgoing] = self.cloths.get_both_mut([key, other])?;
+                let motion = &mut outgoing.motion;
+                (motion.target, motion.start, motion.is_teleported) =
+                    (own.motion.target, own.motion.start, own.motion.is_teleported);
+                outgoing.colliders.clone_from(&own.colliders);
+                outgoing.pending |= own.pending & (Flags::WAKE | Flags::MAY_OVERLAP);
+                let has_particles = !outgoing.is_posed && !outgoing.pending.contains(Flags::RESET);
+                if other == source && own.pending.contains(Flags::INHERITS) && has_particles && !own.setup.is_plain {
+                    (own.motion, own.posed_in) = (outgoing.motion, outgoing.posed_in.clone());
+                    outgoing.pending |= Flags::REFRESH;
+                    self.inherit_if_ready([key, other])?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn inherit_if_ready(&mut self, keys: [Key; 2]) -> Result<()> {
+        let is_running = |&key: &Key| self.cloths.get(key).is_ok_and(|cloth| self.is_running(cloth));
+        if keys.iter().all(is_running) {
+            let cloth = self.cloths.get_mut(keys[0])?;
+            cloth.pending |= Flags::FORGETS | Flags::NEW_ANIMATED_POSE | Flags::MAY_OVERLAP | Flags::WAKE;
+            cloth.is_posed = false;
+        }
+        Ok(())
+    }
+
+    /// `changing` are the page's cloths that fade or fade out, with their records' places.
+    pub(in crate::solver) fn pack_inheritance(&mut self, page: usize, changing: &[(Key, u32)]) -> Result<()> {
+        let mut jobs = Jobs::default();
+        for &(key, slot) in changing {
+            let record = &self.step_inputs.records[slot as usize];
+            let inherits = Flags::from_bits_retain(record.flags) & (Flags::INHERITS | Flags::RESET) == Flags::INHERITS;
+            let source = self.cloths.get(key)?.detail.fade.as_ref().filter(|_| inherits).map(|fade| fade.source);
+            if let Some(&(source, from)) = source.and_then(|source| changing.iter().find(|own| own.0 == source)) {
+                let has_proxy = self.cloths.get(source)?.setup.shape.geometry.has_proxy;
+                jobs.push([[slot, from, has_proxy.into(), 0]], record.particle_count);
+            }
+        }
+        self.queue(page, &INHERIT, Moment::Before(Phase::Prepare), false, &jobs);
+        Ok(())
+    }
+
+    pub(super) fn blend_jobs(&self, page: usize) -> Result<Jobs> {
+        let mut jobs = Jobs::default();
+        for &key in &self.fading {
+            let cloth = self.cloths.get(key)?;
+            let Some(fade) = cloth.detail.fade.as_ref().filter(|_| cloth.allocation.page == page) else { continue };
+            let (own, mut starts, mut weights) = (cloth.allocation.span(&OUTPUT), [0; 4], [0.0; 4]);
+            for (place, (other, weight)) in fade.weights().enumerate() {
+                (starts[place], weights[place]) = (self.cloths.get(other)?.allocation.span(&OUTPUT).start, weight);
+            }
+            jobs.push([[own.start, own.len() as u32, 0, 0], starts, words(weights)], own.len() as u32);
+        }
+        Ok(jobs)
+    }
+}
