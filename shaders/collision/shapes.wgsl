@@ -27,7 +27,7 @@ var<workgroup> cached_colliders: array<vec4u,
     1u + u32(CACHES_COLLIDERS) * (LOCAL_COLLIDER_SIZE * CACHED_COLLIDERS - 1u)>;
 
 fn collider_words(collider: u32, element: u32) -> vec4u {
-    if CACHES_COLLIDERS && (!WORLD || collider < CACHED_COLLIDERS) {
+    if CACHES_COLLIDERS {
         return cached_colliders[LOCAL_COLLIDER_SIZE * collider + element];
     }
     return scratch[local_collider_at(collider) + element];

@@ -2,7 +2,7 @@
 // says.
 // An invocation always advances the same particles.
 
-// Whether the cloth is awake, and whether any of its triangles may meet a collider.
+// Whether the cloth is awake and this kernel's, and whether any of its triangles may meet a collider.
 var<workgroup> activity: vec2u;
 
 fn gather(which: u32, lane: u32, substep: u32) {
@@ -14,8 +14,7 @@ fn gather(which: u32, lane: u32, substep: u32) {
 }
 
 fn fill_caches(lane: u32) {
-    let colliders = min(status.near_count, CACHED_COLLIDERS);
-    for (var at = lane; CACHES_COLLIDERS && at < LOCAL_COLLIDER_SIZE * colliders; at += THREADS) {
+    for (var at = lane; CACHES_COLLIDERS && at < LOCAL_COLLIDER_SIZE * status.near_count; at += THREADS) {
         cached_colliders[at] = scratch[cloth.regions.local_colliders_at + at];
     }
     for (var at = lane; CACHES_PINS && at < 2u * cloth.topology.pin_count; at += THREADS) {
@@ -28,10 +27,14 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let slot = slot_of(group);
     enter(slot);
     load_exposed();
+    // Where there are two kernels, only the first has CROWDS, and only the second WORLD.
+    let is_ours = select(!WORLD, !CROWDS, status.near_count > CACHED_COLLIDERS);
     if lane == 0u {
-        activity = vec2u(u32(!is_asleep()), exposed.triangles + exposed.points);
+        activity = vec2u(u32(is_ours && !is_asleep()), exposed.triangles + exposed.points);
     }
-    fill_caches(lane);
+    if is_ours {
+        fill_caches(lane);
+    }
     let wanted = workgroupUniformLoad(&activity);
     let round_start = round_number.value * cloths[slot].round_substeps;
     let first = round_start + substep_number.value;

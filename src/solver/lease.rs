@@ -1,7 +1,9 @@
 //! What a cloth asks of a page, and what it is given.
 
+use std::sync::OnceLock;
+
 use super::cloth::Surroundings;
-use super::detail::Posing;
+use super::detail::{Costs, Posing};
 use super::kernels::Features;
 use super::records::ClothRecord;
 use super::region::{Region, Store};
@@ -39,14 +41,17 @@ impl Lease {
 }
 
 /// A cloth's place on the GPU.
+#[repr(C)]
 pub(crate) struct Allocation {
+    /// For following its pose, if it may have to.
+    pub posing: Option<Posing>,
     pub page: usize,
     pub planned: Planned,
     /// The features that it uses, and what is round it as its plan has that. A warmed plan may have more than it uses.
     pub needs: Features,
     pub around: Surroundings,
-    /// For following its pose, if it may have to.
-    pub posing: Option<Posing>,
+    /// At each level of detail, once a budget has asked.
+    pub costs: OnceLock<Costs>,
     pub lease: Lease,
     pub regions: Vec<(&'static Region, Span)>,
     /// With the fields that no step changes filled in.

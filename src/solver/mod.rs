@@ -49,6 +49,7 @@ pub use step::StepStats;
 use self::arena::Arena;
 use self::cloth::{AttachmentLinks, Cloth};
 use self::collision::{ColliderSet, Meshes, WorldOnGpu};
+use self::detail::Claims;
 use self::inputs::StepInputs;
 use self::joint_buffers::JointBuffers;
 use self::journal::Journal;
@@ -83,6 +84,7 @@ pub struct Solver {
     triangles: Triangles,
     /// The cloths that are changing their level of detail.
     fading: Vec<Key>,
+    claims: Claims,
     /// The cloths and skeletons whose colliders or joints have been set since time last passed.
     stirred: Vec<Scope>,
     /// Of those that took any time.
@@ -163,6 +165,7 @@ impl Solver {
             joint_buffers: JointBuffers::default(),
             triangles: Triangles::new(device),
             fading: Vec::new(),
+            claims: Claims::default(),
             stirred: Vec::new(),
             step_count: 0,
             meshes: Meshes::new(device),

@@ -15,6 +15,7 @@ struct Soak {
     cloths: Vec<ClothId>,
     skeletons: Vec<SkeletonId>,
     colliders: Vec<ColliderId>,
+    far: Vec<ColliderId>,
     meshes: Vec<MeshId>,
     attachments: Vec<AttachmentId>,
     snapshots: Vec<Snapshot>,
@@ -69,6 +70,7 @@ impl Soak {
         let mut params = ClothParams::default();
         (params.frequency, params.damping) = (Some(300.0 + self.number(300.0)), 1.0 + self.number(5.0));
         (params.paused, params.teleport_distance) = (self.random.u8(..6) == 0, self.random.bool().then_some(0.1));
+        params.filter.mask = self.random.u32(..8).min(1);
         params.model = if self.is_full && self.random.u8(..4) == 0 { Model::Woven } else { Model::Links };
         if self.is_full && self.random.u8(..8) == 0 {
             params.self_collision = SelfCollision::Surfaces;
@@ -155,6 +157,37 @@ impl Soak {
         }
     }
 
+    /// What a game does beyond that.
+    fn play(&mut self) -> Result<()> {
+        let (cloth, point, share) = (pick(&mut self.random, &self.cloths)?, self.point(), self.number(1.0));
+        match self.random.u8(..12) {
+            0..4 => self.solver.set_level(cloth, self.random.usize(..3), (share - 0.3).max(0.0) * 0.1),
+            4 => self.solver.set_rate(cloth, share),
+            5 => {
+                let importance = self.cloths.iter().map(|&cloth| (cloth, self.random.f32())).skip(1);
+                self.solver.spend(&Budget::new(share), &Vec::from_iter(importance)).map(drop)
+            }
+            6 => self.solver.add_impulse(cloth, &Impulse::at(point * 0.05, point, share)),
+            7 => self.solver.add_blast(&Blast::new(point, 1.0, share)),
+            8 if self.skeletons.len() < 4 => {
+                let source = JointBuffer::new(&storage(bytemuck::cast_slice(&self.joints())), 0, 3);
+                self.solver.add_skeleton_from(&source).map(|id| self.skeletons.push(id))
+            }
+            // Enough for a tree, or none.
+            9 if self.far.is_empty() => (0..31).try_for_each(|number| {
+                let far = Collider::new(ball(Vec3::X * (9 + number) as f32, 0.2));
+                self.solver.add_collider(Scope::All, &far).map(|id| self.far.push(id))
+            }),
+            9 => self.far.drain(..).try_for_each(|id| self.solver.remove_collider(id)),
+            10 => self.read(|solver, encoder| solver.cast_rays(encoder, &[cloth], &[Ray::new(point, Vec3::Y)])).map(drop),
+            _ => {
+                let Bounds { low, high, .. } = self.read(|solver, encoder| solver.read_bounds(encoder, &[cloth]))?[0];
+                assert!((0.1..50.0).contains(&low.distance(high)), "{low} to {high}");
+                Ok(())
+            }
+        }
+    }
+
     fn submit(&mut self) {
         GPU.queue.submit(self.encoder.take().map(wgpu::CommandEncoder::finish));
     }
@@ -211,7 +244,7 @@ impl Soak {
     fn call(&mut self) -> Result<()> {
         prune(&mut self.cloths, |cloth| self.solver.shape(cloth).is_ok());
         prune(&mut self.colliders, |collider| self.solver.collider(collider).is_ok());
-        match self.random.u8(..20) {
+        match self.random.u8(..24) {
             0 if self.cloths.len() <= MOST_CLOTHS => {
                 let mut desc = ClothDesc::default();
                 (desc.params, desc.transform, desc.skin) = (self.params(), self.transform(), self.skin());
@@ -219,6 +252,7 @@ impl Soak {
             }
             0..7 => self.edit_cloth(),
             7..13 => self.edit_world(),
+            13..17 => self.play(),
             _ => self.use_gpu(),
         }
     }
@@ -230,12 +264,13 @@ fn no_run_of_calls_panics_or_gives_nan_and_memory_comes_back() {
     let (is_full, calls) = sized((false, 2000), (true, 100_000));
     let solid = ClothShape::cook_solid(&block(Vec3::splat(0.3), [2, 2, 2]), None, &CookOptions::pinned([0])).unwrap();
     let mut soak = Soak {
-        random: Rng::with_seed(17),
+        random: Rng::with_seed(std::env::var("SEED").map_or(17, |s| s.parse().unwrap())),
         solver: Solver::new(&GPU.device).unwrap(),
-        shapes: [cape(5), cape(14)].into_iter().chain(is_full.then_some(solid)).collect(),
+        shapes: [cape(5), cape(14).with_levels(&[60]).unwrap()].into_iter().chain(is_full.then_some(solid)).collect(),
         cloths: Vec::new(),
         skeletons: Vec::new(),
         colliders: Vec::new(),
+        far: Vec::new(),
         meshes: Vec::new(),
         attachments: Vec::new(),
         snapshots: Vec::new(),
@@ -246,9 +281,9 @@ fn no_run_of_calls_panics_or_gives_nan_and_memory_comes_back() {
     assert!((0.4..0.9).contains(&accepted), "{accepted} of the calls were accepted");
 
     soak.submit();
-    let Soak { mut solver, cloths, skeletons, colliders, meshes, .. } = soak;
+    let Soak { mut solver, cloths, skeletons, colliders, far, meshes, .. } = soak;
     cloths.into_iter().for_each(|cloth| _ = solver.remove_cloth(cloth));
-    colliders.into_iter().for_each(|collider| _ = solver.remove_collider(collider));
+    colliders.into_iter().chain(far).for_each(|collider| _ = solver.remove_collider(collider));
     meshes.into_iter().for_each(|mesh| solver.remove_mesh(mesh).unwrap());
     skeletons.into_iter().for_each(|skeleton| solver.remove_skeleton(skeleton).unwrap());
     under("bytes left", solver.gpu_bytes() as f32, 65536.0);

@@ -97,3 +97,11 @@ fn a_scene_may_have_thousands() {
     (0..4).for_each(|_| _ = advance(&mut playback, 0.1));
     under("from the box, m", (centre(&pose_of(&mut playback, 0)).y + 0.05).abs(), 0.006);
 }
+
+#[test]
+fn a_bake_stops_where_a_cloth_has_too_many_near_it() {
+    let (folder, pebble) = (Folder::new(), "[[collider]]\nshape = 'sphere'\nradius = 0.1\ncenter = [0, -0.11, 0]\n");
+    folder.write("heap.toml", pebble.repeat(257) + "[[cloth]]\ngrid = { vertices = [3, 3] }\nself_collision = false");
+    let output = folder.run("bake heap.toml --frames 2 -o heap.npy");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("over 256 colliders were near") && folder.names() == ["heap.toml"]);
+}

@@ -184,9 +184,19 @@ impl Run {
     pub fn check(&self, Health { frame, objects, statuses }: Health, submission: &wgpu::SubmissionIndex) -> Result<()> {
         let statuses = statuses.wait_for(Some(submission.clone()));
         check_health()?;
-        let broken = objects.into_iter().zip(statuses?).filter(|(_, status)| status.recoveries > 0);
-        let names: Vec<_> =
-            broken.filter_map(|(object, _)| Some(self.playback.scene().objects().nth(object)?.0)).collect();
+        let statuses = statuses?;
+        let names_with = |count: fn(&ClothStatus) -> u32| {
+            let faulty = objects.iter().zip(&statuses).filter(|(_, status)| count(status) > 0);
+            Vec::from_iter(faulty.filter_map(|(&object, _)| Some(self.playback.scene().objects().nth(object)?.0)))
+        };
+        let crowded = names_with(|status| status.missed_colliders).join(" and ");
+        ensure!(
+            crowded.is_empty(),
+            "over {} colliders were near {crowded} in frame {frame}, which is the limit, so nothing was written; make them \
+             one mesh collider",
+            drapery::Solver::MAX_COLLIDERS
+        );
+        let names = names_with(|status| status.recoveries);
         ensure!(
             names.is_empty(),
             "{} broke down in frame {frame} ({:.3} s) and had to start again, so nothing was written; raise its \

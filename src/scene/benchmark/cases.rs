@@ -50,7 +50,7 @@ pub enum Case {
     Outfit(u32),
     /// Cloths and colliders that come and go, and features that are switched, after warming.
     Churn,
-    /// This many of [`Case::Avatars`] over a square kilometre, with levels of detail under a budget of 4 ms.
+    /// This many of [`Case::Avatars`] over a square kilometre, with levels of detail under a budget.
     City(u32),
     /// [`Case::Avatars`] among 5,000 colliders of the world that are all far from them.
     Town(u32),

@@ -14,8 +14,9 @@ const SIDE: f32 = 1000.0;
 const EYE: Vec3 = vec3(0.0, 1.7, 0.0);
 /// Particles.
 const LEVELS: [usize; 2] = [500, 120];
-const MILLISECONDS: f32 = 4.0;
+const MILLISECONDS: f32 = 2.8;
 const NEAREST: usize = 100;
+const MOST_SIMULATED: usize = 300;
 
 #[derive(Debug)]
 pub(super) struct City {
@@ -58,7 +59,7 @@ impl Workload {
             let desc = ClothDesc { params: plain_links(), transform, skin, level: shape.level_count() };
             self.cloths.push(self.solver.add_cloth(&shape, &desc)?);
         }
-        let (budget, spending) = (Budget { full: NEAREST, ..Budget::new(MILLISECONDS) }, Spending::default());
+        let (budget, spending) = (Budget { full: NEAREST, most_simulated: MOST_SIMULATED, ..Budget::new(MILLISECONDS) }, Spending::default());
         self.city = Some(City { budget, importance: Vec::new(), spending, clip, joints });
         self.rank_city()
     }

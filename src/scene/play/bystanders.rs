@@ -82,7 +82,9 @@ impl Scene {
         let poses: Vec<_> =
             self.characters.iter().map(|own| (own.track.at(0.0), own.posture(self.start).joints)).collect();
         let total: usize = all.iter().map(|own| own.colliders.len()).sum();
-        let room = Solver::MAX_COLLIDERS.saturating_sub(self.settings.colliders.len() + ROUNDING);
+        // Of very many, a cloth needs room only for those near it.
+        let shared = Some(self.settings.colliders.len()).filter(|&count| count + ROUNDING < Solver::MAX_COLLIDERS);
+        let room = Solver::MAX_COLLIDERS - ROUNDING - shared.unwrap_or(Solver::MAX_COLLIDERS / 2);
         for (index, cloth) in self.cloths.iter().enumerate().filter(|(_, cloth)| !cloth.is_only_inferred) {
             let mut others: Vec<usize> = (0..all.len()).filter(|&other| Some(other) != cloth.character).collect();
             if total > room {

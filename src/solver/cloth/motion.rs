@@ -6,6 +6,7 @@ use crate::desc::ClothParams;
 use crate::solver::records::{Flags, MotionRecord};
 use crate::transform::Transform;
 
+#[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Motion {
     /// Where the next step should end.

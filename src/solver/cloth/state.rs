@@ -24,10 +24,22 @@ const HEADWIND_STEP: f32 = 10.0;
 /// A buffer, and some of its bytes.
 type BufferPart = (wgpu::Buffer, Range<u64>);
 
+/// All that a step reads of one that is only skinned comes first, since a crowd's time goes on fetching it.
+#[repr(C)]
 pub(crate) struct Cloth {
-    pub setup: Setup,
-    pub allocation: Allocation,
+    pub detail: Detail,
+    /// For the next step.
+    pub pending: Flags,
+    /// Its vertices were last written from its pose alone, so it has no particles to go on from.
+    pub is_posed: bool,
+    /// Where its vertices and its joints still are, from a trimming of its page until the next step.
+    pub before_trim: Option<Box<[BufferPart; 2]>>,
+    /// Where [`Solver::write_vertices`](crate::Solver::write_vertices) last left positions that it has moved on from
+    /// without a jump.
+    pub delivered: Option<(wgpu::Buffer, u64)>,
     pub motion: Motion,
+    pub allocation: Allocation,
+    pub setup: Setup,
     pub colliders: ColliderSet,
     /// World positions by pin slot; empty while there are none.
     pub pin_targets: Vec<Option<Vec3>>,
@@ -41,19 +53,9 @@ pub(crate) struct Cloth {
     /// The joints that its particles still hang from, if it is to be carried over from those. Empty for a cloth that the
     /// caller skins.
     pub posed_in: Option<Vec<JointRows>>,
-    /// Where its vertices and its joints still are, from a trimming of its page until the next step.
-    pub before_trim: Option<Box<[BufferPart; 2]>>,
     /// Rounds of contact with cloth for each usual one.
     pub least_haste: u32,
-    /// For the next step.
-    pub pending: Flags,
     pub kicks: Vec<Kick>,
-    pub detail: Detail,
-    /// Its vertices were last written from its pose alone, so it has no particles to go on from.
-    pub is_posed: bool,
-    /// Where [`Solver::write_vertices`](crate::Solver::write_vertices) last left positions that it has moved on from
-    /// without a jump.
-    pub delivered: Option<(wgpu::Buffer, u64)>,
 }
 
 impl Cloth {

@@ -2,23 +2,17 @@
 
 use std::collections::HashMap;
 
+use super::claims::{Claim, LAST_RUNG};
 use super::cost::Cost;
 use super::levels::MOST_THINNING;
-use crate::cook::ClothShape;
 use crate::desc::{ClothId, Key};
 use crate::error::{MAX_MAGNITUDE, Result, check_range};
 use crate::solver::Solver;
-use crate::solver::cloth::Cloth;
 
 /// Of the time, for the levels that are fading out.
 const FADE_SHARE: f32 = 0.1;
-/// A factor on a cloth's importance for each rung that it stands above plain skinning, so that near ties do not swap.
-const HYSTERESIS: f32 = 1.1;
 /// The share of each measurement in the pace.
 const LEARNING_RATE: f32 = 0.05;
-/// A cloth's rungs are its simulated levels, the last of those at half its rate, and plain skinning. This one is that
-/// for every shape.
-const LAST_RUNG: u8 = ClothShape::MAX_LEVELS as u8 + 1;
 
 /// The GPU time that a crowd may take, for [`Solver::spend`]. Keep it from frame to frame.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +22,9 @@ pub struct Budget {
     pub milliseconds: f32,
     /// This many of the most important cloths have level 0 and their full rate, whatever that takes.
     pub full: usize,
+    /// The most that are simulated, if that is more. Each takes the host about 1 µs a step, and far more memory than one that
+    /// is only skinned.
+    pub most_simulated: usize,
     /// The most other cloths that change level in one call. Each takes the host some tens of microseconds.
     pub most_changes: usize,
     /// Seconds over which a change fades in.
@@ -41,7 +38,7 @@ pub struct Budget {
 impl Budget {
     /// For steps of 1/60 s, with 8 changes a call that fade over 1 s.
     pub fn new(milliseconds: f32) -> Self {
-        Self { milliseconds, full: 0, most_changes: 8, fade: 1.0, step: 1.0 / 60.0, pace: 1.0 }
+        Self { milliseconds, full: 0, most_simulated: usize::MAX, most_changes: 8, fade: 1.0, step: 1.0 / 60.0, pace: 1.0 }
     }
 
     /// Moves the [`pace`](Self::pace) a little towards what a step was measured to take, under this spending.
@@ -80,63 +77,6 @@ pub struct Spending {
     pace: f32,
 }
 
-/// One cloth's part.
-#[derive(Clone, Copy)]
-struct Claim {
-    key: Key,
-    importance: f32,
-    /// Milliseconds of plain skinning.
-    skinning: f32,
-    /// Its rung and its thinning, now and as planned.
-    now: (u8, u8),
-    planned: (u8, u8),
-    /// How many of its levels are simulated.
-    levels: u8,
-    /// The lowest rung that it can have.
-    lowest: u8,
-    /// Whether it cannot leave its level.
-    is_kept: bool,
-    has_partners: bool,
-}
-
-impl Claim {
-    fn new(key: Key, importance: f32, cloth: &Cloth) -> Self {
-        let (setup, thinning) = (&cloth.setup, cloth.detail.thinning as u8);
-        let (levels, is_kept) = (setup.shape.level_count() as u8, !setup.is_plain && setup.kept_at_level().is_some());
-        let (rung, lowest) = match setup.is_plain {
-            true => (LAST_RUNG, LAST_RUNG),
-            false => {
-                let level = setup.shape.level as u8;
-                let rung = level + u8::from(thinning > 1 && level + 1 == levels);
-                // What nothing holds has no pose to follow.
-                let lowest = if setup.is_held() { LAST_RUNG } else { levels };
-                (rung, if is_kept { rung } else { lowest })
-            }
-        };
-        let (skinning, has_partners) = (cloth.skinning_cost(), !setup.partners.is_empty());
-        Self {
-            key,
-            importance,
-            skinning,
-            now: (rung, thinning),
-            planned: (lowest, 1),
-            levels,
-            lowest,
-            is_kept,
-            has_partners,
-        }
-    }
-
-    /// The level and the thinning of a rung that is simulated.
-    fn on_rung(&self, rung: u8) -> Option<(usize, u32)> {
-        (rung <= self.levels).then(|| (rung.min(self.levels - 1).into(), if rung == self.levels { 2 } else { 1 }))
-    }
-
-    fn level_of(&self, rung: u8) -> usize {
-        self.on_rung(rung).map_or(self.levels.into(), |own| own.0)
-    }
-}
-
 /// Milliseconds: of every cloth, and of the batch on each rung.
 #[derive(Clone, Copy, Default)]
 struct Bill {
@@ -164,15 +104,15 @@ impl Solver {
     /// that collide with each other change together.
     pub fn spend(&mut self, budget: &Budget, importance: &[(ClothId, f32)]) -> Result<Spending> {
         budget.check()?;
-        let claim = |&(id, importance): &(ClothId, f32)| {
+        let mut lists = std::mem::take(&mut self.claims);
+        lists.given.clear();
+        for &(id, importance) in importance {
             check_range("a cloth's importance", importance, 0.0..=f32::MAX)?;
-            Ok(Claim::new(id.0, importance, self.cloths.get(id.0)?))
-        };
-        let mut claims = Vec::with_capacity(importance.len());
-        importance.iter().try_for_each(|own| claim(own).map(|claim| claims.push(claim)))?;
-        let (claims, full) = ranked(&claims, budget.full);
-        let claims = &mut self.plan_rungs(budget, claims, full)?;
-        self.carry_out(budget, claims, full)
+            lists.given.push(Claim::new(id.0, importance, self.cloths.get(id.0)?));
+        }
+        let full = lists.rank(budget.full);
+        self.plan_rungs(budget, &mut lists.ranked, full)?;
+        self.carry_out(budget, &mut lists.ranked, full).inspect(|_| self.claims = lists)
     }
 
     fn cost_of(&self, claim: &Claim, rung: u8, budget: &Budget) -> Result<Cost> {
@@ -187,11 +127,11 @@ impl Solver {
     }
 
     /// Each rung takes half of the time that is left, unless all the remaining cloths fit on it.
-    fn plan_rungs(&self, budget: &Budget, mut claims: Vec<Claim>, full: usize) -> Result<Vec<Claim>> {
+    fn plan_rungs(&self, budget: &Budget, claims: &mut [Claim], full: usize) -> Result<()> {
         let (time, mut bill) = ((1.0 - FADE_SHARE) * budget.milliseconds / budget.pace, Bill::default());
         let seen = claims.partition_point(|claim| claim.importance > 0.0);
         for (place, claim) in claims.iter_mut().enumerate() {
-            let rung = if place < full && claim.is_free() { 0 } else { claim.lowest };
+            let rung = if place < full && !claim.is_kept { 0 } else { claim.lowest };
             claim.planned = (rung, if place < seen { 1 } else { MOST_THINNING as u8 });
             let cost = self.cost_of(claim, rung, budget)?;
             let share = if rung == LAST_RUNG { f32::from(claim.planned.1).recip() } else { 1.0 };
@@ -206,11 +146,12 @@ impl Solver {
                 bill.cloths -= claim.skinning / f32::from(claim.planned.1);
             }
         }
-        let (mut first, last) = (full, claims[..seen].iter().map(|claim| claim.levels).max().unwrap_or(0));
+        let (mut first, most) = (full, seen.min(budget.most_simulated).max(full));
+        let last = claims[..most].iter().map(|claim| claim.levels).max().unwrap_or(0);
         for rung in 0..=last {
             let share = if rung == last { time } else { (bill.total() + time) / 2.0 };
             let (mut tried, mut end, mut fits) = (bill, first, true);
-            for (place, claim) in claims.iter().enumerate().take(seen).skip(first) {
+            for (place, claim) in claims.iter().enumerate().take(most).skip(first) {
                 if claim.can_rise_to(rung) {
                     tried = self.moved(tried, claim, [claim.planned.0, rung], budget)?;
                 }
@@ -221,20 +162,20 @@ impl Solver {
                     (bill, end) = (tried, place + 1);
                 }
             }
-            (bill, end) = if fits { (tried, seen) } else { (bill, end) };
+            (bill, end) = if fits { (tried, most) } else { (bill, end) };
             claims[first..end]
                 .iter_mut()
                 .filter(|claim| claim.can_rise_to(rung))
                 .for_each(|claim| claim.planned.0 = rung);
             first = end;
         }
-        self.plan_partners(&mut claims[..seen]).map(|()| claims)
+        self.plan_partners(&mut claims[..seen])
     }
 
     /// A cloth takes the rung of its most important partner.
     fn plan_partners(&self, claims: &mut [Claim]) -> Result<()> {
         let mut rungs = HashMap::<Key, u8>::new();
-        for claim in claims.iter_mut().filter(|claim| claim.has_partners && claim.is_free()) {
+        for claim in claims.iter_mut().filter(|claim| claim.has_partners && !claim.is_kept) {
             let partners = &self.cloths.get(claim.key)?.setup.partners;
             let best = partners.iter().filter_map(|partner| rungs.get(partner).copied()).min();
             if let Some(rung) = best.filter(|&rung| rung < claim.planned.0) {
@@ -301,43 +242,4 @@ impl Solver {
         }
         Ok(bill)
     }
-}
-
-impl Claim {
-    fn is_free(&self) -> bool {
-        !self.is_kept
-    }
-
-    fn can_rise_to(&self, rung: u8) -> bool {
-        self.is_free() && rung <= self.levels && rung < self.planned.0
-    }
-
-    fn as_planned(&self) -> (u8, u8) {
-        match self.on_rung(self.planned.0) {
-            _ if self.is_kept => self.now,
-            Some((_, thinning)) => (self.planned.0, thinning as u8),
-            None => self.planned,
-        }
-    }
-}
-
-/// The most important first, with how many of those are owed full quality. Past these, a cloth has an edge for the rung that
-/// it holds.
-fn ranked(claims: &[Claim], full: usize) -> (Vec<Claim>, usize) {
-    // The bits of a number from 0 sort as it does.
-    let rank = |importance: f32, place: usize| u64::from(!importance.abs().to_bits()) << 32 | place as u64;
-    let mut order: Vec<u64> = claims.iter().enumerate().map(|(place, claim)| rank(claim.importance, place)).collect();
-    let full = full.min(claims.iter().filter(|claim| claim.importance > 0.0).count());
-    if full < order.len() {
-        order.select_nth_unstable(full);
-    }
-    for own in &mut order[full..] {
-        let (place, claim) = (*own as u32 as usize, &claims[*own as u32 as usize]);
-        if claim.now.0 < LAST_RUNG {
-            *own =
-                rank(claim.importance * HYSTERESIS.powi((claim.levels + 1).saturating_sub(claim.now.0).into()), place);
-        }
-    }
-    order[full..].sort_unstable();
-    (order.into_iter().map(|own| claims[own as u32 as usize]).collect(), full)
 }

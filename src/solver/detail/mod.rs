@@ -1,12 +1,15 @@
 //! Levels of detail, from the shape itself through its proxies to plain skinning.
 
 mod budget;
+mod claims;
 mod cost;
 mod cross_fade;
 mod levels;
 mod posing;
 
 pub use budget::{Budget, Spending};
+pub(crate) use claims::Claims;
+pub(crate) use cost::Costs;
 pub(crate) use levels::Detail;
 pub(crate) use posing::{POSE_JOB_SIZE, Posing};
 

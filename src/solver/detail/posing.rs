@@ -39,6 +39,8 @@ pub(crate) struct Posing {
     places: [u32; 4],
     source: [u32; 4],
     kind: Source,
+    /// Of a cloth that is only skinned, what a budget asks: how many of its levels are simulated, and whether it has partners.
+    pub plain: Option<(u8, bool)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +95,7 @@ impl Cloth {
         (packed, jobs): Packing,
         (encoder, scratch): (&mut wgpu::CommandEncoder, &Pool),
     ) -> Result<()> {
-        let Some(Posing { places, mut source, kind }) = self.allocation.posing else { return Ok(()) };
+        let Some(Posing { places, mut source, kind, .. }) = self.allocation.posing else { return Ok(()) };
         self.note_jump();
         let end = if dt > 0.0 { self.motion.target } else { self.motion.start };
         self.motion = Motion { target: self.motion.target, ..Motion::at_rest(end) };
@@ -125,7 +127,8 @@ impl Solver {
                 (kind, [skeleton.stored_at().unwrap_or(0), counts, joints.start, handed_on])
             }
         };
-        Ok(Posing { places, source, kind })
+        let plain = setup.is_plain.then_some((setup.shape.level_count() as u8, !setup.partners.is_empty()));
+        Ok(Posing { places, source, kind, plain })
     }
 
     /// Call when nothing else is to be added to the page's inputs, since the poses follow those.

@@ -21,6 +21,8 @@ pub(crate) enum Workgroup {
     Cloth,
     /// A whole cloth in workgroup memory.
     Resident,
+    /// The same, among very many colliders.
+    Crowded,
     /// A tile in workgroup memory.
     Tile,
     /// An item for each thread.

@@ -89,13 +89,13 @@ impl Warmed {
         &self,
         setup: &Setup,
         (around, environment): (&Surroundings, &Environment),
-        plan: impl FnOnce(Features, usize, Option<u32>) -> Result<Planned>,
+        plan: impl FnOnce(Features, usize, Option<&Plan>) -> Result<Planned>,
     ) -> Option<(Planned, Surroundings)> {
         let around = around.widened(&self.spare);
         if setup.features(environment, &around) != self.features {
             return None;
         }
-        let planned = plan(self.features, around.capacity, Some(self.plan.solve_threads))
+        let planned = plan(self.features, around.capacity, Some(&self.plan))
             .ok()
             .filter(|own| self.plan.can_replace(&own.plan))?;
         Some((Planned { plan: self.plan, ..planned }, around))

@@ -105,6 +105,7 @@ pub(crate) fn variants_of(
             Workgroup::Fixed(threads) => (threads, 0, 1),
             Workgroup::Cloth => (plan.prepare_threads, 0, 1),
             Workgroup::Resident => (tuning.resident_threads(plan, cloth_count), plan.size_class, 1),
+            Workgroup::Crowded => (plan.solve_threads, plan.size_class, 1),
             Workgroup::Tile => (plan.solve_threads, plan.tile_size, 1),
             Workgroup::Items => (tuning.threads, tuning.threads, tuning.threads),
             Workgroup::Sifted => (tuning.threads.min(SIFTED_ITEMS), SIFTED_ITEMS, SIFTED_ITEMS),

@@ -131,6 +131,20 @@ impl Tuning {
         Ok(threads)
     }
 
+    /// The threads that solve a substep, and the most substeps in one resident dispatch. It takes `given`, if those are
+    /// enough.
+    fn solving(&self, turns: &Turns, frequency: f32, given: Option<u32>) -> Result<(u32, u32)> {
+        let mut threads = self.threads_for(|threads| turns.in_substep(threads))?.max(given.unwrap_or(0));
+        // More threads let one dispatch hold more substeps: up to a point, enough for a third of a 60 Hz frame.
+        let splits =
+            |threads: u32| turns.in_substep(threads as usize) * (frequency / 180.0).ceil() as usize > self.loop_budget;
+        let may_widen = turns.features.contains(Features::RESIDENT) && given.is_none();
+        while may_widen && splits(threads) && threads < self.max_threads.min(256) {
+            threads *= 2;
+        }
+        Ok((threads, (self.loop_budget / turns.in_substep(threads as usize)).clamp(1, NUMBER_COUNT as usize - 1) as u32))
+    }
+
     /// A cluster has about 16 items. On a GPU each gets a thread; a software driver pays for every workgroup, even an
     /// idle one, so it takes as many as its limit on loops allows.
     fn group_clusters(&self, particles: usize, list_size: u32) -> u32 {
@@ -157,7 +171,7 @@ impl Tuning {
         Ok(())
     }
 
-    /// It takes `threads` to solve with, if those are enough.
+    /// It takes the threads that `warmed` solves with, if those are enough.
     pub fn plan(
         &self,
         setup: &Setup,
@@ -165,7 +179,7 @@ impl Tuning {
         colliders: usize,
         frequency: f32,
         scale: f32,
-        threads: Option<u32>,
+        warmed: Option<&Plan>,
     ) -> Result<Planned> {
         let (shape, params) = (&setup.shape, &setup.params);
         let (geometry, count) = (&shape.geometry, shape.particle_count());
@@ -203,20 +217,10 @@ impl Tuning {
         let turns = Turns { shape, params, kind, links: &links, features, colliders, own };
         self.threads_for(|_| turns.in_vrm_rule())?;
         let prepare_threads = self.threads_for(|threads| turns.in_prepare(threads))?;
-        let mut solve_threads = self.threads_for(|threads| turns.in_substep(threads))?;
-        // More threads let one dispatch hold more substeps: up to a point, enough for a third of a 60 Hz frame.
-        let splits =
-            |threads: u32| turns.in_substep(threads as usize) * (frequency / 180.0).ceil() as usize > self.loop_budget;
-        solve_threads = solve_threads.max(threads.unwrap_or(0));
-        while resident && threads.is_none() && splits(solve_threads) && solve_threads < self.max_threads.min(256) {
-            solve_threads *= 2;
-        }
 
         let class = RESIDENT_CLASSES.into_iter().find(|&class| count <= class).filter(|_| resident);
         let size_class =
             class.map_or(1 << count.ilog2().next_multiple_of(2), |class| class.min(self.resident_capacity)) as u32;
-        let burst =
-            (self.loop_budget / turns.in_substep(solve_threads as usize)).clamp(1, NUMBER_COUNT as usize - 1) as u32;
         let tile_size = if route == Route::Tiled { geometry.tile_size() } else { 0 };
         features |= match route {
             Route::Resident => Room::new(self.workgroup_memory, size_class as usize)
@@ -224,6 +228,8 @@ impl Tuning {
             Route::Tiled => Room::new(self.workgroup_memory, tile_size).for_tile(),
             _ => Features::empty(),
         };
+        features.set(Features::CROWDS, features.contains(Features::WORLD | Features::CACHES_COLLIDERS));
+        let (solve_threads, burst) = self.solving(&turns, frequency, warmed.map(|own| own.solve_threads))?;
         let plan = Plan {
             features,
             route,

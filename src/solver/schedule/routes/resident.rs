@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Memory, RouteSpec};
 use crate::cook::{Kind, Packing};
 use crate::solver::kernels::{
-    COMMON, CONSTRAINTS, CONTACT, EVERY_KIND, Kernel, PARTICLES, Workgroup, features, shaders,
+    COMMON, CONSTRAINTS, CONTACT, EVERY_KIND, Features, Kernel, PARTICLES, Workgroup, features, shaders,
 };
 use crate::solver::schedule::dispatch::Dispatcher;
 
@@ -28,8 +28,16 @@ static RESIDENT: Kernel = Kernel {
         PARTICLES,
         shaders!["collision/triangles", "collision/cloth/hash", "cloth/gather", "schedule/tile", "schedule/resident"],
     ],
-    features: features![OF_CONSTRAINTS, OF_PARTICLES, OF_CACHES, RESIDENT, WORLD],
+    features: features![OF_CONSTRAINTS, OF_PARTICLES, OF_CACHES, RESIDENT, CROWDS],
     workgroup: Workgroup::Resident,
+};
+
+/// Takes the cloths that the first leaves. One kernel for both would spill its registers.
+static CROWDED: Kernel = Kernel {
+    name: "ResidentCrowded",
+    features: RESIDENT.features.difference(features![CACHES_COLLIDERS, CROWDS]).union(Features::WORLD),
+    workgroup: Workgroup::Crowded,
+    ..RESIDENT
 };
 
 /// Particles times substeps and iterations, in one dispatch. Windows resets a GPU that is stuck for 2 s, and this leaves
@@ -40,5 +48,11 @@ const MOST_WORK: u64 = 1 << 25;
 fn solve(out: &mut Dispatcher, substeps: Range<u32>) {
     let most = (MOST_WORK / out.extent.work.max(1)).max(1) as u32;
     let (burst, end) = (out.extent.burst.unwrap_or(1).min(most), substeps.end);
-    substeps.step_by(burst as usize).for_each(|first| out.call(&RESIDENT, 1, [first, burst.min(end - first), 0]));
+    for first in substeps.step_by(burst as usize) {
+        let numbers = [first, burst.min(end - first), 0];
+        out.call(&RESIDENT, 1, numbers);
+        if out.has(Features::CROWDS) {
+            out.call(&CROWDED, 1, numbers);
+        }
+    }
 }
