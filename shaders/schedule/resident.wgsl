@@ -2,7 +2,7 @@
 // says.
 // An invocation always advances the same particles.
 
-// Whether the cloth is awake and this kernel's, and whether any of its triangles may meet a collider.
+// Whether the cloth is awake, and whether any of its triangles may meet a collider.
 var<workgroup> activity: vec2u;
 
 fn gather(which: u32, lane: u32, substep: u32) {
@@ -27,14 +27,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     let slot = slot_of(group);
     enter(slot);
     load_exposed();
-    // Where there are two kernels, only the first has CROWDS, and only the second WORLD.
-    let is_ours = select(!WORLD, !CROWDS, status.near_count > CACHED_COLLIDERS);
     if lane == 0u {
-        activity = vec2u(u32(is_ours && !is_asleep()), exposed.triangles + exposed.points);
+        activity = vec2u(u32(!is_asleep()), exposed.triangles + exposed.points);
     }
-    if is_ours {
-        fill_caches(lane);
-    }
+    fill_caches(lane);
     let wanted = workgroupUniformLoad(&activity);
     let round_start = round_number.value * cloths[slot].round_substeps;
     let first = round_start + substep_number.value;

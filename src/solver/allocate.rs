@@ -56,8 +56,9 @@ impl Solver {
     /// With the narrowest warmed pipelines that serve, or else with its own.
     fn plan(&self, setup: &Setup, around: Surroundings, scale: f32) -> Result<(Planned, Surroundings)> {
         let frequency = setup.frequency(scale, around.capacity > 0, 0.0, &self.environment).taken;
-        let plan =
-            |features, colliders, warmed: Option<&_>| self.tuning.plan(setup, features, colliders, frequency, scale, warmed);
+        let plan = |features, colliders, warmed: Option<&_>| {
+            self.tuning.plan(setup, features, colliders, frequency, scale, warmed)
+        };
         let warmed = self.pipelines.warmed();
         match warmed.iter().find_map(|warmed| warmed.serve(setup, (&around, &self.environment), plan)) {
             Some(served) => Ok(served),
@@ -102,7 +103,17 @@ impl Solver {
         let regions = footprint.regions(&lease);
         let record = footprint.record(&regions, |block| self.pages[page].block_at(block));
         let needs = setup.features(&self.environment, &actual);
-        let mut allocation = Allocation { page, planned, needs, around, posing: None, costs: Default::default(), lease, regions, record };
+        let mut allocation = Allocation {
+            page,
+            planned,
+            needs,
+            around,
+            posing: None,
+            costs: Default::default(),
+            lease,
+            regions,
+            record,
+        };
         allocation.posing = may_pose.then(|| self.posing(setup, &allocation)).transpose()?;
         Ok(allocation)
     }

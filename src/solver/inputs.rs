@@ -270,8 +270,7 @@ impl Solver {
                 (record.inputs.colliders_at[0], record.inputs.collider_counts[0]) = (shared_at, shared_count);
                 (record.inputs.winds_at, record.inputs.wind_count) = (winds_at, self.area_winds.len() as u32);
                 record.air.top_speed += area_speed;
-                let worn = skeleton.as_ref().map(|skeleton| &skeleton.colliders);
-                let notes = self.world.notes(cloth, [Some(&self.shared_colliders), worn], &mut record);
+                let notes = self.world.notes(cloth, &self.shared_colliders, skeleton.as_deref(), &mut record);
                 packed.add_inputs(cloth, skeleton, notes.as_ref().map_or(&[], |notes| notes), &mut record);
                 bones.into_iter().for_each(|bones| packed.follow(cloth, bones, &mut record));
                 record.inputs.skinned_stride = cloth.copy_skinned(encoder, &page.scratch);

@@ -179,7 +179,9 @@ impl Soak {
                 self.solver.add_collider(Scope::All, &far).map(|id| self.far.push(id))
             }),
             9 => self.far.drain(..).try_for_each(|id| self.solver.remove_collider(id)),
-            10 => self.read(|solver, encoder| solver.cast_rays(encoder, &[cloth], &[Ray::new(point, Vec3::Y)])).map(drop),
+            10 => {
+                self.read(|solver, encoder| solver.cast_rays(encoder, &[cloth], &[Ray::new(point, Vec3::Y)])).map(drop)
+            }
             _ => {
                 let Bounds { low, high, .. } = self.read(|solver, encoder| solver.read_bounds(encoder, &[cloth]))?[0];
                 assert!((0.1..50.0).contains(&low.distance(high)), "{low} to {high}");

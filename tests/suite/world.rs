@@ -15,9 +15,13 @@ fn pebbles(side: u32, gap: f32) -> impl Iterator<Item = Shape> {
 
 #[test]
 fn a_cloth_meets_the_near_ones_of_thousands_as_if_they_were_its_own() {
+    [None, Some(0)].into_iter().for_each(meets_the_near_ones);
+}
+
+fn meets_the_near_ones(pin: Option<u32>) {
     let [(among, near), (alone, _)] = [true, false].map(|is_world| {
         let mut rig = Rig::vacuum();
-        let cloth = rig.add(&loose(0.5, 10), |_| {});
+        let cloth = rig.add(&cook(&Mesh::grid(Vec2::splat(0.5), [10; 2]), pin), |_| {});
         scatter(&mut rig, if is_world { 5000 } else { 1 });
         let scope = if is_world { Scope::All } else { Scope::Cloth(cloth) };
         pebbles(8, 0.1).for_each(|shape| _ = rig.solver.add_collider(scope, &Collider::new(shape)).unwrap());
@@ -103,5 +107,8 @@ fn a_bake_stops_where_a_cloth_has_too_many_near_it() {
     let (folder, pebble) = (Folder::new(), "[[collider]]\nshape = 'sphere'\nradius = 0.1\ncenter = [0, -0.11, 0]\n");
     folder.write("heap.toml", pebble.repeat(257) + "[[cloth]]\ngrid = { vertices = [3, 3] }\nself_collision = false");
     let output = folder.run("bake heap.toml --frames 2 -o heap.npy");
-    assert!(String::from_utf8_lossy(&output.stderr).contains("over 256 colliders were near") && folder.names() == ["heap.toml"]);
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("over 256 colliders were near")
+            && folder.names() == ["heap.toml"]
+    );
 }

@@ -59,7 +59,10 @@ impl Workload {
             let desc = ClothDesc { params: plain_links(), transform, skin, level: shape.level_count() };
             self.cloths.push(self.solver.add_cloth(&shape, &desc)?);
         }
-        let (budget, spending) = (Budget { full: NEAREST, most_simulated: MOST_SIMULATED, ..Budget::new(MILLISECONDS) }, Spending::default());
+        let (budget, spending) = (
+            Budget { full: NEAREST, most_simulated: MOST_SIMULATED, ..Budget::new(MILLISECONDS) },
+            Spending::default(),
+        );
         self.city = Some(City { budget, importance: Vec::new(), spending, clip, joints });
         self.rank_city()
     }

@@ -129,6 +129,10 @@ impl ColliderSet {
             if swept && same_kind && (was.shape == collider.shape || !matches!(was.shape, Shape::Mesh(_))) {
                 record.start = self.records[index].start;
             }
+            // A host may well set all of them in every frame.
+            if (was, self.records[index]) == (collider, record) {
+                return Ok(());
+            }
         }
         self.store(id, collider, record)
     }

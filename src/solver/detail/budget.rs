@@ -38,7 +38,15 @@ pub struct Budget {
 impl Budget {
     /// For steps of 1/60 s, with 8 changes a call that fade over 1 s.
     pub fn new(milliseconds: f32) -> Self {
-        Self { milliseconds, full: 0, most_simulated: usize::MAX, most_changes: 8, fade: 1.0, step: 1.0 / 60.0, pace: 1.0 }
+        Self {
+            milliseconds,
+            full: 0,
+            most_simulated: usize::MAX,
+            most_changes: 8,
+            fade: 1.0,
+            step: 1.0 / 60.0,
+            pace: 1.0,
+        }
     }
 
     /// Moves the [`pace`](Self::pace) a little towards what a step was measured to take, under this spending.

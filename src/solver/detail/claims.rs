@@ -33,13 +33,20 @@ impl Claim {
     pub fn new(key: Key, importance: f32, cloth: &Cloth) -> Self {
         let (setup, thinning, skinning) = (&cloth.setup, cloth.detail.thinning as u8, cloth.skinning_cost());
         let plain = cloth.allocation.posing.and_then(|posing| posing.plain);
-        let (levels, has_partners) = plain.unwrap_or_else(|| (setup.shape.level_count() as u8, !setup.partners.is_empty()));
+        let (levels, has_partners) =
+            plain.unwrap_or_else(|| (setup.shape.level_count() as u8, !setup.partners.is_empty()));
         let (mut rung, mut lowest, mut is_kept) = (LAST_RUNG, LAST_RUNG, false);
         if plain.is_none() {
             let level = setup.shape.level as u8;
             (rung, is_kept) = (level + u8::from(thinning > 1 && level + 1 == levels), setup.kept_at_level().is_some());
             // What nothing holds has no pose to follow.
-            lowest = if is_kept { rung } else if setup.is_held() { LAST_RUNG } else { levels };
+            lowest = if is_kept {
+                rung
+            } else if setup.is_held() {
+                LAST_RUNG
+            } else {
+                levels
+            };
         }
         let (now, planned) = ((rung, thinning), (lowest, 1));
         Self { key, importance, skinning, now, planned, levels, lowest, is_kept, has_partners }

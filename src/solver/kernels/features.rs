@@ -91,8 +91,6 @@ bitflags::bitflags! {
         const JOINT_BUFFER = 1 << 55;
         /// It finds the colliders near it in the world's tree.
         const WORLD = 1 << 56;
-        /// It has a second resident kernel, for the steps in which more of those are near than the first has room for.
-        const CROWDS = 1 << 57;
         // One bit for each kind of constraint.
         const _ = !0 << FIRST_KIND;
     }

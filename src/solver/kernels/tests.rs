@@ -28,6 +28,7 @@ fn every_kernel() -> BTreeMap<&'static str, &'static Kernel> {
             group_clusters: 0,
             solve_threads: 0,
             prepare_threads: 0,
+            uncrowded_threads: 0,
         })
     });
     let mut by_name = BTreeMap::new();

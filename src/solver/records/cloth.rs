@@ -53,6 +53,8 @@ bitflags::bitflags! {
         const INHERITS = 1 << 18;
         /// Its filter leaves out some of the colliders that are listed for it.
         const FILTERS = 1 << 19;
+        /// More colliders may be near it than workgroup memory caches.
+        const CROWDED = 1 << 20;
     }
 }
 

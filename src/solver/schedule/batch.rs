@@ -83,8 +83,11 @@ fn solve_round(plan: &Plan, out: &mut Dispatcher) {
 
 /// Every kernel that a step of this plan can dispatch.
 pub(crate) fn kernels_of(plan: &Plan) -> Vec<&'static Kernel> {
-    let (mut kernels, extent) = (Vec::<&Kernel>::new(), Extent::unit());
-    for phase in [Phase::Prepare].into_iter().chain(Phase::OPENING).chain(Phase::round(1)).chain([Phase::Output]) {
+    let phases = [Phase::Prepare].into_iter().chain(Phase::OPENING).chain(Phase::round(1)).chain([Phase::Output]);
+    let crowded = plan.features.contains(Features::WORLD).then_some((Phase::Solve, true));
+    let mut kernels = Vec::<&Kernel>::new();
+    for (phase, is_crowded) in phases.map(|phase| (phase, false)).chain(crowded) {
+        let extent = Extent { is_crowded, ..Extent::unit() };
         phase.dispatch(plan, &extent, 0, &mut |call| {
             if !kernels.iter().any(|known| std::ptr::eq(*known, call.kernel)) {
                 kernels.push(call.kernel);
@@ -104,8 +107,10 @@ pub(crate) fn variants_of(
         let (threads, size, items_a_group) = match kernel.workgroup {
             Workgroup::Fixed(threads) => (threads, 0, 1),
             Workgroup::Cloth => (plan.prepare_threads, 0, 1),
-            Workgroup::Resident => (tuning.resident_threads(plan, cloth_count), plan.size_class, 1),
-            Workgroup::Crowded => (plan.solve_threads, plan.size_class, 1),
+            Workgroup::Resident => {
+                (tuning.resident_threads(plan, plan.uncrowded_threads, cloth_count), plan.size_class, 1)
+            }
+            Workgroup::Crowded => (tuning.resident_threads(plan, plan.solve_threads, cloth_count), plan.size_class, 1),
             Workgroup::Tile => (plan.solve_threads, plan.tile_size, 1),
             Workgroup::Items => (tuning.threads, tuning.threads, tuning.threads),
             Workgroup::Sifted => (tuning.threads.min(SIFTED_ITEMS), SIFTED_ITEMS, SIFTED_ITEMS),
@@ -148,7 +153,7 @@ impl Batch {
     /// it has until the better ones are ready.
     pub fn compile(&mut self, pipelines: &Pipelines, tuning: &Tuning, compiling: Compiling) {
         let count = if self.is_ready() { self.members.len() } else { 1 };
-        let threads = tuning.resident_threads(&self.plan, count);
+        let threads = tuning.resident_threads(&self.plan, self.plan.uncrowded_threads, count);
         if threads == self.resident_threads {
             return;
         }
@@ -203,7 +208,8 @@ impl Extent {
         }
         self.vertices = self.vertices.max(record.topology.vertex_count);
         self.trees = self.trees.max(planned.trees);
-        self.burst = Some(self.burst.map_or(planned.burst, |burst| burst.min(planned.burst)));
+        self.is_crowded |= record.flags & Flags::CROWDED.bits() != 0;
+        self.bursts = Some(self.bursts.map_or(planned.bursts, |own| [0, 1].map(|k| own[k].min(planned.bursts[k]))));
         if !planned.plan.features.contains(Features::RESIDENT) {
             widen(&mut self.link_passes, &planned.links.passes);
         }

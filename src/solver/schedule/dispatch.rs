@@ -25,8 +25,10 @@ pub(crate) struct Extent {
     pub infers: bool,
     pub may_overlap: bool,
     pub keeps_outside: bool,
-    /// Substeps in one resident dispatch; the smallest, for once.
-    pub burst: Option<u32>,
+    /// Whether some cloth may have very many of the world's colliders near it.
+    pub is_crowded: bool,
+    /// Substeps in one resident dispatch, if not and if so; the smallest, for once.
+    pub bursts: Option<[u32; 2]>,
     /// Substeps from one search of collider meshes to the next, as the cloths have them.
     pub search_periods: BTreeSet<u32>,
     /// Tiles or constraints in each pass.
@@ -51,7 +53,8 @@ impl Extent {
             infers: true,
             may_overlap: true,
             keeps_outside: true,
-            burst: Some(1),
+            is_crowded: false,
+            bursts: None,
             link_passes: vec![1],
             search_periods: BTreeSet::new(),
         }

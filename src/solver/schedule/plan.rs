@@ -10,7 +10,7 @@ use crate::desc::Method;
 use crate::error::{Result, check_limit};
 use crate::solver::cloth::Setup;
 use crate::solver::kernels::Features;
-use crate::solver::records::NUMBER_COUNT;
+use crate::solver::records::{CACHED_COLLIDERS, NUMBER_COUNT};
 
 /// Particles. Workgroup memory that a cloth does not fill would keep other cloths off its processor.
 const RESIDENT_CLASSES: [usize; 5] = [512, TILE_CAPACITY, 2032, 3056, MAX_RESIDENT];
@@ -48,6 +48,8 @@ pub(crate) struct Plan {
     /// The fewest threads that keep a workgroup's loops within the budget.
     pub solve_threads: u32,
     pub prepare_threads: u32,
+    /// The same as `solve_threads`, for a step in which few of the world's colliders are near.
+    pub uncrowded_threads: u32,
     /// In one workgroup of a round of contact.
     pub group_clusters: u32,
 }
@@ -65,8 +67,8 @@ pub(crate) struct Planned {
     pub plan: Plan,
     pub kind: &'static Kind,
     pub links: Arc<Layout>,
-    /// The most substeps in one resident dispatch.
-    pub burst: u32,
+    /// The most substeps in one resident dispatch: among few of the world's colliders, and among many.
+    pub bursts: [u32; 2],
     /// Of a bone cloth's joints.
     pub trees: u32,
 }
@@ -110,13 +112,13 @@ impl Tuning {
 
     /// Few cloths cannot fill a GPU, so each gets as many threads as a colour has links. Among many, threads that a
     /// small one leaves idle would keep others off its processor.
-    pub fn resident_threads(&self, plan: &Plan, cloth_count: usize) -> u32 {
+    pub fn resident_threads(&self, plan: &Plan, least: u32, cloth_count: usize) -> u32 {
         let wide = (plan.size_class / 2).next_power_of_two().min(self.max_threads);
         match cloth_count {
-            _ if self.is_software => plan.solve_threads,
-            ..=256 => wide.max(plan.solve_threads),
-            _ if plan.solve_threads == self.threads => self.threads.min(wide / 2),
-            _ => plan.solve_threads,
+            _ if self.is_software => least,
+            ..=256 => wide.max(least),
+            _ if least == self.threads => self.threads.min(wide / 2),
+            _ => least,
         }
     }
 
@@ -142,7 +144,10 @@ impl Tuning {
         while may_widen && splits(threads) && threads < self.max_threads.min(256) {
             threads *= 2;
         }
-        Ok((threads, (self.loop_budget / turns.in_substep(threads as usize)).clamp(1, NUMBER_COUNT as usize - 1) as u32))
+        Ok((
+            threads,
+            (self.loop_budget / turns.in_substep(threads as usize)).clamp(1, NUMBER_COUNT as usize - 1) as u32,
+        ))
     }
 
     /// A cluster has about 16 items. On a GPU each gets a thread; a software driver pays for every workgroup, even an
@@ -228,8 +233,10 @@ impl Tuning {
             Route::Tiled => Room::new(self.workgroup_memory, tile_size).for_tile(),
             _ => Features::empty(),
         };
-        features.set(Features::CROWDS, features.contains(Features::WORLD | Features::CACHES_COLLIDERS));
         let (solve_threads, burst) = self.solving(&turns, frequency, warmed.map(|own| own.solve_threads))?;
+        let colliders = if features.contains(Features::WORLD) { CACHED_COLLIDERS as usize } else { colliders };
+        let given = warmed.map(|own| own.uncrowded_threads);
+        let (uncrowded_threads, uncrowded_burst) = self.solving(&Turns { colliders, ..turns }, frequency, given)?;
         let plan = Plan {
             features,
             route,
@@ -238,7 +245,14 @@ impl Tuning {
             tile_size: tile_size as u32,
             solve_threads,
             prepare_threads,
+            uncrowded_threads,
         };
-        Ok(Planned { plan, kind, links, burst, trees: geometry.jointed().map_or(0, |jointed| jointed.tree_count) })
+        Ok(Planned {
+            plan,
+            kind,
+            links,
+            bursts: [uncrowded_burst, burst],
+            trees: geometry.jointed().map_or(0, |jointed| jointed.tree_count),
+        })
     }
 }

@@ -28,14 +28,15 @@ static RESIDENT: Kernel = Kernel {
         PARTICLES,
         shaders!["collision/triangles", "collision/cloth/hash", "cloth/gather", "schedule/tile", "schedule/resident"],
     ],
-    features: features![OF_CONSTRAINTS, OF_PARTICLES, OF_CACHES, RESIDENT, CROWDS],
+    features: features![OF_CONSTRAINTS, OF_PARTICLES, OF_CACHES, RESIDENT],
     workgroup: Workgroup::Resident,
 };
 
-/// Takes the cloths that the first leaves. One kernel for both would spill its registers.
+/// For the steps in which more of the world's colliders may be near a cloth than the first has room for. One kernel for
+/// both would spill its registers.
 static CROWDED: Kernel = Kernel {
     name: "ResidentCrowded",
-    features: RESIDENT.features.difference(features![CACHES_COLLIDERS, CROWDS]).union(Features::WORLD),
+    features: RESIDENT.features.difference(Features::CACHES_COLLIDERS),
     workgroup: Workgroup::Crowded,
     ..RESIDENT
 };
@@ -47,12 +48,8 @@ const MOST_WORK: u64 = 1 << 25;
 /// A long step is cut into bursts, which keep within the driver's limit on loops and its watchdog.
 fn solve(out: &mut Dispatcher, substeps: Range<u32>) {
     let most = (MOST_WORK / out.extent.work.max(1)).max(1) as u32;
-    let (burst, end) = (out.extent.burst.unwrap_or(1).min(most), substeps.end);
-    for first in substeps.step_by(burst as usize) {
-        let numbers = [first, burst.min(end - first), 0];
-        out.call(&RESIDENT, 1, numbers);
-        if out.has(Features::CROWDS) {
-            out.call(&CROWDED, 1, numbers);
-        }
-    }
+    let (is_crowded, end) = (out.extent.is_crowded, substeps.end);
+    let kernel = if is_crowded { &CROWDED } else { &RESIDENT };
+    let burst = out.extent.bursts.map_or(1, |bursts| bursts[usize::from(is_crowded)]).min(most);
+    substeps.step_by(burst as usize).for_each(|first| out.call(kernel, 1, [first, burst.min(end - first), 0]));
 }
