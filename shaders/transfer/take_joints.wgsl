@@ -6,12 +6,12 @@
 
 const JUMPS = 0x80000000u;
 
-// A number that is not finite leaves the pose as it was.
-fn take(job: vec4u, word: u32, value: f32, is_sound: bool) {
+// A number that is not finite leaves the pose as it was. One that jumps may have none yet, and is left at rest.
+fn take(job: vec4u, word: u32, value: f32, at_rest: f32, is_sound: bool) {
     let end_at = 4u * (job.y & ~JUMPS) + word;
     let start_at = end_at + 12u * (job.z + (job.w + 11u) / 12u);
     let was = taken(end_at);
-    let now = select(was, value, is_sound);
+    let now = select(select(was, at_rest, job.y >= JUMPS), value, is_sound);
     put(start_at, select(was, now, job.y >= JUMPS));
     put(end_at, now);
 }
@@ -30,11 +30,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: ve
             mat4x3f(source_vector(at), source_vector(at + 4u), source_vector(at + 8u), source_vector(at + 12u));
         let is_sound = is_finite(columns[0]) && is_finite(columns[1]) && is_finite(columns[2]) && is_finite(columns[3]);
         for (var column = 0u; column < 4u; column++) {
-            take(job, 4u * row + column, bitcast<f32>(source[at + 4u * column + row % 3u]), is_sound);
+            take(job, 4u * row + column, bitcast<f32>(source[at + 4u * column + row % 3u]), f32(column == row % 3u),
+                is_sound);
         }
     }
     for (var weight = lane; weight < job.w; weight += THREADS) {
         let value = bitcast<f32>(source[job.x + 16u * job.z + weight]);
-        take(job, 12u * job.z + weight, value, is_finite(vec3f(value)));
+        take(job, 12u * job.z + weight, value, 0.0, is_finite(vec3f(value)));
     }
 }

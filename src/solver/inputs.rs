@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::Solver;
 use super::arena::Arena;
-use super::cloth::{Cloth, Follower, SKINNED, can_lead, pack_attachments, pack_islands};
+use super::cloth::{Cloth, Follower, Motion, SKINNED, can_lead, pack_attachments, pack_islands};
 use super::collision::{pack_group, pack_partners};
 use super::jobs::Jobs;
 use super::journal::{Entry, Note};
@@ -244,7 +244,7 @@ impl Solver {
                 let motion = cloth.motion;
                 let mut record = cloth.allocation.record;
                 let posed_in = cloth.take_leap(dt, &mut record.leap);
-                cloth.before_trim = None;
+                (cloth.before_trim, cloth.is_stale) = (None, false);
                 let kicks = cloth.take_kicks(dt, &mut record);
                 if !cloth.fill_record(
                     dt,
@@ -288,6 +288,9 @@ impl Solver {
             let cloth = self.cloths.get_mut(key)?;
             if cloth.is_due(key, self.step_count, dt) {
                 cloth.follow_pose(dt, &mut self.skeletons, (packed, &mut pose_jobs), (encoder, &page.scratch))?;
+            } else if dt > 0.0 {
+                cloth.note_jump();
+                cloth.motion = Motion::at_rest(cloth.motion.target);
             }
         }
         pack_partners(&self.cloths, &meeting, &mut packed.records, &mut packed.inputs)?;

@@ -11,8 +11,7 @@ use crate::gpu::{Fate, Receipt, Transfer};
 use crate::transform::Transform;
 
 /// What a step does once for a cloth, and no later one would.
-const ONCE: Flags =
-    Flags::RESET.union(Flags::FORGETS).union(Flags::NEW_ANIMATED_POSE).union(Flags::REFRESH).union(Flags::INHERITS);
+const ONCE: Flags = Flags::RESET.union(Flags::FORGETS).union(Flags::NEW_ANIMATED_POSE).union(Flags::REFRESH);
 
 /// A cloth as a step found it.
 pub(super) struct Note {
@@ -35,7 +34,7 @@ pub(super) struct Entry {
 impl Entry {
     /// An ordinary step needs no note: the next one goes on from where the GPU is.
     pub fn note(&mut self, note: Note) {
-        if note.flags.intersects(ONCE | Flags::JUMPED) {
+        if note.flags.intersects(ONCE | Flags::JUMPED | Flags::INHERITS) {
             self.notes.push(note);
         }
     }
@@ -65,6 +64,13 @@ impl Journal {
         self.steps
             .iter_mut()
             .for_each(|(_, entry)| (entry.notes, entry.kicks, entry.is_outdated) = (Vec::new(), Vec::new(), true));
+    }
+
+    /// For when two cloths have been given each other's particles.
+    pub fn swap(&mut self, keys: [Key; 2]) {
+        for note in self.steps.iter_mut().flat_map(|(_, entry)| &mut entry.notes) {
+            note.cloth = keys.iter().position(|&key| key == note.cloth).map_or(note.cloth, |place| keys[1 - place]);
+        }
     }
 
     pub fn has_dropped(&self) -> bool {
@@ -97,13 +103,15 @@ impl Solver {
             let skeleton = cloth.setup.skin.skeleton().and_then(|key| self.skeletons.get(key).ok());
             cloth.posed_in.get_or_insert_with(|| skeleton.map_or(Vec::new(), |skeleton| skeleton.last().to_vec()));
             cloth.pending |= Flags::WAKE | Flags::REFRESH | Flags::MAY_OVERLAP;
-            (cloth.history, cloth.delivered) = (None, None);
+            (cloth.history, cloth.delivered, cloth.is_stale) = (None, None, true);
         }
         let (transfers, notes): (Vec<_>, Vec<_>) = dropped.into_iter().map(|own| (own.transfers, own.notes)).unzip();
         for note in notes.into_iter().flatten().rev() {
             let Ok(cloth) = self.cloths.get_mut(note.cloth) else { continue };
             cloth.pending |= note.flags & ONCE;
-            cloth.is_posed |= note.flags.contains(Flags::INHERITS);
+            if note.flags.contains(Flags::INHERITS) {
+                cloth.inherit_again();
+            }
             cloth.motion.last = note.last;
             // It may have been given another skeleton since.
             if note.posed_in.as_ref().map(Vec::len) == cloth.posed_in.as_ref().map(Vec::len) {

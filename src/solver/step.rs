@@ -89,6 +89,8 @@ impl Solver {
     fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<StepStats> {
         check_range("the step's time", dt, 0.0..=f32::MAX)?;
         self.canary.check()?;
+        // A collider that has arrived, or been restored, may have split a leaf.
+        self.fit_world()?;
         let (receipt, mut entry) = (Receipt::of(encoder), self.open_entry());
         self.meshes.pool.flush(&mut entry.transfers);
         self.pages.iter_mut().for_each(|page| page.flush(&mut entry.transfers));

@@ -81,3 +81,18 @@ fn a_budget_learns_the_pace_of_a_slower_gpu() {
         "{budget:?} {measured}"
     );
 }
+
+#[test]
+fn one_cloth_rises_as_far_as_it_fits_and_is_never_only_skinned_once_nothing_holds_it() {
+    let mut rig = Rig::new();
+    let crowd = crowd(&mut rig, 1);
+    let mut budget = Budget::new(rig.solver.spend(&Budget::new(10.0), &crowd).unwrap().milliseconds * 1.15);
+    rig.solver.set_level(crowd[0].0, 1, 0.0).unwrap();
+    rig.run(1);
+    assert_eq!(rig.solver.spend(&budget, &crowd).unwrap().full, 1);
+    rig.solver.set_level(crowd[0].0, 3, 0.0).unwrap();
+    rig.run(2);
+    rig.solver.set_pins(crowd[0].0, &[]).unwrap();
+    budget.milliseconds = 0.0;
+    assert_eq!(rig.solver.spend(&budget, &crowd).unwrap().reduced, 1);
+}

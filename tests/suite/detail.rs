@@ -130,6 +130,9 @@ fn a_snapshot_restores_the_level_that_it_was_taken_at() {
         first.run(5);
         second.run(2);
         second.solver.set_level(runners[1].1, restored_at, 1.0).unwrap();
+        if restored_at == 0 {
+            second.solver.hold(runners[1].1, 0, &PinSet::new([40])).unwrap();
+        }
         second.solver.restore(&Snapshot::from_bytes(&first.snapshot().to_bytes()).unwrap()).unwrap();
         assert_eq!(second.solver.level(runners[1].1), Ok(saved_at));
         let [first, second] = [(first, runners[0]), (second, runners[1])].map(|(mut rig, runner)| {
@@ -156,7 +159,7 @@ fn edits_reach_a_level_that_is_fading_out_and_its_memory_comes_back() {
     assert!(pose.iter().all(|at| (-1.21..-0.15).contains(&at.y) && (at.x - 50.0).abs() < 1.5), "{:?}", centre(&pose));
     rig.solver.remove_cloth(cloth).unwrap();
     assert_eq!(rig.step(FRAME).dispatches, 0);
-    assert!(dispatches > 0 && rig.solver.gpu_bytes() < 1024);
+    assert!(dispatches > 0 && rig.solver.gpu_bytes() == 0);
 }
 
 #[test]
@@ -182,6 +185,69 @@ fn what_cannot_have_levels_says_so() {
     let (cloth, hand) = (rig.add(&sheet(4), |_| {}), PinSet::new([15]));
     rig.solver.hold(cloth, 0, &hand).unwrap();
     refused(rig.solver.set_level(cloth, 1, 1.0), "sets of pins");
+    let aimed = rig.add(&sheet(4), |_| {});
+    rig.solver.set_pin_target(aimed, 0, Some(Vec3::ONE)).unwrap();
+    refused(rig.solver.set_level(aimed, 1, 1.0), "pin targets");
     let plain = rig.add(&sheet(4), |desc| desc.level = 1);
     refused(rig.solver.hold(plain, 0, &hand), "only skinned");
+}
+
+fn dropped_step(rig: &mut Rig) {
+    rig.solver.step(&mut GPU.device.create_command_encoder(&Default::default()), FRAME).unwrap();
+}
+
+#[test]
+fn a_flying_cloth_keeps_its_course_however_its_change_of_level_is_interrupted() {
+    let shape = loose(1.0, 12).with_levels(&[60, 20]).unwrap();
+    let start = || {
+        let mut rig = Rig::weightless();
+        let cloth =
+            rig.add(&shape, |desc| (desc.params.initial_velocity, desc.params.model) = (Vec3::X * 6.0, Model::Links));
+        (rig, cloth)
+    };
+    for case in 0..6 {
+        let (mut rig, mut cloth) = start();
+        if case == 0 {
+            dropped_step(&mut rig);
+            rig.solver.set_level(cloth, 1, 1.0).unwrap();
+        }
+        rig.run(10);
+        if case == 1 {
+            let snapshot = rig.snapshot();
+            (rig, cloth) = start();
+            rig.solver.restore(&snapshot).unwrap();
+        }
+        if case >= 4 {
+            rig.solver.defer_compiling();
+        }
+        rig.solver.set_level(cloth, 2, 0.0).unwrap();
+        match case {
+            2 => rig.solver.set_level(cloth, 1, 0.0).unwrap(),
+            3 => dropped_step(&mut rig),
+            _ => {}
+        }
+        rig.run(5);
+        while case == 5 && rig.solver.pipelines().compile_next() {}
+        rig.run(5);
+        let flown = Vec::from_iter(shape.mesh().positions.iter().map(|&at| at + Vec3::X * 2.0));
+        under(&format!("off its course in case {case}, m"), farthest(&rig.positions(cloth), &flown), 2e-3);
+    }
+}
+
+#[test]
+fn a_cloth_that_skipped_steps_starts_at_its_wearers_speed_and_with_no_old_impulse() {
+    let mut rig = Rig::vacuum();
+    let cloth = rig.add(&hanging(6), |_| {});
+    rig.run(1);
+    rig.solver.add_impulse(cloth, &Impulse::new(Vec3::Z)).unwrap();
+    rig.solver.set_level(cloth, 1, 0.0).unwrap();
+    rig.solver.set_rate(cloth, 0.125).unwrap();
+    for frame in 1..=24 {
+        if frame == 14 {
+            rig.solver.set_level(cloth, 0, 0.0).unwrap();
+        }
+        rig.solver.set_transform(cloth, at(0.0, 0.0, frame as f32 * 0.1)).unwrap();
+        rig.run(1);
+    }
+    under("swing, m", (centre(&rig.positions(cloth)).z - 2.4).abs(), 0.01);
 }

@@ -161,6 +161,9 @@ impl Solver {
         let geometry = &self.shape(id)?.geometry;
         check_vertex("the pin's target", vertex, geometry.input_count.min(geometry.particle_of.len()))?;
         let particle = geometry.particle_of[vertex as usize];
+        if target.is_some() && self.cloths.get(id.0)?.setup.is_plain {
+            return Err(invalid("a cloth that is only skinned", "takes no pin target; give it a finer level first"));
+        }
         for outgoing in self.outgoing(id.0)? {
             let own = self.shape(ClothId(outgoing))?.geometry.particle_of[vertex as usize];
             self.aim_particle(ClothId(outgoing), own, target)?;

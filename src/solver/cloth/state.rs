@@ -32,6 +32,8 @@ pub(crate) struct Cloth {
     pub pending: Flags,
     /// Its vertices were last written from its pose alone, so it has no particles to go on from.
     pub is_posed: bool,
+    /// Its vertices are not those of its particles until the next step, since a restore or a dropped encoder.
+    pub is_stale: bool,
     /// Where its vertices and its joints still are, from a trimming of its page until the next step.
     pub before_trim: Option<Box<[BufferPart; 2]>>,
     /// Where [`Solver::write_vertices`](crate::Solver::write_vertices) last left positions that it has moved on from
@@ -78,6 +80,7 @@ impl Cloth {
             kicks: Vec::new(),
             detail: Detail::default(),
             is_posed: false,
+            is_stale: false,
             delivered: None,
         }
     }

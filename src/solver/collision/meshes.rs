@@ -70,7 +70,8 @@ impl Meshes {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.pool.buffer().size() + self.jobs.buffer().size() + self.belt.bytes()
+        let is_unused = self.group.is_none() && self.pool.used() == 0;
+        if is_unused { 0 } else { self.pool.buffer().size() + self.jobs.buffer().size() + self.belt.bytes() }
     }
 
     /// Call when the meshes or their buffer have changed.

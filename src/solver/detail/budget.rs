@@ -211,7 +211,11 @@ impl Solver {
             };
             if level != cloth.setup.level() {
                 let has_begun = |&key: &Key| self.cloths.get(key).is_ok_and(|own| own.detail.began_at(self.step_count));
-                let is_affordable = rung > claim.now.0 || after.total() <= budget.milliseconds / budget.pace;
+                // One fade is always allowed, or a cloth that takes most of the time could never rise.
+                let is_affordable = rung > claim.now.0
+                    || rung == claim.lowest
+                    || self.fading.is_empty()
+                    || after.total() <= budget.milliseconds / budget.pace;
                 let is_owed = place < full || is_unseen || cloth.setup.partners.iter().any(has_begun);
                 if !is_owed && (changes >= budget.most_changes || !is_affordable || cloth.detail.is_changing()) {
                     spending.waiting += 1;

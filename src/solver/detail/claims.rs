@@ -2,13 +2,32 @@
 
 use crate::cook::ClothShape;
 use crate::desc::Key;
-use crate::solver::cloth::Cloth;
+use crate::solver::cloth::{Cloth, Setup};
 
 /// A factor on a cloth's importance for each rung that it stands above plain skinning, so that near ties do not swap.
 const HYSTERESIS: f32 = 1.1;
 /// A cloth's rungs are its simulated levels, the last of those at half its rate, and plain skinning. This one is that
 /// for every shape.
 pub(super) const LAST_RUNG: u8 = ClothShape::MAX_LEVELS as u8 + 1;
+
+/// What a budget asks of a cloth's setup.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Standing {
+    /// Those that are simulated.
+    levels: u8,
+    has_partners: bool,
+    is_held: bool,
+}
+
+impl Standing {
+    pub fn of(setup: &Setup) -> Self {
+        Self {
+            levels: setup.shape.level_count() as u8,
+            has_partners: !setup.partners.is_empty(),
+            is_held: setup.is_held(),
+        }
+    }
+}
 
 /// One cloth's part.
 #[derive(Clone, Copy)]
@@ -32,22 +51,16 @@ pub(super) struct Claim {
 impl Claim {
     pub fn new(key: Key, importance: f32, cloth: &Cloth) -> Self {
         let (setup, thinning, skinning) = (&cloth.setup, cloth.detail.thinning as u8, cloth.skinning_cost());
-        let plain = cloth.allocation.posing.and_then(|posing| posing.plain);
-        let (levels, has_partners) =
-            plain.unwrap_or_else(|| (setup.shape.level_count() as u8, !setup.partners.is_empty()));
-        let (mut rung, mut lowest, mut is_kept) = (LAST_RUNG, LAST_RUNG, false);
+        let plain = cloth.allocation.posing.and_then(|posing| posing.standing);
+        let Standing { levels, has_partners, is_held } = plain.unwrap_or_else(|| Standing::of(setup));
+        let (mut rung, mut is_kept) = (LAST_RUNG, false);
         if plain.is_none() {
             let level = setup.shape.level as u8;
-            (rung, is_kept) = (level + u8::from(thinning > 1 && level + 1 == levels), setup.kept_at_level().is_some());
-            // What nothing holds has no pose to follow.
-            lowest = if is_kept {
-                rung
-            } else if setup.is_held() {
-                LAST_RUNG
-            } else {
-                levels
-            };
+            (rung, is_kept) = (level + u8::from(thinning > 1 && level + 1 == levels), cloth.kept_at_level().is_some());
         }
+        // What nothing holds has no pose to follow.
+        let least = if is_held { LAST_RUNG } else { levels };
+        let lowest = if is_kept { rung } else { least };
         let (now, planned) = ((rung, thinning), (lowest, 1));
         Self { key, importance, skinning, now, planned, levels, lowest, is_kept, has_partners }
     }

@@ -33,18 +33,31 @@ pub(super) struct CrossFade {
     elapsed: f32,
     /// The solver's count of steps when it began.
     pub began: u32,
-    /// A step has shown the new level alone.
-    is_over: bool,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// The new level has yet to start, and is not shown.
+    Waiting,
+    Running,
+    /// A step has shown it alone.
+    Over,
 }
 
 impl CrossFade {
-    pub fn new(outgoing: Vec<(Key, f32)>, source: Key, seconds: f32, began: u32) -> Self {
-        Self { outgoing, source, seconds, elapsed: 0.0, began, is_over: false }
+    pub fn new(outgoing: Vec<(Key, f32)>, source: Key, seconds: f32, began: u32, stage: Stage) -> Self {
+        Self { outgoing, source, seconds, elapsed: 0.0, began, stage }
+    }
+
+    /// For when the step in which the new level inherited was dropped.
+    pub fn start_again(&mut self) {
+        (self.stage, self.elapsed) = (Stage::Waiting, 0.0);
     }
 
     /// They start and end with no speed.
     pub fn weights(&self) -> impl Iterator<Item = (Key, f32)> {
-        let gone = if self.elapsed < self.seconds { self.elapsed / self.seconds } else { 1.0 };
+        let gone = if self.stage == Stage::Over { 1.0 } else { self.elapsed / self.seconds.max(f32::MIN_POSITIVE) };
         self.outgoing.iter().map(move |&(key, weight)| (key, weight * (1.0 - gone * gone * (3.0 - 2.0 * gone))))
     }
 }
@@ -57,7 +70,7 @@ impl Solver {
 
     pub(in crate::solver) fn end_fade(&mut self, key: Key) -> Result<()> {
         let (outgoing, cloth) = (self.outgoing(key)?, self.cloths.get_mut(key)?);
-        if cloth.detail.fade.take().is_some_and(|fade| !fade.is_over) {
+        if cloth.detail.fade.take().is_some_and(|fade| fade.stage != Stage::Over) {
             cloth.pending |= Flags::REFRESH;
         }
         self.fading.retain(|&other| other != key);
@@ -107,14 +120,11 @@ impl Solver {
     /// Ends the fades that are over, and tells the other outgoing levels what their cloths have been told.
     pub(in crate::solver) fn open_fades(&mut self, dt: f32) -> Result<()> {
         for key in self.fading.clone() {
-            let cloth = self.cloths.get_mut(key)?;
-            let Some(fade) = cloth.detail.fade.as_mut().filter(|fade| !fade.is_over) else {
+            let fade = self.cloths.get(key)?.detail.fade.as_ref().filter(|fade| fade.stage != Stage::Over);
+            let Some((source, stage)) = fade.map(|fade| (fade.source, fade.stage)) else {
                 self.end_fade(key)?;
                 continue;
             };
-            fade.elapsed += dt;
-            (fade.is_over, cloth.pending) = (fade.elapsed >= fade.seconds, cloth.pending | Flags::REFRESH);
-            let source = fade.source;
             for other in self.outgoing(key)? {
                 let [own, outgoing] = self.cloths.get_both_mut([key, other])?;
                 let motion = &mut outgoing.motion;
@@ -122,25 +132,36 @@ impl Solver {
                     (own.motion.target, own.motion.start, own.motion.is_teleported);
                 outgoing.colliders.clone_from(&own.colliders);
                 outgoing.pending |= own.pending & (Flags::WAKE | Flags::MAY_OVERLAP);
-                let has_particles = !outgoing.is_posed && !outgoing.pending.contains(Flags::RESET);
-                if other == source && own.pending.contains(Flags::INHERITS) && has_particles && !own.setup.is_plain {
-                    (own.motion, own.posed_in) = (outgoing.motion, outgoing.posed_in.clone());
-                    outgoing.pending |= Flags::REFRESH;
-                    self.inherit_if_ready([key, other])?;
-                }
+            }
+            let runs = stage == Stage::Running || self.start_level([key, source])?;
+            let cloth = self.cloths.get_mut(key)?;
+            cloth.pending |= Flags::REFRESH;
+            if let Some(fade) = cloth.detail.fade.as_mut().filter(|_| runs) {
+                fade.elapsed += dt;
+                fade.stage = if fade.elapsed < fade.seconds { Stage::Running } else { Stage::Over };
             }
         }
         Ok(())
     }
 
-    fn inherit_if_ready(&mut self, keys: [Key; 2]) -> Result<()> {
-        let is_running = |&key: &Key| self.cloths.get(key).is_ok_and(|cloth| self.is_running(cloth));
-        if keys.iter().all(is_running) {
-            let cloth = self.cloths.get_mut(keys[0])?;
-            cloth.pending |= Flags::FORGETS | Flags::NEW_ANIMATED_POSE | Flags::MAY_OVERLAP | Flags::WAKE;
-            cloth.is_posed = false;
+    /// Has a new level inherit from the one before in this step, or start from its pose if that has no particles. Returns
+    /// `false` if it must wait: for its pipelines, or for a step to write the vertices that it would start from.
+    fn start_level(&mut self, keys: [Key; 2]) -> Result<bool> {
+        let [runs, source_runs] = keys.map(|key| self.cloths.get(key).is_ok_and(|cloth| self.is_running(cloth)));
+        let [own, source] = self.cloths.get_both_mut(keys)?;
+        let inherits = !own.setup.is_plain && !source.is_posed;
+        let is_written = source_runs && !own.is_stale && !source.pending.contains(Flags::RESET);
+        if !own.setup.is_plain && !runs || inherits && !is_written {
+            return Ok(false);
         }
-        Ok(())
+        own.is_posed = !inherits;
+        if inherits {
+            (own.motion, own.posed_in) = (source.motion, source.posed_in.clone());
+            own.pending =
+                Flags::INHERITS | Flags::FORGETS | Flags::NEW_ANIMATED_POSE | Flags::MAY_OVERLAP | Flags::WAKE;
+            source.pending |= Flags::REFRESH;
+        }
+        Ok(true)
     }
 
     /// `changing` are the page's cloths that fade or fade out, with their records' places.

@@ -1,7 +1,7 @@
 //! Changes a cloth's level of detail. The level that it leaves runs on as a cloth of its own, which no handle names,
 //! until it has faded out.
 
-use super::cross_fade::{BLEND, CrossFade, INHERIT};
+use super::cross_fade::{BLEND, CrossFade, INHERIT, Stage};
 use crate::desc::{ClothId, Key};
 use crate::error::{MAX_MAGNITUDE, Result, check_range, invalid};
 use crate::solver::Solver;
@@ -43,7 +43,7 @@ impl Setup {
     }
 
     /// Why it cannot leave its level, if so.
-    pub(super) fn kept_at_level(&self) -> Option<&'static str> {
+    fn kept_at_level(&self) -> Option<&'static str> {
         if self.jointed().is_some() || self.network().is_some() {
             return Some("is bone cloth or a neural garment, which have no levels of detail; use `fade`");
         }
@@ -69,14 +69,16 @@ impl Cloth {
         self.pending.contains(Flags::RESET) && !self.is_posed
     }
 
-    /// Its pins' targets, for another level.
-    fn pin_targets_for(&self, setup: &Setup) -> Vec<Option<glam::Vec3>> {
-        let (own, pinned) = (&self.setup.shape, &setup.shape.anchors.pinned_particles);
-        let target = |&pin: &u32| {
-            let particle = own.geometry.particle_of[setup.shape.vertex_near(pin) as usize];
-            self.pin_targets[own.anchors.pinned_particles.binary_search(&particle).ok()?]
-        };
-        pinned.iter().filter(|_| !self.pin_targets.is_empty()).map(target).collect()
+    /// Why it cannot leave its level, if so.
+    pub(super) fn kept_at_level(&self) -> Option<&'static str> {
+        let is_aimed = self.pin_targets.iter().any(Option::is_some);
+        self.setup.kept_at_level().or(is_aimed.then_some("has pin targets, which tie it to its level of detail"))
+    }
+
+    /// For when the step in which it inherited was dropped.
+    pub(in crate::solver) fn inherit_again(&mut self) {
+        self.is_posed = true;
+        self.detail.fade.iter_mut().for_each(|fade| fade.start_again());
     }
 }
 
@@ -94,6 +96,9 @@ impl Solver {
         if setup.level() == cloth.setup.level() {
             return Ok(());
         }
+        if let Some(problem) = cloth.kept_at_level() {
+            return Err(invalid("this cloth", problem));
+        }
         let (is_unseen, page, thinning) = (cloth.is_unseen(), cloth.allocation.page, cloth.detail.thinning);
         let mut outgoing = cloth.detail.fade.as_ref().map_or(Vec::new(), |fade| fade.weights().collect());
         let own_weight = 1.0 - outgoing.iter().map(|own| own.1).sum::<f32>();
@@ -110,12 +115,12 @@ impl Solver {
         let heir = shown.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|own| own.0);
         let cloth = self.cloths.get_mut(id.0)?;
         if running.is_none() && !is_unseen {
-            // It starts from its pose, unless the step finds particles to inherit.
-            (cloth.pending, cloth.is_posed) = (Flags::INHERITS | Flags::REFRESH, true);
+            (cloth.pending, cloth.is_posed) = (Flags::empty(), true);
         }
         cloth.pending |= Flags::REFRESH;
         cloth.detail = Detail::default();
-        cloth.detail.fade = heir.map(|source| Box::new(CrossFade::new(shown, source, seconds, self.step_count)));
+        let stage = if running.is_some() { Stage::Running } else { Stage::Waiting };
+        cloth.detail.fade = heir.map(|source| Box::new(CrossFade::new(shown, source, seconds, self.step_count, stage)));
         if heir.is_some() {
             self.fading.push(id.0);
             [&INHERIT, &BLEND].into_iter().for_each(|kernel| _ = self.pipelines.of(kernel));
@@ -151,9 +156,9 @@ impl Solver {
     fn add_level(&mut self, key: Key, setup: Setup) -> Result<Key> {
         let cloth = self.cloths.get(key)?;
         let (colliders, motion, page) = (cloth.colliders.clone(), cloth.motion, cloth.allocation.page);
-        let (pin_targets, time) = (cloth.pin_targets_for(&setup), cloth.time);
+        let time = cloth.time;
         let allocation = self.allocate(&setup, &colliders, motion.target.scale, Some((page, Default::default())))?;
-        let key = self.cloths.insert(Cloth { colliders, pin_targets, time, ..Cloth::new(setup, allocation, motion) });
+        let key = self.cloths.insert(Cloth { colliders, time, ..Cloth::new(setup, allocation, motion) });
         self.join(key).map(|()| key)
     }
 
@@ -170,11 +175,13 @@ impl Solver {
         std::mem::swap(&mut own.allocation, &mut outgoing.allocation);
         let output = Store::Output as usize;
         std::mem::swap(&mut own.allocation.lease.spans[output], &mut outgoing.allocation.lease.spans[output]);
-        std::mem::swap(&mut own.pin_targets, &mut outgoing.pin_targets);
+        (own.pin_targets, outgoing.pin_targets) = Default::default();
         std::mem::swap(&mut own.posed_in, &mut outgoing.posed_in);
         (own.pending, outgoing.pending) = (outgoing.pending, own.pending | Flags::REFRESH);
         (own.is_posed, outgoing.is_posed) = (outgoing.is_posed, own.is_posed);
         (outgoing.detail.is_outgoing, outgoing.kicks) = (true, own.kicks.clone());
+        own.kicks.retain(|_| !own.setup.is_plain);
+        self.journal.swap([key, other]);
         [key, other].into_iter().try_for_each(|key| self.locate(key).and_then(|()| self.join(key)))
     }
 

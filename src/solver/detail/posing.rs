@@ -1,6 +1,7 @@
 //! Writes a cloth's vertices from its pose alone: at the last level of detail, and while it waits for its pipelines. It has
 //! no record and no particles, so a crowd of them costs little more than its vertices.
 
+use super::claims::Standing;
 use crate::desc::{Key, Skin};
 use crate::error::Result;
 use crate::gpu::Pool;
@@ -39,8 +40,8 @@ pub(crate) struct Posing {
     places: [u32; 4],
     source: [u32; 4],
     kind: Source,
-    /// Of a cloth that is only skinned, what a budget asks: how many of its levels are simulated, and whether it has partners.
-    pub plain: Option<(u8, bool)>,
+    /// Of a cloth that is only skinned, so that a budget need read nothing else.
+    pub standing: Option<Standing>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,25 +82,38 @@ impl Cloth {
         copying: (&mut wgpu::CommandEncoder, &Pool),
     ) -> Result<()> {
         self.before_trim = None;
-        let stays = !self.setup.is_held() && !self.is_posed && !self.pending.intersects(Flags::RESET | Flags::REFRESH);
-        if stays || dt == 0.0 && self.pending.is_empty() && !self.motion.is_teleported {
-            return Ok(());
+        self.kicks.retain(|_| dt == 0.0);
+        if !self.setup.is_held() && !self.is_posed && !self.pending.contains(Flags::RESET) {
+            // Only its own pipelines could write the vertices that it lacks.
+            let lacks_vertices = self.pending.contains(Flags::REFRESH);
+            return if lacks_vertices { self.write_pose(skeletons, packing, copying) } else { Ok(()) };
         }
-        self.follow_pose(dt, skeletons, packing, copying)
+        let is_idle = dt == 0.0 && self.pending.is_empty() && !self.motion.is_teleported;
+        if is_idle { Ok(()) } else { self.follow_pose(dt, skeletons, packing, copying) }
     }
 
     pub(in crate::solver) fn follow_pose(
         &mut self,
         dt: f32,
         skeletons: &mut Arena<Skeleton>,
-        (packed, jobs): Packing,
-        (encoder, scratch): (&mut wgpu::CommandEncoder, &Pool),
+        packing: Packing,
+        copying: (&mut wgpu::CommandEncoder, &Pool),
     ) -> Result<()> {
-        let Some(Posing { places, mut source, kind, .. }) = self.allocation.posing else { return Ok(()) };
         self.note_jump();
         let end = if dt > 0.0 { self.motion.target } else { self.motion.start };
         self.motion = Motion { target: self.motion.target, ..Motion::at_rest(end) };
         (self.pending, self.is_posed, self.before_trim) = (Flags::empty(), true, None);
+        self.write_pose(skeletons, packing, copying)
+    }
+
+    fn write_pose(
+        &self,
+        skeletons: &mut Arena<Skeleton>,
+        (packed, jobs): Packing,
+        (encoder, scratch): (&mut wgpu::CommandEncoder, &Pool),
+    ) -> Result<()> {
+        let Some(Posing { places, mut source, kind, .. }) = self.allocation.posing else { return Ok(()) };
+        let end = self.motion.last;
         if let Some(key) = (kind == Source::SentJoints).then(|| self.setup.skin.skeleton()).flatten() {
             source[0] = packed.end_pose(key, skeletons.get_mut(key)?);
         } else if kind == Source::Positions {
@@ -127,8 +141,8 @@ impl Solver {
                 (kind, [skeleton.stored_at().unwrap_or(0), counts, joints.start, handed_on])
             }
         };
-        let plain = setup.is_plain.then_some((setup.shape.level_count() as u8, !setup.partners.is_empty()));
-        Ok(Posing { places, source, kind, plain })
+        let standing = setup.is_plain.then(|| Standing::of(setup));
+        Ok(Posing { places, source, kind, standing })
     }
 
     /// Call when nothing else is to be added to the page's inputs, since the poses follow those.

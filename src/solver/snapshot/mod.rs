@@ -11,7 +11,7 @@ use glam::{Quat, Vec3};
 
 use self::identity::{Identity, Order};
 use super::Solver;
-use super::cloth::{CarriedOrder, Cloth, Fade, Motion, SavedSets};
+use super::cloth::{CarriedOrder, Cloth, Fade, Motion, SavedSets, Setup};
 use super::collision::{ColliderSet, FORCE_SUMS, MESH};
 use super::joint_buffers::Feed;
 use super::records::{Flags, KEPT_OUTSIDE, STATUS_SIZE, ShapeRecord, StatusRecord, UNMEASURED};
@@ -119,7 +119,7 @@ impl SavedDetail {
             return Ok(Self { level: 0, thinning: 1, particles: cloth.setup.shape.finest().samples.len() as u32 });
         };
         let saved: Self = bytemuck::try_pod_read_unaligned(bytes).map_err(|_| mismatch(""))?;
-        let setup = cloth.setup.clone().at_level(saved.level as usize)?;
+        let setup = Setup { sets: Vec::new(), ..cloth.setup.clone() }.at_level(saved.level as usize)?;
         let fits = setup.level() == saved.level as usize && [1, 2, 4, 8].contains(&saved.thinning);
         match fits && [0, setup.shape.particle_count()].contains(&(saved.particles as usize)) {
             true => Ok(saved),
@@ -268,15 +268,21 @@ impl Solver {
     /// On one adapter with the same limits, the run then continues bit for bit.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let order = self.order_in(snapshot)?;
-        let read_sets = |(number, &key): (usize, _)| {
-            let bytes = snapshot.notes.get(number).map_or(&[][..], |notes| &notes[3]);
-            SavedSets::read(bytes, &self.cloths.get(key)?.setup.shape.geometry).ok_or_else(|| mismatch(""))
-        };
-        let sets = order.cloths.iter().enumerate().map(read_sets).collect::<Result<Vec<_>>>()?;
         let read_detail = |(number, &key)| SavedDetail::read(snapshot, number, self.cloths.get(key)?);
         let details = order.cloths.iter().enumerate().map(read_detail).collect::<Result<Vec<_>>>()?;
+        let read_sets = |(number, &key): (usize, _)| {
+            let bytes = snapshot.notes.get(number).map_or(&[][..], |notes| &notes[3]);
+            let shape = &self.cloths.get(key)?.setup.shape;
+            SavedSets::read(bytes, &shape.at_level(details[number].level as usize % shape.level_count()).geometry)
+                .ok_or_else(|| mismatch(""))
+        };
+        let sets = order.cloths.iter().enumerate().map(read_sets).collect::<Result<Vec<_>>>()?;
         for ((&key, SavedSets { sets, grips }), detail) in order.cloths.iter().zip(sets).zip(&details) {
-            self.set_level(ClothId(key), detail.level as usize, 0.0)?;
+            if self.level(ClothId(key))? != detail.level as usize {
+                self.cloths.get_mut(key)?.pin_targets.clear();
+                self.edit_load(ClothId(key), |setup| setup.sets.clear())?;
+                self.set_level(ClothId(key), detail.level as usize, 0.0)?;
+            }
             self.end_fade(key)?;
             if sets != self.cloths.get(key)?.setup.sets {
                 self.edit_load(ClothId(key), |setup| setup.sets = sets)?;
@@ -339,7 +345,7 @@ impl Solver {
         cloth.history = History::restore(&bytemuck::pod_collect_to_vec(history));
         (cloth.time, cloth.since_tick, cloth.pending) = (saved.time, saved.since_tick, Flags::REFRESH);
         (cloth.detail.thinning, cloth.is_posed) = (detail.thinning, detail.particles == 0);
-        (cloth.kicks, cloth.delivered) = (Vec::new(), None);
+        (cloth.kicks, cloth.delivered, cloth.is_stale) = (Vec::new(), None, true);
         if cloth.is_posed {
             return Ok(());
         }

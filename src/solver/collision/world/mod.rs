@@ -88,7 +88,7 @@ impl WorldOnGpu {
 
 impl Solver {
     /// Call when the tree may have gained leaves, or gone.
-    pub(super) fn fit_world(&mut self) -> Result<()> {
+    pub(in crate::solver) fn fit_world(&mut self) -> Result<()> {
         let needed = self.shared_colliders.tree.as_ref().map_or(0, |tree| tree.leaves.len() as u32) * WORLD_LEAF_SIZE;
         if (needed..=4 * needed).contains(&(self.world.span.len() as u32)) {
             return Ok(());
@@ -106,8 +106,6 @@ impl Solver {
 
     /// Returns the bytes sent.
     pub(in crate::solver) fn upload_world(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<u64> {
-        // A collider that has arrived may have split a leaf.
-        self.fit_world()?;
         let Some(tree) = self.shared_colliders.tree.as_mut().filter(|tree| !tree.changed.is_empty()) else {
             return Ok(0);
         };
