@@ -1,4 +1,4 @@
-// Morph targets. Host side: src/solver/skeleton.rs.
+// Morph targets. Host side: src/solver/skeleton.
 
 // `list` is where the targets are and their length: each is an offset and its number.
 fn morph_offset(list: vec2u, joints_at: u32) -> vec3f {

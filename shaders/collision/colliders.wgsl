@@ -13,8 +13,8 @@ fn load_shape(at: u32) -> Shape {
         bitcast<vec4f>(collider_element(at + 2u)));
 }
 
-// After the cloth's own colliders, if it FILTERS or has a WORLD: a bit for each listed one that it ignores, and then two
-// elements for world.wgsl.
+// After the cloth's own colliders, if it FILTERS or has a WORLD: a bit for each listed one that it ignores, and then
+// two elements for world.wgsl.
 fn collider_notes_at() -> u32 {
     return cloth.inputs.colliders_at.z + COLLIDER_SIZE * cloth.inputs.collider_counts.z;
 }

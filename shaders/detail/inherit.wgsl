@@ -22,7 +22,8 @@ fn outgoing_velocity(vertex: u32) -> vec3f {
     let corners = two_pairs(at + 5u * vertex);
     let weights = unpack2x16snorm(corners.w);
     return vector_in(state[velocities_at + corners.x]) * (1.0 - weights.x - weights.y)
-        + vector_in(state[velocities_at + corners.y]) * weights.x + vector_in(state[velocities_at + corners.z]) * weights.y;
+        + vector_in(state[velocities_at + corners.y]) * weights.x
+        + vector_in(state[velocities_at + corners.z]) * weights.y;
 }
 
 fn visit(particle: u32) {

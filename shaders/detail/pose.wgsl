@@ -1,7 +1,7 @@
 // Skins a cloth's vertices to its joints, one invocation a vertex. Host side: src/cook/pose_table.rs.
 //
-// The source is where the pose is, or ABSENT; the number of joints, under a bit for whether morph weights follow; and for
-// bone cloth, where its own joints are and how many elements they take.
+// The source is where the pose is, or ABSENT; the number of joints, under a bit for whether morph weights follow; and
+// for bone cloth, where its own joints are and how many elements they take.
 
 const HAS_WEIGHTS = 0x80000000u;
 

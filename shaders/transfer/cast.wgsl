@@ -2,11 +2,11 @@
 // Host side: src/solver/queries/rays.rs.
 //
 // The list starts with the numbers of runs, of rays and of rays a workgroup, and the stage. Each ray is its origin and
-// reach, and its direction and mask. Each run is the first word of the vertices, the first of the triangles, their count and
-// the number of the first; then the word of the cloth's box, and its category.
+// reach, and its direction and mask. Each run is the first word of the vertices, the first of the triangles, their
+// count and the number of the first; then the word of the cloth's box, and its category.
 //
-// A hit is four words, which three stages fill so that no order of invocations changes them: the least distance, the lowest
-// triangle at that distance, and two of its weights. The first two are inverted, since they start as zeros.
+// A hit is four words, which three stages fill so that no order of invocations changes them: the least distance, the
+// lowest triangle at that distance, and two of its weights. The first two are inverted, since they start as zeros.
 
 fn meets_box(origin: vec4f, direction: vec3f, at: u32) -> bool {
     let corners = mat2x3f(taken_vector(at) - origin.xyz, taken_vector(at + 4u) - origin.xyz);

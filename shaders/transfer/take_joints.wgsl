@@ -1,5 +1,5 @@
 // Takes skeletons' poses from the caller's buffer, one workgroup a skeleton. What was the end of the last step becomes
-// the start of this one. Host side: src/solver/joint_buffers.rs.
+// the start of this one. Host side: src/solver/skeleton/joint_buffers.rs.
 //
 // The list starts with its length. A job is the first word of the pose in the source; its first element in the
 // destination, under a bit for whether it jumps; and its numbers of joints and of morph weights.

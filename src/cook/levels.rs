@@ -20,8 +20,8 @@ impl ClothShape {
     /// The most levels of detail that are simulated, the shape's own among them.
     pub const MAX_LEVELS: usize = 4;
 
-    /// The same sheet with coarser [levels of detail](crate::Solver::set_level): a proxy of about each of these numbers of
-    /// particles, which must fall. The shape itself stays level 0.
+    /// The same sheet with coarser [levels of detail](crate::Solver::set_level): a proxy of about each of these numbers
+    /// of particles, which must fall. The shape itself stays level 0.
     pub fn with_levels(&self, particles: &[usize]) -> Result<Self> {
         check_limit("levels of detail", particles.len() + 1, Self::MAX_LEVELS, "leave some out")?;
         let finest = self.at_level(0);

@@ -22,8 +22,8 @@ fn rest_normals(geometry: &Geometry) -> Vec<Vec3> {
     geometry.particle_of.iter().map(|&particle| normals[particle as usize]).collect()
 }
 
-/// A first pair with the pairs a vertex, and where the lists of morph targets are or 0. Each vertex then has its position,
-/// its normal, its tangent, and a word for each joint, whose low half is the weight.
+/// A first pair with the pairs a vertex, and where the lists of morph targets are or 0. Each vertex then has its
+/// position, its normal, its tangent, and a word for each joint, whose low half is the weight.
 pub(super) fn skinned_vertices(geometry: &Geometry) -> Block {
     let (mesh, normals, mut block) = (&geometry.mesh, rest_normals(geometry), Block::new());
     let most = mesh.influences.iter().map(|own| own.iter().count()).max().unwrap_or(0);

@@ -32,7 +32,8 @@ pub enum Scope {
     Skeleton(SkeletonId),
 }
 
-/// Collision layers, a bit for each. Two things meet only if each one's `category` shares a bit with the other's `mask`.
+/// Collision layers, a bit for each. Two things meet only if each one's `category` shares a bit with the other's
+/// `mask`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Filter {

@@ -41,8 +41,8 @@ pub struct CookOptions {
     /// Takes the UVs as the flat pattern that a woven cloth was cut from, with this many metres in a unit. The mesh's
     /// positions are then only where it starts. `None` takes those as the shape at rest.
     pub pattern_scale: Option<f32>,
-    /// Says that a sheet was modelled with +Z up, and not +Y. That decides its grain where it has no UVs, and whether it
-    /// lies level between its pins, as a hammock does.
+    /// Says that a sheet was modelled with +Z up, and not +Y. That decides its grain where it has no UVs, and whether
+    /// it lies level between its pins, as a hammock does.
     pub z_up: bool,
     /// A factor on a sheet's bending alone, at each vertex; or empty. Links have none.
     pub bending_stiffness: Vec<f32>,

@@ -216,7 +216,8 @@ impl Scene {
         &self.cloths
     }
 
-    /// The file of one of those, with the rig that its weights now name: for [`write_cooked`](crate::formats::write_cooked).
+    /// The file of one of those, with the rig that its weights now name: for
+    /// [`write_cooked`](crate::formats::write_cooked).
     pub fn cloth_file(&self, cloth: usize) -> Result<MeshFile, FileError> {
         let refused = |problem: &str| FileError::new(&self.path, problem);
         let own = self.cloths.get(cloth).ok_or_else(|| refused("has no such cloth; name a [[cloth]]"))?;

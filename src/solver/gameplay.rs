@@ -97,8 +97,8 @@ impl Cloth {
 }
 
 impl Solver {
-    /// Adds momentum to a cloth's free particles as the next step starts. Where that would make some faster than 20 m/s,
-    /// the rest of it goes to the whole cloth. A cloth that is paused or only skinned feels nothing.
+    /// Adds momentum to a cloth's free particles as the next step starts. Where that would make some faster than 20
+    /// m/s, the rest of it goes to the whole cloth. A cloth that is paused or only skinned feels nothing.
     pub fn add_impulse(&mut self, id: ClothId, impulse: &Impulse) -> Result<()> {
         let (center, radius) = impulse.within.unwrap_or_default();
         check_vector("the impulse's momentum", impulse.momentum)?;

@@ -1,5 +1,5 @@
-//! Work on a page that only a few cloths need in a step. It goes by a list of jobs in `inputs`, with a row of workgroups
-//! for each, so that it costs the other cloths nothing. `shaders/shared/jobs.wgsl` reads the list.
+//! Work on a page that only a few cloths need in a step. It goes by a list of jobs in `inputs`, with a row of
+//! workgroups for each, so that it costs the other cloths nothing. `shaders/shared/jobs.wgsl` reads the list.
 
 use glam::Vec4;
 

@@ -8,7 +8,6 @@ mod detail;
 mod gameplay;
 mod inputs;
 mod jobs;
-mod joint_buffers;
 mod journal;
 mod kernels;
 mod lease;
@@ -51,14 +50,13 @@ use self::cloth::{AttachmentLinks, Cloth};
 use self::collision::{ColliderSet, Meshes, WorldOnGpu};
 use self::detail::Claims;
 use self::inputs::StepInputs;
-use self::joint_buffers::JointBuffers;
 use self::journal::Journal;
 use self::kernels::Compiling;
 use self::page::Page;
 use self::queries::Triangles;
 use self::records::{Flags, MAX_COLLIDERS};
 use self::schedule::{SCALAR_BYTES, Tuning, VECTOR_BYTES};
-use self::skeleton::Skeleton;
+use self::skeleton::{JointBuffers, Skeleton};
 use crate::cook::TILE_CAPACITY;
 use crate::desc::{AreaWind, Environment, Key, Scope, Table};
 use crate::error::{Result, check_limit};
@@ -98,8 +96,8 @@ pub struct Solver {
 impl Solver {
     /// The most seconds that one step simulates. The rest of a longer frame is dropped.
     pub const MAX_STEP: f32 = 0.1;
-    /// The most colliders that act on one cloth, with each scope's count rounded up to a multiple of four. Of the world's
-    /// spheres, capsules, boxes and rigid meshes, only those near the cloth count.
+    /// The most colliders that act on one cloth, with each scope's count rounded up to a multiple of four. Of the
+    /// world's spheres, capsules, boxes and rigid meshes, only those near the cloth count.
     pub const MAX_COLLIDERS: usize = MAX_COLLIDERS as usize;
     /// The most colliders in [`Scope::All`].
     pub const MAX_WORLD_COLLIDERS: usize = 1 << 16;
@@ -182,8 +180,8 @@ impl Solver {
     }
 
     /// From now on no call compiles a pipeline. One that a cloth needs is queued for [`Pipelines::compile_next`], and
-    /// until it is ready the cloth follows its pose; or, if nothing holds it, stays where it is. This call itself compiles
-    /// a dozen small ones, so make it while loading.
+    /// until it is ready the cloth follows its pose; or, if nothing holds it, stays where it is. This call itself
+    /// compiles a dozen small ones, so make it while loading.
     pub fn defer_compiling(&mut self) {
         self.pipelines.warm_unplanned();
         self.compiling = Compiling::Later;

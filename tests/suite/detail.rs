@@ -75,6 +75,22 @@ fn a_new_level_goes_on_from_the_place_and_the_motion_of_the_old() {
 }
 
 #[test]
+fn even_a_cut_between_proxies_leaves_a_running_skirt_where_it_was() {
+    let shape = skirt();
+    let mean_gap = |a: &[Vec3], b: &[Vec3]| a.iter().zip(b).map(|(a, b)| a.distance(*b)).sum::<f32>() / a.len() as f32;
+    for (from, to) in [(0, 1), (1, 0), (2, 1)] {
+        let [stays, cut] = [from, to].map(|level| run(&shape, &[(0, from), (30, level)], 0.0, 34));
+        let from_skin = mean_gap(&stays[30], &Runner::skinned(shape.mesh(), 30));
+        under(
+            &format!("level {from} to {to}, of the way to its skin"),
+            mean_gap(&stays[30], &cut[30]) / from_skin,
+            0.15,
+        );
+        under("four frames later", mean_gap(&stays[34], &cut[34]) / from_skin, 0.5);
+    }
+}
+
+#[test]
 fn plain_skinning_matches_the_host_and_takes_only_its_vertices() {
     let (shape, mut rig) = (Runner::skirt([41, 25]), Rig::new());
     let runner = Runner::add(&mut rig, &shape);

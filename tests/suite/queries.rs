@@ -56,7 +56,7 @@ fn rays_hit_what_they_do_on_the_host() {
     let ray = |number: u32| {
         let origin = point([0.5, 6.0, 100.0][number as usize % 3]);
         let mut ray = Ray::new(origin, point(0.9) - origin);
-        (ray.mask, ray.reach) = (1 + number % 4, if number % 5 == 0 { 2.0 } else { ray.reach });
+        (ray.mask, ray.reach) = (1 + number % 4, if number.is_multiple_of(5) { 2.0 } else { ray.reach });
         ray
     };
     let rays: Vec<Ray> = (0..400).map(ray).collect();

@@ -266,7 +266,7 @@ fn no_run_of_calls_panics_or_gives_nan_and_memory_comes_back() {
     let (is_full, calls) = sized((false, 2000), (true, 100_000));
     let solid = ClothShape::cook_solid(&block(Vec3::splat(0.3), [2, 2, 2]), None, &CookOptions::pinned([0])).unwrap();
     let mut soak = Soak {
-        random: Rng::with_seed(std::env::var("SEED").map_or(17, |s| s.parse().unwrap())),
+        random: Rng::with_seed(17),
         solver: Solver::new(&GPU.device).unwrap(),
         shapes: [cape(5), cape(14).with_levels(&[60]).unwrap()].into_iter().chain(is_full.then_some(solid)).collect(),
         cloths: Vec::new(),

@@ -103,3 +103,43 @@ fn the_churn_benchmark_compiles_nothing() {
         Workload::new(Case::Churn, &GPU.device, Schedule::Tuned).unwrap().time(&GPU, sized(30, 300), || {}).unwrap();
     assert!(timing.pipelines_compiled == 0 && timing.strain.mean < 0.05, "{timing:?}");
 }
+
+#[test]
+fn every_use_is_served_at_every_level() {
+    let (shape, mut params) = (cape(7).with_levels(&[20]).unwrap(), ClothParams::default());
+    params.model = Model::Links;
+    let positions = storage(bytemuck::cast_slice(&shape.mesh().positions));
+    let of_skins = Uses::SKELETON | Uses::JOINT_BUFFER | Uses::POSITIONS | Uses::MESH_COLLIDERS | Uses::FORCES;
+    for uses in [of_skins, Uses::SKELETON | Uses::PARTNERS] {
+        let mut rig = Rig::new();
+        rig.solver.pipelines().warm(&shape, &params, uses).unwrap();
+        let count = rig.solver.pipelines().compiled();
+        let sent = Skin::Skeleton(rig.solver.add_skeleton(&[Mat4::IDENTITY]).unwrap());
+        let mut skins = vec![sent.clone(), sent];
+        if uses == of_skins {
+            let source = JointBuffer::new(&storage(bytemuck::bytes_of(&Mat4::IDENTITY)), 0, 1);
+            skins[1] = Skin::Skeleton(rig.solver.add_skeleton_from(&source).unwrap());
+            skins.push(Skin::Positions { buffer: positions.clone(), offset: 0, stride: 12 });
+            let mut rock = Collider::new(Shape::Mesh(
+                rig.solver.add_mesh(&cuboid(Vec3::X * 2.0, Vec3::ONE), &Skin::None).unwrap(),
+            ));
+            rock.reports_force = true;
+            rig.solver.add_collider(Scope::All, &rock).unwrap();
+        }
+        let add = |(skin, number): (Skin, u8)| {
+            rig.add(&shape, |desc| {
+                (desc.skin, desc.params, desc.transform) = (skin, params.clone(), at(0.0, 0.0, number.into()))
+            })
+        };
+        let cloths: Vec<_> = skins.into_iter().zip(0..).map(add).collect();
+        rig.solver.set_collides(cloths[0], cloths[1], uses.contains(Uses::PARTNERS)).unwrap();
+        for level in [0, 1, 2] {
+            cloths.iter().for_each(|&cloth| rig.solver.set_level(cloth, level, 0.02).unwrap());
+            rig.run(3);
+            cloths
+                .iter()
+                .for_each(|&cloth| under("from its pose, m", (centre(&rig.positions(cloth)).y - 1.0).abs(), 0.1));
+        }
+        assert_eq!(rig.solver.pipelines().compiled(), count, "{uses:?}");
+    }
+}

@@ -174,13 +174,15 @@ fn close_status(dormant: bool) {
     let reach = own_reach();
     status.near_count = 0u;
     status.collider_travel = 0.0;
-    var stirred = has(RESET | WAKE) || (POSED_UNSEEN && travel > STILL) || (!dormant && speed > cloth.motion.sleep_speed);
+    var stirred =
+        has(RESET | WAKE) || (POSED_UNSEEN && travel > STILL) || (!dormant && speed > cloth.motion.sleep_speed);
     var condition = select(0u, KEPT_OUTSIDE, has(KEEPS_OUTSIDE));
     if COLLIDERS {
         stirred = keep_near_colliders(reach + cloth.collision.overhang) || stirred;
         // What is struck may bounce off at twice the speed.
         let driven = 2.0 * (travel / max(dt, TINY) + status.collider_travel / cloth.substep_dt);
-        status.condition = condition | go_on_easing(dt, speed, driven + length(cloth.motion.frame_velocity) + wind_speed());
+        status.condition =
+            condition | go_on_easing(dt, speed, driven + length(cloth.motion.frame_velocity) + wind_speed());
         condition = condition_after(select(0.0, extreme(8u), MEASURES_OVERLAP));
     }
     status.calm = select(min(status.calm + dt, SLEEP_DELAY), 0.0, stirred);

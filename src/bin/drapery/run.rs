@@ -192,8 +192,8 @@ impl Run {
         let crowded = names_with(|status| status.missed_colliders).join(" and ");
         ensure!(
             crowded.is_empty(),
-            "over {} colliders were near {crowded} in frame {frame}, which is the limit, so nothing was written; make them \
-             one mesh collider",
+            "over {} colliders were near {crowded} in frame {frame}, which is the limit, so nothing was written; \
+             make them one mesh collider",
             drapery::Solver::MAX_COLLIDERS
         );
         let names = names_with(|status| status.recoveries);

@@ -1,6 +1,8 @@
 //! A sheet's anchors among the tables of a cooked file.
 
-use super::{Anchors, InnerAnchors, LiveAnchors};
+use std::sync::Arc;
+
+use super::{Anchors, LiveAnchors};
 use crate::cook::constraints::{Mobilities, Weight};
 use crate::cook::flexibility::Flexibility;
 use crate::cook::geometry::Geometry;
@@ -13,15 +15,16 @@ macro_rules! stored {
     ($($field:ident),*) => {
         impl Anchors {
             /// As they are with no set of pins, and with the mobilities of one kind of constraint.
-            pub(in crate::cook) fn put(self: &std::sync::Arc<Self>, geometry: &Geometry, kind: usize, out: &mut Vec<u8>) {
+            pub(in crate::cook) fn put(self: &Arc<Self>, geometry: &Geometry, kind: usize, out: &mut Vec<u8>) {
                 let own = self.adapted(geometry, LiveAnchors::default());
                 $(own.$field.put(out);)*
                 own.mobilities(geometry, kind).0.put(out);
             }
 
             pub(in crate::cook) fn take(bytes: &mut &[u8], geometry: &Geometry, kind: usize) -> Option<Self> {
-                let (inner, live, held_counts, slack, mobilities, adaptation): (InnerAnchors, _, _, _, _, _) = Default::default();
-                let own = Self { $($field: Codec::take(bytes)?,)* inner, live, held_counts, slack, mobilities, adaptation };
+                let (inner, live, held_counts, slack, mobilities, adaptation) = Default::default();
+                let own =
+                    Self { $($field: Codec::take(bytes)?,)* inner, live, held_counts, slack, mobilities, adaptation };
                 own.mobilities[kind].set(Mobilities(Codec::take(bytes)?)).ok()?;
                 own.fits(geometry).then_some(own)
             }

@@ -39,15 +39,15 @@ fn body_of(bytes: &[u8]) -> Result<&[u8]> {
 }
 
 impl ClothShape {
-    /// The shape as a file's contents, with its present pins, maps and levels of detail. A [`Network`](crate::Network) has
-    /// a file of its own, and is left out.
+    /// The shape as a file's contents, with its present pins, maps and levels of detail. A [`Network`](crate::Network)
+    /// has a file of its own, and is left out.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.to_bytes_with(Vec::new())
     }
 
-    /// Reads what [`to_bytes`](Self::to_bytes) or `drapery cook` wrote, in this version or an earlier one. A sheet is ready
-    /// at once, and runs bit for bit as it would have. Other bodies, and sheets from a version that cooked otherwise, are
-    /// cooked again from what the file holds.
+    /// Reads what [`to_bytes`](Self::to_bytes) or `drapery cook` wrote, in this version or an earlier one. A sheet is
+    /// ready at once, and runs bit for bit as it would have. Other bodies, and sheets from a version that cooked
+    /// otherwise, are cooked again from what the file holds.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_bytes_with(bytes).map(|own| own.0)
     }

@@ -1,5 +1,5 @@
-//! What a shape was cooked from. This part of a file is read by every later version, so its layout changes only with the
-//! file's version.
+//! What a shape was cooked from. This part of a file is read by every later version, so its layout changes only with
+//! the file's version.
 
 use glam::Vec3;
 

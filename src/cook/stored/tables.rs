@@ -47,7 +47,9 @@ impl<T: Codec + Copy + Default> Codec for Buckets<T> {
 }
 
 pub(in crate::cook) fn all_under<'a>(numbers: impl IntoIterator<Item = &'a u32>, count: usize) -> bool {
-    numbers.into_iter().copied().max().is_none_or(|most| (most as usize) < count)
+    // With no early exit, it is done many at a time.
+    let count = u32::try_from(count).unwrap_or(u32::MAX);
+    numbers.into_iter().fold(true, |all, &number| all & (number < count))
 }
 
 fn is_sound(surface: &Surface) -> bool {

@@ -32,8 +32,8 @@ codec!(Group { name, faces });
 codec!(Range<usize> { start, end });
 codec!(Paint { name, color, ..Paint { name: String::new(), color: Vec3::ONE, picture: None } });
 
-/// Writes a shape that was cooked from a file's mesh, for [`ClothShape::from_bytes`] or a scene's `mesh`. A scene then has
-/// that file's groups, colours, joint names and order of vertices too, but not its textures.
+/// Writes a shape that was cooked from a file's mesh, for [`ClothShape::from_bytes`] or a scene's `mesh`. A scene then
+/// has that file's groups, colours, joint names and order of vertices too, but not its textures.
 pub fn write_cooked(path: &Path, shape: &ClothShape, file: &MeshFile) -> Result<(), FileError> {
     let counts = |mesh: &crate::mesh::Mesh| (mesh.positions.len(), mesh.faces.len());
     if shape.sheet_recipe().is_none_or(|(mesh, _)| counts(mesh) != counts(&file.mesh)) {

@@ -88,6 +88,7 @@ pub struct MeshFile {
     pub(crate) paint_of: Vec<Option<u32>>,
     pub(crate) paints: Vec<Paint>,
     /// Of a `.drape`, whose vertices and faces the mesh has.
+    #[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "only a scene takes its shape from a mesh"))]
     pub(crate) cooked: Option<ClothShape>,
 }
 

@@ -23,8 +23,8 @@ pub(super) struct City {
     budget: Budget,
     importance: Vec<(ClothId, f32)>,
     pub spending: Spending,
-    /// Every pose of the run, twice over; and a window on those, which moves on in each frame. Each figure reads its own
-    /// place in the window.
+    /// Every pose of the run, twice over; and a window on those, which moves on in each frame. Each figure reads its
+    /// own place in the window.
     clip: wgpu::Buffer,
     joints: wgpu::Buffer,
 }

@@ -96,7 +96,8 @@ impl Solver {
         Ok(())
     }
 
-    /// Changes one collider so that the cloths of its scope must wake, and undoes that if one of them has no room for it.
+    /// Changes one collider so that the cloths of its scope must wake, and undoes that if one of them has no room for
+    /// it.
     fn edit_set(
         &mut self,
         scope: Scope,

@@ -1,5 +1,5 @@
-//! Meshes to collide with, which are posed once a step for all cloths. They lie in the one buffer that every page binds,
-//! with the world's tree and the joints that come from the caller's buffers.
+//! Meshes to collide with, which are posed once a step for all cloths. They lie in the one buffer that every page
+//! binds, with the world's tree and the joints that come from the caller's buffers.
 
 use wgpu::BufferUsages as Usage;
 

@@ -22,8 +22,8 @@ pub struct Budget {
     pub milliseconds: f32,
     /// This many of the most important cloths have level 0 and their full rate, whatever that takes.
     pub full: usize,
-    /// The most that are simulated, if that is more. Each takes the host about 1 µs a step, and far more memory than one that
-    /// is only skinned.
+    /// The most that are simulated, if that is more. Each takes the host about 1 µs a step, and far more memory than
+    /// one that is only skinned.
     pub most_simulated: usize,
     /// The most other cloths that change level in one call. Each takes the host some tens of microseconds.
     pub most_changes: usize,
@@ -105,11 +105,11 @@ impl Bill {
 }
 
 impl Solver {
-    /// Gives these cloths the [levels](Self::set_level) and [rates](Self::set_rate) that fit the budget, the best to the
-    /// most important. Call it before a step, in every frame or every few.
+    /// Gives these cloths the [levels](Self::set_level) and [rates](Self::set_rate) that fit the budget, the best to
+    /// the most important. Call it before a step, in every frame or every few.
     ///
-    /// Importance is any number from 0, such as a cloth's size on screen. A cloth with 0 gets the least that it can. Cloths
-    /// that collide with each other change together.
+    /// Importance is any number from 0, such as a cloth's size on screen. A cloth with 0 gets the least that it can.
+    /// Cloths that collide with each other change together.
     pub fn spend(&mut self, budget: &Budget, importance: &[(ClothId, f32)]) -> Result<Spending> {
         budget.check()?;
         let mut lists = std::mem::take(&mut self.claims);

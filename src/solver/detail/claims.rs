@@ -96,8 +96,8 @@ pub(crate) struct Claims {
 }
 
 impl Claims {
-    /// Puts the most important first, and returns how many of those are owed full quality. Past these, a cloth has an edge
-    /// for the rung that it holds.
+    /// Puts the most important first, and returns how many of those are owed full quality. Past these, a cloth has an
+    /// edge for the rung that it holds.
     pub(super) fn rank(&mut self, full: usize) -> usize {
         let Self { given, ranked, order } = self;
         // The bits of a number from 0 sort as it does.

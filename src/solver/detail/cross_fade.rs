@@ -144,8 +144,9 @@ impl Solver {
         Ok(())
     }
 
-    /// Has a new level inherit from the one before in this step, or start from its pose if that has no particles. Returns
-    /// `false` if it must wait: for its pipelines, or for a step to write the vertices that it would start from.
+    /// Has a new level inherit from the one before in this step, or start from its pose if that has no particles.
+    /// Returns `false` if it must wait: for its pipelines, or for a step to write the vertices that it would start
+    /// from.
     fn start_level(&mut self, keys: [Key; 2]) -> Result<bool> {
         let [runs, source_runs] = keys.map(|key| self.cloths.get(key).is_ok_and(|cloth| self.is_running(cloth)));
         let [own, source] = self.cloths.get_both_mut(keys)?;

@@ -139,9 +139,9 @@ impl Solver {
         Ok(self.cloths.get(id.0)?.setup.level())
     }
 
-    /// Has a cloth do only a share of its usual work: 1, 1/2, 1/4 or 1/8, whichever is nearest. One that is simulated takes
-    /// fewer substeps, and stretches more. One that is only skinned is written in that share of the steps. A change of
-    /// level sets it to 1.
+    /// Has a cloth do only a share of its usual work: 1, 1/2, 1/4 or 1/8, whichever is nearest. One that is simulated
+    /// takes fewer substeps, and stretches more. One that is only skinned is written in that share of the steps. A
+    /// change of level sets it to 1.
     pub fn set_rate(&mut self, id: ClothId, rate: f32) -> Result<()> {
         check_range("the rate", rate, (MOST_THINNING as f32).recip()..=1.0)?;
         self.cloths.get_mut(id.0).map(|cloth| cloth.detail.thinning = 1 << -rate.log2().round() as u32)
@@ -162,8 +162,8 @@ impl Solver {
         self.join(key).map(|()| key)
     }
 
-    /// Gives each the other's level, with its particles. `key` keeps its vertices where they are, and `other` is then an
-    /// outgoing level.
+    /// Gives each the other's level, with its particles. `key` keeps its vertices where they are, and `other` is then
+    /// an outgoing level.
     fn swap_levels(&mut self, key: Key, other: Key) -> Result<()> {
         self.leave(key)?;
         self.leave(other)?;

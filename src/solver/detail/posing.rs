@@ -1,5 +1,5 @@
-//! Writes a cloth's vertices from its pose alone: at the last level of detail, and while it waits for its pipelines. It has
-//! no record and no particles, so a crowd of them costs little more than its vertices.
+//! Writes a cloth's vertices from its pose alone: at the last level of detail, and while it waits for its pipelines. It
+//! has no record and no particles, so a crowd of them costs little more than its vertices.
 
 use super::claims::Standing;
 use crate::desc::{Key, Skin};

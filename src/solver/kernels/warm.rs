@@ -1,5 +1,5 @@
-//! Compiles ahead of time. A warmed plan has every feature that a game said it would use, and stands in for the narrower
-//! plans of its cloths. So one set of pipelines serves where each combination would need its own.
+//! Compiles ahead of time. A warmed plan has every feature that a game said it would use, and stands in for the
+//! narrower plans of its cloths. So one set of pipelines serves where each combination would need its own.
 
 use super::features::{Features, features};
 use super::kernel::Kernel;
@@ -12,10 +12,10 @@ use crate::solver::cloth::{Setup, Surroundings};
 use crate::solver::collision::MESH_KERNELS;
 use crate::solver::detail::DETAIL_KERNELS;
 use crate::solver::gameplay::KICK;
-use crate::solver::joint_buffers::TAKE_JOINTS;
 use crate::solver::queries::QUERY_KERNELS;
 use crate::solver::records::{CACHED_COLLIDERS, MAX_COLLIDERS};
 use crate::solver::schedule::{Plan, Planned, Schedule, Tuning, variants_of};
+use crate::solver::skeleton::TAKE_JOINTS;
 
 bitflags::bitflags! {
     /// What a game will do with a shape, for [`Pipelines::warm`].

@@ -33,8 +33,8 @@ pub struct Bounds {
 }
 
 impl Solver {
-    /// Records the [`Bounds`] of each cloth into your buffer, one after another from `offset`, for culling on the GPU. Each
-    /// is two `vec4f`, the low corner and the high, with 1 in `w`. The buffer needs `STORAGE`.
+    /// Records the [`Bounds`] of each cloth into your buffer, one after another from `offset`, for culling on the GPU.
+    /// Each is two `vec4f`, the low corner and the high, with 1 in `w`. The buffer needs `STORAGE`.
     pub fn write_bounds(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

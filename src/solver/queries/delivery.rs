@@ -19,8 +19,8 @@ pub(super) static DELIVER: Kernel = Kernel {
 /// In a dispatch, a row of workgroups each.
 const MOST_JOBS: u32 = 65_535;
 
-/// Where a cloth's vertices go in a buffer of yours, which needs `STORAGE`. Offsets and the stride are in bytes, and are
-/// multiples of 4. Bytes that no attribute takes are left alone.
+/// Where a cloth's vertices go in a buffer of yours, which needs `STORAGE`. Offsets and the stride are in bytes, and
+/// are multiples of 4. Bytes that no attribute takes are left alone.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct VertexTarget {
@@ -36,8 +36,8 @@ pub struct VertexTarget {
     pub normal: Option<u32>,
     /// Of four.
     pub tangent: Option<u32>,
-    /// Of three, for motion vectors: the position that the last such write left here. It is the present one the first time,
-    /// and after a teleport, a reset or a change of buffer or offset.
+    /// Of three, for motion vectors: the position that the last such write left here. It is the present one the first
+    /// time, and after a teleport, a reset or a change of buffer or offset.
     pub last_position: Option<u32>,
     /// From the solver's world to the space that you want them in.
     pub transform: Transform,
@@ -95,7 +95,7 @@ impl Solver {
                     VERTEX_WORDS * span.start,
                     span.len() as u32,
                     (offset / 4) as u32,
-                    target.stride / 4 | u32::from(goes_on) << 31,
+                    (target.stride / 4) | (u32::from(goes_on) << 31),
                 ],
                 target.attributes().map(|at| at.map_or(ABSENT, |at| at / 4)),
                 words(transform.rotation.normalize()),

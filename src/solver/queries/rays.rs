@@ -109,7 +109,8 @@ impl Triangles {
 }
 
 impl Solver {
-    /// Records a search for the first hit of each ray on these cloths, as they are drawn, and a copy of the hits to the host.
+    /// Records a search for the first hit of each ray on these cloths, as they are drawn, and a copy of the hits to the
+    /// host.
     pub fn cast_rays(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

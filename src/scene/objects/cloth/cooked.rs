@@ -23,8 +23,8 @@ fn are_alike(ours: &Mesh, theirs: &Mesh) -> bool {
         && is_skinned_alike
 }
 
-/// The file's own shape, unless the scene has changed what it was cooked from. `matrix` has placed its mesh, and `options`
-/// are the scene's, with the pins and maps complete.
+/// The file's own shape, unless the scene has changed what it was cooked from. `matrix` has placed its mesh, and
+/// `options` are the scene's, with the pins and maps complete.
 pub(super) fn sheet(node: &Node, file: &MeshFile, matrix: Mat4, options: CookOptions) -> Parsed<ClothShape> {
     let blame = |error| node.blame(error);
     let Some((shape, (mesh, own))) = file.cooked.as_ref().and_then(|shape| Some((shape, shape.sheet_recipe()?))) else {

@@ -54,8 +54,8 @@ pub(crate) struct WorldTree {
     pub most_travel: f32,
 }
 
-/// Round all that it sweeps in the next step. `None` if every cloth must be given it: it has no bounds that the host knows,
-/// or sums its force by its place in the list.
+/// Round all that it sweeps in the next step. `None` if every cloth must be given it: it has no bounds that the host
+/// knows, or sums its force by its place in the list.
 pub(in crate::solver::collision) fn bounds_of(collider: &Collider, record: &ColliderRecord) -> Option<[Vec3; 2]> {
     let round = |shape: &ShapeRecord| {
         let (a, b) = (shape.a.xyz(), shape.b.xyz());

@@ -1,10 +1,13 @@
 //! Skeletons, which pose cloths and colliders.
 
+mod joint_buffers;
+
+pub(crate) use joint_buffers::{Feed, JointBuffers, TAKE_JOINTS};
+
 use glam::{Mat4, Vec4};
 
 use super::Solver;
 use super::collision::ColliderSet;
-use super::joint_buffers::Feed;
 use super::records::STORED;
 use crate::desc::{Key, Scope, SkeletonId, Skin};
 use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, invalid};

@@ -1,17 +1,17 @@
-//! Skeletons whose joints come from a buffer of the caller's. Each step takes them, once, into the buffer that every page
-//! binds, where the pose before is kept too. The host never sees them.
+//! Skeletons whose joints come from a buffer of the caller's. Each step takes them, once, into the buffer that every
+//! page binds, where the pose before is kept too. The host never sees them.
 
 use glam::Mat4;
 
-use super::Solver;
-use super::kernels::{Bindings, Features, Kernel, Pipelines, TRANSFER, Workgroup, shaders};
-use super::schedule::Launch;
-use super::skeleton::Skeleton;
+use super::Skeleton;
 use crate::desc::{JointBuffer, Key, SkeletonId};
 use crate::error::{Result, check_limit, invalid};
 use crate::gpu::{self, Belt, Pool, Span};
+use crate::solver::Solver;
+use crate::solver::kernels::{Bindings, Features, Kernel, Pipelines, TRANSFER, Workgroup, shaders};
+use crate::solver::schedule::Launch;
 
-pub(super) static TAKE_JOINTS: Kernel = Kernel {
+pub(crate) static TAKE_JOINTS: Kernel = Kernel {
     name: "TakeJoints",
     sources: &[TRANSFER, shaders!["transfer/take_joints"]],
     features: Features::empty(),
@@ -146,8 +146,8 @@ impl JointBuffer {
 
 impl Solver {
     /// Adds a skeleton that takes its pose from your buffer as each step runs, in place of
-    /// [`set_joints`](Self::set_joints). The matrices are those of [`add_skeleton`](Self::add_skeleton). One that is not
-    /// finite is left as it was. Any number of skeletons can share a buffer, and then share one dispatch.
+    /// [`set_joints`](Self::set_joints). The matrices are those of [`add_skeleton`](Self::add_skeleton). One that is
+    /// not finite is left as it was. Any number of skeletons can share a buffer, and then share one dispatch.
     ///
     /// It cannot pose a neural garment, or one that [follows bones](Self::follow_bones).
     pub fn add_skeleton_from(&mut self, source: &JointBuffer) -> Result<SkeletonId> {
@@ -192,7 +192,7 @@ impl Solver {
         Ok(Some((span, job[1] & JUMPS)))
     }
 
-    pub(super) fn stop_feeding(&mut self, key: Key) -> Result<()> {
+    pub(crate) fn stop_feeding(&mut self, key: Key) -> Result<()> {
         if let Some((span, _)) = self.take_feed(key)? {
             self.free_shared(span);
             self.joint_buffers.make_ready(&self.pipelines, self.meshes.pool.buffer());
@@ -201,13 +201,13 @@ impl Solver {
     }
 
     /// Makes the joints that were last given those that the next step starts from.
-    pub(super) fn jump_joints(&mut self, key: Key) -> Result<()> {
+    pub(crate) fn jump_joints(&mut self, key: Key) -> Result<()> {
         self.skeletons.get_mut(key)?.jump();
         self.set_jump(key, true)
     }
 
     /// Of a skeleton that is fed.
-    pub(super) fn set_jump(&mut self, key: Key, jumps: bool) -> Result<()> {
+    pub(crate) fn set_jump(&mut self, key: Key, jumps: bool) -> Result<()> {
         if let Some(Feed { buffer, place, span }) = &self.skeletons.get(key)?.feed {
             let source = self.joint_buffers.source_of(&self.device, buffer);
             source.jobs[*place][1] = span.start | if jumps { JUMPS } else { 0 };
