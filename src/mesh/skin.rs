@@ -43,14 +43,14 @@ impl Influences {
         Self::heaviest(weighted, Self::MAX)
     }
 
-    /// From what [`iter`](Self::iter) gave, bit for bit. `None` if it could not have.
-    pub(crate) fn exactly(weighted: impl Iterator<Item = (u16, f32)>, is_cut: bool) -> Option<Self> {
-        let mut own = Self { is_cut, ..Self::default() };
-        for (slot, (joint, weight)) in weighted.enumerate() {
-            (*own.joints.get_mut(slot)?, own.weights[slot]) =
-                (weight > 0.0 && weight <= 1.0).then_some((joint, weight))?;
+    /// Gives one that has no joints what [`iter`](Self::iter) gave, bit for bit. `None` if it could not have.
+    #[inline]
+    pub(crate) fn fill(&mut self, weighted: impl Iterator<Item = (u16, f32)>, is_cut: bool) -> Option<()> {
+        self.is_cut = is_cut;
+        for (slot, own) in weighted.enumerate() {
+            (*self.joints.get_mut(slot)?, self.weights[slot]) = (own.1 > 0.0 && own.1 <= 1.0).then_some(own)?;
         }
-        Some(own)
+        Some(())
     }
 
     /// With no more than a mesh usually has.

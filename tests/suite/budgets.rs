@@ -29,6 +29,10 @@ fn more_time_buys_better_levels_for_the_more_important() {
         last = now;
     }
     assert_eq!(last, [0; 600]);
+    let (mut budget, backwards) = (Budget::new(20.0), Vec::from_iter(crowd.iter().rev().copied()));
+    (budget.most_simulated, budget.full) = (70, 5);
+    rig.solver.spend(&budget, &backwards).unwrap();
+    assert_eq!(levels(&rig, &crowd), [[0].repeat(70), [3].repeat(530)].concat());
 }
 
 #[test]

@@ -144,10 +144,19 @@ impl Codec for Influences {
     }
 
     fn take(bytes: &mut &[u8]) -> Option<Self> {
-        let (is_cut, count): (bool, u8) = Codec::take(bytes)?;
-        let weighted = bytes.split_off(..6 * usize::from(count))?.as_chunks().0.iter();
-        let read = |&[a, b, ref weight @ ..]: &[u8; 6]| (u16::from_le_bytes([a, b]), f32::from_le_bytes(*weight));
-        Self::exactly(weighted.map(read), is_cut)
+        Self::take_all(1, bytes)?.pop()
+    }
+
+    /// They are large, so each is filled where it lies.
+    fn take_all(count: usize, bytes: &mut &[u8]) -> Option<Vec<Self>> {
+        let mut all = Vec::with_capacity((count <= Mesh::MAX_VERTICES.min(bytes.len() / 2)).then_some(count)?);
+        for _ in 0..count {
+            let (is_cut, count): (bool, u8) = Codec::take(bytes)?;
+            let weighted = bytes.split_off(..6 * usize::from(count))?.as_chunks().0.iter();
+            let read = |&[a, b, ref weight @ ..]: &[u8; 6]| (u16::from_le_bytes([a, b]), f32::from_le_bytes(*weight));
+            all.push_mut(Self::default()).fill(weighted.map(read), is_cut)?;
+        }
+        Some(all)
     }
 }
 

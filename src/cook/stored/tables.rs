@@ -54,13 +54,14 @@ pub(in crate::cook) fn all_under<'a>(numbers: impl IntoIterator<Item = &'a u32>,
 
 fn is_sound(surface: &Surface) -> bool {
     let (count, (starts, rings)) = (surface.positions.len(), surface.rings.parts());
-    let (corners, edges) = (surface.faces.iter().flat_map(Face::corners), || surface.edges.iter());
+    let [ends, faces] = surface.edges.iter().fold([0; 2], |most, Edge { ends, faces, .. }| {
+        [most[0].max(ends[0]).max(ends[1]), most[1].max(faces[0]).max(faces[1])]
+    });
     count > 0
         && [surface.vertex_of.len(), surface.piece_of.len(), starts.len() - 1] == [count; 3]
         && surface.positions.iter().all(|at| at.is_finite())
-        && all_under(corners, count)
-        && all_under(edges().flat_map(|edge| &edge.ends), count)
-        && all_under(edges().flat_map(|edge| &edge.faces), surface.faces.len())
+        && all_under(surface.faces.iter().flat_map(Face::corners).chain([&ends]), count)
+        && all_under([&faces], surface.faces.len())
         && [rings.as_flattened(), &surface.particle_of, &surface.piece_of].into_iter().all(|own| all_under(own, count))
 }
 

@@ -37,7 +37,7 @@ codec!(Paint { name, color, ..Paint { name: String::new(), color: Vec3::ONE, pic
 pub fn write_cooked(path: &Path, shape: &ClothShape, file: &MeshFile) -> Result<(), FileError> {
     let counts = |mesh: &crate::mesh::Mesh| (mesh.positions.len(), mesh.faces.len());
     if shape.sheet_recipe().is_none_or(|(mesh, _)| counts(mesh) != counts(&file.mesh)) {
-        return Err(FileError::new(path, "is for a sheet that was cooked from the mesh beside it, and this is none"));
+        return Err(FileError::new(path, "takes only a sheet with its own mesh; for a solid, use `drapery fill`"));
     }
     let MeshFile { originals, colors, groups, meshes, parents, materials, paints, paint_of, rig, .. } = file.clone();
     let [joints, morphs] =

@@ -14,9 +14,9 @@ const SIDE: f32 = 1000.0;
 const EYE: Vec3 = vec3(0.0, 1.7, 0.0);
 /// Particles.
 const LEVELS: [usize; 2] = [500, 120];
-const MILLISECONDS: f32 = 2.8;
+const MILLISECONDS: f32 = 2.6;
 const NEAREST: usize = 100;
-const MOST_SIMULATED: usize = 300;
+const MOST_SIMULATED: usize = 250;
 
 #[derive(Debug)]
 pub(super) struct City {

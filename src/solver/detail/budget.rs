@@ -118,7 +118,7 @@ impl Solver {
             check_range("a cloth's importance", importance, 0.0..=f32::MAX)?;
             lists.given.push(Claim::new(id.0, importance, self.cloths.get(id.0)?));
         }
-        let full = lists.rank(budget.full);
+        let full = lists.rank(budget.full, budget.most_simulated);
         self.plan_rungs(budget, &mut lists.ranked, full)?;
         self.carry_out(budget, &mut lists.ranked, full).inspect(|_| self.claims = lists)
     }
@@ -145,6 +145,10 @@ impl Solver {
             let share = if rung == LAST_RUNG { f32::from(claim.planned.1).recip() } else { 1.0 };
             bill = bill.with(rung, Cost { own: cost.own * share, ..cost });
         }
+        let most = seen.min(budget.most_simulated).max(full);
+        if bill.total() > time {
+            claims[most..seen].sort_unstable_by(|a, b| b.importance.total_cmp(&a.importance));
+        }
         for _ in 0..MOST_THINNING.ilog2() {
             for claim in claims[..seen].iter_mut().rev().filter(|claim| claim.planned.0 == LAST_RUNG) {
                 if bill.total() <= time {
@@ -154,7 +158,7 @@ impl Solver {
                 bill.cloths -= claim.skinning / f32::from(claim.planned.1);
             }
         }
-        let (mut first, most) = (full, seen.min(budget.most_simulated).max(full));
+        let mut first = full;
         let last = claims[..most].iter().map(|claim| claim.levels).max().unwrap_or(0);
         for rung in 0..=last {
             let share = if rung == last { time } else { (bill.total() + time) / 2.0 };

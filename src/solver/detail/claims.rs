@@ -98,13 +98,15 @@ pub(crate) struct Claims {
 impl Claims {
     /// Puts the most important first, and returns how many of those are owed full quality. Past these, a cloth has an
     /// edge for the rung that it holds.
-    pub(super) fn rank(&mut self, full: usize) -> usize {
+    /// Those after the first `most` are in no order, but that the ones with no importance come last.
+    pub(super) fn rank(&mut self, full: usize, most: usize) -> usize {
         let Self { given, ranked, order } = self;
         // The bits of a number from 0 sort as it does.
         let rank = |importance: f32, place: usize| u64::from(!importance.abs().to_bits()) << 32 | place as u64;
         order.clear();
         order.extend(given.iter().enumerate().map(|(place, claim)| rank(claim.importance, place)));
-        let full = given.iter().filter(|claim| claim.importance > 0.0).take(full).count();
+        let seen = given.iter().filter(|claim| claim.importance > 0.0).count();
+        let full = full.min(seen);
         if full < order.len() {
             order.select_nth_unstable(full);
         }
@@ -114,7 +116,13 @@ impl Claims {
                 *own = rank(claim.importance * HYSTERESIS.powi((claim.levels + 1 - claim.now.0).into()), place);
             }
         }
-        order[full..].sort_unstable();
+        let mut front = &mut order[full..];
+        for end in [seen, most].map(|end| end.saturating_sub(full)) {
+            if end < front.len() {
+                front = front.select_nth_unstable(end).0;
+            }
+        }
+        front.sort_unstable();
         ranked.clear();
         ranked.extend(order.iter().map(|&own| given[own as u32 as usize]));
         full
