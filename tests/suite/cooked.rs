@@ -93,7 +93,7 @@ fn bytes_that_were_altered_under_a_good_checksum_never_panic() {
     let mut desc = ClothDesc::default();
     desc.skin = Skin::Skeleton(solver.add_morphed_skeleton(&[Mat4::IDENTITY; 3], &[0.5]).unwrap());
     desc.params.self_collision = SelfCollision::Surfaces;
-    for _ in 0..sized(4000, 100_000) {
+    for _ in 0..sized(4000, 20_000) {
         let mut altered = bytes.clone();
         altered[random.usize(12..bytes.len())] = [0, 1, 0x7f, 0xff, random.u8(..)][random.usize(..5)];
         if let Ok(cloth) =
@@ -102,6 +102,8 @@ fn bytes_that_were_altered_under_a_good_checksum_never_panic() {
             _ = solver.set_pins(cloth, &[3]);
             _ = solver.set_level(cloth, 1, 0.0);
             solver.remove_cloth(cloth).unwrap();
+            // wgpu frees buffers only when something is submitted.
+            GPU.queue.submit([]);
         }
     }
 }

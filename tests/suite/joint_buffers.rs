@@ -129,5 +129,6 @@ fn joints_count_once_however_many_cloths_wear_them() {
         [0, 11, 50].into_iter().for_each(|number| under("speed, m/s", rig.speed(cloths[number]), 1.5));
         bytes
     });
-    under("bytes for the joints", (many - one) as f32, 5e5);
+    // Six poses in the inputs and in each staging buffer; and those grow in steps.
+    under("bytes", many as f32, 3.5e5 + 1.1 * one as f32);
 }
