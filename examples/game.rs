@@ -111,7 +111,7 @@ fn main() -> common::Outcome {
     let vertices = common::buffer(&device, &vec![0; FIGURES * each * STRIDE as usize], Usage::STORAGE | Usage::VERTEX);
     let target = |(figure, &cloth): (usize, &ClothId)| {
         let mut target = VertexTarget::new(&vertices, (figure * each) as u64 * u64::from(STRIDE), STRIDE);
-        (target.normal, target.last_position, target.transform) = (Some(12), Some(24), TO_SOLVER.inverse());
+        (target.normal, target.last_position, target.transform) = (Some(12), Some(24), TO_SOLVER.inverse().matrix());
         (cloth, target)
     };
     let targets: Vec<_> = capes.iter().enumerate().map(target).collect();

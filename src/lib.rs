@@ -44,13 +44,15 @@ pub mod render;
 pub mod scene;
 mod solver;
 mod transform;
+#[cfg(feature = "window")]
+pub mod viewer;
 
 pub use cook::{ClothShape, Network};
 pub use desc::{
     Area, AreaWind, Attachment, AttachmentId, Bones, Chains, ClothDesc, ClothId, ClothParams, Collider, ColliderId,
     Convergence, CookOptions, ElementMaps, Environment, Fabric, Fiber, Filter, Join, Joint, JointBuffer, MeshId,
-    Method, Model, MotionScale, PinSet, Proxy, Region, RegionParams, Rope, Scope, SelfCollision, Shape, SkeletonId,
-    Skin, Solid, Space, Spring, Stretch, UnityCloth, VertexMaps, VrmBone, VrmCollider, VrmSpring,
+    Method, Model, MotionScale, ParamValue, PinSet, Proxy, Region, RegionParams, Rope, Scope, SelfCollision, Shape,
+    SkeletonId, Skin, Solid, Space, Spring, Stretch, UnityCloth, VertexMaps, VrmBone, VrmCollider, VrmSpring,
 };
 pub use error::{Error, Result};
 pub use gpu::Readback;

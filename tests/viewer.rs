@@ -69,7 +69,7 @@ impl<'a> Viewer<'a> {
         viewer.window = viewer.xdotool("search --onlyvisible --name ^drapery$").trim().into();
         // With no window manager, nothing else places the window or gives it the keyboard.
         viewer.xdotool(&format!("windowmove {0} 0 0 windowfocus {0}", viewer.window));
-        viewer.resize(900, 600);
+        viewer.resize(1240, 600);
         viewer
     }
 
@@ -180,22 +180,22 @@ fn a_user_drags_edits_resizes_saves_reopens_and_breaks_a_scene() {
     let (_server, display) = start_display(folder.path());
     let viewer = Viewer::open(&display, &scene);
 
-    // At this camera a metre is 238 pixels, and the origin is at (450, 300).
-    viewer.point(500.0, 390.0);
+    // At this camera a metre is 238 pixels, and the origin is at (790, 300).
+    viewer.point(840.0, 390.0);
     let hanging = viewer.red_column(&framebuffer);
     viewer.xdotool("mousedown 1");
     viewer.until("it holds the cloth", |state| says(&state["drag"], "Vertex"));
-    viewer.point(640.0, 270.0);
+    viewer.point(980.0, 270.0);
     viewer.until("the cloth follows", |state| number(&state["centres"][0][0]) > 0.12);
     assert!(viewer.red_column(&framebuffer) > hanging + 10.0);
     viewer.xdotool("mouseup 1");
     viewer.until("it lets go", |state| state["drag"].is_null());
     viewer.until("the cloth falls back", |state| number(&state["centres"][0][0]) < 0.06);
 
-    viewer.point(688.0, 443.0);
+    viewer.point(1028.0, 443.0);
     viewer.xdotool("mousedown 1");
     viewer.until("it holds the ball", |state| says(&state["drag"], "Collider"));
-    viewer.point(788.0, 443.0);
+    viewer.point(1128.0, 443.0);
     viewer.xdotool("mouseup 1");
     viewer.click_until("denim", |state| says(&state["params"], "density: 0.324"));
     viewer.point_at("drag");
@@ -206,18 +206,18 @@ fn a_user_drags_edits_resizes_saves_reopens_and_breaks_a_scene() {
     viewer.xdotool("key space");
     viewer.until("it pauses", |state| state["paused"] == true);
     viewer.click_until("reset", |state| number(&state["time"]) == 0.0 && number(&state["centres"][0][0]).abs() < 1e-6);
-    viewer.point(450.0, 330.0);
+    viewer.point(790.0, 330.0);
     viewer.xdotool("click 1");
     viewer.until("a pin is painted", |state| number(&state["pins"][0]) > 10.0);
     viewer.xdotool("key period");
     viewer.until("it steps once", |state| number(&state["time"]) == 1.0 / 60.0);
-    viewer.point(800.0, 60.0);
-    viewer.xdotool("mousedown 1 mousemove 780 70 mouseup 1 click 4");
+    viewer.point(1140.0, 60.0);
+    viewer.xdotool("mousedown 1 mousemove 1120 70 mouseup 1 click 4");
     viewer
         .until("the camera orbits and zooms", |state| number(&state["eye"][0]) > 0.1 && number(&state["eye"][2]) < 3.7);
 
     viewer.resize(1, 1);
-    viewer.resize(900, 600);
+    viewer.resize(1240, 600);
     viewer.xdotool("key ctrl+s");
     let saved = viewer.until("it is saved", |state| state["edited"] == false);
     assert!(saved["error"].is_null() && std::fs::read_to_string(&scene).unwrap().contains("translate = [0.4"));

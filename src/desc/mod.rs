@@ -2,6 +2,7 @@
 
 mod attachment;
 mod bones;
+mod by_key;
 mod cloth;
 mod collider;
 mod environment;
@@ -17,6 +18,7 @@ mod unity;
 
 pub use attachment::Attachment;
 pub use bones::{Bones, Chains, Join, Joint, Spring, VrmBone, VrmCollider, VrmSpring};
+pub use by_key::ParamValue;
 pub use cloth::{ClothDesc, JointBuffer, Skin};
 pub use collider::{Collider, Filter, Scope, Space};
 #[cfg(feature = "scene")]

@@ -7,7 +7,6 @@ use glam::Vec3;
 use crate::error::{Result, check_range, check_vector};
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "scene"), allow(dead_code))]
 pub(crate) enum Value {
     Flag(bool),
     Number(f32),

@@ -22,6 +22,8 @@ const LONGEST_CLOSING: f32 = 3.0;
 /// Metres. Seams are drawn this close and then welded, so that panels can keep their distance from each other till then.
 const SEAM_GAP: f32 = 0.004;
 const STEP: f32 = 1.0 / 60.0;
+/// Between waits for the GPU, each of which takes a browser a frame.
+const STEPS_AT_ONCE: usize = 4;
 
 /// Slippery, weightless, and stiff enough in bending that panels curve round the body instead of crumpling.
 fn sewing_params(own: &ClothParams) -> ClothParams {
@@ -43,7 +45,7 @@ fn sewing_params(own: &ClothParams) -> ClothParams {
 }
 
 /// Runs for `seconds`, and returns the cloth's vertices.
-fn run(
+async fn run(
     solver: &mut Solver,
     cloth: ClothId,
     seconds: f32,
@@ -51,18 +53,18 @@ fn run(
     queue: &wgpu::Queue,
 ) -> Result<Vec<Vec3>> {
     let mut vertices = Vec::new();
-    for _ in 0..=(seconds / STEP) as u32 {
+    for steps in vec![STEP; (seconds / STEP) as usize + 1].chunks(STEPS_AT_ONCE) {
         let mut encoder = device.create_command_encoder(&Default::default());
-        solver.step(&mut encoder, STEP)?;
+        steps.iter().try_for_each(|&dt| solver.step(&mut encoder, dt).map(drop))?;
         let readback = solver.read_vertices(&mut encoder, &[cloth])?;
         queue.submit([encoder.finish()]);
-        vertices = readback.wait()?.concat();
+        vertices = readback.arrival().await?.concat();
     }
     Ok(vertices.iter().map(|vertex| vertex.position).collect())
 }
 
 /// The vertices of the garment once its seams are closed round `body`.
-pub(crate) fn sew(
+pub(crate) async fn sew(
     cutting: &Cutting,
     body: &Mesh,
     own: &ClothParams,
@@ -108,8 +110,9 @@ pub(crate) fn sew(
         (cutting.stitches.iter().map(gap).fold(0.0, f32::max) / CLOSING_SPEED).min(LONGEST_CLOSING),
         device,
         queue,
-    )?;
+    )
+    .await?;
     attach(&mut solver, cutting.stitches.clone(), CLOSING_SPEED)?;
     first.into_iter().flatten().try_for_each(|id| solver.remove_attachment(id))?;
-    Ok(cutting.join(&run(&mut solver, cloth, EASING_TIME, device, queue)?))
+    Ok(cutting.join(&run(&mut solver, cloth, EASING_TIME, device, queue).await?))
 }

@@ -26,6 +26,9 @@ pub(crate) use timestamps::Filler;
 #[cfg(feature = "scene")]
 pub(crate) use timestamps::milliseconds;
 
+/// Whether a thread may wait for the GPU. In a browser it may not.
+pub(crate) const CAN_BLOCK: bool = cfg!(not(target_family = "wasm"));
+
 pub(crate) fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
@@ -51,6 +54,10 @@ pub(crate) fn filled_buffer(
 pub(crate) fn shader(device: &wgpu::Device, label: &str, source: String) -> wgpu::ShaderModule {
     let source = wgpu::ShaderSource::Wgsl(source.into());
     device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+}
+
+pub(crate) fn begin_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, label: &str) -> wgpu::ComputePass<'a> {
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None })
 }
 
 /// A layout with these bindings, numbered from 0.

@@ -1,7 +1,10 @@
 //! Copies from the GPU to the host.
 
-use std::sync::{Arc, OnceLock};
+use std::future::poll_fn;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::task::{Poll, Waker};
 
+use super::CAN_BLOCK;
 use super::loss::{is_lost, poll};
 use super::receipt::{Fate, Receipt};
 use crate::error::{Error, Result};
@@ -17,7 +20,7 @@ struct Staged {
     mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
 }
 
-/// A value on its way from the GPU. Submit the encoder that it was recorded into, then poll it or wait for it.
+/// A value on its way from the GPU. Submit the encoder that it was recorded into, then poll it, wait for it or await it.
 #[must_use]
 pub struct Readback<T> {
     device: wgpu::Device,
@@ -25,6 +28,8 @@ pub struct Readback<T> {
     /// `None` if the device was already lost.
     staged: Option<Vec<Staged>>,
     decode: Decode<T>,
+    /// Of the task that awaits it.
+    waker: Arc<Mutex<Option<Waker>>>,
 }
 
 impl<T> Readback<T> {
@@ -37,6 +42,7 @@ impl<T> Readback<T> {
     ) -> Self {
         // The caller's submission would panic on mapping a buffer that a lost device made.
         let (mut staged, is_lost) = (Vec::new(), is_lost(device));
+        let waker = Arc::<Mutex<Option<Waker>>>::default();
         while !parts.is_empty() && !is_lost {
             let (mut size, mut lengths) = (0, Vec::new());
             for length in parts.iter().map(|(_, range)| range.end - range.start) {
@@ -55,8 +61,11 @@ impl<T> Readback<T> {
                 offset += range.end - range.start;
             }
             let mapped = Arc::new(OnceLock::new());
-            let signal = mapped.clone();
-            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| _ = signal.set(result));
+            let (signal, waker) = (mapped.clone(), waker.clone());
+            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
+                _ = signal.set(result);
+                waker.lock().unwrap_or_else(PoisonError::into_inner).take().into_iter().for_each(Waker::wake);
+            });
             staged.push(Staged { buffer, lengths, mapped });
             parts = later;
         }
@@ -65,6 +74,7 @@ impl<T> Readback<T> {
             receipt: Receipt::of(encoder),
             staged: (!is_lost).then_some(staged),
             decode: Box::new(decode),
+            waker,
         }
     }
 
@@ -81,19 +91,35 @@ impl<T> Readback<T> {
         }
     }
 
-    /// Blocks until everything submitted so far is done. A browser cannot block: use [`Readback::poll`] there.
+    /// Blocks until everything submitted so far is done. A browser cannot block: use [`arrival`](Self::arrival) there.
     pub fn wait(self) -> Result<T> {
         self.wait_for(None)
     }
 
     /// Blocks until the given submission is done, which lets later ones run on.
     pub fn wait_for(self, submission: Option<wgpu::SubmissionIndex>) -> Result<T> {
+        if !CAN_BLOCK {
+            return self.poll()?.ok_or_else(|| failure("a browser cannot block; await `arrival`, or call `poll`"));
+        }
         poll(&self.device, wgpu::PollType::Wait { submission_index: submission, timeout: None })?;
         // Another thread's poll may have taken the callback, and be about to run it.
         let arrived = (0..1_000_000).find_map(|_| self.poll().transpose());
         arrived.unwrap_or_else(|| {
             Err(self.or_lost(failure("its encoder has not been submitted; submit it before waiting")))
         })
+    }
+
+    /// The value, once it is there. In a browser that lets the page run on. Elsewhere nothing would drive the device
+    /// meanwhile, so it blocks as [`wait`](Self::wait) does.
+    pub async fn arrival(self) -> Result<T> {
+        if CAN_BLOCK {
+            return self.wait();
+        }
+        poll_fn(|task| {
+            *self.waker.lock().unwrap_or_else(PoisonError::into_inner) = Some(task.waker().clone());
+            self.poll().transpose().map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
     }
 
     fn or_lost(&self, error: Error) -> Error {
@@ -117,6 +143,14 @@ impl<T> Readback<T> {
             }
         }
         Ok((self.decode)(&parts))
+    }
+}
+
+/// A browser would keep the staging buffers until it next collects garbage, and it does not count them towards that.
+impl<T> Drop for Readback<T> {
+    fn drop(&mut self) {
+        let arrived = self.staged.iter().flatten().filter(|staged| staged.mapped.get().is_some());
+        arrived.filter(|_| !CAN_BLOCK).for_each(|staged| staged.buffer.destroy());
     }
 }
 

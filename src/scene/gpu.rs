@@ -1,7 +1,7 @@
 //! Finds an adapter and opens it.
 
 use crate::error::{Result, invalid};
-use crate::gpu;
+use crate::gpu::{self, Readback};
 use crate::solver::Solver;
 
 const ADVICE: &str = "install your GPU's driver, or Mesa's software Vulkan driver (Debian: apt-get install mesa-vulkan-drivers libvulkan1)";
@@ -22,14 +22,16 @@ fn describe(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
     format!(
         "{} ({:?}{})",
-        info.name,
+        // A browser may keep the name to itself.
+        if info.name.is_empty() { "an unnamed adapter" } else { &info.name },
         info.backend,
         if info.device_type == wgpu::DeviceType::Cpu { ", software" } else { "" }
     )
 }
 
 /// A device that runs nothing, with the limits of a large desktop GPU.
-pub(super) fn largest_device() -> wgpu::Device {
+#[cfg(not(target_family = "wasm"))]
+pub(super) fn largest_device() -> Result<wgpu::Device> {
     let required_limits = wgpu::Limits {
         max_compute_workgroup_storage_size: 48 << 10,
         max_compute_invocations_per_workgroup: 1024,
@@ -38,7 +40,12 @@ pub(super) fn largest_device() -> wgpu::Device {
         max_buffer_size: i32::MAX as u64,
         ..Default::default()
     };
-    wgpu::Device::noop(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }).0
+    Ok(wgpu::Device::noop(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }).0)
+}
+
+#[cfg(target_family = "wasm")]
+pub(super) fn largest_device() -> Result<wgpu::Device> {
+    Err(invalid("a check in a browser", "needs a device; give it one"))
 }
 
 impl Gpu {
@@ -78,13 +85,19 @@ impl Gpu {
 
     /// Opens an adapter with the caller's limits.
     pub fn with_limits(adapter: wgpu::Adapter, required_limits: wgpu::Limits) -> Result<Self> {
+        pollster::block_on(Self::request(adapter, required_limits))
+    }
+
+    /// As [`with_limits`](Self::with_limits), in a form that a browser can await.
+    pub async fn request(adapter: wgpu::Adapter, required_limits: wgpu::Limits) -> Result<Self> {
         let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_features,
             required_limits,
             ..Default::default()
         });
-        let (device, queue) = pollster::block_on(request)
+        let (device, queue) = request
+            .await
             .map_err(|error| invalid(describe(&adapter), format!("cannot be opened: {error}; {ADVICE}")))?;
         Ok(Self { adapter, device, queue })
     }
@@ -98,6 +111,15 @@ impl Gpu {
     pub fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> (T, wgpu::SubmissionIndex) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         (record(&mut encoder), self.queue.submit([encoder.finish()]))
+    }
+
+    /// Waits until all that has been submitted is done, in a way that a browser allows.
+    pub(crate) async fn finish(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        if gpu::CAN_BLOCK {
+            return self.wait(submission);
+        }
+        let marker = gpu::buffer(&self.device, "drapery.marker", 4, wgpu::BufferUsages::COPY_SRC);
+        self.submit(|encoder| Readback::record(&self.device, encoder, &[(&marker, 0..4)], |_| ())).0.arrival().await
     }
 
     /// Blocks until a submission is done.

@@ -72,6 +72,22 @@ impl Scene {
         Self::open_with(&Inputs::new(source), path, true)
     }
 
+    /// As [`open`](Self::open), but a file that holds an animated character is shown as one.
+    #[cfg(feature = "window")]
+    pub(crate) fn open_to_view(inputs: &Inputs, path: &Path) -> Result<Self, FileError> {
+        let file = is_mesh_file(path).then(|| MeshFile::load(inputs, path)).transpose()?;
+        match file.and_then(|file| bare_mesh::scene_round_character(&file, path)) {
+            Some(document) => Self::read(&document.to_string(), Assets::new(inputs, path), path),
+            None => Self::open_with(inputs, path, true),
+        }
+    }
+
+    /// Its TOML, with the edits.
+    #[cfg(feature = "window")]
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     fn open_with(inputs: &Inputs, path: &Path, reads_networks: bool) -> Result<Self, FileError> {
         let (name, mut assets) = (path.to_string_lossy(), Assets::new(inputs, path));
         assets.reads_networks = reads_networks;

@@ -52,8 +52,7 @@ impl Solver {
     /// that they were given to the solver. If one is dropped, its time is lost, and the next step makes its edits.
     pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<StepStats> {
         let mut stats = self.upload(encoder, dt)?;
-        let mut pass = encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("drapery.step"), timestamp_writes: None });
+        let mut pass = crate::gpu::begin_pass(encoder, "drapery.step");
         stats.dispatches +=
             PHASES.into_iter().map(|phase| self.dispatch(&mut pass, self.last_wave(), phase)).sum::<u32>();
         Ok(stats)
@@ -114,8 +113,7 @@ impl Solver {
             return 0;
         }
         self.hand_on_joints(encoder, 0);
-        let mut pass = encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("drapery.bones"), timestamp_writes: None });
+        let mut pass = crate::gpu::begin_pass(encoder, "drapery.bones");
         let dispatches = PHASES.into_iter().map(|phase| self.dispatch(&mut pass, Wave::Bones, phase)).sum();
         drop(pass);
         self.hand_on_joints(encoder, 1);

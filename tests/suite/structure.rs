@@ -6,7 +6,7 @@ const ANYWHERE: [&str; 3] = ["error", "transform", "picture"];
 const MOST_FILES: usize = 15;
 
 /// What each module of the crate's root may import, besides itself and those above.
-const LAYERS: [(&str, &[&str]); 13] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("error", &[]),
     ("transform", &[]),
     ("picture", &[]),
@@ -20,6 +20,7 @@ const LAYERS: [(&str, &[&str]); 13] = [
     ("formats", &["mesh", "desc", "cook", "animation"]),
     ("dressing", &["mesh", "desc", "cook", "gpu", "solver", "animation", "formats"]),
     ("scene", &["mesh", "desc", "cook", "gpu", "solver", "render", "animation", "formats", "dressing"]),
+    ("viewer", &["mesh", "desc", "gpu", "solver", "render", "formats", "scene"]),
 ];
 
 fn root() -> &'static Path {

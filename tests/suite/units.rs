@@ -38,7 +38,7 @@ fn a_world_in_centimetres_with_z_up_moves_as_one_in_metres() {
     }
     let buffer = storage(&vec![0; 12 * mesh.positions.len()]);
     let mut target = VertexTarget::new(&buffer, 0, 12);
-    target.transform = to_game;
+    target.transform = to_game.matrix();
     GPU.submit(|encoder| game.solver.write_vertices(encoder, &[(cloth, target)])).0.unwrap();
     let expected = Vec::from_iter(metric.positions(runner.1).into_iter().map(|at| vec3(at.x, -at.z, at.y) * 100.0));
     under("difference, cm", farthest(&download(buffer.slice(..)), &expected), 0.1);

@@ -12,7 +12,7 @@ mod report;
 mod run;
 mod train;
 #[cfg(feature = "viewer")]
-mod viewer;
+mod view;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -113,7 +113,7 @@ fn execute(cli: Cli) -> Result<()> {
     let adapter = cli.adapter.as_deref();
     match cli.command.unwrap_or(Command::View(ViewArgs::default())) {
         #[cfg(feature = "viewer")]
-        Command::View(args) => viewer::run(args, adapter),
+        Command::View(args) => view::run(args, adapter),
         #[cfg(not(feature = "viewer"))]
         Command::View(_) => {
             anyhow::bail!("this build has no viewer; use `drapery render`, or build with the `viewer` feature")

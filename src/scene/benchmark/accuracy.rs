@@ -1,8 +1,7 @@
 //! Error against time for each method, on sheets that hang by an edge.
 
-use std::time::Instant;
-
 use glam::vec3;
+use web_time::Instant;
 
 use crate::cook::ClothShape;
 use crate::desc::{ClothDesc, ClothParams, CookOptions, Environment, Fabric, Method, Model};

@@ -20,10 +20,10 @@ pub fn time_fog(gpu: &Gpu, frames: u32, mut progress: impl FnMut()) -> Result<Ve
         .flat_map(|&stage| FogCurve::ALL.iter().map(move |&curve| Some(Fog { stage, curve, ..Fog::default() })));
     let time = |fog: Option<Fog>| {
         let view = View { fog, ..View::new(Camera::new(Vec3::new(0.0, 3.0, 4.0), Vec3::ZERO)) };
-        let timing = time_frames(gpu, frames, |encoder| {
+        let timing = pollster::block_on(time_frames(gpu, frames, |encoder| {
             progress();
             renderer.draw(encoder, &target, &view, &[Draw::rigid(&model, Mat4::IDENTITY)])
-        })?;
+        }))?;
         Ok((view.fog, timing))
     };
     std::iter::once(None).chain(fogs).map(time).collect()

@@ -17,12 +17,11 @@ pub use fog::time_fog;
 pub use timer::Timer;
 pub use workload::Workload;
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::gpu::Gpu;
 use super::play::Strain;
 use crate::error::Result;
-use crate::gpu::Readback;
 use crate::solver::{Spending, StepStats};
 
 /// Strain is read back from at most this many cloths, evenly spread.
@@ -59,7 +58,7 @@ pub struct Timing {
 }
 
 /// Runs `record` once a frame, each time waiting for the GPU, and fills in the times.
-fn time_frames(
+async fn time_frames(
     gpu: &Gpu,
     frames: u32,
     mut record: impl FnMut(&mut wgpu::CommandEncoder) -> Result<()>,
@@ -75,9 +74,12 @@ fn time_frames(
             None => (record(encoder), None),
         });
         samples[1].push(start.elapsed().as_secs_f64() * 1e3);
-        recorded.and_then(|()| gpu.wait(submission))?;
+        recorded?;
+        gpu.finish(submission).await?;
         samples[2].push(start.elapsed().as_secs_f64() * 1e3);
-        samples[0].extend(readback.map(Readback::wait).transpose()?.into_iter().flatten());
+        if let Some(readback) = readback {
+            samples[0].extend(readback.arrival().await?);
+        }
     }
     let seconds = samples[2].windows(samples[2].len().min(60));
     let slowest_second_ms = seconds.map(|frames| frames.iter().sum::<f64>() / frames.len() as f64).fold(0.0, f64::max);
@@ -98,19 +100,25 @@ fn time_frames(
 
 impl Workload {
     /// Runs `frames` frames, calling `progress` after each is recorded.
-    pub fn time(&mut self, gpu: &Gpu, frames: u32, mut progress: impl FnMut()) -> Result<Timing> {
+    pub fn time(&mut self, gpu: &Gpu, frames: u32, progress: impl FnMut()) -> Result<Timing> {
+        pollster::block_on(self.measure(gpu, frames, progress))
+    }
+
+    /// As [`time`](Self::time), in a form that a browser can await.
+    pub async fn measure(&mut self, gpu: &Gpu, frames: u32, mut progress: impl FnMut()) -> Result<Timing> {
         let mut stats = StepStats::default();
         let times = time_frames(gpu, frames, |encoder| {
             stats = self.step(encoder)?;
             progress();
             Ok(())
-        })?;
+        })
+        .await?;
         let is_simulated =
             |&cloth: &_| -> Result<bool> { Ok(self.solver.level(cloth)? < self.solver.shape(cloth)?.level_count()) };
         let simulated = Vec::from_iter(self.cloths.iter().copied().filter(|cloth| is_simulated(cloth) == Ok(true)));
         let measured: Vec<_> =
             simulated.iter().copied().step_by(simulated.len().div_ceil(MOST_MEASURED).max(1)).collect();
-        let poses = gpu.submit(|encoder| self.solver.read_vertices(encoder, &measured)).0?.wait()?;
+        let poses = gpu.submit(|encoder| self.solver.read_vertices(encoder, &measured)).0?.arrival().await?;
         let mut strain = Strain::default();
         for (&cloth, pose) in measured.iter().zip(&poses) {
             let own = Strain::measure(self.solver.shape(cloth)?.mesh(), self.solver.scale_of(cloth)?, pose);

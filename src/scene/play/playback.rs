@@ -10,7 +10,6 @@ use super::timeline::capsule_between;
 use crate::desc::{ClothDesc, ClothId, Collider, ColliderId, Scope, Shape, SkeletonId, Skin, Space};
 use crate::error::{Result, check_range, invalid};
 use crate::formats::FileError;
-use crate::gpu::Readback;
 use crate::mesh::Vertex;
 use crate::scene::Scene;
 use crate::scene::edit::Section;
@@ -61,16 +60,26 @@ impl Playback {
         scene: Scene,
         device: &wgpu::Device,
         queue: &wgpu::Queue,
+        progress: impl FnMut(u32, u32),
+    ) -> Result<Self, FileError> {
+        pollster::block_on(Self::start(scene, device, queue, progress))
+    }
+
+    /// As [`with_progress`](Self::with_progress), in a form that a browser can await.
+    pub async fn start(
+        scene: Scene,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
         mut progress: impl FnMut(u32, u32),
     ) -> Result<Self, FileError> {
-        let mut playback = Self::with_solver(scene.sewn(device, queue)?, Solver::new(device))?;
+        let mut playback = Self::with_solver(scene.sewn(device, queue).await?, Solver::new(device))?;
         let steps = (-playback.scene.start / Self::STEP).round() as u32;
         for done in 1..=steps {
             let mut encoder = device.create_command_encoder(&Default::default());
             let rolled = playback.preroll_step(&mut encoder);
             let status = rolled.and_then(|()| playback.solver.read_status(&mut encoder, &playback.cloths));
             queue.submit([encoder.finish()]);
-            status.and_then(Readback::wait).map_err(|error| FileError::new(&playback.scene.path, error))?;
+            async { status?.arrival().await }.await.map_err(|error| FileError::new(&playback.scene.path, error))?;
             progress(done, steps);
         }
         Ok(playback)
@@ -92,8 +101,9 @@ impl Playback {
     /// Refuses what [`new`](Self::new) would on this device, or with none on the largest. It compiles no shader and sews
     /// no pattern. Gives the scene with the warnings that it would have.
     pub fn check(scene: Scene, device: Option<&wgpu::Device>) -> Result<Scene, FileError> {
-        let device = device.cloned().unwrap_or_else(largest_device);
-        Self::with_solver(scene, Solver::new(&device).map(Solver::without_pipelines)).map(|playback| playback.scene)
+        let device = device.cloned().map_or_else(largest_device, Ok);
+        Self::with_solver(scene, device.and_then(|device| Solver::new(&device)).map(Solver::without_pipelines))
+            .map(|playback| playback.scene)
     }
 
     fn with_solver(scene: Scene, solver: Result<Solver>) -> Result<Self, FileError> {

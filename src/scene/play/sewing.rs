@@ -70,7 +70,7 @@ impl Scene {
     }
 
     /// The scene with each pattern sewn. Only those cloths are cooked again, and only their wearers fitted again.
-    pub(crate) fn sewn(mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, FileError> {
+    pub(crate) async fn sewn(mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, FileError> {
         if self.cloths.iter().all(|cloth| cloth.unsewn.is_none()) {
             return Ok(self);
         }
@@ -81,6 +81,7 @@ impl Scene {
         for (index, node) in inside_out {
             let Some(unsewn) = self.cloths[index].unsewn.clone() else { continue };
             let sewn = sew(&unsewn.cutting, &self.dummy(index), &self.settings.params[index], device, queue)
+                .await
                 .map_err(|error| FileError::new(&self.path, error))?;
             let cloth = unsewn.cook(node, index, &self.mesh_colliders, &mut assets, &sewn)?;
             let outdated = self.cloths[index].mesh_warnings();

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Transfer, VERTEX_WORDS, begin_pass};
+use super::{Transfer, VERTEX_WORDS};
 use crate::desc::ClothId;
 use crate::error::Result;
 use crate::gpu::{self, Readback};
@@ -44,7 +44,7 @@ impl Solver {
     ) -> Result<()> {
         self.check_destination("the buffer of bounds", buffer, offset, BOX_BYTES * ids.len() as u64)?;
         self.settle(encoder, ids.iter().copied())?;
-        self.bound(&mut begin_pass(encoder, "drapery.bounds"), ids, buffer, (offset / 4) as u32)
+        self.bound(&mut gpu::begin_pass(encoder, "drapery.bounds"), ids, buffer, (offset / 4) as u32)
     }
 
     /// Records a copy of each cloth's bounds to the host. They arrive a frame or two late, so grow them by the way that

@@ -1,13 +1,15 @@
 //! Writes vertices into the caller's own buffers, in the caller's own layout.
 
-use super::{Transfer, VERTEX_WORDS, begin_pass};
+use glam::Mat4;
+
+use super::{Transfer, VERTEX_WORDS};
 use crate::desc::ClothId;
-use crate::error::{Result, invalid};
+use crate::error::{Result, check_range, check_vector, invalid};
+use crate::gpu::begin_pass;
 use crate::solver::Solver;
 use crate::solver::jobs::{Jobs, words};
 use crate::solver::kernels::{EACH_OF_JOB, Features, Kernel, TRANSFER, Workgroup, shaders};
 use crate::solver::records::ABSENT;
-use crate::transform::Transform;
 
 pub(super) static DELIVER: Kernel = Kernel {
     name: "Deliver",
@@ -18,6 +20,9 @@ pub(super) static DELIVER: Kernel = Kernel {
 
 /// In a dispatch, a row of workgroups each.
 const MOST_JOBS: u32 = 65_535;
+/// Flags above the stride, as `deliver.wgsl` has them.
+const GOES_ON: u32 = 1 << 31;
+const AS_OFFSET: u32 = 1 << 30;
 
 /// Where a cloth's vertices go in a buffer of yours, which needs `STORAGE`. Offsets and the stride are in bytes, and
 /// are multiples of 4. Bytes that no attribute takes are left alone.
@@ -39,15 +44,18 @@ pub struct VertexTarget {
     /// Of three, for motion vectors: the position that the last such write left here. It is the present one the first
     /// time, and after a teleport, a reset or a change of buffer or offset.
     pub last_position: Option<u32>,
-    /// From the solver's world to the space that you want them in.
-    pub transform: Transform,
+    /// Writes that as the way back from the present position, which is how a morph target holds it.
+    pub last_is_offset: bool,
+    /// From the solver's world to the space that you want them in. It may scale its axes unequally.
+    pub transform: Mat4,
 }
 
 impl VertexTarget {
     /// With only a position, at the start of each vertex.
     pub fn new(buffer: &wgpu::Buffer, offset: u64, stride: u32) -> Self {
-        let (normal, tangent, last_position, transform) = Default::default();
-        Self { buffer: buffer.clone(), offset, stride, position: 0, normal, tangent, last_position, transform }
+        let (position, normal, tangent, last_position, last_is_offset, transform) = Default::default();
+        let buffer = buffer.clone();
+        Self { buffer, offset, stride, position, normal, tangent, last_position, last_is_offset, transform }
     }
 
     fn attributes(&self) -> [Option<u32>; 4] {
@@ -56,7 +64,10 @@ impl VertexTarget {
 
     /// Returns the bytes up to the end of a vertex's last attribute.
     fn check(&self) -> Result<u64> {
-        self.transform.check()?;
+        check_vector("the vertex target's translation", self.transform.w_axis.truncate())?;
+        for axis in [self.transform.x_axis, self.transform.y_axis, self.transform.z_axis] {
+            check_range("the vertex target's scale", axis.truncate().length(), 1e-6..=1e6)?;
+        }
         let sized = self.attributes().into_iter().zip([12, 12, 16, 12]);
         let mut parts: Vec<_> = sized.filter_map(|(at, size)| Some((u64::from(at?), size))).collect();
         parts.sort_unstable();
@@ -95,11 +106,14 @@ impl Solver {
                     VERTEX_WORDS * span.start,
                     span.len() as u32,
                     (offset / 4) as u32,
-                    (target.stride / 4) | (u32::from(goes_on) << 31),
+                    (target.stride / 4)
+                        | (GOES_ON * u32::from(goes_on))
+                        | (AS_OFFSET * u32::from(target.last_is_offset)),
                 ],
                 target.attributes().map(|at| at.map_or(ABSENT, |at| at / 4)),
-                words(transform.rotation.normalize()),
-                words(transform.translation.extend(transform.scale)),
+                words(transform.row(0)),
+                words(transform.row(1)),
+                words(transform.row(2)),
             ];
             let is_open =
                 |own: &(usize, &wgpu::Buffer, Jobs)| (own.0, own.1) == (page, buffer) && own.2.count < MOST_JOBS;

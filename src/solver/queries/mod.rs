@@ -71,7 +71,3 @@ impl Solver {
         pass.dispatch_workgroups(groups[0], groups[1], groups[2]);
     }
 }
-
-fn begin_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, label: &str) -> wgpu::ComputePass<'a> {
-    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None })
-}

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use glam::Vec3;
 
 use super::bounds::BOX_WORDS;
-use super::{Transfer, VERTEX_WORDS, begin_pass};
+use super::{Transfer, VERTEX_WORDS};
 use crate::cook::Geometry;
 use crate::desc::ClothId;
 use crate::error::{MAX_MAGNITUDE, Result, check_limit, check_range, check_vector, invalid};
@@ -141,7 +141,7 @@ impl Solver {
         self.journal.transfer(encoder, transfers);
 
         let results = self.result_buffer(4 * u64::from(boxes_at + BOX_WORDS * ids.len() as u32));
-        let mut pass = begin_pass(encoder, "drapery.rays");
+        let mut pass = gpu::begin_pass(encoder, "drapery.rays");
         self.bound(&mut pass, ids, &results, boxes_at)?;
         let elements = |ray: &Ray| {
             let [x, y, z, _] = words(ray.direction.extend(0.0));

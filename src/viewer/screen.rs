@@ -3,18 +3,46 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use drapery::scene::Gpu;
-use drapery::wgpu::{self, CurrentSurfaceTexture};
+use wgpu::CurrentSurfaceTexture;
+use wgpu::util::TextureBlitter;
 use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::editor::Editor;
 use super::panel;
+use crate::scene::Gpu;
+
+/// A texture that the scene is drawn into first.
+struct Detour {
+    blitter: TextureBlitter,
+    picture: Option<wgpu::TextureView>,
+}
+
+impl Detour {
+    fn draw(&mut self, editor: &mut Editor, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
+        let (device, size) = (editor.gpu.device.clone(), target.texture().size());
+        self.picture.take_if(|picture| picture.texture().size() != size);
+        let picture = self.picture.get_or_insert_with(|| {
+            let descriptor = wgpu::TextureDescriptor {
+                label: Some("drapery.viewer"),
+                size,
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: target.texture().format().add_srgb_suffix(),
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+                view_formats: &[],
+            };
+            device.create_texture(&descriptor).create_view(&Default::default())
+        });
+        editor.frame(encoder, picture);
+        self.blitter.copy(&device, encoder, picture, target);
+    }
+}
 
 pub struct Screen {
     pub window: Arc<Window>,
-    pub gpu: Gpu,
+    gpu: Gpu,
     /// The sRGB view of the surface, which the scene is drawn into.
     pub format: wgpu::TextureFormat,
     surface: wgpu::Surface<'static>,
@@ -22,17 +50,13 @@ pub struct Screen {
     configured: bool,
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
+    /// For a surface that is sRGB only through a view, as a canvas is. Some drivers resolve multisampling into
+    /// such a view as if it were linear.
+    detour: Option<Detour>,
 }
 
 impl Screen {
-    pub fn open(events: &ActiveEventLoop, adapter: Option<&str>) -> Result<Self> {
-        let attributes =
-            Window::default_attributes().with_title("drapery").with_inner_size(winit::dpi::LogicalSize::new(1280, 800));
-        let (window, instance) = (Arc::new(events.create_window(attributes)?), Gpu::instance());
-        let surface = instance
-            .create_surface(window.clone())
-            .context("no GPU driver can draw to this window; install one, or use `drapery render`")?;
-        let gpu = Gpu::open(&instance, adapter, Some(&surface)).inspect(crate::run::watch_device)?;
+    pub fn new(window: Arc<Window>, surface: wgpu::Surface<'static>, gpu: &Gpu) -> Result<Self> {
         let mut config = surface
             .get_default_config(&gpu.adapter, 1, 1)
             .context("this adapter cannot draw to a window; try another with --adapter")?;
@@ -44,12 +68,19 @@ impl Screen {
         config.view_formats = Vec::from_iter((format != config.format).then_some(format));
         let input = egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, &window, None, None, None);
         let painter = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
-        Ok(Self { window, gpu, format, surface, config, configured: false, input, painter })
+        let detour = (format != config.format)
+            .then(|| Detour { blitter: TextureBlitter::new(&gpu.device, format), picture: None });
+        Ok(Self { window, gpu: gpu.clone(), format, surface, config, configured: false, input, painter, detour })
     }
 
     /// Shows an event to the panel, and returns whether the panel took it.
     pub fn offer(&mut self, event: &WindowEvent) -> bool {
-        self.input.on_window_event(&self.window, event).consumed
+        let is_taken = self.input.on_window_event(&self.window, event).consumed;
+        let WindowEvent::Touch(touch) = event else { return is_taken };
+        // A finger does not hover first, so egui would answer for where the last one was.
+        let context = self.input.egui_ctx();
+        let point = egui::pos2(touch.location.x as f32, touch.location.y as f32) / context.pixels_per_point();
+        context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background)
     }
 
     fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
@@ -74,8 +105,9 @@ impl Screen {
     }
 
     /// Returns whether anything was shown: a hidden or empty window shows nothing.
-    pub fn frame(&mut self, editor: &mut Editor) -> Result<bool> {
-        let Some(frame) = self.acquire() else { return Ok(false) };
+    pub fn frame(&mut self, editor: &mut Editor) -> bool {
+        let Some(frame) = self.acquire() else { return false };
+        editor.go_on_loading();
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| panel::show(ui, editor));
         self.input.handle_platform_output(&self.window, output.platform_output);
@@ -89,7 +121,10 @@ impl Screen {
         let target =
             frame.texture.create_view(&wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() });
         gpu.submit(|encoder| {
-            editor.frame(encoder, &target);
+            match &mut self.detour {
+                Some(detour) => detour.draw(editor, encoder, &target),
+                None => editor.frame(encoder, &target),
+            }
             painter.update_buffers(&gpu.device, &gpu.queue, encoder, &shapes, &screen);
             let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
             let color_attachments = &[Some(wgpu::RenderPassColorAttachment {
@@ -107,6 +142,6 @@ impl Screen {
         });
         output.textures_delta.free.drain().for_each(|id| painter.free_texture(&id));
         gpu.queue.present(frame);
-        Ok(true)
+        true
     }
 }

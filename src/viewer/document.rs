@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Result;
-use drapery::formats::extension;
-use drapery::render::View;
-use drapery::scene::{Gpu, Playback, Scene, Section, Setting, Stage};
-use drapery::{Readback, Vertex, wgpu};
+use anyhow::{Result, ensure};
+
+use crate::formats::{FileError, extension};
+use crate::gpu::{CAN_BLOCK, Readback};
+use crate::mesh::Vertex;
+use crate::render::View;
+use crate::scene::{Gpu, Playback, Scene, Section, Setting, Stage};
 
 /// A file's time and length; either may change alone.
 type Stamp = Option<(SystemTime, u64)>;
@@ -30,11 +32,17 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(scene: Scene, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<Self> {
+    pub async fn new(
+        scene: Scene,
+        gpu: &Gpu,
+        format: wgpu::TextureFormat,
+        progress: impl FnMut(u32, u32),
+    ) -> Result<Self, FileError> {
         let path = scene.path().to_path_buf();
-        let playback = Playback::new(scene, &gpu.device, &gpu.queue)?;
-        crate::warn(playback.scene().warnings());
-        let stage = Stage::new(&playback, &gpu.device, &gpu.queue, format)?;
+        let playback = Playback::start(scene, &gpu.device, &gpu.queue, progress).await?;
+        playback.scene().warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+        let stage =
+            Stage::new(&playback, &gpu.device, &gpu.queue, format).map_err(|error| FileError::new(&path, error))?;
         // A gallery scene or a bare mesh is saved under a name that is still free.
         let numbered = (1..).map(|n| path.with_extension(if n == 1 { "toml".into() } else { format!("{n}.toml") }));
         let save_as = if extension(&path) == "toml" {
@@ -70,9 +78,8 @@ impl Document {
 
     /// Saves the edits and the camera, and from then on watches the saved file.
     pub fn save(&mut self, path: &Path, may_replace: bool) -> Result<()> {
-        if !self.playback.scene().is_saved_at(path) {
-            crate::run::require_extension(path, "toml", "a scene")?;
-        }
+        let is_named_well = extension(path) == "toml" || self.playback.scene().is_saved_at(path);
+        ensure!(is_named_well, "{}: is no name for a scene; end it in .toml", path.display());
         self.playback.keep_camera(self.view.camera)?;
         if may_replace {
             self.playback.scene().save_over(path)?
@@ -83,8 +90,16 @@ impl Document {
         Ok(())
     }
 
-    /// Takes the vertices that have arrived and asks for the next. It waits for those only if they must be `current`.
+    pub fn export(&mut self) -> Result<String, FileError> {
+        self.playback.keep_camera(self.view.camera)?;
+        self.edited = false;
+        Ok(self.playback.scene().text().into())
+    }
+
+    /// Takes the vertices that have arrived and asks for the next. It waits for those only if they must be `current`,
+    /// and never in a browser.
     pub fn read_vertices(&mut self, gpu: &Gpu, current: bool) -> Result<()> {
+        let current = current && CAN_BLOCK;
         if let Some(arriving) = self.arriving.as_ref().filter(|_| !current) {
             let Some(vertices) = arriving.poll()? else { return Ok(()) };
             self.vertices = vertices;

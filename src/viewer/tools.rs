@@ -1,11 +1,11 @@
 //! What the left button does in the scene: grabbing cloth, dragging colliders, and painting.
 
 use anyhow::Result;
-use drapery::Shape;
-use drapery::glam::{Mat4, Vec3};
-use drapery::scene::{Section, Setting};
+use glam::{Mat4, Vec3};
 
 use super::document::Document;
+use crate::desc::Shape;
+use crate::scene::{Section, Setting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {

@@ -2,39 +2,80 @@
 
 use std::path::Path;
 
-use drapery::scene::{Knob, Overlay, Section, Setting, gallery};
-use drapery::{Fabric, Solver};
 use egui::{CollapsingHeader, ComboBox, DragValue, Response, Slider, SliderClamping, Ui};
 
+use super::HAS_DISK;
 use super::editor::Editor;
 use super::files::Question;
+use super::loading::Origin;
 use super::tools::Tool;
+use crate::desc::Fabric;
+use crate::scene::{Knob, Overlay, Section, Setting, gallery};
+use crate::solver::Solver;
 
+/// Points.
 const WIDTH: f32 = 340.0;
+/// In a window narrower than this, the controls fold away at the foot.
+const NARROW: f32 = 700.0;
+/// The height of a control that a finger can hit.
+const FINGER: f32 = 30.0;
+
+fn beside_the_scene(ui: &mut Ui, editor: &mut Editor) {
+    egui::Panel::left("controls").exact_size(WIDTH).resizable(false).show(ui, |ui| {
+        egui::ScrollArea::vertical().show(ui, |ui| {
+            transport(ui, editor);
+            controls(ui, editor);
+        })
+    });
+}
+
+fn under_the_scene(ui: &mut Ui, editor: &mut Editor) {
+    let height = 0.4 * ui.available_height();
+    ui.spacing_mut().interact_size.y = FINGER;
+    egui::Panel::bottom("folded controls").resizable(false).show(ui, |ui| {
+        transport(ui, editor);
+        let fold = ui.toggle_value(&mut editor.shows_controls, "Controls");
+        placed(editor, "controls", fold);
+        if editor.shows_controls {
+            let area = egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height);
+            area.auto_shrink(false).show(ui, |ui| controls(ui, editor));
+        }
+    });
+}
+
+fn controls(ui: &mut Ui, editor: &mut Editor) {
+    if HAS_DISK {
+        paths(ui, editor);
+    }
+    for part in [tools, settings, timings] {
+        ui.separator();
+        part(ui, editor);
+    }
+}
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     editor.controls.clear();
-    let panel = egui::Panel::left("controls").exact_size(WIDTH).resizable(false).show(ui, |ui| {
-        egui::ScrollArea::vertical().show(ui, |ui| {
-            transport(ui, editor);
-            ui.separator();
-            tools(ui, editor);
-            ui.separator();
-            settings(ui, editor);
-            ui.separator();
-            timings(ui, editor);
-        })
-    });
+    if ui.available_width() < NARROW {
+        under_the_scene(ui, editor)
+    } else {
+        beside_the_scene(ui, editor)
+    }
+    let uncovered = ui.available_rect_before_wrap();
     editor.is_typing = ui.ctx().egui_wants_keyboard_input();
-    editor.panel_width = panel.response.rect.right() * ui.pixels_per_point();
-    if let Some(error) = editor.error.clone() {
-        egui::Window::new("Error").anchor(egui::Align2::CENTER_BOTTOM, [WIDTH / 2.0, -16.0]).collapsible(false).show(
-            ui.ctx(),
-            |ui| {
-                ui.colored_label(ui.visuals().error_fg_color, error);
-                editor.error.take_if(|_| ui.button("Dismiss").clicked());
-            },
-        );
+    editor.uncovered = uncovered * ui.pixels_per_point();
+    let notice = |title| {
+        let window = egui::Window::new(title).collapsible(false).resizable(false).constrain_to(uncovered);
+        window.anchor(egui::Align2::CENTER_BOTTOM, [0.0, -16.0]).max_width((uncovered.width() - 32.0).min(500.0))
+    };
+    if let Some(loading) = &mut editor.loading {
+        loading.is_announced = true;
+        let bar = egui::ProgressBar::new(loading.progress.get()).text(loading.path.display().to_string());
+        notice("Opening").show(ui.ctx(), |ui| ui.add(bar.animate(true)));
+    } else if let Some(error) = editor.error.clone() {
+        notice("Error").show(ui.ctx(), |ui| {
+            ui.colored_label(ui.visuals().error_fg_color, error);
+            editor.error.take_if(|_| ui.button("Dismiss").clicked());
+        });
     }
     if let Some((text, [yes, no])) = editor.question.as_ref().map(Question::wording) {
         egui::Modal::new(egui::Id::unique("question")).show(ui.ctx(), |ui| {
@@ -59,13 +100,14 @@ fn placed(editor: &mut Editor, name: &'static str, response: Response) -> Respon
 fn transport(ui: &mut Ui, editor: &mut Editor) {
     let title = editor.document.playback.scene().path().file_name().unwrap_or_default().to_string_lossy().into_owned();
     ui.horizontal(|ui| {
-        ComboBox::from_id_salt("gallery").selected_text(title).show_ui(ui, |ui| {
+        let list = ComboBox::from_id_salt("gallery").selected_text(title).truncate().show_ui(ui, |ui| {
             for (name, shows) in gallery() {
-                if ui.selectable_label(false, name).on_hover_text(shows).clicked() {
-                    editor.open(Path::new(name));
+                if placed(editor, name, ui.selectable_label(false, name).on_hover_text(shows)).clicked() {
+                    editor.open(Origin::at(Path::new(name)));
                 }
             }
         });
+        placed(editor, "gallery", list.response);
         editor.paused ^=
             placed(editor, "pause", ui.button(if editor.paused { "Play" } else { "Pause" }).on_hover_text("Space"))
                 .clicked();
@@ -77,9 +119,12 @@ fn transport(ui: &mut Ui, editor: &mut Editor) {
         }
         ui.label(format!("{:.2} s", editor.document.playback.time()));
     });
+}
+
+fn paths(ui: &mut Ui, editor: &mut Editor) {
     ui.horizontal(|ui| {
         if placed(editor, "open", ui.button("Open")).clicked() {
-            editor.open(Path::new(&editor.open_path.clone()));
+            editor.open(Origin::at(Path::new(&editor.open_path)));
         }
         ui.add(egui::TextEdit::singleline(&mut editor.open_path).hint_text("a path, or drop a file on the window"));
     });
@@ -239,7 +284,10 @@ fn explained(label: Response, knob: &Knob) -> Response {
     }
 }
 
-fn timings(ui: &mut Ui, editor: &Editor) {
+fn timings(ui: &mut Ui, editor: &mut Editor) {
+    for warning in editor.document.playback.scene().warnings() {
+        ui.colored_label(ui.visuals().warn_fg_color, warning);
+    }
     ui.label(editor.gpu.name());
     ui.label(format!("{} dispatches, {} substeps", editor.stats.dispatches, editor.stats.substeps));
     if editor.times.is_empty() {

@@ -1,23 +1,16 @@
 //! `drapery view`: the window and its event loop.
 
-mod document;
-mod editor;
-mod files;
-mod orbit;
-mod panel;
-mod screen;
-mod tools;
-
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use drapery::scene::{Scene, gallery};
+use anyhow::{Context, Result, anyhow};
+use drapery::scene::{Gpu, Scene, gallery};
+use drapery::viewer::Viewer;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::Window;
 
-use self::editor::Editor;
-use self::screen::Screen;
 use crate::ViewArgs;
 
 /// How often a window that shows nothing looks for work.
@@ -28,7 +21,7 @@ struct App {
     adapter: Option<String>,
     /// Until the window opens.
     scene: Option<Scene>,
-    open: Option<(Screen, Editor)>,
+    viewer: Option<Viewer>,
     drawn: u32,
     outcome: Result<()>,
 }
@@ -38,23 +31,34 @@ pub fn run(args: ViewArgs, adapter: Option<&str>) -> Result<()> {
         |_| anyhow!("there is no display to open a window on; use `drapery render SCENE -o picture.gif` instead");
     let events = EventLoop::new().map_err(no_display)?;
     let first = gallery().next().map(|(name, _)| PathBuf::from(name));
-    let scene = Scene::open(&args.scene.clone().or(first).unwrap_or_default())?;
+    let scene = Viewer::read_scene(&args.scene.clone().or(first).unwrap_or_default())?;
     let mut app =
-        App { args, adapter: adapter.map(String::from), scene: Some(scene), open: None, drawn: 0, outcome: Ok(()) };
+        App { args, adapter: adapter.map(String::from), scene: Some(scene), viewer: None, drawn: 0, outcome: Ok(()) };
     events.run_app(&mut app)?;
     app.outcome
 }
 
 impl App {
+    fn open(&self, events: &ActiveEventLoop, scene: Scene) -> Result<Viewer> {
+        let attributes =
+            Window::default_attributes().with_title("drapery").with_inner_size(winit::dpi::LogicalSize::new(1280, 800));
+        let (window, instance) = (Arc::new(events.create_window(attributes)?), Gpu::instance());
+        let surface = instance
+            .create_surface(window.clone())
+            .context("no GPU driver can draw to this window; install one, or use `drapery render`")?;
+        let gpu = Gpu::open(&instance, self.adapter.as_deref(), Some(&surface)).inspect(crate::run::watch_device)?;
+        Ok(pollster::block_on(Viewer::open(window, surface, gpu, scene, |_, _| {}))?)
+    }
+
     fn handle(&mut self, events: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
-        let Some((screen, editor)) = &mut self.open else { return Ok(()) };
+        let Some(viewer) = &mut self.viewer else { return Ok(()) };
         match event {
             WindowEvent::CloseRequested => events.exit(),
             WindowEvent::RedrawRequested => {
-                let shown = screen.frame(editor)?;
+                let shown = viewer.frame();
                 crate::run::check_health()?;
                 if self.args.trace {
-                    crate::print(editor.trace(shown))?;
+                    crate::print(viewer.trace())?;
                 }
                 self.drawn += u32::from(shown);
                 if self.args.frames.is_some_and(|frames| self.drawn >= frames) {
@@ -64,7 +68,7 @@ impl App {
                     std::thread::sleep(IDLE);
                 }
             }
-            _ => editor.handle(event, screen.offer(event)),
+            _ => viewer.handle(event),
         }
         Ok(())
     }
@@ -81,11 +85,7 @@ impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         let Some(scene) = self.scene.take() else { return };
         events.set_control_flow(ControlFlow::Poll);
-        let opened = Screen::open(events, self.adapter.as_deref()).and_then(|screen| {
-            let editor = Editor::new(scene, screen.gpu.clone(), screen.format)?;
-            self.open = Some((screen, editor));
-            Ok(())
-        });
+        let opened = self.open(events, scene).map(|viewer| self.viewer = Some(viewer));
         self.stop_on(events, opened);
     }
 
@@ -95,11 +95,11 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, _: &ActiveEventLoop) {
-        self.open.iter().for_each(|(screen, _)| screen.window.request_redraw());
+        self.viewer.iter().for_each(|viewer| viewer.window().request_redraw());
     }
 
     /// The surface must go while its display is still there.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.open = None;
+        self.viewer = None;
     }
 }

@@ -1,7 +1,8 @@
 //! Moving the camera by hand.
 
-use drapery::glam::{Quat, Vec2, Vec3};
-use drapery::render::Camera;
+use glam::{Quat, Vec2, Vec3};
+
+use crate::render::Camera;
 
 const RADIANS_PER_PIXEL: f32 = 0.006;
 /// Short of straight up and down, where the picture would flip.
@@ -14,17 +15,18 @@ pub fn orbit(camera: &mut Camera, pixels: Vec2) {
     camera.eye = camera.target + Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-pitch) * Vec3::Z * offset.length();
 }
 
-/// Keeps what lies at the target under the pointer.
-pub fn pan(camera: &mut Camera, pixels: Vec2, size: Vec2) {
-    let depth = camera.eye.distance(camera.target);
-    let shift = camera.target - point_at(camera, size / 2.0 + pixels, size, depth);
-    camera.eye += shift;
-    camera.target += shift;
+/// The move that keeps what lies at the target under the pointer.
+pub fn pan(camera: &Camera, pixels: Vec2, size: Vec2) -> Vec3 {
+    camera.target - point_at(camera, size / 2.0 + pixels, size, camera.eye.distance(camera.target))
 }
 
 pub fn zoom(camera: &mut Camera, notches: f32) {
-    camera.eye = camera.target
-        + ((camera.eye - camera.target) * 0.88f32.powf(notches.clamp(-20.0, 20.0))).clamp_length(1e-2, 1e5);
+    dolly(camera, 0.88f32.powf(notches.clamp(-20.0, 20.0)));
+}
+
+/// Multiplies the distance to the target.
+pub fn dolly(camera: &mut Camera, factor: f32) {
+    camera.eye = camera.target + ((camera.eye - camera.target) * factor).clamp_length(1e-2, 1e5);
 }
 
 /// The point under a pixel, `depth` metres along the view direction.

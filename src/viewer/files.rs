@@ -1,15 +1,15 @@
 //! Opening, reloading and saving, with a question first wherever work would be lost.
 
-use std::path::{Path, PathBuf};
-
-use drapery::formats::extension;
+use std::path::PathBuf;
 
 use super::editor::Editor;
+use super::loading::Origin;
+use crate::formats::extension;
 
 /// Something that waits for the user's yes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Question {
-    Open(PathBuf),
+    Open(Origin),
     Reload(PathBuf),
     Replace(PathBuf),
 }
@@ -18,7 +18,9 @@ impl Question {
     /// What is asked, and the labels of yes and no.
     pub fn wording(&self) -> (String, [&'static str; 2]) {
         match self {
-            Self::Open(path) => (format!("Opening {} drops your unsaved edits.", path.display()), ["Open", "Cancel"]),
+            Self::Open(Origin { path, .. }) => {
+                (format!("Opening {} drops your unsaved edits.", path.display()), ["Open", "Cancel"])
+            }
             Self::Reload(path) => (
                 format!("{} has changed. Reloading it drops your unsaved edits.", path.display()),
                 ["Reload", "Keep my edits"],
@@ -32,8 +34,8 @@ impl Question {
 }
 
 impl Editor {
-    pub fn open(&mut self, path: &Path) {
-        self.ask_if(self.document.edited, Question::Open(path.into()));
+    pub fn open(&mut self, origin: Origin) {
+        self.ask_if(self.document.edited, Question::Open(origin));
     }
 
     pub fn reload_if_changed(&mut self) {
@@ -65,12 +67,14 @@ impl Editor {
     }
 
     pub fn answer(&mut self, yes: bool) {
-        let outcome = match self.question.take().filter(|_| yes) {
-            Some(Question::Open(path)) => self.load(&path, false),
-            Some(Question::Reload(path)) => self.load(&path, true),
-            Some(Question::Replace(path)) => self.document.save(&path, true),
-            None => Ok(()),
-        };
-        self.report(outcome);
+        match self.question.take().filter(|_| yes) {
+            Some(Question::Open(origin)) => self.load(origin, false),
+            Some(Question::Reload(path)) => self.load(Origin::at(&path), true),
+            Some(Question::Replace(path)) => {
+                let outcome = self.document.save(&path, true);
+                self.report(outcome);
+            }
+            None => {}
+        }
     }
 }

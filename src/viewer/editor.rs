@@ -1,38 +1,36 @@
-//! The viewer's state, and what input and time do to it.
+//! The viewer's state, and what time does to it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::time::Instant;
+use std::task::Poll;
 
 use anyhow::Result;
-use drapery::glam::{Vec2, Vec3};
-use drapery::render::Camera;
-use drapery::scene::{Gpu, Overlay, Playback, Scene, Timer};
-use drapery::{Readback, StepStats, wgpu};
+use glam::{Vec2, Vec3};
 use serde_json::json;
-use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{Key, NamedKey};
+use web_time::Instant;
 
 use super::document::Document;
 use super::files::Question;
+use super::input::{Drag, Input};
+use super::loading::{Loading, Origin};
 use super::orbit;
-use super::tools::{Brush, Hit, Tool};
+use super::tools::{Brush, Tool};
+use crate::gpu::Readback;
+use crate::mesh::Vertex;
+use crate::render::Camera;
+use crate::scene::{Gpu, Overlay, Playback, Timer};
+use crate::solver::StepStats;
 
 /// Seconds. A slow machine shows slow motion, instead of falling further behind with every longer step.
 const LONGEST_FRAME: f64 = 1.0 / 30.0;
 
-#[derive(Clone, Copy, Debug)]
-enum Drag {
-    Orbit,
-    Pan,
-    Paint,
-    /// With its depth from the camera, m.
-    Hold(Hit, f32),
-}
+/// Width over height. A narrower picture shows more above and below, instead of less at the sides.
+const NARROWEST: f32 = 0.9;
 
 pub struct Editor {
     pub gpu: Gpu,
     pub document: Document,
+    pub loading: Option<Loading>,
+    pub input: Input,
     pub paused: bool,
     pub single_step: bool,
     /// Seconds of the clock that have yet to be played.
@@ -52,23 +50,27 @@ pub struct Editor {
     pub controls: BTreeMap<&'static str, [f32; 2]>,
     /// Whether a text field has the keyboard, for `--trace`.
     pub is_typing: bool,
-    /// Pixels that the panel takes at the left.
-    pub panel_width: f32,
+    /// In a narrow window, whether the controls are unfolded.
+    pub shows_controls: bool,
+    /// The pixels that the panels leave to the scene.
+    pub uncovered: egui::Rect,
+    /// Of the whole picture.
+    pub size: Vec2,
     format: wgpu::TextureFormat,
     timer: Option<Timer>,
     timing: Option<Readback<Vec<f64>>>,
     tinted: bool,
     last_frame: Instant,
-    size: Vec2,
-    pointer: Vec2,
-    drag: Option<Drag>,
-    modifiers: winit::keyboard::ModifiersState,
+    /// How many have been drawn, for `--trace`.
+    frames: u64,
 }
 
 impl Editor {
-    pub fn new(scene: Scene, gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self> {
-        Ok(Self {
-            document: Document::new(scene, &gpu, format)?,
+    pub fn new(document: Document, gpu: Gpu, format: wgpu::TextureFormat) -> Self {
+        Self {
+            document,
+            loading: None,
+            input: Input::default(),
             paused: false,
             single_step: false,
             owed: 0.0,
@@ -83,18 +85,17 @@ impl Editor {
             times: Vec::new(),
             controls: BTreeMap::new(),
             is_typing: false,
-            panel_width: 0.0,
+            shows_controls: false,
+            uncovered: egui::Rect::ZERO,
             timer: Timer::new(&gpu),
             timing: None,
             tinted: false,
             last_frame: Instant::now(),
+            frames: 0,
             size: Vec2::ONE,
-            pointer: Vec2::ZERO,
-            drag: None,
-            modifiers: Default::default(),
             gpu,
             format,
-        })
+        }
     }
 
     /// Shows a failure in the panel and on stderr. Whatever was running goes on.
@@ -107,13 +108,22 @@ impl Editor {
         }
     }
 
-    pub fn load(&mut self, path: &Path, keep_camera: bool) -> Result<()> {
-        let mut document = Document::new(Scene::open(path)?, &self.gpu, self.format)?;
-        if keep_camera {
-            document.view.camera = self.document.view.camera;
+    pub fn load(&mut self, origin: Origin, keeps_camera: bool) {
+        self.loading = Some(Loading::new(origin, keeps_camera, self.gpu.clone(), self.format));
+    }
+
+    pub fn go_on_loading(&mut self) {
+        let Some(Poll::Ready(outcome)) = self.loading.as_mut().map(Loading::poll) else { return };
+        let keeps_camera = self.loading.take().is_some_and(|loading| loading.keeps_camera);
+        match outcome {
+            Ok(mut document) => {
+                if keeps_camera {
+                    document.view.camera = self.document.view.camera;
+                }
+                (self.document, self.input.drag, self.error, self.selected) = (document, None, None, 0);
+            }
+            Err(error) => self.report(Err(error.into())),
         }
-        (self.document, self.drag, self.error, self.selected) = (document, None, None, 0);
-        Ok(())
     }
 
     pub fn restart(&mut self) {
@@ -121,92 +131,21 @@ impl Editor {
         self.report(outcome.map_err(Into::into));
     }
 
-    fn camera(&self) -> Camera {
+    /// The one that draws: it follows its object, and puts the picture in the middle of what the panels leave.
+    pub fn camera(&self) -> Camera {
         let (mut camera, travel) = (self.document.view.camera, self.document.playback.camera_travel());
         (camera.eye, camera.target) = (camera.eye + travel, camera.target + travel);
+        let free = Vec2::new(self.uncovered.width(), self.uncovered.height()).max(Vec2::ONE);
+        let widening = self.size.y / free.y.min(free.x / NARROWEST);
+        camera.fov = (2.0 * ((camera.fov.to_radians() / 2.0).tan() * widening).atan().to_degrees()).clamp(1.0, 170.0);
+        let middle = Vec2::from(<[f32; 2]>::from(self.uncovered.center()));
+        let shift = orbit::pan(&camera, middle - self.size / 2.0, self.size);
+        (camera.eye, camera.target) = (camera.eye + shift, camera.target + shift);
         camera
     }
 
-    fn pick(&self) -> Option<Hit> {
-        let camera = self.camera();
-        self.document.pick(camera.eye, camera.ray(self.pointer, self.size))
-    }
-
-    /// `taken` says that the panel used the event. A button's release ends a drag wherever it happens.
-    pub fn handle(&mut self, event: &WindowEvent, taken: bool) {
-        let on_panel = taken || self.pointer.x < self.panel_width;
-        let outcome = match event {
-            WindowEvent::CursorMoved { position, .. } => {
-                self.move_pointer(Vec2::new(position.x as f32, position.y as f32))
-            }
-            WindowEvent::MouseInput { state: ElementState::Released, .. } | WindowEvent::Focused(false) => {
-                self.end_drag()
-            }
-            WindowEvent::MouseInput { button, .. } if !on_panel => {
-                self.end_drag().and_then(|()| self.start_drag(*button))
-            }
-            _ => return self.handle_other(event, taken, on_panel),
-        };
-        self.report(outcome);
-    }
-
-    fn handle_other(&mut self, event: &WindowEvent, taken: bool, on_panel: bool) {
-        match event {
-            WindowEvent::DroppedFile(path) => self.open(path),
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::MouseWheel { delta, .. } if !on_panel => {
-                let notches = match delta {
-                    MouseScrollDelta::LineDelta(_, lines) => *lines,
-                    MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 40.0,
-                };
-                orbit::zoom(&mut self.document.view.camera, notches);
-            }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
-                match event.logical_key.as_ref() {
-                    Key::Character("s") if self.modifiers.control_key() || self.modifiers.super_key() => self.save(),
-                    _ if taken => {}
-                    Key::Named(NamedKey::Space) => self.paused = !self.paused,
-                    Key::Character(".") => (self.paused, self.single_step) = (true, true),
-                    Key::Character("r") => self.restart(),
-                    _ => {}
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn start_drag(&mut self, button: MouseButton) -> Result<()> {
-        let hit = self.pick().filter(|_| button == MouseButton::Left);
-        self.drag = Some(match hit {
-            _ if button != MouseButton::Left || self.modifiers.shift_key() => Drag::Pan,
-            Some(hit) if self.brush.tool == Tool::Grab => {
-                self.document.grab(hit).map(|()| Drag::Hold(hit, orbit::depth_of(&self.camera(), hit.point)))?
-            }
-            Some(hit) => self.document.paint(hit, self.brush).map(|()| Drag::Paint)?,
-            None => Drag::Orbit,
-        });
-        Ok(())
-    }
-
-    fn end_drag(&mut self) -> Result<()> {
-        if let Some(Drag::Hold(hit, _)) = self.drag.take() { self.document.release(hit) } else { Ok(()) }
-    }
-
-    fn move_pointer(&mut self, to: Vec2) -> Result<()> {
-        let moved = to - std::mem::replace(&mut self.pointer, to);
-        match self.drag {
-            Some(Drag::Orbit) => orbit::orbit(&mut self.document.view.camera, moved),
-            Some(Drag::Pan) => orbit::pan(&mut self.document.view.camera, moved, self.size),
-            Some(Drag::Hold(hit, depth)) => {
-                self.document.drag(hit, orbit::point_at(&self.camera(), to, self.size, depth))?
-            }
-            Some(Drag::Paint) => self.pick().map_or(Ok(()), |hit| self.document.paint(hit, self.brush))?,
-            None => {}
-        }
-        Ok(())
-    }
-
     pub fn frame(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
+        self.frames += 1;
         self.reload_if_changed();
         self.size = Vec2::new(target.texture().width() as f32, target.texture().height() as f32);
         let outcome = self.record(encoder, target);
@@ -218,7 +157,7 @@ impl Editor {
         let one_frame = self.document.playback.scene().fps().recip();
         let dt = if std::mem::take(&mut self.single_step) {
             one_frame
-        } else if self.paused {
+        } else if self.paused || self.loading.is_some() {
             0.0
         } else {
             // A time between two steps would cost a step of its own.
@@ -254,17 +193,21 @@ impl Editor {
 
     pub fn trace(&self, shown: bool) -> serde_json::Value {
         let Document { playback, vertices, view, edited, save_as, .. } = &self.document;
-        let centre = |cloth: &Vec<drapery::Vertex>| {
+        let centre = |cloth: &Vec<Vertex>| {
             (cloth.iter().map(|vertex| vertex.position).sum::<Vec3>() / cloth.len() as f32).to_array()
         };
-        let drag = match self.drag {
+        let drag = match self.input.drag {
             Some(Drag::Hold(hit, _)) => Some(format!("{:?}", hit.thing)),
             other => other.map(|drag| format!("{drag:?}")),
         };
         json!({
             "shown": shown,
+            "frame": self.frames,
+            "scene": playback.scene().path().to_string_lossy(),
+            "loading": self.loading.is_some(),
+            "warnings": playback.scene().warnings(),
             "size": self.size.to_array(),
-            "pointer": self.pointer.to_array(),
+            "pointer": self.input.pointer.to_array(),
             "time": playback.time(),
             "paused": self.paused,
             "edited": edited,
