@@ -60,3 +60,52 @@ need_node() {
     npm install --silent --no-audit --no-fund --prefix "$target/node" "$@"
     export NODE_PATH="$target/node/node_modules"
 }
+
+# Defines wasm_cargo, a cargo that builds for browsers. Where rustup cannot add that target, it comes from conda-forge.
+need_wasm_rust() {
+    local triple=wasm32-unknown-unknown
+    wasm_path="$target/wasm-rust/bin:$PATH"
+    if [[ -d "$(rustc --print target-libdir --target $triple)" ]]; then
+        wasm_path="$PATH"
+    elif [[ ! -d "$target/wasm-rust/lib/rustlib/$triple" ]]; then
+        if rustup target add $triple 2>/dev/null; then
+            wasm_path="$PATH"
+        elif command -v micromamba >/dev/null; then
+            micromamba create --yes --quiet --prefix "$target/wasm-rust" -c conda-forge rust=1.96 "rust-std-$triple=1.96"
+        else
+            echo "drapery needs Rust's $triple target; add it with rustup, or install micromamba." >&2
+            exit 1
+        fi
+    fi
+    wasm_cargo() {
+        PATH="$wasm_path" CARGO_TARGET_DIR="$target/wasm" cargo "$1" --locked \
+            --manifest-path integrations/web/Cargo.toml --target wasm32-unknown-unknown "${@:2}"
+    }
+}
+
+# Bevy declares a newer Rust than it needs.
+bevy_cargo() {
+    CARGO_TARGET_DIR="$target/bevy" cargo "$1" --locked --ignore-rust-version \
+        --manifest-path integrations/bevy/Cargo.toml "${@:2}"
+}
+
+need_web_tools() {
+    command -v npm >/dev/null || need_packages nodejs npm
+    npm install --silent --no-audit --no-fund --prefix integrations/web
+}
+
+# For the part of that crate that runs here.
+bind_cargo() {
+    CARGO_TARGET_DIR="$target/bind" cargo "$1" --locked --manifest-path integrations/web/Cargo.toml "${@:2}"
+}
+
+# Compiles the page's module and the package's, and puts each with its bindings where the TypeScript imports it.
+build_web_bindings() {
+    local part features
+    for part in page package; do
+        features="$([[ $part != page ]] || echo page)"
+        wasm_cargo build --release --features "$features"
+        bind_cargo run --quiet --example bind -- \
+            "$target/wasm/wasm32-unknown-unknown/release/drapery_web.wasm" "integrations/web/$part/generated"
+    done
+}

@@ -129,3 +129,32 @@ fn a_viscous_solid_creeps_with_its_viscosity_as_the_time_constant() {
     let left = (1.1 - (crate::solids::volumes(&regular, &now)[0] / regular.volume().unwrap()).cbrt()) / 0.1;
     under("error", (left - (-1f32).exp()).abs(), 0.04);
 }
+
+#[test]
+fn a_parameter_set_by_its_key_is_what_a_scene_reads() {
+    use drapery::ParamValue::{Flag, Name, Number, Vector};
+    let keys = [
+        ("fabric", Name("silk"), "'silk'"),
+        ("model", Name("links"), "'links'"),
+        ("self_collision", Flag(true), "true"),
+        ("iterations", Number(3.0), "3"),
+        ("friction", Number(0.7), "0.7"),
+        ("sleep_speed", Flag(false), "false"),
+        ("velocity", Vector(Vec3::X), "[1, 0, 0]"),
+    ];
+    let read = |keys: String| {
+        let text = format!("[[cloth]]\ngrid = {{ size = [1, 1], vertices = [2, 2] }}\n{keys}");
+        let scene = drapery::scene::Scene::parse(&text, "keys.toml".as_ref()).unwrap();
+        let playback = drapery::scene::Playback::new(scene, &GPU.device, &GPU.queue).unwrap();
+        playback.solver().params(playback.cloths()[0]).unwrap().clone()
+    };
+    let mut params = read("self_collision = false".into());
+    keys.iter().for_each(|(key, value, _)| params.set(key, *value).unwrap());
+    let expected = read(keys.map(|(key, _, text)| format!("{key} = {text}\n")).concat());
+    refused(params.set("dampng", Number(1.0)), "damping");
+    refused(params.set("damping", Number(-1.0)), "0 or more");
+    refused(params.set("iterations", Number(1.5)), "whole number");
+    refused(params.set("model", Flag(true)), "one of auto, links");
+    refused(params.fabric.set("density", Name("heavy")), "must be a number");
+    assert_eq!(params, expected);
+}

@@ -111,6 +111,36 @@ fn part(vertices: &[Own], at: usize) -> Vec<Vec3> {
 }
 
 #[test]
+fn an_uneven_mirror_keeps_normals_square_to_the_surface_and_the_last_position_can_be_an_offset() {
+    let (mut rig, buffer) = (Rig::new(), storage(&[0; 60 * 36]));
+    let cloth = rig.add(&sheet(6), |desc| desc.transform.rotation = Quat::from_rotation_z(0.6));
+    let matrix =
+        Mat4::from_rotation_translation(Quat::from_rotation_x(0.4), Vec3::ONE) * Mat4::from_scale(vec3(-3.0, 0.5, 1.0));
+    let mut target = VertexTarget::new(&buffer, 0, 60);
+    (target.normal, target.tangent, target.last_position) = (Some(12), Some(24), Some(40));
+    (target.transform, target.last_is_offset) = (matrix, true);
+    let write = |rig: &mut Rig, target| GPU.submit(|encoder| rig.solver.write_vertices(encoder, &[(cloth, target)])).0;
+    write(&mut rig, target.clone()).unwrap();
+    let before = rig.positions(cloth);
+    rig.run(5);
+    write(&mut rig, target.clone()).unwrap();
+    for ((own, vertex), last) in download::<Own>(buffer.slice(..)).iter().zip(rig.vertices(cloth)).zip(before) {
+        let expected = [
+            (0, matrix.transform_point3(vertex.position)),
+            (3, matrix.inverse().transpose().transform_vector3(vertex.normal).normalize()),
+            (6, matrix.transform_vector3(Vec3::from_slice(&vertex.tangent)).normalize()),
+            (10, matrix.transform_vector3(last - vertex.position)),
+        ];
+        expected
+            .into_iter()
+            .for_each(|(at, value)| under("difference", Vec3::from_slice(&own[at..]).distance(value), 1e-5));
+        assert_eq!(own[9], -vertex.tangent[3]);
+    }
+    target.transform.y_axis = Vec4::ZERO;
+    refused(write(&mut rig, target), "scale is 0");
+}
+
+#[test]
 fn vertices_reach_the_callers_layout_with_the_last_frames_positions() {
     for level in [0, 1] {
         let (mut rig, buffer) = (Rig::new(), storage(bytemuck::cast_slice(&[7f32; 15 * 37])));

@@ -10,7 +10,7 @@ use crate::solver::records::Flags;
 use crate::solver::region::Store;
 
 /// One in this many is the lowest rate.
-pub(super) const MOST_THINNING: u32 = 8;
+pub(crate) const MOST_THINNING: u32 = 8;
 
 pub(crate) struct Detail {
     /// A power of two: it takes one in this many of its usual substeps; or of the steps, if it is only skinned.

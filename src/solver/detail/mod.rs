@@ -11,6 +11,7 @@ pub use budget::{Budget, Spending};
 pub(crate) use claims::Claims;
 pub(crate) use cost::Costs;
 pub(crate) use levels::Detail;
+pub(super) use levels::MOST_THINNING;
 pub(crate) use posing::{POSE_JOB_SIZE, Posing};
 
 use super::kernels::Kernel;

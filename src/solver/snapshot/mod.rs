@@ -13,6 +13,7 @@ use self::identity::{Identity, Order};
 use super::Solver;
 use super::cloth::{CarriedOrder, Cloth, Fade, Motion, SavedSets, Setup};
 use super::collision::{ColliderSet, FORCE_SUMS, MESH};
+use super::detail::MOST_THINNING;
 use super::records::{Flags, KEPT_OUTSIDE, STATUS_SIZE, ShapeRecord, StatusRecord, UNMEASURED};
 use super::region::Store;
 use super::skeleton::{Feed, JointRows};
@@ -119,7 +120,9 @@ impl SavedDetail {
         };
         let saved: Self = bytemuck::try_pod_read_unaligned(bytes).map_err(|_| mismatch(""))?;
         let setup = Setup { sets: Vec::new(), ..cloth.setup.clone() }.at_level(saved.level as usize)?;
-        let fits = setup.level() == saved.level as usize && [1, 2, 4, 8].contains(&saved.thinning);
+        let fits = setup.level() == saved.level as usize
+            && saved.thinning.is_power_of_two()
+            && saved.thinning <= MOST_THINNING;
         match fits && [0, setup.shape.particle_count()].contains(&(saved.particles as usize)) {
             true => Ok(saved),
             false => Err(mismatch(&format!(", in which cloth {number} has other levels of detail"))),
