@@ -104,8 +104,9 @@ build_web_bindings() {
     local part features
     for part in page package; do
         features="$([[ $part != page ]] || echo page)"
-        wasm_cargo build --release --features "$features"
+        # In one folder, each would replace the other and be linked again.
+        wasm_cargo build --release --features "$features" --target-dir "$target/wasm/$part"
         bind_cargo run --quiet --example bind -- \
-            "$target/wasm/wasm32-unknown-unknown/release/drapery_web.wasm" "integrations/web/$part/generated"
+            "$target/wasm/$part/wasm32-unknown-unknown/release/drapery_web.wasm" "integrations/web/$part/generated"
     done
 }

@@ -21,7 +21,7 @@ pub struct Cloth {
     pub max_distance: Vec<f32>,
     /// For each vertex, how far it may sink behind that place, m; or empty.
     pub backstop: Vec<f32>,
-    /// Simulates about this many particles in place of a finer mesh. A change starts the cloth again.
+    /// Simulates about this many particles in place of a finer mesh; a coarser one stays as it is. A change starts the cloth again.
     pub proxy: Option<usize>,
     /// Other cloths that it meets. Only one of two need name the other.
     #[entities]

@@ -53,6 +53,10 @@ pub fn library_mesh(mesh: &Mesh) -> Result<drapery::Mesh, String> {
         };
     }
     let positions = Vec::from_iter(read!(ATTRIBUTE_POSITION, Float32x3).map(Vec3::from));
+    if let Some((attribute, values)) = mesh.attributes().find(|(_, values)| values.len() != positions.len()) {
+        let (name, given, needed) = (attribute.name, values.len(), positions.len());
+        return Err(format!("its mesh has {given} values of `{name}`; give one for each of its {needed} positions"));
+    }
     let corners: Vec<u32> = match mesh.indices() {
         Some(indices) => indices.iter().map(|index| index as u32).collect(),
         None => (0..positions.len() as u32).collect(),

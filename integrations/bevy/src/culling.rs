@@ -93,6 +93,10 @@ pub fn bound(
         if resets.iter().any(|reset| reset.reaches(entity, &parents)) {
             *culling = Culling::default();
         }
-        aabb.set_if_neq(culling.aabb(time.elapsed_secs_f64(), place, &places).unwrap_or(Culling::UNKNOWN));
+        match culling.aabb(time.elapsed_secs_f64(), place, &places) {
+            Some(known) => _ = aabb.set_if_neq(known),
+            // This also has a new mesh extracted again, without which Bevy would not find its morph target.
+            None => *aabb = Culling::UNKNOWN,
+        }
     }
 }

@@ -6,7 +6,8 @@ use bevy::prelude::*;
 
 use crate::culling::Sighting;
 
-/// A message that something was refused. It is logged too. A cloth that is refused a change runs on as it was.
+/// A message that something was refused. It is logged too. A cloth that is refused new pins, maps or parameters runs
+/// on as it was.
 #[derive(Message, Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ClothError {
@@ -25,6 +26,8 @@ impl ClothError {
 #[derive(Default)]
 pub struct Mail {
     pub errors: Vec<ClothError>,
+    /// How often Bevy has made a new device, and so has lost the meshes that were only on the old one.
+    pub lost_devices: u32,
     pub sightings: Vec<(Entity, Sighting)>,
 }
 

@@ -13,6 +13,7 @@ mod fingerprints;
 mod fit;
 mod params;
 mod simulation;
+mod template;
 mod wind;
 
 use bevy::asset::AssetEventSystems;

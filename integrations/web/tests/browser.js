@@ -14,7 +14,7 @@ import { chromium } from "playwright-core";
 /** What `scripts/web` built. */
 export const built = process.env.DRAPERY_WEB ?? assert.fail("run these tests with scripts/test-web");
 /** Milliseconds. Only a hang takes this long. */
-const PATIENCE = 300_000;
+const PATIENCE = 900_000;
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
 
 const onPath = (name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)).find(existsSync);

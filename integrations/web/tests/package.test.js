@@ -143,6 +143,15 @@ test("pins follow the matrix, the skeleton and their targets", async (context) =
   assertNear(places, [0.1, 0.2, 0, 0, 0, 0.3, 3, 0.2, 0], 1e-4);
 });
 
+test("a proxy that subdivides a cloth gives it more vertices and triangles", async (context) => {
+  const [vertices, floats, bytes, highest] = await withSolver(context, async ({ solver, sheet }) => {
+    const cloth = solver.addCloth({ ...sheet, proxy: 300 });
+    return [cloth.vertexCount, (await cloth.readPositions()).length, cloth.vertexBuffer.size, Math.max(...cloth.indices)];
+  });
+  assert.ok(vertices > 50);
+  assert.deepEqual([floats, bytes, highest], [3 * vertices, 40 * vertices, vertices - 1]);
+});
+
 test("each parameter in the types is one that the solver knows", async (context) => {
   const types = readFileSync(join(project, "node_modules/drapery/options.d.ts"), "utf8");
   const keysOf = (name) => [...types.match(`interface ${name} \\{([^}]*)`)[1].matchAll(/(\w+)\?:/g)].map((found) => found[1]);
@@ -163,7 +172,10 @@ test("a mistake throws an error that names it, and the solver goes on", async (c
     const foreign = other.addCloth(sheet);
     gone.remove();
     other.destroy();
+    const detached = new Uint32Array(1);
+    detached.buffer.transfer();
     const mistakes = {
+      "not detached": () => cloth.setPins(detached),
       "`cloth` must be an object": () => solver.addCloth(),
       "`cloth.positions` must be a typed array": () => solver.addCloth({ ...sheet, positions: [[0, 0, 0]] }),
       "`cloth.pins` must be a typed array": () => solver.addCloth({ ...sheet, pins: new BigInt64Array(1) }),

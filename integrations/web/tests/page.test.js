@@ -47,7 +47,7 @@ async function visit(context, query, options, prepare) {
   tab.shows = (scene) =>
     tab.until(`it shows ${scene}`, (state) => {
       assert.equal(state.loading ? null : state.error, null);
-      return state.scene === scene && state.centres.length > 0;
+      return state.scene === scene && state.time > 0 && state.centres.length === state.pins.length;
     });
   /** From the canvas's pixels to the page's. */
   tab.onPage = async ([x, y]) => {

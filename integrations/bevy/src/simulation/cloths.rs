@@ -11,8 +11,9 @@ use drapery::{ClothDesc, ClothId, Skin, Solver};
 use super::{Actions, Simulation, Sources};
 use crate::cloth::{Cloth, ClothAction};
 use crate::convert::{Placement, steady};
-use crate::cook::{Cooked, Template};
+use crate::cook::Cooked;
 use crate::culling::{Culling, Moment};
+use crate::template::Template;
 
 #[derive(QueryData)]
 pub struct Source {
@@ -97,7 +98,7 @@ impl Simulation {
         let carrier = joint.and_then(|joint| Some((joint, sources.skins.places.get(joint).ok()?.affine())));
         let drawing = Drawing {
             mesh: own.cooked.drawn.id(),
-            has_motion: own.cooked.has_motion,
+            has_motion: own.cooked.needs.has_motion,
             to_entity: placement.map_or(Mat4::IDENTITY, |_| own.place.affine().inverse().into()),
             moment: Moment {
                 time: sources.time.elapsed_secs_f64(),
@@ -143,10 +144,13 @@ impl Simulation {
         }
     }
 
-    pub(super) fn update_cloths(&mut self, sources: &Sources, actions: &Actions) {
+    pub(super) fn remove_gone_cloths(&mut self, sources: &Sources) {
         for gone in Vec::from_iter(self.cloths.all.keys().copied().filter(|&entity| !sources.cloths.contains(entity))) {
             self.errors.note(gone, self.cloths.remove(&mut self.solver, gone));
         }
+    }
+
+    pub(super) fn update_cloths(&mut self, sources: &Sources, actions: &Actions) {
         for own in &sources.cloths {
             let outcome = self.update_cloth(&own, sources, actions);
             self.errors.note(own.entity, outcome);

@@ -98,7 +98,11 @@ pub fn install(app: &mut App, inbox: Inbox) -> bool {
     let Some(render) = app.get_sub_app_mut(RenderApp) else { return false };
     render.world_mut().resource_mut::<MeshAllocatorSettings>().extra_buffer_usages |= wgpu::BufferUsages::STORAGE;
     // This runs again on a new device, and the next extraction then adds everything afresh.
-    let start = move |mut commands: Commands, device: Res<RenderDevice>, mut slabs: ResMut<MeshAllocatorSettings>| {
+    let start = move |mut commands: Commands,
+                      device: Res<RenderDevice>,
+                      mut slabs: ResMut<MeshAllocatorSettings>,
+                      old: Option<Res<Simulation>>| {
+        inbox.lock().lost_devices += u32::from(old.is_some());
         slabs.max_slab_size = slabs.max_slab_size.min(device.limits().max_storage_buffer_binding_size);
         match Simulation::new(device.wgpu_device(), inbox.clone(), waits) {
             Ok(simulation) => commands.insert_resource(simulation),
@@ -150,9 +154,10 @@ fn extract(
     let actions = Actions { all: actions.read().copied().collect(), parents: &sources.parents };
     simulation.errors.last_frame = std::mem::take(&mut simulation.errors.this_frame);
     simulation.dt = sources.time.delta_secs();
+    // In this order, no cloth asks for pipelines that suit only a half-changed world.
+    simulation.remove_gone_cloths(&sources);
     let outcome = simulation.set_air(&sources);
     simulation.errors.note(None, outcome);
-    // Colliders come before cloths, so that each cloth's pipelines are compiled once.
     simulation.pose_skeletons(&sources);
     simulation.update_colliders(&sources, &actions);
     simulation.update_cloths(&sources, &actions);

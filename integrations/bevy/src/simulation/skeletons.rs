@@ -35,6 +35,9 @@ impl Skins<'_, '_> {
 /// The bind poses, the first joint and the number of joints.
 type Key = (AssetId<SkinnedMeshInverseBindposes>, Entity, usize);
 
+/// An entity's place, and the joints.
+type Pose = (drapery::Transform, Vec<Mat4>);
+
 pub struct Skeleton {
     pub id: SkeletonId,
     /// The character's travel, turning and scale, which its cloths take as their transform.
@@ -43,27 +46,31 @@ pub struct Skeleton {
     pub joints: Vec<Mat4>,
     pub is_dressed: bool,
     is_used: bool,
-    /// The joints' scale over the entity's. Skinning ignores the entity's, which is often that of an armature in
+    /// The entity whose transform that comes from.
+    anchor: Entity,
+    /// The joints' scale over the anchor's. Skinning ignores the anchor's, which is often that of an armature in
     /// centimetres.
     scale: f32,
 }
 
+fn scale_over(transform: drapery::Transform, joints: &[Mat4]) -> f32 {
+    let mut scales = Vec::from_iter(joints.iter().map(|joint| joint.determinant().cbrt()));
+    scales.sort_by(f32::total_cmp);
+    steady(scales.get(scales.len() / 2).map_or(1.0, |median| median / transform.scale), 1.0)
+}
+
 impl Skeleton {
-    fn add(solver: &mut Solver, mut transform: drapery::Transform, joints: Vec<Mat4>) -> drapery::Result<Self> {
-        let mut scales = Vec::from_iter(joints.iter().map(|joint| joint.determinant().cbrt()));
-        scales.sort_by(f32::total_cmp);
-        let scale = steady(scales.get(scales.len() / 2).map_or(1.0, |median| median / transform.scale), 1.0);
+    fn add(solver: &mut Solver, anchor: Entity, (mut transform, joints): Pose) -> drapery::Result<Self> {
+        let scale = scale_over(transform, &joints);
         transform.scale = steady(transform.scale * scale, 1.0);
         let id = solver.add_skeleton(&relative(&joints, transform))?;
-        Ok(Self { id, transform, joints, is_dressed: false, is_used: true, scale })
+        Ok(Self { id, transform, joints, is_dressed: false, is_used: true, anchor, scale })
     }
 
-    fn pose(
-        &mut self,
-        solver: &mut Solver,
-        mut transform: drapery::Transform,
-        joints: Vec<Mat4>,
-    ) -> drapery::Result<()> {
+    fn pose(&mut self, solver: &mut Solver, anchor: Entity, (mut transform, joints): Pose) -> drapery::Result<()> {
+        if std::mem::replace(&mut self.anchor, anchor) != anchor {
+            self.scale = scale_over(transform, &joints);
+        }
         transform.scale = steady(transform.scale * self.scale, self.transform.scale);
         solver.set_joints(self.id, &relative(&joints, transform))?;
         (self.transform, self.joints) = (transform, joints);
@@ -88,22 +95,24 @@ impl Skeletons {
         self.all.get(self.keys.get(&entity)?)
     }
 
-    /// The first entity to ask in a frame poses it. One that cannot be posed stays as it was.
+    /// It is posed once a frame. One that cannot be posed stays as it was.
     fn update(&mut self, solver: &mut Solver, entity: Entity, skins: &Skins) -> drapery::Result<()> {
         let Some(skin) = skins.of(entity).filter(|skin| !skin.joints.is_empty()) else { return Ok(()) };
         let key = (skin.inverse_bindposes.id(), skin.joints[0], skin.joints.len());
         self.keys.insert(entity, key);
-        let pose = || Some((Placement::of(skins.places.get(entity).ok()?.to_matrix())?.transform, skins.joints(skin)?));
+        let pose =
+            |anchor| Some((Placement::of(skins.places.get(anchor).ok()?.to_matrix())?.transform, skins.joints(skin)?));
         match self.all.entry(key) {
             Entry::Occupied(known) if known.get().is_used => Ok(()),
             Entry::Occupied(known) => {
                 let skeleton = known.into_mut();
                 skeleton.is_used = true;
-                pose().map_or(Ok(()), |(transform, joints)| skeleton.pose(solver, transform, joints))
+                let anchor = if skins.of(skeleton.anchor).is_some() { skeleton.anchor } else { entity };
+                pose(anchor).map_or(Ok(()), |pose| skeleton.pose(solver, anchor, pose))
             }
-            Entry::Vacant(slot) => pose().map_or(Ok(()), |(transform, joints)| {
-                Skeleton::add(solver, transform, joints).map(|skeleton| _ = slot.insert(skeleton))
-            }),
+            Entry::Vacant(slot) => {
+                pose(entity).map_or(Ok(()), |pose| Skeleton::add(solver, entity, pose).map(|own| _ = slot.insert(own)))
+            }
         }
     }
 }

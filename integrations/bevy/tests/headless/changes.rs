@@ -94,6 +94,45 @@ fn an_uneven_or_mirrored_scale_is_the_same_as_a_mesh_of_that_shape() {
 }
 
 #[test]
+fn a_proxy_carries_a_fine_mesh_and_leaves_a_coarse_one_and_its_neighbours_alone() {
+    let (mut game, mut cloth) = (Game::empty(), banner());
+    cloth.proxy = Some(300);
+    let [coarse, fine] = [4, 40].map(|side| (cloth.clone(), game.mesh(sheet(side)))).map(|own| game.spawn(own));
+    let neighbours = [(); 4].map(|()| game.mesh(sheet(5))).map(|mesh| game.spawn(mesh));
+    game.run(90);
+    for (cloth, particles) in [(coarse, 16..17), (fine, 200..400)] {
+        let id = game.id(cloth).unwrap();
+        assert!(particles.contains(&game.solver(|solver| solver.shape(id).unwrap().particle_count())));
+        assert!(game.centre(cloth).y < -0.35);
+    }
+    assert!(neighbours.into_iter().all(|own| game.positions(own).iter().all(|position| position.y == 0.0)));
+}
+
+#[test]
+fn a_clone_is_a_cloth_of_its_own() {
+    let mut game = Game::empty();
+    let original = spawn(&mut game, banner(), default());
+    game.run(60);
+    let clone = game.world().entity_mut(original).clone_and_spawn();
+    game.run(1);
+    assert!(game.centre(original).y < -0.3 && game.centre(clone).y > -0.01);
+}
+
+#[test]
+fn cloth_starts_again_on_a_device_that_bevy_recovers() {
+    use bevy::render::error_handler::{RenderErrorHandler, RenderErrorPolicy};
+    let mut game = Game::empty();
+    game.world().insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::Recover(default())));
+    let cloth = spawn(&mut game, banner(), default());
+    game.run(3);
+    let old = game.id(cloth);
+    game.gpu().0.destroy();
+    game.run_despite_errors(70);
+    assert!(game.errors.iter().all(|error| error.message.contains("lost")), "{:?}", game.errors);
+    assert!(game.id(cloth) != old && game.centre(cloth).y < -0.3);
+}
+
+#[test]
 fn a_cloth_that_grows_from_nothing_is_no_error() {
     let mut game = Game::empty();
     let entity = spawn(&mut game, banner(), Transform::from_scale(Vec3::ZERO));
@@ -151,6 +190,7 @@ fn each_mistake_is_told_once_and_can_be_mended() {
     let mut uploaded = sheet(4);
     uploaded.asset_usage = RenderAssetUsages::RENDER_WORLD;
     let (uploaded, plain) = (game.mesh(uploaded), game.mesh(sheet(4)));
+    let short = game.mesh(sheet(4).with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, vec![Vec4::ONE]));
     game.run(2);
     let cases = [
         (spawn(&mut game, heavy, default()), "density"),
@@ -159,11 +199,16 @@ fn each_mistake_is_told_once_and_can_be_mended() {
         (game.spawn((banner(), lines)), "TriangleList"),
         (game.spawn((banner(), uploaded)), "MAIN_WORLD"),
         (game.spawn((banner(), plain.clone(), WornBy(good))), "SkinnedMesh"),
+        (game.spawn(banner()), "child of the node"),
+        (game.spawn((banner(), short)), "1 values of `Vertex_Color`"),
         (game.spawn(ClothCollider::default()), "Mesh3d"),
         (game.spawn((ClothCollider::new(ColliderShape::FittedCapsules), plain)), "skin weights"),
         (game.spawn(ClothCollider::new(Sphere::new(f32::NAN))), "radius"),
     ];
-    game.run_despite_errors(10);
+    for _ in 0..10 {
+        game.get::<Cloth>(cases[1].0).params.damping += 0.1;
+        game.run_despite_errors(1);
+    }
     for (entity, words) in cases {
         let told = Vec::from_iter(game.errors.iter().filter(|error| error.entity == Some(entity)));
         assert!(told.len() == 1 && told[0].message.contains(words), "{words}: {told:?}");

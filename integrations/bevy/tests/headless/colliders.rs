@@ -88,6 +88,32 @@ fn a_dressed_body_meets_other_cloth_only_if_asked() {
     }
 }
 
+#[test]
+fn a_skinned_cloth_that_is_refused_a_new_mesh_is_skinned_again_and_drawn() {
+    let mut game = Game::new(cape::scene);
+    game.run_until("it is dressed", |game| !game.all::<Cloth>().is_empty());
+    let body = game.all::<ClothCollider>()[0];
+    let (source, skin) = (game.get::<Mesh3d>(body).clone(), game.get::<SkinnedMesh>(body).clone());
+    let mut patch = sheet(3).with_inserted_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT, vec![Vec4::X; 9]);
+    patch.insert_attribute(Mesh::ATTRIBUTE_JOINT_INDEX, bevy::mesh::VertexAttributeValues::Uint16x4(vec![[0; 4]; 9]));
+    let (patch, mut cloth) = (game.mesh(patch), Cloth::default());
+    cloth.max_distance = vec![0.1; 9];
+    let paint = game.get::<MeshMaterial3d<StandardMaterial>>(body).clone();
+    // Skinning ignores this transform, so the cape on the same skeleton must not feel it.
+    let garment = game.spawn((cloth, patch, skin, paint, Transform::from_scale(Vec3::splat(0.01))));
+    game.run(3);
+    let cape = game.all::<WornBy>()[0];
+    game.world().entity_mut(body).remove::<ClothCollider>();
+    game.run(10);
+    let length = game.centre(cape).distance(game.positions(cape)[12]);
+    assert!((0.25..0.5).contains(&length), "{length} m");
+
+    *game.get::<Mesh3d>(garment) = source;
+    game.run_despite_errors(4);
+    assert!(game.errors.len() == 1 && game.errors[0].message.contains("max_distance"), "{:?}", game.errors);
+    assert!(game.world().get::<SkinnedMesh>(garment).is_some() && game.id(garment).is_none());
+}
+
 /// Makes a pinned cloth of a character's own skinned mesh, and holds it to plain skinning.
 fn follows_its_own_skin(file: String, clip: usize, scale: f32) {
     let mut game = Game::empty();

@@ -54,7 +54,8 @@ fn come_and_go(game: &mut Game, rounds: usize) {
 fn spawning_and_despawning_a_thousand_times_leaves_nothing() {
     let mut game = Game::empty();
     game.run(2);
-    come_and_go(&mut game, 12);
+    // Pipelines are kept, and which of two partners goes first decides which are needed.
+    come_and_go(&mut game, 100);
     let before = census(&mut game);
     come_and_go(&mut game, 1000);
     println!("{before}");

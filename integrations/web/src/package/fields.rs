@@ -83,12 +83,14 @@ impl Field {
     /// An array or a typed array, whose length is a multiple of `group`.
     fn doubles(&self, group: usize) -> Result<Vec<f64>> {
         let is_plain = self.value.dyn_ref::<Array>().is_some_and(|list| list.iter().all(|own| own.as_f64().is_some()));
-        // Those of 64-bit integers do not convert.
-        let is_typed = ArrayBuffer::is_view(&self.value) && !self.get("0").value.is_bigint();
-        if !is_plain && !is_typed {
-            return self.refuse("must be a typed array, or a flat array of numbers");
-        }
-        let numbers = Float64Array::new(&self.value).to_vec();
+        // A typed array that is detached, or of 64-bit integers, throws. That must not pass through Rust's frames.
+        let construct = Float64Array::new_with_length(0).unchecked_into::<Object>().constructor();
+        let copy = (is_plain || ArrayBuffer::is_view(&self.value))
+            .then(|| Reflect::construct(&construct, &Array::of1(&self.value)));
+        let Some(Ok(copy)) = copy else {
+            return self.refuse("must be a typed array that is not detached, or a flat array of numbers");
+        };
+        let numbers = copy.unchecked_into::<Float64Array>().to_vec();
         match numbers.len() % group {
             0 => Ok(numbers),
             _ => self.refuse(format!("has {} numbers, which is no multiple of {group}", numbers.len())),
