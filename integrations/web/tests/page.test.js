@@ -36,7 +36,7 @@ function square(side) {
 async function visit(context, query, options, prepare) {
   const [site, tab] = [await serve(context, join(built, "site")), await openTab(context, options)];
   if (prepare) await tab.page.addInitScript(prepare);
-  await tab.page.goto(`${site.url}/?limits=default&${query}`);
+  await tab.page.goto(`${site.url}/?${query}&limits=default`);
   tab.message = () => tab.page.locator("#message").textContent();
   tab.until = (what, holds) =>
     until(tab, what, async () => {
@@ -222,7 +222,8 @@ test("on a phone, fingers grab, pinch and reach the controls", async (context) =
 });
 
 test("the benchmark gives a table to copy, and names a software driver as one", async (context) => {
-  const tab = await visit(context, "scene=ribbon", { permissions: ["clipboard-read", "clipboard-write"] });
+  // The first `limits` counts, so this has those that a visitor gets.
+  const tab = await visit(context, "scene=ribbon&limits=best", { permissions: ["clipboard-read", "clipboard-write"] });
   await tab.shows("ribbon");
   await tab.page.click("#benchmark");
   await until(tab, "it is over", async () => /Done|stopped/.test(await tab.page.textContent("#state")));
