@@ -116,7 +116,7 @@ impl<'a> Viewer<'a> {
         (x, y)
     }
 
-    /// egui takes a press for a click only if the release is soon, so a stalled frame can spoil one.
+    /// A control may move between frames, as a dialog does when it opens, so a click can miss.
     #[track_caller]
     fn click_until(&self, control: &str, holds: impl Fn(&Value) -> bool) {
         for _ in 0..10 {

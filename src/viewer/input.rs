@@ -42,7 +42,7 @@ impl Input {
 
 impl Editor {
     fn is_covered(&self, pixel: Vec2) -> bool {
-        !self.uncovered.contains(egui::pos2(pixel.x, pixel.y))
+        self.question.is_some() || !self.uncovered.contains(egui::pos2(pixel.x, pixel.y))
     }
 
     fn pick(&self) -> Option<Hit> {

@@ -65,7 +65,7 @@ impl Viewer {
 
     /// Takes any of the window's events.
     pub fn handle(&mut self, event: &WindowEvent) {
-        let is_taken = self.screen.offer(event);
+        let is_taken = self.screen.offer(event, self.editor.input.pointer);
         self.editor.handle(event, is_taken);
     }
 

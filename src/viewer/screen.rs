@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use glam::Vec2;
 use wgpu::CurrentSurfaceTexture;
 use wgpu::util::TextureBlitter;
 use winit::event::WindowEvent;
@@ -66,21 +67,29 @@ impl Screen {
         config.present_mode = wgpu::PresentMode::AutoVsync;
         let format = config.format.add_srgb_suffix();
         config.view_formats = Vec::from_iter((format != config.format).then_some(format));
-        let input = egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, &window, None, None, None);
+        let context = egui::Context::default();
+        // A slow frame between a press and its release must not spoil the click.
+        context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
+        let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, None);
         let painter = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
         let detour = (format != config.format)
             .then(|| Detour { blitter: TextureBlitter::new(&gpu.device, format), picture: None });
         Ok(Self { window, gpu: gpu.clone(), format, surface, config, configured: false, input, painter, detour })
     }
 
-    /// Shows an event to the panel, and returns whether the panel took it.
-    pub fn offer(&mut self, event: &WindowEvent) -> bool {
+    /// Shows an event to the panel, and returns whether it is for a text field or a popup. `pointer` is in pixels.
+    pub fn offer(&mut self, event: &WindowEvent, pointer: Vec2) -> bool {
         let is_taken = self.input.on_window_event(&self.window, event).consumed;
-        let WindowEvent::Touch(touch) = event else { return is_taken };
-        // A finger does not hover first, so egui would answer for where the last one was.
+        // egui would answer for where the pointer was in the last frame, and a finger does not hover first.
+        let pixel = match event {
+            WindowEvent::Touch(touch) => egui::pos2(touch.location.x as f32, touch.location.y as f32),
+            WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. } => egui::pos2(pointer.x, pointer.y),
+            _ => return is_taken,
+        };
         let context = self.input.egui_ctx();
-        let point = egui::pos2(touch.location.x as f32, touch.location.y as f32) / context.pixels_per_point();
-        context.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background)
+        context
+            .layer_id_at(pixel / context.pixels_per_point())
+            .is_some_and(|layer| layer.order != egui::Order::Background)
     }
 
     fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {

@@ -44,9 +44,9 @@ async function visit(context, query, options, prepare) {
       assert.ok(await tab.page.locator("#reload").isHidden(), await tab.message());
       return state && holds(state) && state;
     });
-  tab.shows = (scene) =>
+  tab.shows = (scene, oldError = null) =>
     tab.until(`it shows ${scene}`, (state) => {
-      assert.equal(state.loading ? null : state.error, null);
+      assert.ok([null, oldError].includes(state.error), state.error);
       return state.scene === scene && state.time > 0 && state.centres.length === state.pins.length;
     });
   /** From the canvas's pixels to the page's. */
@@ -140,9 +140,10 @@ test("a visitor picks a scene, drops files, drags the cloth, moves a control and
   await tab.shows("banner");
 
   await drop(tab, { "curtain.toml": CURTAIN["curtain.toml"] });
-  await tab.until("it misses the mesh", (state) => /square\.obj.*together with/.test(state.error) && state.scene === "banner");
+  const { error } = await tab.until("it misses the mesh", (state) => /square\.obj.*together with/.test(state.error) && state.scene === "banner");
   await drop(tab, CURTAIN);
-  const start = await tab.shows("curtain.toml");
+  const start = await tab.shows("curtain.toml", error);
+  assert.equal(start.error, null);
   const [x, y] = await tab.onPage([(340 + start.size[0]) / 2 + 20, start.size[1] / 2 + 60]);
   await mouse.move(x, y);
   await mouse.down();
