@@ -49,9 +49,8 @@ fn converted(value: ParamValue, old: Value) -> Result<Value, String> {
 }
 
 fn set<T: Table + Clone>(target: &mut T, takers: Takers, key: &str, value: ParamValue) -> Result<()> {
-    let rows = || T::rows().filter(|row| row.takers.intersects(takers));
-    let Some(row) = rows().find(|row| row.key == key) else {
-        let keys = Vec::from_iter(rows().map(|row| row.key)).join(", ");
+    let Some(row) = T::rows_of(takers).find(|row| row.key == key) else {
+        let keys = Vec::from_iter(T::rows_of(takers).map(|row| row.key)).join(", ");
         return Err(invalid(format!("`{key}`"), format!("is not a key here; those are {keys}")));
     };
     let value = converted(value, (row.get)(target)).map_err(|wanted| invalid(key, format!("must be {wanted}")))?;

@@ -144,6 +144,10 @@ pub(crate) trait Table: Sized + 'static {
         Self::ROWS.iter().copied().flatten()
     }
 
+    fn rows_of(takers: Takers) -> impl Iterator<Item = &'static Parameter<Self>> {
+        Self::rows().filter(move |row| row.takers.intersects(takers))
+    }
+
     fn check_rows(&self) -> Result<()> {
         Self::rows().try_for_each(|row| row.check(self))
     }

@@ -16,5 +16,7 @@ pub use fog_pass::FogPass;
 pub use model::{Material, Model};
 #[cfg(feature = "scene")]
 pub(crate) use pipelines::attachment;
+#[cfg(feature = "window")]
+pub(crate) use pipelines::texture_descriptor;
 pub use renderer::Renderer;
 pub use view::{Draw, Line, View};

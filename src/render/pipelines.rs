@@ -75,7 +75,7 @@ pub(super) fn uniform_buffer<T>(device: &wgpu::Device) -> wgpu::Buffer {
     )
 }
 
-pub(super) fn texture_descriptor(
+pub(crate) fn texture_descriptor(
     [width, height]: [u32; 2],
     format: wgpu::TextureFormat,
     usage: Usage,

@@ -30,6 +30,8 @@ pub use crate::dressing::{Decisions, Hints, PieceKind, Worn};
 
 use std::path::{Path, PathBuf};
 
+use toml_edit::DocumentMut;
+
 use self::bare_mesh::scene_round_mesh;
 use self::file::{MAX_FRAMES, Node, Settings};
 use self::gallery::text_of;
@@ -75,11 +77,12 @@ impl Scene {
     /// As [`open`](Self::open), but a file that holds an animated character is shown as one.
     #[cfg(feature = "window")]
     pub(crate) fn open_to_view(inputs: &Inputs, path: &Path) -> Result<Self, FileError> {
-        let file = is_mesh_file(path).then(|| MeshFile::load(inputs, path)).transpose()?;
-        match file.and_then(|file| bare_mesh::scene_round_character(&file, path)) {
-            Some(document) => Self::read(&document.to_string(), Assets::new(inputs, path), path),
-            None => Self::open_with(inputs, path, true),
+        if !is_mesh_file(path) {
+            return Self::open_with(inputs, path, true);
         }
+        let file = MeshFile::load(inputs, path)?;
+        let character = bare_mesh::scene_round_character(&file, path).map(|document| (document, 1.0));
+        Self::read_made(character.unwrap_or_else(|| scene_round_mesh(&file, path)), Assets::new(inputs, path), path)
     }
 
     /// Its TOML, with the edits.
@@ -93,8 +96,7 @@ impl Scene {
         assets.reads_networks = reads_networks;
         let text = match text_of(&name) {
             _ if is_mesh_file(path) => {
-                let (document, cache_unit) = scene_round_mesh(&MeshFile::load(inputs, path)?, path);
-                return Ok(Self { cache_unit, ..Self::read(&document.to_string(), assets, path)? });
+                return Self::read_made(scene_round_mesh(&MeshFile::load(inputs, path)?, path), assets, path);
             }
             Some(text) if !inputs.exists(path) => text.into(),
             _ if extension(path).is_empty() && !inputs.exists(path) => {
@@ -104,6 +106,11 @@ impl Scene {
             _ => inputs.text(path)?,
         };
         Self::read(&text, assets, path)
+    }
+
+    /// Reads the scene that was made round a mesh.
+    fn read_made((document, cache_unit): (DocumentMut, f32), assets: Assets, path: &Path) -> Result<Self, FileError> {
+        Ok(Self { cache_unit, ..Self::read(&document.to_string(), assets, path)? })
     }
 
     /// Reads a scene's text as if it were the file at `path`.

@@ -58,11 +58,6 @@ impl Viewer {
         &self.screen.window
     }
 
-    /// The running scene, with its edits.
-    pub fn scene(&self) -> &Scene {
-        self.editor.document.playback.scene()
-    }
-
     /// Takes any of the window's events.
     pub fn handle(&mut self, event: &WindowEvent) {
         let is_taken = self.screen.offer(event, self.editor.input.pointer);
@@ -99,6 +94,9 @@ impl Viewer {
 
 impl std::fmt::Debug for Viewer {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.debug_struct("Viewer").field("scene", &self.scene().path()).finish_non_exhaustive()
+        formatter
+            .debug_struct("Viewer")
+            .field("scene", &self.editor.document.playback.scene().path())
+            .finish_non_exhaustive()
     }
 }

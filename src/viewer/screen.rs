@@ -11,6 +11,7 @@ use winit::window::Window;
 
 use super::editor::Editor;
 use super::panel;
+use crate::render::texture_descriptor;
 use crate::scene::Gpu;
 
 /// A texture that the scene is drawn into first.
@@ -24,16 +25,9 @@ impl Detour {
         let (device, size) = (editor.gpu.device.clone(), target.texture().size());
         self.picture.take_if(|picture| picture.texture().size() != size);
         let picture = self.picture.get_or_insert_with(|| {
-            let descriptor = wgpu::TextureDescriptor {
-                label: Some("drapery.viewer"),
-                size,
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format: target.texture().format().add_srgb_suffix(),
-                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-                view_formats: &[],
-            };
+            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+            let descriptor =
+                texture_descriptor([size.width, size.height], target.texture().format().add_srgb_suffix(), usage);
             device.create_texture(&descriptor).create_view(&Default::default())
         });
         editor.frame(encoder, picture);

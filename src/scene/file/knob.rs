@@ -52,12 +52,8 @@ pub struct Knob {
 /// For a struct whose keys all stand in one table.
 pub(crate) const ANY: Takers = Takers::all();
 
-fn rows_of<T: Table>(takers: Takers) -> impl Iterator<Item = &'static Parameter<T>> {
-    T::rows().filter(move |row| row.takers.intersects(takers))
-}
-
 pub(super) fn keys<T: Table>(takers: Takers) -> impl Iterator<Item = &'static str> {
-    rows_of::<T>(takers).map(|row| row.key)
+    T::rows_of(takers).map(|row| row.key)
 }
 
 /// A value of the same type as `old`.
@@ -81,7 +77,7 @@ fn read_value(node: &Node, old: Value) -> Parsed<Value> {
 
 /// Overwrites what the table has keys for.
 pub(super) fn read_rows<T: Table>(takers: Takers, table: &Node, target: &mut T) -> Parsed<()> {
-    for (row, node) in rows_of::<T>(takers).filter_map(|row| Some((row, table.get(row.key)?))) {
+    for (row, node) in T::rows_of(takers).filter_map(|row| Some((row, table.get(row.key)?))) {
         let value = read_value(node, (row.get)(target))?;
         (row.set)(target, value);
     }
@@ -103,5 +99,5 @@ pub(crate) fn knobs<T: Table>(takers: Takers, source: &T) -> Vec<Knob> {
             Value::Choice { index, names, .. } => Knob { choices: names, ..plain(Setting::Name(names[index].into())) },
         }
     };
-    rows_of(takers).map(knob).collect()
+    T::rows_of(takers).map(knob).collect()
 }

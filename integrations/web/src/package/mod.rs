@@ -55,6 +55,18 @@ impl Engine {
         outcome
     }
 
+    /// Steps, and copies the vertices of these cloths into their own buffers.
+    fn step_and_fill(&mut self, seconds: f32, cloths: Vec<ClothId>) -> Result<()> {
+        self.submit(|engine, encoder| {
+            engine.solver.step(encoder, seconds)?;
+            for cloth in cloths {
+                let (own, buffer) = (engine.solver.vertices(cloth)?, &engine.vertex_buffers[&cloth]);
+                encoder.copy_buffer_to_buffer(own.buffer(), own.offset(), buffer, 0, buffer.size());
+            }
+            Ok(())
+        })
+    }
+
     fn skin(&self, skeleton: Option<u32>) -> Result<Skin> {
         skeleton.map_or(Ok(Skin::None), |number| self.skeletons.get(number).map(Skin::Skeleton))
     }
@@ -91,14 +103,7 @@ impl Engine {
 
     pub fn step(&mut self, seconds: JsValue) -> Result<()> {
         let seconds = Field::new("seconds", seconds).number()?;
-        self.submit(|engine, encoder| {
-            engine.solver.step(encoder, seconds)?;
-            for (&cloth, buffer) in &engine.vertex_buffers {
-                let own = engine.solver.vertices(cloth)?;
-                encoder.copy_buffer_to_buffer(own.buffer(), own.offset(), buffer, 0, buffer.size());
-            }
-            Ok(())
-        })
+        self.step_and_fill(seconds, Vec::from_iter(self.vertex_buffers.keys().copied()))
     }
 
     pub fn add_cloth(&mut self, options: JsValue, skeleton: Option<u32>) -> Result<u32> {
@@ -171,7 +176,7 @@ impl Engine {
             let descriptor =
                 wgpu::BufferDescriptor { label: Some("drapery.vertices"), size, usage, mapped_at_creation: false };
             self.vertex_buffers.insert(id, self.device.create_buffer(&descriptor));
-            self.step(0.into())?;
+            self.step_and_fill(0.0, vec![id])?;
         }
         Ok(self.vertex_buffers[&id].as_webgpu().map(JsValue::from).unwrap_or_default())
     }
