@@ -28,6 +28,8 @@
 
 #[cfg(feature = "formats")]
 mod animation;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod cook;
 mod desc;
 mod dressing;

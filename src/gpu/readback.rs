@@ -110,9 +110,15 @@ impl<T> Readback<T> {
     }
 
     /// The value, once it is there. In a browser that lets the page run on. Elsewhere nothing would drive the device
-    /// meanwhile, so it blocks as [`wait`](Self::wait) does.
+    /// meanwhile, so it yields once, which lets a long task be dropped, and then blocks as [`wait`](Self::wait) does.
     pub async fn arrival(self) -> Result<T> {
         if CAN_BLOCK {
+            let mut has_yielded = false;
+            poll_fn(|task| {
+                task.waker().wake_by_ref();
+                if std::mem::replace(&mut has_yielded, true) { Poll::Ready(()) } else { Poll::Pending }
+            })
+            .await;
             return self.wait();
         }
         poll_fn(|task| {

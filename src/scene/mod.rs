@@ -9,6 +9,7 @@ mod gallery;
 mod gpu;
 mod objects;
 mod play;
+mod run;
 mod save;
 #[cfg(feature = "train")]
 mod train;
@@ -22,6 +23,7 @@ pub use gallery::gallery;
 pub use gpu::Gpu;
 pub use objects::SceneCloth;
 pub use play::{Faults, Loop, Overlay, Playback, Recorder, Recording, Stage, Strain};
+pub use run::{Bake, Run, Settled};
 #[cfg(feature = "train")]
 pub use train::{Losses, Trainer};
 pub use unity::{import_unity, import_unity_with};
@@ -86,8 +88,7 @@ impl Scene {
     }
 
     /// Its TOML, with the edits.
-    #[cfg(feature = "window")]
-    pub(crate) fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         &self.text
     }
 
@@ -116,6 +117,12 @@ impl Scene {
     /// Reads a scene's text as if it were the file at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, FileError> {
         Self::read(text, Assets::new(&Inputs::on_disk(), path), path)
+    }
+
+    /// Refuses a wrong key or value in a scene's text, as far as that shows with no file read. It is quick, and takes a
+    /// part of a scene too.
+    pub fn check_keys(text: &str, path: &Path) -> Result<(), FileError> {
+        Settings::read(&Node::parse(text, path)?).map(drop)
     }
 
     fn read(text: &str, mut assets: Assets, path: &Path) -> Result<Self, FileError> {

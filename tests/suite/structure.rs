@@ -6,7 +6,7 @@ const ANYWHERE: [&str; 3] = ["error", "transform", "picture"];
 const MOST_FILES: usize = 15;
 
 /// What each module of the crate's root may import, besides itself and those above.
-const LAYERS: [(&str, &[&str]); 14] = [
+const LAYERS: [(&str, &[&str]); 15] = [
     ("error", &[]),
     ("transform", &[]),
     ("picture", &[]),
@@ -21,6 +21,7 @@ const LAYERS: [(&str, &[&str]); 14] = [
     ("dressing", &["mesh", "desc", "cook", "gpu", "solver", "animation", "formats"]),
     ("scene", &["mesh", "desc", "cook", "gpu", "solver", "render", "animation", "formats", "dressing"]),
     ("viewer", &["mesh", "desc", "gpu", "solver", "render", "formats", "scene"]),
+    ("cli", &["mesh", "desc", "cook", "solver", "render", "formats", "scene", "viewer"]),
 ];
 
 fn root() -> &'static Path {

@@ -137,7 +137,7 @@ impl MeshFile {
     }
 
     /// For each face, whether it is in one of the groups.
-    pub(crate) fn faces_in(&self, names: &[impl AsRef<str>]) -> Result<Vec<bool>, String> {
+    pub fn faces_in(&self, names: &[impl AsRef<str>]) -> Result<Vec<bool>, String> {
         let wanted: HashSet<String> = names.iter().map(|name| composed(name.as_ref())).collect();
         let (mut chosen, mut found) = (vec![false; self.mesh.faces.len()], HashSet::new());
         // A parent's name counts only if no mesh has it.

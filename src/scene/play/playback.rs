@@ -65,7 +65,7 @@ impl Playback {
         pollster::block_on(Self::start(scene, device, queue, progress))
     }
 
-    /// As [`with_progress`](Self::with_progress), in a form that a browser can await.
+    /// As [`with_progress`](Self::with_progress), in a form that a browser can await. Dropping it stops the work.
     pub async fn start(
         scene: Scene,
         device: &wgpu::Device,

@@ -4,16 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use drapery::formats::{CacheObject, CacheWriter, extension};
-use drapery::glam::Vec3;
-use drapery::scene::Scene;
-use drapery::{ClothId, Vertex};
+use glam::Vec3;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Table, Value, value};
 
-use crate::run::{Run, progress};
+use crate::cli::run::{check_health, progress, start};
+use crate::formats::{CacheObject, CacheWriter, extension};
+use crate::scene::Scene;
 
-/// The garment has settled once its vertices move less than this many metres, as a root mean square, in this many frames.
-const SETTLED: (f32, u32) = (0.002, 15);
 /// Places among the scene's objects.
 const GARMENT: usize = 0;
 const BODY: usize = 1;
@@ -96,35 +93,10 @@ fn scene_text(args: &DrapeArgs) -> String {
     document.to_string()
 }
 
-/// Returns whether it settled.
-fn settle(run: &mut Run, cloth: ClothId, frames: u32) -> Result<bool> {
-    let bar = progress(frames.into(), "settling");
-    let mut before: Vec<Vertex> = Vec::new();
-    for frame in 0..=frames {
-        let (recorded, submission) = run.gpu.clone().submit(|encoder| {
-            let (_, health) = run.advance(encoder, frame)?;
-            run.playback.solver_mut().read_vertices(encoder, &[cloth]).map(|readback| (health, readback))
-        });
-        let (health, now) = recorded?;
-        run.check(health, &submission)?;
-        let now = now.wait()?.concat();
-        if frame % SETTLED.1 == 0 {
-            let moved: f32 =
-                now.iter().zip(&before).map(|(now, before)| now.position.distance_squared(before.position)).sum();
-            if moved < SETTLED.0.powi(2) * before.len() as f32 {
-                return Ok(true);
-            }
-            before = now;
-        }
-        bar.inc(1);
-    }
-    Ok(false)
-}
-
 pub fn run(args: &DrapeArgs, adapter: Option<&str>) -> Result<()> {
     let ours = Path::new("drape");
     // The user never sees this scene, so its lines mean nothing to them.
-    let explain = |error: drapery::formats::FileError| {
+    let explain = |error: crate::formats::FileError| {
         if error.path == ours { anyhow::anyhow!(error.message) } else { error.into() }
     };
     let scene = Scene::parse(&scene_text(args), ours).map_err(explain)?;
@@ -138,32 +110,33 @@ pub fn run(args: &DrapeArgs, adapter: Option<&str>) -> Result<()> {
         bail!("{}: is far {fix} makes them fit", args.garment.display());
     }
     let wants_picture = extension(&args.output) == "png";
-    let mut run = Run::start(scene.clone(), args.frames, &CacheWriter::paths(&args.output, 1), adapter)?;
+    let mut run = start(scene.clone(), &CacheWriter::paths(&args.output, 1), adapter)?;
     let writer = (!wants_picture)
         .then(|| CacheWriter::create(&args.output, &[CacheObject::new(&garment.name, &garment.file)], 1, scene.fps()))
         .transpose()?;
-    let cloth = run.playback.cloths()[GARMENT];
-    let has_settled = settle(&mut run, cloth, args.frames)?;
-    let pose = run.read_cloths()?;
-    let fallen = run.playback.fallen_pieces(GARMENT, &pose[0], BODY);
+    let bar = progress(args.frames.into(), "settling");
+    let settled =
+        run.settle(args.frames, |frame| check_health().map(|()| bar.set_position(frame.into())))?.remove(GARMENT);
+    drop(bar);
+    let fallen = run.playback.fallen_pieces(GARMENT, &settled.vertices, BODY);
     ensure!(
         fallen == 0,
         "{}: {} left the body, so nothing was written; hold it with --pin-top 0.03, or place it with --translate",
         args.garment.display(),
         if garment.shape.report().pieces > 1 { format!("{fallen} piece(s) of it have") } else { "it has".into() }
     );
-    if !has_settled {
-        crate::warn(&[format!(
+    if !settled.is_still {
+        crate::cli::warn(&[format!(
             "{} still moves after {} frames; if it slides off, hold it with --pin-top",
             garment.name, args.frames
         )]);
     }
     match writer {
         Some(mut writer) => {
-            writer.add(&pose)?;
+            writer.add(&[settled.vertices])?;
             writer.finish()?;
         }
-        None => crate::render::still(&mut run, &args.output)?,
+        None => crate::cli::render::still(&mut run, &args.output)?,
     }
-    crate::print(args.output.display())
+    crate::cli::print(args.output.display())
 }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
-use drapery::formats::write_file;
-use drapery::scene::{Accuracy, Gpu, measure_accuracy};
 use plotters::prelude::*;
 use serde_json::{Value, json};
 
-use crate::run::{check_health, progress};
+use crate::cli::run::{check_health, progress};
+use crate::formats::write_file;
+use crate::scene::{Accuracy, Gpu, measure_accuracy};
 
 const COLORS: [RGBColor; 4] =
     [RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(0, 158, 115), RGBColor(204, 121, 167)];
@@ -58,11 +58,11 @@ pub fn run(gpu: &Gpu, largest: u32, as_json: bool, picture: Option<&Path>) -> Re
             json!({ "case": "accuracy", "adapter": gpu.name(), "method": method, "particles": side * side,
                 "frequency": frequency, "dispatches": dispatches, "wall_ms": wall_ms, "error": error })
         };
-        return crate::print(format!("{:#}", Value::from_iter(runs.iter().map(row))));
+        return crate::cli::print(format!("{:#}", Value::from_iter(runs.iter().map(row))));
     }
-    crate::print(format!("{}\nside  method             Hz dispatches   wall ms  added stretch", gpu.name()))?;
+    crate::cli::print(format!("{}\nside  method             Hz dispatches   wall ms  added stretch", gpu.name()))?;
     runs.iter().try_for_each(|Accuracy { method, side, frequency, dispatches, wall_ms, error, .. }| {
-        crate::print(format!(
+        crate::cli::print(format!(
             "{side:<6}{method:<11}{frequency:>10}{dispatches:>11}{wall_ms:>10.2}  {:.3}%",
             100.0 * error
         ))

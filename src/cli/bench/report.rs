@@ -4,11 +4,11 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use drapery::formats::write_file;
-use drapery::scene::{Gpu, Timing};
-use drapery::wgpu::DeviceType;
+use wgpu::DeviceType;
 
 use super::{Bench, FRAMES, Name, lower};
+use crate::formats::write_file;
+use crate::scene::{Gpu, Timing};
 
 /// The first line, by which a report is told from a page that somebody wrote.
 const MARK: &str = "<!-- Written by drapery bench --report -->";

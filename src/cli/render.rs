@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use drapery::Picture;
-use drapery::formats::{GifWriter, extension, write_png};
-use drapery::render::{Renderer, View};
-use drapery::scene::{Overlay, Stage};
 
-use crate::run::{Run, SceneArgs, check_health, progress};
+use crate::cli::run::{SceneArgs, check_health, progress, start};
+use crate::formats::{GifWriter, extension, write_png};
+use crate::picture::Picture;
+use crate::render::{Renderer, View};
+use crate::scene::{Overlay, Run, Stage};
 
 /// Players slow down a GIF that is much faster than this.
 const GIF_FPS: f64 = 30.0;
@@ -42,19 +42,17 @@ pub fn run(args: &RenderArgs, adapter: Option<&str>) -> Result<()> {
         bail!("{}: is not a picture format; end the name in .png or .gif", args.output.display());
     }
     let (scene, frames) = args.scene.open()?;
-    let mut run = Run::start(scene, frames, std::slice::from_ref(&args.output), adapter)?;
+    let mut run = start(scene, std::slice::from_ref(&args.output), adapter)?;
     let mut gif = (format == "gif").then(|| GifWriter::create(&args.output)).transpose()?;
     let mut stage = Stage::new(&run.playback, &run.gpu.device, &run.gpu.queue, Renderer::PICTURE_FORMAT)?;
-    let (opening, every) = (run.playback.view(&[]), (run.dt.recip() / GIF_FPS).round().max(1.0) as u32);
-    let bar = progress(u64::from(run.frames) + 1, "rendering");
-    for frame in 0..=run.frames {
-        let (stepped, submission) = run.gpu.clone().submit(|encoder| run.advance(encoder, frame));
-        run.check(stepped?.1, &submission)?;
+    let fps = run.playback.scene().fps();
+    let (opening, every) = (run.playback.view(&[]), (fps / GIF_FPS).round().max(1.0) as u32);
+    let bar = progress(u64::from(frames) + 1, "rendering");
+    for frame in 0..=frames {
+        run.step()?;
+        check_health()?;
         if let Some(gif) = gif.as_mut().filter(|_| frame % every == 0) {
-            gif.add(
-                &picture(&mut run, &mut stage, args.size, &args.overlay, Some(&opening))?,
-                run.dt * f64::from(every),
-            )?;
+            gif.add(&picture(&mut run, &mut stage, args.size, &args.overlay, Some(&opening))?, f64::from(every) / fps)?;
         }
         bar.inc(1);
     }
@@ -63,7 +61,7 @@ pub fn run(args: &RenderArgs, adapter: Option<&str>) -> Result<()> {
         Some(gif) => gif.finish()?,
         None => write_png(&args.output, &picture(&mut run, &mut stage, args.size, &args.overlay, None)?)?,
     }
-    crate::print(args.output.display())
+    crate::cli::print(args.output.display())
 }
 
 /// Writes the scene as it is now, at the default size.

@@ -3,11 +3,9 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use drapery::StepStats;
-use drapery::scene::{Faults, Scene, SceneCloth};
 use serde_json::{Value, json};
 
-use crate::run::Run;
+use crate::scene::{Faults, Run, Scene, SceneCloth};
 
 /// A figure's name, and where it is among a cloth's faults.
 type Figure = (&'static str, fn(&Faults) -> Value);
@@ -50,7 +48,7 @@ impl Report {
         Ok(())
     }
 
-    pub fn finish(self, run: &mut Run, stats: StepStats) -> Result<Value> {
+    pub fn finish(&self, run: &mut Run, frames: u32) -> Result<Value> {
         let seconds = (self.started.elapsed() - self.measuring).as_secs_f64();
         let (ids, playback) = (&run.playback.cloths().to_vec(), &mut run.playback);
         let statuses = run.gpu.submit(|encoder| playback.solver_mut().read_status(encoder, ids)).0?.wait()?;
@@ -71,11 +69,11 @@ impl Report {
         };
         Ok(json!({
             "adapter": run.gpu.name(),
-            "frames": run.frames,
+            "frames": frames,
             "fps": playback.scene().fps(),
             "seconds": seconds,
-            "substeps": stats.substeps,
-            "dispatches": stats.dispatches,
+            "substeps": run.stats.substeps,
+            "dispatches": run.stats.dispatches,
             "gpu_bytes": playback.solver().gpu_bytes(),
             "cloths": playback.scene().cloths().iter().enumerate().map(figures).collect::<Result<Vec<_>>>()?,
             "warnings": playback.scene().warnings(),

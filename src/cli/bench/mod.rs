@@ -8,13 +8,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use drapery::Schedule;
-use drapery::formats::check_outputs;
-use drapery::scene::{Case, Gpu, Workload, time_fog};
 use serde_json::{Value, json};
 
 use self::rows::Row;
-use crate::run::{check_health, open_gpu, progress, require_extension};
+use crate::cli::run::{check_health, open_gpu, progress, require_extension};
+use crate::formats::check_outputs;
+use crate::scene::{Case, Gpu, Workload, time_fog};
+use crate::solver::Schedule;
 
 const FRAMES: u32 = 120;
 const CHURN_FRAMES: u32 = 300;
@@ -137,7 +137,7 @@ impl Bench<'_> {
         let (gpu, frames) = (self.gpu, self.frames);
         if name == Name::Fog {
             let bar = progress(13 * u64::from(frames), "fog");
-            let row = |(fog, timing): (Option<drapery::render::Fog>, _)| {
+            let row = |(fog, timing): (Option<crate::render::Fog>, _)| {
                 let schedule = fog.map_or("none".into(), |fog| format!("{} {}", lower(fog.stage), lower(fog.curve)));
                 Row { case: lower(name), schedule, timing, depth_max: None }
             };

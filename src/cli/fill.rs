@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use drapery::TetMesh;
-use drapery::formats::{MeshFile, check_outputs, extension, write_tetrahedra};
-use drapery::scene::Scene;
+
+use crate::formats::{MeshFile, check_outputs, extension, write_tetrahedra};
+use crate::mesh::TetMesh;
+use crate::scene::Scene;
 
 #[derive(Args)]
 pub struct FillArgs {
@@ -37,15 +38,15 @@ pub fn run(args: &FillArgs) -> Result<()> {
     let (solid, inputs) = if ["toml", ""].contains(&extension(&args.file).as_str()) {
         ensure!(args.element_size.is_none(), "{path}: a scene has its own `element_size`; leave out --element-size");
         let scene = Scene::open(&args.file)?;
-        crate::warn(scene.warnings());
+        crate::cli::warn(scene.warnings());
         (of_scene(&scene, args.only.as_deref())?, scene.inputs())
     } else {
         ensure!(args.only.is_none(), "{path}: is a mesh, which is filled whole; leave out --only");
         let file = MeshFile::open(&args.file)?;
-        crate::warn(&file.warnings);
+        crate::cli::warn(&file.warnings);
         (TetMesh::fill(&file.mesh, args.element_size).context(path.to_string())?, vec![args.file.clone()])
     };
     check_outputs(std::slice::from_ref(&args.output), &inputs)?;
     write_tetrahedra(&args.output, &solid)?;
-    crate::print(args.output.display())
+    crate::cli::print(args.output.display())
 }

@@ -29,17 +29,17 @@ pub fn run(_: &TrainArgs) -> Result<()> {
 pub fn run(args: &TrainArgs) -> Result<()> {
     use std::time::{Duration, Instant};
 
-    use drapery::formats::{check_outputs, extension, read_network};
-    use drapery::scene::{Losses, Trainer};
+    use crate::formats::{check_outputs, extension, read_network};
+    use crate::scene::{Losses, Trainer};
 
-    use crate::run::{catch_interrupts, check_health, progress};
+    use crate::cli::run::{catch_interrupts, check_health, progress};
 
     const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(20);
     const REPORTS: u32 = 20;
 
     let checkpoint = args.output.with_added_extension("checkpoint");
     let mut trainer = Trainer::new(&args.scene, args.steps, args.seed)?;
-    crate::warn(trainer.warnings());
+    crate::cli::warn(trainer.warnings());
     check_outputs(&[args.output.clone(), checkpoint.clone()], &trainer.inputs())?;
     // A model may have any name, so the name alone does not keep a slip from replacing a mesh.
     let holds_something = args.output.metadata().is_ok_and(|about| about.len() > 0);
@@ -95,5 +95,5 @@ pub fn run(args: &TrainArgs) -> Result<()> {
     drop(bar);
     trainer.save(&args.output)?;
     std::fs::remove_file(&checkpoint)?;
-    crate::print(args.output.display())
+    crate::cli::print(args.output.display())
 }

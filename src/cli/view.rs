@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use drapery::scene::{Gpu, Scene, gallery};
-use drapery::viewer::Viewer;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::Window;
 
-use crate::ViewArgs;
+use crate::cli::ViewArgs;
+use crate::scene::{Gpu, Scene, gallery};
+use crate::viewer::Viewer;
 
 /// How often a window that shows nothing looks for work.
 const IDLE: std::time::Duration = std::time::Duration::from_millis(50);
@@ -46,7 +46,8 @@ impl App {
         let surface = instance
             .create_surface(window.clone())
             .context("no GPU driver can draw to this window; install one, or use `drapery render`")?;
-        let gpu = Gpu::open(&instance, self.adapter.as_deref(), Some(&surface)).inspect(crate::run::watch_device)?;
+        let gpu =
+            Gpu::open(&instance, self.adapter.as_deref(), Some(&surface)).inspect(crate::cli::run::watch_device)?;
         Ok(pollster::block_on(Viewer::open(window, surface, gpu, scene, |_, _| {}))?)
     }
 
@@ -56,9 +57,9 @@ impl App {
             WindowEvent::CloseRequested => events.exit(),
             WindowEvent::RedrawRequested => {
                 let shown = viewer.frame();
-                crate::run::check_health()?;
+                crate::cli::run::check_health()?;
                 if self.args.trace {
-                    crate::print(viewer.trace())?;
+                    crate::cli::print(viewer.trace())?;
                 }
                 self.drawn += u32::from(shown);
                 if self.args.frames.is_some_and(|frames| self.drawn >= frames) {

@@ -1,9 +1,10 @@
 //! Prints what `drapery bench` measured.
 
 use anyhow::Result;
-use drapery::Spending;
-use drapery::scene::{Gpu, Timing};
 use serde_json::{Value, json};
+
+use crate::scene::{Gpu, Timing};
+use crate::solver::Spending;
 
 #[derive(Clone)]
 pub struct Row {
@@ -49,22 +50,22 @@ impl Row {
 
 pub fn print(gpu: &Gpu, rows: &[Row], as_json: bool) -> Result<()> {
     if as_json {
-        return crate::print(format!("{:#}", Value::from_iter(rows.iter().map(|row| row.json(gpu)))));
+        return crate::cli::print(format!("{:#}", Value::from_iter(rows.iter().map(|row| row.json(gpu)))));
     }
-    crate::print(gpu.name())?;
-    crate::print(
+    crate::cli::print(gpu.name())?;
+    crate::cli::print(
         "case     schedule              particles substeps dispatches    gpu ms   host ms   wall ms       MB  strain mean / max",
     )?;
     rows.iter().try_for_each(|row @ Row { case, schedule, timing, .. }| {
         let Timing { particles, substeps, dispatches, host_ms, wall_ms, .. } = timing;
         let (gpu_ms, megabytes) = (row.gpu_ms(), timing.gpu_bytes as f64 / 1e6);
         let (mean, max) = (100.0 * timing.strain.mean, 100.0 * timing.strain.max);
-        crate::print(format!("{case:<9}{schedule:<21}{particles:>10}{substeps:>9}{dispatches:>11}{gpu_ms:>10}{host_ms:>10.3}{wall_ms:>10.3}{megabytes:>9.1}  {mean:.2}% / {max:.1}%"))?;
+        crate::cli::print(format!("{case:<9}{schedule:<21}{particles:>10}{substeps:>9}{dispatches:>11}{gpu_ms:>10}{host_ms:>10.3}{wall_ms:>10.3}{megabytes:>9.1}  {mean:.2}% / {max:.1}%"))?;
         match timing.spending {
-            Some(Spending { full, reduced, skinned, skipping, .. }) => crate::print(format!(
+            Some(Spending { full, reduced, skinned, skipping, .. }) => crate::cli::print(format!(
                 "{full} at full quality, {reduced} reduced and {skinned} skinned, of which {skipping} skip frames"
             )),
-            None if case == "churn" => crate::print(format!(
+            None if case == "churn" => crate::cli::print(format!(
                 "{} pipelines compiled after warming; the slowest frame took the host {:.3} ms",
                 timing.pipelines_compiled, timing.host_ms_max
             )),
@@ -75,12 +76,12 @@ pub fn print(gpu: &Gpu, rows: &[Row], as_json: bool) -> Result<()> {
 
 pub fn print_kernels(gpu: &Gpu, rows: Vec<Value>, as_json: bool) -> Result<()> {
     if as_json {
-        return crate::print(format!("{:#}", Value::from(rows)));
+        return crate::cli::print(format!("{:#}", Value::from(rows)));
     }
-    crate::print(format!("{}\ncase     schedule    kernel           dispatches    gpu ms", gpu.name()))?;
+    crate::cli::print(format!("{}\ncase     schedule    kernel           dispatches    gpu ms", gpu.name()))?;
     rows.iter().try_for_each(|row| {
         let [case, schedule, kernel] = ["case", "schedule", "kernel"].map(|key| row[key].as_str().unwrap_or_default());
         let [dispatches, gpu_ms] = ["dispatches", "gpu_ms"].map(|key| row[key].as_f64().unwrap_or_default());
-        crate::print(format!("{case:<9}{schedule:<12}{kernel:<17}{dispatches:>10.0}{gpu_ms:>10.3}"))
+        crate::cli::print(format!("{case:<9}{schedule:<12}{kernel:<17}{dispatches:>10.0}{gpu_ms:>10.3}"))
     })
 }

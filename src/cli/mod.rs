@@ -1,4 +1,4 @@
-//! The command line. It uses only the library's public API.
+//! The `drapery` command, for a program that carries it.
 
 mod bake;
 mod bench;
@@ -14,13 +14,14 @@ mod train;
 #[cfg(feature = "viewer")]
 mod view;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use drapery::scene::{gallery, import_unity_with};
+
+use crate::scene::{gallery, import_unity_with};
 
 /// Cloth on the GPU. With no command, opens the viewer.
 #[derive(Parser)]
@@ -145,12 +146,15 @@ fn execute(cli: Cli) -> Result<()> {
     }
 }
 
-fn main() -> ExitCode {
-    match execute(Cli::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+/// Runs the command and returns its exit status. The first argument is the program's name. It takes over the process's
+/// signals and panic hook, and may end it; so call it once, on the main thread.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    match execute(Cli::parse_from(arguments)) {
+        Ok(()) => 0,
         Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
+            // The device's own report says more than what followed from it.
+            eprintln!("error: {:#}", run::check_health().err().unwrap_or(error));
+            1
         }
     }
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use drapery::glam::Vec3;
-use drapery::scene::{Decisions, Dressed, Garment, Outfit, PieceKind, Worn};
+use glam::Vec3;
 
-use crate::run::{follow, progress, stop_on_signals};
+use crate::cli::run::{follow, progress, stop_on_signals};
+use crate::scene::{Decisions, Dressed, Garment, Outfit, PieceKind, Worn};
 
 const WORN: [(&str, Worn); 4] =
     [("shoulders", Worn::Shoulders), ("waist", Worn::Waist), ("cape", Worn::Cape), ("as-placed", Worn::AsPlaced)];
@@ -139,18 +139,21 @@ fn report(outfit: &Outfit, dressed: &Dressed) -> Result<()> {
     let arms = dressed
         .arms
         .map_or("as it was modelled".into(), |degrees| format!("with its arms {degrees:.0}° from its sides"));
-    crate::print(format!("wearer: at a scale of {}, fitted {arms}; its skin is the collider", dressed.wearer_scale))?;
+    crate::cli::print(format!(
+        "wearer: at a scale of {}, fitted {arms}; its skin is the collider",
+        dressed.wearer_scale
+    ))?;
     for ((garment, decisions), cloth) in outfit.garments.iter().zip(&dressed.decisions).zip(dressed.scene.cloths()) {
         let pins =
             cloth.shape.maps().max_distance.iter().take(cloth.file.vertex_count).filter(|own| **own == 0.0).count();
         let (vertices, particles) = (cloth.file.vertex_count, cloth.shape.particle_count());
         let described = describe(garment, decisions);
-        crate::print(format!(
+        crate::cli::print(format!(
             "{}: {described}; {pins} of {vertices} vertices pinned, {particles} particles",
             cloth.name
         ))?;
     }
-    crate::print(dressed.scene.path().display())
+    crate::cli::print(dressed.scene.path().display())
 }
 
 pub fn run(args: &DressArgs) -> Result<()> {
@@ -158,6 +161,6 @@ pub fn run(args: &DressArgs) -> Result<()> {
     let (outfit, bar) = (outfit(args)?, progress(0, "fitting"));
     let dressed = outfit.dress(&args.output, follow(&bar))?;
     drop(bar);
-    crate::warn(dressed.scene.warnings());
+    crate::cli::warn(dressed.scene.warnings());
     report(&outfit, &dressed)
 }

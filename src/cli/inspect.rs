@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use drapery::TetMesh;
-use drapery::formats::{MeshFile, Pattern, Rig, extension};
-use drapery::glam::Vec3;
-use drapery::scene::{Playback, Scene, SceneCloth};
+use glam::Vec3;
 use serde_json::{Value, json};
 
-use crate::run::open_gpu;
+use crate::cli::run::open_gpu;
+use crate::formats::{MeshFile, Pattern, Rig, extension};
+use crate::mesh::TetMesh;
+use crate::scene::{Playback, Scene, SceneCloth};
 
 pub fn run(path: &Path, as_json: bool, adapter: Option<&str>) -> Result<()> {
     let facts = match extension(path).as_str() {
@@ -23,15 +23,15 @@ pub fn run(path: &Path, as_json: bool, adapter: Option<&str>) -> Result<()> {
         _ => mesh_facts(&MeshFile::open(path)?)?,
     };
     if as_json {
-        return crate::print(format!("{facts:#}"));
+        return crate::cli::print(format!("{facts:#}"));
     }
     for (key, value) in facts.as_object().into_iter().flatten() {
         match value.as_array().filter(|items| items.iter().any(Value::is_object) || key == "warnings") {
             Some(items) => items.iter().try_for_each(|item| {
-                crate::print(format!("{:<20}{}", key.replace("ies", "y").trim_end_matches('s'), plain(item)))
+                crate::cli::print(format!("{:<20}{}", key.replace("ies", "y").trim_end_matches('s'), plain(item)))
             })?,
             None if value.as_array().is_some_and(Vec::is_empty) => {}
-            None => crate::print(format!("{:<20}{}", key.replace('_', " "), plain(value)))?,
+            None => crate::cli::print(format!("{:<20}{}", key.replace('_', " "), plain(value)))?,
         }
     }
     Ok(())

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use drapery::formats::{MeshFile, check_outputs, extension, write_cooked};
-use drapery::glam::{Mat4, Vec3};
-use drapery::scene::Scene;
-use drapery::{ClothShape, CookOptions, Proxy};
+use glam::{Mat4, Vec3};
 
-use crate::run::require_extension;
+use crate::cli::run::require_extension;
+use crate::cook::ClothShape;
+use crate::desc::{CookOptions, Proxy};
+use crate::formats::{MeshFile, check_outputs, extension, write_cooked};
+use crate::scene::Scene;
 
 #[derive(Args)]
 pub struct CookArgs {
@@ -42,7 +43,7 @@ fn of_scene(args: &CookArgs) -> Result<Cooked> {
     let is_plain = args.scale.is_none() && args.pin_top.is_none() && args.proxy.is_none();
     ensure!(is_plain, "{path}: a scene has its own `scale`, `pin` and `proxy`; leave out those flags");
     let scene = Scene::open(&args.file)?;
-    crate::warn(scene.warnings());
+    crate::cli::warn(scene.warnings());
     ensure!(args.only.is_some() || scene.cloths().len() < 2, "{path}: has several cloths; say which with --only");
     let chosen = args.only.as_deref().map_or(Ok(0), |name| scene.find(name))?;
     let file = scene.cloth_file(chosen)?;
@@ -67,7 +68,7 @@ fn of_mesh(args: &CookArgs) -> Result<Cooked> {
     }
     options.proxy = args.proxy.map_or(Proxy::None, Proxy::Vertices);
     let shape = ClothShape::cook(&file.mesh, &options).context(path.to_string())?;
-    crate::warn(&[file.warnings.clone(), shape.report().warnings()].concat());
+    crate::cli::warn(&[file.warnings.clone(), shape.report().warnings()].concat());
     Ok((shape, file, vec![args.file.clone()]))
 }
 
@@ -80,5 +81,5 @@ pub fn run(args: &CookArgs) -> Result<()> {
         shape = shape.with_levels(&args.levels).context(args.file.display().to_string())?;
     }
     write_cooked(&args.output, &shape, &file)?;
-    crate::print(args.output.display())
+    crate::cli::print(args.output.display())
 }
