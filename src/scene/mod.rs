@@ -128,6 +128,7 @@ impl Scene {
     fn read(text: &str, mut assets: Assets, path: &Path) -> Result<Self, FileError> {
         let root = Node::parse(text, path)?;
         let settings = Settings::read(&root)?;
+        (assets.fps, assets.frames) = (settings.fps, settings.frames);
         let mut characters = root
             .tables("character")?
             .iter()

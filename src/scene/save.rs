@@ -45,12 +45,22 @@ pub(super) fn rebased(name: &Path, from: &Path, to: &Path) -> String {
 }
 
 /// Rewrites the relative paths in a document for another folder.
-struct Rebase {
+struct Rebase<'a> {
+    inputs: &'a Inputs,
+    /// Of the scene, as its source has it.
+    folder: &'a Path,
     from: PathBuf,
     to: PathBuf,
 }
 
-impl VisitMut for Rebase {
+impl Rebase<'_> {
+    /// A file that its source alone has keeps its name, since no path leads to it.
+    fn moves(&self, name: &Path) -> bool {
+        name.is_relative() && (self.from.join(name).exists() || !self.inputs.exists(&self.folder.join(name)))
+    }
+}
+
+impl VisitMut for Rebase<'_> {
     fn visit_table_like_kv_mut(&mut self, key: KeyMut, item: &mut Item) {
         let names_file = |text: &str| match key.get() {
             "mesh" | "surface" | "neural" | "pattern" | "file" | "proxy" | "texture" | "cache" => {
@@ -65,7 +75,7 @@ impl VisitMut for Rebase {
             other => other.into_iter().collect(),
         };
         for value in values {
-            if let Some(name) = value.as_str().filter(|text| names_file(text) && Path::new(text).is_relative()) {
+            if let Some(name) = value.as_str().filter(|text| names_file(text) && self.moves(Path::new(text))) {
                 let (moved, decor) = (rebased(Path::new(name), &self.from, &self.to), value.decor().clone());
                 *value = moved.into();
                 *value.decor_mut() = decor;
@@ -117,7 +127,8 @@ impl Scene {
         // A scene that came from no disk has no folder there.
         let from = real_folder(&self.path).unwrap_or_else(|_| to.clone());
         if from != to && !is_same_file(path, &self.path) {
-            Rebase { from, to }.visit_document_mut(&mut document);
+            let folder = self.path.parent().unwrap_or(Path::new(""));
+            Rebase { inputs: &self.inputs, folder, from, to }.visit_document_mut(&mut document);
         }
         let text = document.to_string();
         write_file(path, text.as_bytes())?;

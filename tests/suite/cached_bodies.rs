@@ -149,3 +149,53 @@ fn a_cache_from_3ds_max_plays_from_its_first_sample() {
     advance(&mut playback, 0.1);
     under("error, m", farthest(&positions(&playback.posed_vertices(1).unwrap()), &points[3 * 770..4 * 770]), 1e-4);
 }
+
+/// A square of cloth with a cache of its own, in which it is carried off, turned and sheared.
+fn cloth_with_own_cache(folder: &Folder, keys: &str) -> (Result<Scene, formats::FileError>, Vec<Mat4>) {
+    let place = |frame: usize| {
+        let (mut matrix, time) = (Mat4::from_rotation_y(0.02 * frame as f32), frame as f32 / 30.0);
+        matrix.x_axis.y = 0.05 * time;
+        Mat4::from_translation(Vec3::new(time * time, 1.0, 0.0)) * matrix
+    };
+    let places = Vec::from_iter((0..=20).map(place));
+    write_square(folder, "a.npy", &places);
+    let text = format!("fps = 30\nframes = 20\n[[cloth]]\nmesh = 'square.obj'\ncache = 'a.npy'\n{keys}");
+    (Scene::open(&folder.write("s.toml", text)), places)
+}
+
+#[test]
+fn pins_follow_a_cloths_own_cache_wherever_it_is_placed() {
+    let corners = [Vec3::new(-1.0, 0.0, -1.0), Vec3::new(-1.0, 0.0, 1.0), Vec3::new(1.0, 0.0, 1.0)];
+    let placement = Mat4::from_translation(Vec3::Z * 3.0) * Mat4::from_rotation_y(90f32.to_radians());
+    for pins in ["pin = [0, 1]", "pins = [{ vertices = [0, 1] }]", "pin = [0]\npins = [{ vertices = [1] }]"] {
+        let keys = format!("{pins}\nscale = 0.5\nrotate = [0, 90, 0]\ntranslate = [0, 0, 3]");
+        let (scene, places) = cloth_with_own_cache(&Folder::new(), &keys);
+        let poses = run(scene.unwrap());
+        let miss = |frame: usize, vertex: usize| {
+            let cached = places[frame].transform_point3(corners[vertex]);
+            poses[frame][vertex].distance(placement.transform_point3(cached * 0.5))
+        };
+        under("error of the pins, m", largest((0..=20).flat_map(|frame| [miss(frame, 0), miss(frame, 1)])), 2e-5);
+        assert!(miss(0, 2) < 1e-5 && miss(20, 2) > 0.3, "a free corner starts in its pose, and falls");
+    }
+}
+
+#[test]
+fn max_distance_is_measured_from_a_cloths_own_cache() {
+    let (scene, places) = cloth_with_own_cache(&Folder::new(), "max_distance = 0.1");
+    let last = run(scene.unwrap()).remove(20);
+    let gap = last[0].distance(places[20].transform_point3(Vec3::new(-1.0, 0.0, -1.0)));
+    under("error of its distance, m", (gap - 0.1).abs(), 2e-3);
+}
+
+#[test]
+fn a_cloth_with_a_cache_has_no_other_pose() {
+    let body = "[[collider]]\nname = 'body'\nshape = 'mesh'\nmesh = 'square.obj'\ncache = 'a.npy'";
+    for (keys, message) in [
+        ("character = 'a'\n[[character]]\nname = 'a'\nfile = 'builtin:figure'".into(), "remove it, or `character`"),
+        (format!("pins = [{{ vertices = [0], follow = 'body' }}]\n{body}"), "and that of body; keep one"),
+    ] {
+        let error = cloth_with_own_cache(&Folder::new(), &keys).0.unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}

@@ -19,6 +19,7 @@ const OWN_KEYS: &[&str] = &[
     "name",
     "mesh",
     "grid",
+    "cache",
     "weld",
     "check_size",
     "scale",

@@ -29,6 +29,9 @@ pub(crate) struct Assets {
     /// Training leaves out the models that it is about to write.
     pub reads_networks: bool,
     networks: HashMap<PathBuf, Network>,
+    /// Of the scene, which caches are played by.
+    pub fps: f64,
+    pub frames: u32,
 }
 
 /// The part of a file that a cloth is made of.
@@ -49,6 +52,8 @@ impl Assets {
             warnings: Vec::new(),
             reads_networks: true,
             networks: HashMap::new(),
+            fps: 0.0,
+            frames: 0,
         }
     }
 

@@ -1,15 +1,15 @@
-//! A mesh collider's `cache`, and the pins that follow it.
+//! The `cache` of a mesh collider or a cloth, and the pins that follow it.
 //!
 //! Such pins are skinned. Each point of the body under them is a joint, whose matrix is how the surface round it has moved
 //! since the first pose.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{DVec3, Mat3, Mat4, Vec3};
 
 use super::assets::Assets;
-use crate::animation::Travel;
+use crate::animation::{Track, Travel};
 use crate::error::check_limit;
 use crate::formats::{MeshFile, PointCache};
 use crate::mesh::{Influences, Mesh, Nearest, Surface, bounds};
@@ -26,19 +26,15 @@ pub(crate) struct CachedBody {
     cache: PointCache,
     /// For each vertex of the mesh, its place in a pose.
     originals: Vec<u32>,
-    scale: Vec3,
+    /// From the file's space to the mesh's.
+    matrix: Mat4,
     fps: f64,
 }
 
 impl CachedBody {
-    /// Also puts the mesh, which is not yet scaled, in the first pose.
-    pub fn read(
-        node: &Node,
-        file: &mut MeshFile,
-        scale: Vec3,
-        (fps, frames): (f64, u32),
-        assets: &mut Assets,
-    ) -> Parsed<Self> {
+    /// Also puts the mesh, which `matrix` has placed, in the first pose.
+    pub fn read(node: &Node, file: &mut MeshFile, matrix: Mat4, assets: &mut Assets) -> Parsed<Self> {
+        let (fps, frames) = (assets.fps, assets.frames);
         let (cache, name) = (assets.load(node, PointCache::load)?, node.text()?);
         if cache.vertex_count != file.vertex_count {
             return Err(node.error(format!(
@@ -56,24 +52,25 @@ impl CachedBody {
                 .push(format!("{name} was made at {own:.4} frames a second, but plays at the scene's `fps`, {fps}"));
         }
         let originals: Vec<u32> = (0..file.mesh.positions.len() as u32).map(|vertex| file.original(vertex)).collect();
-        let mesh = &mut file.mesh;
-        mesh.positions = originals.iter().map(|&own| cache.points[own as usize]).collect();
+        let (body, mesh) = (Self { cache, originals, matrix, fps }, &mut file.mesh);
+        mesh.positions = body.positions(0.0);
         (mesh.normals, mesh.tangents) = Default::default();
-        Ok(Self { cache, originals, scale, fps })
+        Ok(body)
     }
 
-    /// The mesh's vertices at a time, in the collider's space.
+    /// The mesh's vertices at a time, in its own space.
     pub fn positions(&self, time: f64) -> Vec<Vec3> {
         let own: Vec<Vec3> = self.cache.at(time * self.fps).collect();
-        self.originals.iter().map(|&vertex| own[vertex as usize] * self.scale).collect()
+        self.originals.iter().map(|&vertex| self.matrix.transform_point3(own[vertex as usize])).collect()
     }
 
-    /// The way that its middle goes along the ground, once `place` has put it in the world.
-    pub fn travel(&self, place: Mat4) -> Travel {
+    /// The way that the middle of some of the file's vertices goes along the ground, once `place` has put it in the world.
+    pub fn travel(&self, place: Mat4, vertices: &[u32]) -> Travel {
         let (low, high) = bounds(self.positions(0.0).into_iter().map(|at| place.transform_point3(at)));
         let point = |(pose, points): (usize, &[Vec3])| {
-            let middle = points.iter().map(|at| at.as_dvec3()).sum::<DVec3>() / points.len() as f64;
-            let placed = place.transform_point3(middle.as_vec3() * self.scale).with_y(0.0);
+            let middle =
+                vertices.iter().map(|&own| points[own as usize].as_dvec3()).sum::<DVec3>() / vertices.len() as f64;
+            let placed = place.transform_point3(self.matrix.transform_point3(middle.as_vec3())).with_y(0.0);
             (pose as f64 * self.cache.frames_apart / self.fps, placed.as_dvec3())
         };
         let path: Vec<_> = self.cache.points.chunks(self.cache.vertex_count).enumerate().map(point).collect();
@@ -85,7 +82,8 @@ impl CachedBody {
     /// Of its fastest vertex between two times, m/s.
     pub fn top_speed(&self, from: f64, to: f64) -> f32 {
         let moves = self.cache.at(from * self.fps).zip(self.cache.at(to * self.fps));
-        moves.map(|(from, to)| ((to - from) * self.scale).length()).fold(0.0, f32::max) / (to - from) as f32
+        moves.map(|(from, to)| self.matrix.transform_vector3(to - from).length()).fold(0.0, f32::max)
+            / (to - from) as f32
     }
 }
 
@@ -97,6 +95,12 @@ struct Patch {
 }
 
 impl Patch {
+    fn round(surface: &Surface, particle: u32) -> Self {
+        let vertex_of = |particle: u32| surface.vertex_of[particle as usize] as usize;
+        let wedges = surface.rings.get(particle).iter().map(|wedge| wedge.map(vertex_of)).collect();
+        Self { centre: vertex_of(particle), wedges }
+    }
+
     /// The sum of the products of its edges and normal in one pose with those in another.
     fn moment(&self, [now, first]: [&[Vec3]; 2]) -> Mat3 {
         let (mut sum, mut normals, mut size) = (Mat3::ZERO, [Vec3::ZERO; 2], 0.0);
@@ -133,11 +137,19 @@ fn smooth(cloth: &mut Mesh) {
     cloth.influences = surface.particle_of.iter().map(|&own| Influences::new(weights[own as usize].iter())).collect();
 }
 
+/// Whose cache a cloth follows.
+#[derive(Clone, Debug)]
+pub(crate) enum CacheOwner {
+    /// By its place among the scene's colliders.
+    Collider(usize),
+    /// The cloth itself, with the track that places its cache.
+    Cloth(Track),
+}
+
 /// A cloth's hold on a cached body.
 #[derive(Clone, Debug)]
 pub(crate) struct Wrap {
-    /// Its place among the scene's colliders.
-    pub collider: usize,
+    pub owner: CacheOwner,
     pub body: Arc<CachedBody>,
     /// The body's vertices in the first pose; and from the cloth's space to the body's then.
     first: Vec<Vec3>,
@@ -146,30 +158,54 @@ pub(crate) struct Wrap {
 }
 
 impl Wrap {
-    pub fn new(collider: usize, body: &Arc<CachedBody>, to_body: Mat4) -> Self {
-        Self { collider, body: body.clone(), first: body.positions(0.0), to_body, patches: Vec::new() }
+    pub fn new(owner: CacheOwner, body: &Arc<CachedBody>, to_body: Mat4) -> Self {
+        Self { owner, body: body.clone(), first: body.positions(0.0), to_body, patches: Vec::new() }
+    }
+
+    /// The place among the scene's colliders of the one that it follows.
+    pub fn collider(&self) -> Option<usize> {
+        if let CacheOwner::Collider(collider) = self.owner { Some(collider) } else { None }
+    }
+
+    /// Weights each chosen vertex of a cloth that has a cache of its own to its own point of that.
+    pub fn bind_to_itself(&mut self, cloth: &mut Mesh, chosen: &[bool]) -> crate::error::Result<()> {
+        let (surface, mut joints) = (Surface::weld(cloth), HashMap::new());
+        cloth.influences = vec![Influences::default(); cloth.positions.len()];
+        let particles = surface.particle_of.iter().zip(chosen);
+        let followers = HashSet::<u32>::from_iter(particles.filter(|own| *own.1).map(|own| *own.0));
+        for (influences, particle) in cloth.influences.iter_mut().zip(&surface.particle_of) {
+            if followers.contains(particle) {
+                *influences = Influences::new([(self.joint_for(&surface, *particle, &mut joints), 1.0)]);
+            }
+        }
+        self.check_size()
+    }
+
+    /// `known` has those of the particles that came before.
+    fn joint_for(&mut self, body: &Surface, particle: u32, known: &mut HashMap<u32, u16>) -> u16 {
+        *known.entry(particle).or_insert_with(|| {
+            self.patches.push(Patch::round(body, particle));
+            (self.patches.len() - 1) as u16
+        })
+    }
+
+    fn check_size(&self) -> crate::error::Result<()> {
+        check_limit("points of a cache under one cloth", self.patches.len(), 1 << 16, "use a coarser body or cloth")
     }
 
     /// Weights the chosen vertices of a cloth to the nearest points of the body, whose mesh is `skin`.
     pub fn bind(&mut self, cloth: &mut Mesh, chosen: &[bool], skin: &Mesh) -> crate::error::Result<()> {
         let surface = Surface::weld_across_objects(skin);
         let (nearest, mut joints) = (Nearest::new(&surface.positions, surface.triangles()), HashMap::new());
-        let vertex_of = |particle: u32| surface.vertex_of[particle as usize] as usize;
-        let mut joint_for = |particle: u32| {
-            *joints.entry(particle).or_insert_with(|| {
-                let wedges = surface.rings.get(particle).iter().map(|wedge| wedge.map(vertex_of)).collect();
-                self.patches.push(Patch { centre: vertex_of(particle), wedges });
-                (self.patches.len() - 1) as u16
-            })
-        };
         cloth.influences = vec![Influences::default(); cloth.positions.len()];
         for vertex in (0..chosen.len()).filter(|&vertex| chosen[vertex] && !surface.faces.is_empty()) {
             let sample = nearest.sample(self.to_body.transform_point3(cloth.positions[vertex]), Vec3::ZERO);
-            cloth.influences[vertex] =
-                Influences::new(sample.parts().map(|(own, share)| (joint_for(own as u32), share)));
+            cloth.influences[vertex] = Influences::new(
+                sample.parts().map(|(own, share)| (self.joint_for(&surface, own as u32, &mut joints), share)),
+            );
         }
         smooth(cloth);
-        check_limit("points of a cache under one cloth", self.patches.len(), 1 << 16, "use a coarser body or cloth")
+        self.check_size()
     }
 
     /// `from_body` leads from the body's space to the cloth's at this time.

@@ -70,11 +70,10 @@ impl SceneMeshCollider {
             let playing = Playing::new(&file.rig, &cues, 1.0, &file.mesh);
             let moves = playing.moves_morphs(&file.rig);
             file.mesh.renumber_morphs(|target| moves[usize::from(target)].then_some(target));
-            let (scale, run) = (node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE), (settings.fps, settings.frames));
-            let cache =
-                node.read("cache", |cache| CachedBody::read(cache, &mut file, scale, run, assets))?.map(Arc::new);
+            let scale = node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE);
             let scaling = Mat4::from_scale(scale);
             file.mesh.transform(scaling);
+            let cache = node.read("cache", |cache| CachedBody::read(cache, &mut file, scaling, assets))?.map(Arc::new);
             ColliderMesh::check(&file.mesh).map_err(|error| node.blame(error))?;
             assets.warn_of_placement(node, &name, &file)?;
             let own = (cache.is_some() || !cues.is_empty()).then_some(collider);

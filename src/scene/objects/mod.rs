@@ -17,6 +17,7 @@ mod units;
 pub(crate) use assets::{Assets, BUILTIN};
 pub(crate) use attachment::SceneAttachment;
 pub(crate) use bones::joint_named;
+pub(super) use cached_body::{CacheOwner, Wrap};
 pub(crate) use character::Character;
 #[cfg(feature = "train")]
 pub(crate) use character::{choose_clip, morphs_named};

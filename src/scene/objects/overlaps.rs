@@ -135,7 +135,7 @@ impl Scene {
                     .entry(mesh_collider.identity())
                     .or_insert_with(|| Nearest::new(&body.positions, triangles()));
                 let depths = depths_in(&placed(index).0.positions, body, place, tree);
-                let follows = cloth.wrap.as_ref().is_some_and(|wrap| wrap.collider == mesh_collider.collider);
+                let follows = cloth.wrap.as_ref().is_some_and(|wrap| wrap.collider() == Some(mesh_collider.collider));
                 let outcome = if follows && self.brings_out_pins(index) { "they are moved out" } else { FREE_MOVED };
                 warnings.extend(depth_warning(&cloth.name, &mesh_collider.name, &depths, outcome));
             }

@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use crate::animation::Track;
 use crate::desc::{MeshId, SkeletonId, Skin};
 use crate::error::Result;
 use crate::mesh::Posture;
 use crate::scene::Scene;
+use crate::scene::objects::{CacheOwner, Wrap};
 use crate::solver::Solver;
 
 #[derive(Debug, Default)]
@@ -19,12 +21,20 @@ pub(super) struct Bodies {
 }
 
 impl Scene {
+    /// What places the cache that a cloth follows.
+    fn track_of<'a>(&'a self, wrap: &'a Wrap) -> &'a Track {
+        match &wrap.owner {
+            CacheOwner::Collider(collider) => &self.settings.colliders[*collider].track,
+            CacheOwner::Cloth(track) => track,
+        }
+    }
+
     /// Of a cloth that is worn, or follows a cache.
     pub(super) fn posture_of(&self, cloth: usize, time: f64) -> Option<Posture> {
         let Some(wrap) = &self.cloths[cloth].wrap else {
             return self.cloths[cloth].character.map(|wearer| self.characters[wearer].posture(time));
         };
-        let from_body = self.transform(cloth, time).inverse() * self.settings.colliders[wrap.collider].track.at(time);
+        let from_body = self.transform(cloth, time).inverse() * self.track_of(wrap).at(time);
         Some(Posture { joints: wrap.joints(time, from_body.matrix()), weights: Vec::new() })
     }
 }
@@ -65,7 +75,7 @@ impl Bodies {
         }
         for (cloth, skeleton) in self.wraps.iter().enumerate().filter_map(|(cloth, own)| Some((cloth, (*own)?))) {
             solver.set_posture(skeleton, &scene.posture_of(cloth, time).unwrap_or_default())?;
-            let tracks = scene.cloths[cloth].wrap.iter().map(|wrap| &scene.settings.colliders[wrap.collider].track);
+            let tracks = scene.cloths[cloth].wrap.iter().map(|wrap| scene.track_of(wrap));
             if tracks.chain([scene.track(cloth)]).any(|track| track.jump(before, time).is_some()) {
                 solver.leap(skeleton.0)?;
             }

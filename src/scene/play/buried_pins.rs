@@ -34,7 +34,7 @@ impl Scene {
         let is_draped = hangs && shape.geometry.body.is_sheet() && shape.network.is_none() && !cloth.is_part_of_wearer;
         let wearer = cloth.character.filter(|_| is_draped).map(|own| &self.characters[own]);
         wearer.is_some_and(|own| own.collides() && !own.has_swinging_joints_in(shape.mesh()))
-            || is_draped && cloth.wrap.is_some()
+            || is_draped && cloth.wrap.as_ref().is_some_and(|wrap| wrap.collider().is_some())
     }
 
     /// Its wearer or the cache that it follows, in its own space as it was placed.
@@ -45,7 +45,8 @@ impl Scene {
                 .map(|own| &self.characters[own])
                 .map(|own| own.as_fitted(own.firm_body()));
         };
-        let body = self.mesh_colliders.iter().find(|own| own.collider == wrap.collider && own.open_air.is_empty())?;
+        let body =
+            self.mesh_colliders.iter().find(|own| Some(own.collider) == wrap.collider() && own.open_air.is_empty())?;
         let mut mesh = body.file.mesh.clone();
         mesh.transform(wrap.to_body.inverse());
         Some(mesh)

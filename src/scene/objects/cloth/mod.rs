@@ -39,7 +39,7 @@ pub struct SceneCloth {
     /// That mesh, cooked.
     pub shape: ClothShape,
     pub(crate) character: Option<usize>,
-    /// Its hold on the cached body that its pins follow.
+    /// Its hold on the cache that its pins follow.
     pub(crate) wrap: Option<Wrap>,
     /// Whether it meets every other that has no `collides_with` either.
     pub(crate) meets_all: bool,
@@ -125,6 +125,7 @@ impl SceneCloth {
         let mut gather =
             |key, garment| gather(node, key, matrix, character.map(|index| &mut characters[index]), assets, garment);
         let (mut file, mut surface) = (gather("mesh", garment)?, node.read("surface", |_| gather("surface", None))?);
+        let cache = wrap::read_cache(node, &mut file, matrix, assets)?;
         if node.is_rope() {
             file = rope::lines_of(node, file)?;
         } else if file.mesh.faces.is_empty() && !file.segments.is_empty() {
@@ -146,8 +147,11 @@ impl SceneCloth {
         let mut options = marked_options(node, (!pending).then_some(&file), offset, assets)?;
         let mut track =
             read_track(node, Transform::from_translation(offset), &[&parameter_keys(node), live_maps(node)].concat())?;
-        let (meshes, bodies) = ((&mut file, surface.as_mut()), if pending { &[] } else { bodies });
-        let wrap = wrap::read(node, meshes, &mut track, &mut options.pins, bodies)?;
+        let bodies = if pending { &[] } else { bodies };
+        let wrap = match cache {
+            Some(cache) => Some(wrap::bind_to_own(node, (&mut file, cache), &mut track, &options.pins, bodies)?),
+            None => wrap::read(node, (&mut file, surface.as_mut()), &mut track, &mut options.pins, bodies)?,
+        };
         let is_mottled = node.parts_of("regions").iter().any(|region| region.get("color").is_some());
         if is_mottled {
             regions::paint(&mut file, node, &options.regions)?;

@@ -1,10 +1,15 @@
-//! Binds a cloth to the cached body that its `pins` follow.
+//! Binds a cloth to its own `cache`, or to the cached body that its `pins` follow.
+
+use std::sync::Arc;
+
+use glam::Mat4;
 
 use crate::animation::Track;
 use crate::formats::{MeshFile, is_same_name};
 use crate::scene::file::{Node, Parsed};
 use crate::scene::objects::SceneMeshCollider;
-use crate::scene::objects::cached_body::Wrap;
+use crate::scene::objects::assets::Assets;
+use crate::scene::objects::cached_body::{CacheOwner, CachedBody, Wrap};
 use crate::scene::objects::maps::Placed;
 
 fn followed<'a>(set: &Node, bodies: &'a [SceneMeshCollider]) -> Option<&'a SceneMeshCollider> {
@@ -14,6 +19,54 @@ fn followed<'a>(set: &Node, bodies: &'a [SceneMeshCollider]) -> Option<&'a Scene
 
 fn holds_for_good(set: &Node) -> bool {
     ["from", "until", "strength", "keys"].iter().all(|key| set.get(key).is_none())
+}
+
+/// The pose of the vertices that are not pinned matters only where particles take theirs from several vertices, or are
+/// held near it.
+fn needs_whole_pose(node: &Node) -> bool {
+    let tables = || node.parts_of("keys").iter().chain([node]);
+    node.is_solid()
+        || ["proxy", "max_distance", "backstop"].iter().any(|key| tables().any(|own| own.get(key).is_some()))
+}
+
+/// A cloth's own `cache`. It puts the mesh, which `matrix` has placed, in its first pose.
+pub(super) fn read_cache(
+    node: &Node,
+    file: &mut MeshFile,
+    matrix: Mat4,
+    assets: &mut Assets,
+) -> Parsed<Option<CachedBody>> {
+    let Some(cache) = node.get("cache") else { return Ok(None) };
+    if let Some(rival) = ["character", "pattern"].into_iter().find_map(|key| node.get(key)) {
+        return Err(rival.error(format!("a `cache` says where every vertex is; remove it, or `{}`", rival.key)));
+    }
+    if file.cooked.is_some() {
+        return Err(cache.error("a cooked cloth cannot take its shape from a `cache`; name its mesh instead"));
+    }
+    CachedBody::read(cache, file, matrix, assets).map(Some)
+}
+
+/// `fixed` are the cloth's `pin`s. Its track goes with them, as a worn cloth's does with its wearer.
+pub(super) fn bind_to_own(
+    node: &Node,
+    (file, cache): (&mut MeshFile, CachedBody),
+    track: &mut Track,
+    fixed: &[u32],
+    bodies: &[SceneMeshCollider],
+) -> Parsed<Wrap> {
+    let sets = node.parts_of("pins");
+    if let Some((set, body)) = sets.iter().find_map(|set| Some((set, followed(set, bodies)?))) {
+        return Err(set.error(format!("pins follow both their own `cache` and that of {}; keep one", body.name)));
+    }
+    let mut follows = vec![needs_whole_pose(node) || node.get("fade").is_some(); file.mesh.positions.len()];
+    let placed = Placed::new(file, track.placement.translation, None);
+    let held = sets.iter().map(|set| Ok(placed.pin_set(set)?.vertices)).collect::<Parsed<Vec<_>>>()?;
+    held.iter().flatten().chain(fixed).for_each(|&vertex| follows[vertex as usize] = true);
+    let mut wrap = Wrap::new(CacheOwner::Cloth(track.clone()), &Arc::new(cache), Mat4::IDENTITY);
+    if !fixed.is_empty() {
+        *track = std::mem::take(track).with_travel(wrap.body.travel(Mat4::IDENTITY, fixed));
+    }
+    wrap.bind_to_itself(&mut file.mesh, &follows).map(|()| wrap).map_err(|error| node.blame(error))
 }
 
 /// `fixed` are the cloth's `pin`s, and gain those that always follow the body. If nothing else holds it, it is as good as
@@ -34,9 +87,7 @@ pub(super) fn read(
     if node.is_rope() || node.get("character").is_some() {
         return Err(first.error("the pins of a rope or of a worn cloth cannot follow a cache; follow a joint instead"));
     }
-    // The pose of the others matters only where particles take theirs from several vertices, or are held near it.
-    let needs_all = node.is_solid() || ["proxy", "max_distance", "backstop"].iter().any(|key| node.get(key).is_some());
-    let mut follows = vec![needs_all; file.mesh.positions.len()];
+    let mut follows = vec![needs_whole_pose(node); file.mesh.positions.len()];
     fixed.iter().for_each(|&vertex| follows[file.original(vertex) as usize] = false);
     let (place, is_tied) = (track.at(0.0), !fixed.is_empty());
     let mut mark = |set: &Node, value: bool| {
@@ -51,10 +102,11 @@ pub(super) fn read(
         sets.iter().filter(|set| followed(set, bodies).is_some()).try_for_each(|set| mark(set, true))?;
     }
     if !is_tied && sets.iter().all(|set| followed(set, bodies).is_some()) && sets.iter().any(holds_for_good) {
-        *track = std::mem::take(track).with_travel(cache.travel(body.first_place.matrix()));
+        let all = Vec::from_iter(0..body.file.vertex_count as u32);
+        *track = std::mem::take(track).with_travel(cache.travel(body.first_place.matrix(), &all));
     }
     let chosen: Vec<bool> = (0..follows.len() as u32).map(|vertex| follows[file.original(vertex) as usize]).collect();
-    let mut wrap = Wrap::new(body.collider, cache, (body.first_place.inverse() * place).matrix());
+    let mut wrap = Wrap::new(CacheOwner::Collider(body.collider), cache, (body.first_place.inverse() * place).matrix());
     let all = surface.as_ref().map(|own| vec![true; own.mesh.positions.len()]);
     for (mesh, chosen) in [(file, chosen)].into_iter().chain(surface.zip(all)) {
         wrap.bind(&mut mesh.mesh, &chosen, &body.file.mesh).map_err(|error| first.blame(error))?;
