@@ -85,6 +85,7 @@ fn scene_text(args: &DrapeArgs) -> String {
     mesh.extend(args.group.as_ref().map(|group| ("group", group)));
     let mut collider = Table::from_iter([("shape", "mesh"), ("name", "the body")]);
     collider.extend([("mesh", value(mesh)), ("scale", scale), ("friction", value(0.8)), ("container", value(false))]);
+    collider["animation"] = value(false);
 
     let mut document = DocumentMut::new();
     document.extend(
