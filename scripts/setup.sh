@@ -48,10 +48,11 @@ need_python() {
 }
 
 # Blender as a Python module. It needs Python 3.11 and an older NumPy, so it has an environment to itself.
+# Takes further packages for that.
 need_blender() {
     need_packages libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1
     [[ -x "$target/blender/bin/pip" ]] || python3.11 -m venv "$target/blender"
-    "$target/blender/bin/pip" install --quiet --disable-pip-version-check bpy==4.5.18
+    "$target/blender/bin/pip" install --quiet --disable-pip-version-check bpy==4.5.18 "$@"
     export DRAPERY_BLENDER="$target/blender/bin/python"
 }
 
@@ -109,4 +110,17 @@ build_web_bindings() {
         bind_cargo run --quiet --example bind -- \
             "$target/wasm/$part/wasm32-unknown-unknown/release/drapery_web.wasm" "integrations/web/$part/generated"
     done
+}
+
+python_cargo() {
+    CARGO_TARGET_DIR="$target/wheel" cargo "$1" --locked --manifest-path integrations/python/Cargo.toml "${@:2}"
+}
+
+# Takes a profile of cargo's, and a folder. Sets `wheel` and `extension` to the two files that it builds there.
+build_wheel() {
+    need_python maturin==1.17.3
+    rm -f "$2"/drapery-*.{whl,zip}
+    maturin build --manifest-path integrations/python/Cargo.toml --target-dir "$target/wheel" --profile "$1" --out "$2"
+    wheel="$(echo "$2"/drapery-*.whl)"
+    extension="$(python integrations/blender/build.py "$wheel")"
 }

@@ -15,6 +15,7 @@ os.environ["BLENDER_USER_RESOURCES"] = HOME.name
 
 import bpy  # noqa: E402
 from mathutils import Vector  # noqa: E402
+from mathutils.bvhtree import BVHTree  # noqa: E402
 
 
 def install(extension: str) -> None:
@@ -72,6 +73,15 @@ def strains(obj: bpy.types.Object, positions: NDArray[Any]) -> NDArray[Any]:
     now, before = (np.linalg.norm(own[ends[0]] - own[ends[1]], axis=1) for own in (positions, rest))
     ratios: NDArray[Any] = abs(now / before - 1)
     return ratios
+
+
+def crossings(cloth: bpy.types.Object, body: bpy.types.Object, frame: int) -> int:
+    """How many of the cloth's faces pass through the body's."""
+    first, second = (
+        BVHTree.FromPolygons(vertices_at(own, frame).tolist(), [face.vertices for face in own.data.polygons])
+        for own in (cloth, body)
+    )
+    return len({face for face, _ in first.overlap(second)})
 
 
 def paint(obj: bpy.types.Object, color: tuple[float, float, float]) -> bpy.types.Material:

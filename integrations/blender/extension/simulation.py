@@ -78,8 +78,8 @@ class _Builder:
         ]
         self.scene.add_cloth(mesh, regions=regions or None, **placement, **keys, **self.pins(cloth))
         if len(cloth.seams):
-            gap = max(own["thickness"] if own["self_collision"] else 0 for own in cloth.values)
-            self.scene.add_attachment(cloth.name, cloth.name, cloth.seams, closing_speed=CLOSING_SPEED, length=gap)
+            threads = {"closing_speed": CLOSING_SPEED, "length": _seam_gap(cloth)}
+            self.scene.add_attachment(cloth.name, cloth.name, cloth.seams, **threads)
 
     def parameters(self, cloth: Cloth, frame: int) -> Values:
         given = cloth.values[max(frame - self.start, 0)]
@@ -122,12 +122,34 @@ def _map(cloth: Cloth, key: str, amount: float) -> Any:
     return cloth.weights[key] * amount if key == "max_distance" else 1 + cloth.weights[key] * (amount - 1)
 
 
+def _seam_gap(cloth: Cloth) -> float:
+    """Metres. Threads that pulled tighter would fight the cloth's contact with itself."""
+    return float(max(own["thickness"] * own["self_collision"] for own in cloth.values))
+
+
+def _shut_seams(cloth: Cloth, poses: Array) -> None:
+    """Moves the vertices that are sewn together towards their middle, by no more than that gap."""
+    sewn, ends = np.unique(cloth.seams.ravel(), return_inverse=True)
+    knots, ends = np.arange(len(sewn)), ends.reshape(-1, 2)
+    while (knots[ends[:, 0]] != knots[ends[:, 1]]).any():
+        np.minimum.at(knots, ends, knots[ends[:, ::-1]])
+    sums = np.zeros_like(poses[:, sewn])
+    np.add.at(sums.swapaxes(0, 1), knots, poses[:, sewn].swapaxes(0, 1))
+    ways = sums[:, knots] / np.bincount(knots)[knots, None] - poses[:, sewn]
+    lengths = np.linalg.norm(ways, axis=2, keepdims=True)
+    poses[:, sewn] += ways * np.minimum(1, _seam_gap(cloth) / np.maximum(lengths, 1e-9))
+
+
 def bake(shot: Shot, progress: Callable[[int, int], None]) -> list[Array]:
     """Each cloth's vertices in the world, in each of the shot's frames. Adds to the shot's warnings."""
     builder = _Builder(shot)
     poses = builder.scene.bake(start=builder.start, progress=progress)
     shot.warnings += builder.scene.warnings
-    return np.split(poses, np.cumsum([len(own.poses[0]) for own in shot.cloths])[:-1], axis=1)
+    parts = np.split(poses, np.cumsum([len(own.poses[0]) for own in shot.cloths])[:-1], axis=1)
+    for cloth, part in zip(shot.cloths, parts, strict=True):
+        if len(cloth.seams):
+            _shut_seams(cloth, part)
+    return parts
 
 
 def in_own_space(cloth: Cloth, poses: Array) -> Array:

@@ -1,6 +1,7 @@
 """Progress, cancelling, clearing and refusals."""
 
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -158,3 +159,25 @@ def test_the_panels_show_every_setting():
     assert shown == {own for own in settings if own[1] not in ("rna_type", "name", "version")}
     buttons = {call.args[0] for call in layout.mock_calls if call[0].endswith("operator")}
     assert buttons == {"drapery.bake", "drapery.clear"}
+
+
+def test_the_manuals_script_runs():
+    stage.new_scene(1)
+    [script] = re.findall(
+        r"```python\n(.*?)```", (Path(__file__).parents[3] / "docs/blender.md").read_text(), re.DOTALL
+    )
+    exec(script, {})  # noqa: S102
+    moves = np.linalg.norm(vertices_at(bpy.context.object, 10) - vertices_at(bpy.context.object, 1), axis=1)
+    assert moves[:13].max() < 1e-5 and moves[13:].min() > 1e-4
+
+
+def test_a_file_of_version_1_keeps_its_settings_and_its_bake():
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).with_name("version-1.blend")))
+    obj, floor = bpy.data.objects["cloth"], bpy.data.objects["floor"]
+    settings, region = obj.drapery, obj.material_slots[1].material.drapery
+    assert (settings.version, settings.role, settings.fabric, settings.pin_group) == (1, "CLOTH", "DENIM", "pins")
+    assert (region.fabric, region.density, floor.drapery.role, floor.drapery.friction) == ("CUSTOM", 300, "COLLIDER", 1)
+    stored = vertices_at(obj, 6)
+    assert stored[:, 2].min() == pytest.approx(-0.096, abs=2e-3)
+    bake()
+    assert len(obj.modifiers) == 1 and abs(vertices_at(obj, 6) - stored).max() < 0.02

@@ -204,6 +204,6 @@ def test_loose_edges_sew_two_panels_round_a_body(pictures):
     sewn = vertices_at(obj, 1)
     stage.paint(obj, (0.6, 0.1, 0.1))
     stage.render(pictures / "sewn.png", (1.6, -1, 0.6), (0, 0, 0))
-    assert np.linalg.norm(np.subtract(*sewn[np.transpose(seams)]), axis=1).max() < 0.006
+    assert np.linalg.norm(np.subtract(*sewn[np.transpose(seams)]), axis=1).max() < 1e-5
     assert (np.linalg.norm(sewn[:, :2], axis=1) > 0.2 - 0.2 * sewn[:, 2] - 0.002).all() and sewn[:, 2].min() > -0.5
-    assert stage.strains(obj, sewn).mean() < 0.01
+    assert stage.strains(obj, sewn).mean() < 0.02

@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 import stage
 from bl_ext.user_default.drapery import simulation
-from mathutils.bvhtree import BVHTree
 
 SAMPLES = Path(os.environ.get("DRAPERY_SAMPLES", ""))
 FRAMES = 32 if "DRAPERY_FULL" in os.environ else 10
@@ -37,30 +36,20 @@ def walker():
 
 
 def skirt_on(body, rig):
-    """Placed, pushed out of the body and given its weights with Blender's own tools, in the rest pose."""
+    """Placed and given its weights with Blender's own tools, in the rest pose."""
     rig.data.pose_position = "REST"
     bpy.ops.wm.obj_import(filepath=str(SAMPLES / "garments/mh_long_skirt.obj"))
     skirt = bpy.context.object
-    skirt.name, skirt.scale, skirt.location = "skirt", [0.1] * 3, (0, 0.03, 0.85)
-    push, weights = skirt.modifiers.new("push", "SHRINKWRAP"), skirt.modifiers.new("weights", "DATA_TRANSFER")
-    push.target, push.wrap_mode, push.offset = body, "OUTSIDE", 0.1
+    skirt.name, skirt.scale, skirt.location = "skirt", (0.115, 0.1, 0.115), (0, 0.04, 0.89)
+    weights = skirt.modifiers.new("weights", "DATA_TRANSFER")
     weights.object, weights.use_vert_data, weights.data_types_verts = body, True, {"VGROUP_WEIGHTS"}
     bpy.ops.object.datalayout_transfer(modifier="weights")
-    for name in "push", "weights":
-        bpy.ops.object.modifier_apply(modifier=name)
+    bpy.ops.object.modifier_apply(modifier="weights")
     skirt.modifiers.new("skin", "ARMATURE").object = rig
     rig.data.pose_position = "POSE"
     bpy.ops.object.shade_smooth()
     stage.paint(skirt, (0.05, 0.2, 0.45))
     return skirt
-
-
-def crossings(skirt, body, frame):
-    trees = [
-        BVHTree.FromPolygons(stage.vertices_at(own, frame).tolist(), [face.vertices for face in own.data.polygons])
-        for own in (skirt, body)
-    ]
-    return len({face for face, _ in trees[0].overlap(trees[1])})
 
 
 @pytest.mark.skipif("DRAPERY_SAMPLES" not in os.environ, reason="set DRAPERY_SAMPLES")
@@ -70,7 +59,7 @@ def test_a_walker_is_dressed_baked_saved_reopened_and_rendered(tmp_path, picture
     skirt = skirt_on(body, rig)
     waist = np.argsort([vertex.co.y for vertex in skirt.data.vertices])[-36:]
     skinned = np.array([stage.vertices_at(skirt, frame) for frame in frames])
-    through_skinned = sum(crossings(skirt, body, frame) for frame in frames)
+    through_skinned = sum(stage.crossings(skirt, body, frame) for frame in frames)
 
     baked, bake = [], simulation.bake
     monkeypatch.setattr(simulation, "bake", lambda *arguments: baked.extend(bake(*arguments)) or baked)
@@ -79,8 +68,8 @@ def test_a_walker_is_dressed_baked_saved_reopened_and_rendered(tmp_path, picture
     expected = baked[0][:, :, [0, 2, 1]] * [1, -1, 1]
     assert abs(expected - skinned)[:, waist].max() < 1e-4 and abs(expected - skinned).max() > 0.05
     assert max(stage.strains(skirt, pose).mean() for pose in expected) < 0.03
-    through = sum(crossings(skirt, body, frame) for frame in frames)
-    print(through, through_skinned)
+    through = sum(stage.crossings(skirt, body, frame) for frame in frames)
+    assert through < through_skinned / 8
 
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     moved = (tmp_path / "a.blend").rename(tmp_path / "moved.blend")
@@ -92,7 +81,6 @@ def test_a_walker_is_dressed_baked_saved_reopened_and_rendered(tmp_path, picture
     bpy.ops.wm.open_mainfile(filepath=str(moved))
     scene, skirt = bpy.context.scene, bpy.data.objects["skirt"]
     assert max(abs(stage.vertices_at(skirt, frame) - expected[frame - 1]).max() for frame in frames) < 1e-4
-    skirt.modifiers.new("smooth", "SUBSURF")
     stage.add_mesh("floor", *stage.grid(2, 50))
     scene.frame_set(FRAMES)
     stage.render(pictures / "blender.png", (2.3, -2.3, 1.3), (0, 0, 0.9), (420, 520), samples=FRAMES * 2)
