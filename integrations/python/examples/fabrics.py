@@ -20,9 +20,9 @@ square = drapery.Mesh.grid(size=(2.2, 2.2), vertices=(37, 37))
 each = [{"fabric": fabric} for fabric in FABRICS]
 draped = drapery.drape_batch([square] * len(each), "builtin:ball", each=each, scale=BALL, translate=[0, 0.11, 0])
 
-scene = drapery.Scene(ground=-0.2, camera={"eye": [0, 0.7, 1.35], "target": [0, -0.05, 0]})
+scene = drapery.Scene(ground=-0.2, camera={"eye": [0, 0.75, 1.4], "target": [0, -0.05, 0]})
 for number, (mesh, (name, color)) in enumerate(zip(draped, FABRICS.items(), strict=True)):
-    place = [0.36 * (number - 2.5), 0, 0]
+    place = [0.42 * (number - 2.5), 0, 0]
     scene.add_cloth(mesh, name=name, color=color, translate=place, paused=True)
     scene.add_collider("builtin:ball", scale=BALL, translate=place)
 scene.save(sys.argv[1] if len(sys.argv) > 1 else "fabrics.toml", overwrite=True)

@@ -187,7 +187,7 @@ def test_a_loaded_scene_takes_more_objects_from_another_directory(folder, monkey
 
 
 def test_drape_is_the_commands_and_a_batch_gives_what_each_would_alone(command):
-    cloth, high = Mesh.grid(size=(0.3, 0.3), vertices=(7, 7)), CUBE.with_positions(CUBE.positions + [0, 0.05, 0])
+    cloth, high = Mesh.grid(size=(0.3, 0.3), vertices=(13, 13)), CUBE.with_positions(CUBE.positions + [0, 0.05, 0])
     cloth.save("cloth.obj")
     CUBE.save("cube.obj")
     command("drape", "cloth.obj", "--on", "cube.obj", "--translate", "0,0.125,0", "-o", "a.npy")
@@ -196,7 +196,7 @@ def test_drape_is_the_commands_and_a_batch_gives_what_each_would_alone(command):
         drapery.drape(cloth, high, translate=[0, 0.16, 0], fabric="denim"),
     ]
     assert np.array_equal(alone[0].positions, np.load("a.npy")[0]) and np.array_equal(alone[0].faces, cloth.faces)
-    assert [own.positions[24, 1] for own in alone] == pytest.approx([0.11, 0.16], abs=0.015)
+    assert [own.positions[84, 1] for own in alone] == pytest.approx([0.11, 0.16], abs=0.015)
 
     each = [{}, {"fabric": "denim", "translate": [0, 0.16, 0]}, {"translate": [2, 0, 0]}]
     with pytest.warns(drapery.InputWarning, match=r"`garments\[2\]` has left its body"):
