@@ -49,7 +49,7 @@ def skirt() -> tuple[bpy.types.Object, bpy.types.Object]:
 
 
 def bake_with_blender(cloth: bpy.types.Object, body: bpy.types.Object, quality: int, stiffness: float) -> None:
-    """Its defaults are its Cotton preset. `stiffness` is a factor on that preset's tension and compression."""
+    """`stiffness` is a factor on its default tension and compression."""
     modifier = cloth.modifiers.new("cloth", "CLOTH")
     settings, collisions = modifier.settings, modifier.collision_settings
     settings.vertex_group_mass, settings.quality = "pins", quality

@@ -199,3 +199,18 @@ fn a_cloth_with_a_cache_has_no_other_pose() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_cache_that_nothing_follows_is_warned_of_and_new_pins_follow_one_or_are_refused() {
+    let folder = Folder::new();
+    let start = |keys| Playback::new(cloth_with_own_cache(&folder, keys).0.unwrap(), &GPU.device, &GPU.queue).unwrap();
+    assert!(start("").scene().warnings().concat().contains("takes only its first pose"));
+    let repin =
+        |playback: &mut Playback| playback.set(scene::Section::Cloth(0), "pin", &scene::Setting::Counts(vec![1]));
+    assert!(repin(&mut start("pin = [0]")).unwrap_err().message.contains("`max_distance = inf`"));
+
+    let mut playback = start("pin = [0]\nmax_distance = inf");
+    repin(&mut playback).unwrap();
+    let cached = cloth_with_own_cache(&folder, "").1[20].transform_point3(Vec3::new(-1.0, 0.0, 1.0));
+    under("error of the new pin, m", poses(&mut playback)[20][1].distance(cached), 2e-5);
+}

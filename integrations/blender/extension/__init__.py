@@ -11,7 +11,7 @@ def register() -> None:
     for own in CLASSES:
         bpy.utils.register_class(own)
     for owner, group in settings.OWNERS.items():
-        owner.drapery = bpy.props.PointerProperty(type=group)
+        owner.drapery = settings.overridable(bpy.props.PointerProperty, type=group)
 
 
 def unregister() -> None:

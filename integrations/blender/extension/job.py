@@ -56,6 +56,5 @@ class Job:
 
     def _store(self, poses: list[Array]) -> None:
         cloths = [find(bpy.data.objects, own.uid, own.name) for own in self.shot.cloths]
-        places = [len(objects.earlier_modifiers(own)) for own in cloths]
-        for cloth, own, place in zip(cloths, poses, places, strict=True):
-            playback.store(cloth, own, self.shot.first_frame, place)
+        for obj, cloth, own in zip(cloths, self.shot.cloths, poses, strict=True):
+            playback.store(obj, own, self.shot, cloth.earlier_modifiers)

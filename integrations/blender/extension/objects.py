@@ -11,6 +11,7 @@ SURFACE_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 MOVING_MODIFIERS = set(
     "ARMATURE HOOK LATTICE MESH_DEFORM SURFACE_DEFORM MESH_CACHE MESH_SEQUENCE_CACHE WAVE CLOTH SOFT_BODY".split()
 )
+BINDING_MODIFIERS = {"SURFACE_DEFORM", "MESH_DEFORM", "SHRINKWRAP", "HOOK"}
 # At the end of a stack, these are meant for the cloth as it has been simulated.
 FINISHING_MODIFIERS = set(
     "SOLIDIFY BEVEL WIREFRAME WELD EDGE_SPLIT WEIGHTED_NORMAL NORMAL_EDIT COLLISION PARTICLE_SYSTEM".split()
@@ -48,19 +49,27 @@ def _is_animated(obj: bpy.types.Object) -> bool:
 
 
 def _rides_on_cloth(obj: bpy.types.Object) -> bool:
-    """As a button does. It would be read where the cloth is before the bake, and be in its way."""
-    links = [link for own in _lineage(obj) for link in (*own.modifiers, *own.constraints)]
-    targets = [getattr(link, key, None) for link in links for key in ("target", "object")]
-    return any(isinstance(own, bpy.types.Object) and is_cloth(own) for own in (*_lineage(obj), *targets))
+    """As a button does. It is read where that cloth is before the bake."""
+    carriers = list(_lineage(obj.parent))
+    for own in _lineage(obj):
+        bindings = [each for each in own.modifiers if each.type in BINDING_MODIFIERS and each.show_viewport]
+        links = [*bindings, *(each for each in own.constraints if each.enabled)]
+        carriers += [getattr(link, key, None) for link in links for key in ("target", "object")]
+    return any(isinstance(own, bpy.types.Object) and own != obj and is_cloth(own) for own in carriers)
+
+
+def is_put_away(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> bool:
+    """As a spare outfit is."""
+    return bool(obj.hide_render and not obj.visible_get(view_layer=view_layer) and not _is_keyed(obj))
 
 
 def is_collider(obj: bpy.types.Object, view_layer: bpy.types.ViewLayer) -> bool:
     if obj.type not in SURFACE_TYPES or obj.drapery.role != "AUTO":
         return bool(obj.type in SURFACE_TYPES and obj.drapery.role == "COLLIDER")
-    if _rides_on_cloth(obj):
-        return False
+    if any(own.type == "COLLISION" for own in obj.modifiers):
+        return bool(obj.collision.use)
     is_shown = obj.visible_get(view_layer=view_layer) and not obj.hide_render
-    return any(own.type == "COLLISION" for own in obj.modifiers) or bool(is_shown and _is_animated(obj))
+    return bool(is_shown and _is_animated(obj) and not _rides_on_cloth(obj))
 
 
 def _is_finishing(modifier: bpy.types.Modifier) -> bool:
@@ -94,7 +103,18 @@ def is_worn(cloth: bpy.types.Object) -> bool:
     return is_bound or bool(armatures_of(cloth))
 
 
-def check_cloth(cloth: bpy.types.Object) -> None:
+def _levels(modifier: bpy.types.Modifier, render: bpy.types.RenderSettings) -> set[int]:
+    """Of subdivision, in the viewport and in renders."""
+    if modifier.type not in {"SUBSURF", "MULTIRES"} or not modifier.show_viewport:
+        return set()
+    if not render.use_simplify:
+        return {modifier.levels, modifier.render_levels}
+    limits = render.simplify_subdivision, render.simplify_subdivision_render
+    return set(map(min, (modifier.levels, modifier.render_levels), limits))
+
+
+def check_cloth(cloth: bpy.types.Object, scene: bpy.types.Scene) -> list[str]:
+    """Returns warnings."""
     if not cloth.is_editable:
         raise Refusal(f"{cloth.name} is linked from another file; make it local, or give it a library override")
     if cloth.drapery.version > VERSION:
@@ -103,7 +123,15 @@ def check_cloth(cloth: bpy.types.Object) -> None:
         if own.type in {"CLOTH", "SOFT_BODY"} and (own.show_viewport or own.show_render):
             raise Refusal(f"{cloth.name} would be simulated twice; remove its modifier {own.name}, or switch it off")
     # A render must have the vertices that were baked.
-    for own in earlier_modifiers(cloth):
-        subdivides = own.type in {"SUBSURF", "MULTIRES"} and own.show_viewport
-        if own.show_viewport != own.show_render or (subdivides and own.levels != own.render_levels):
-            raise Refusal(f"{cloth.name}: {own.name} differs between the viewport and renders; set both alike")
+    earlier = earlier_modifiers(cloth)
+    for own in earlier:
+        if own.show_viewport != own.show_render or len(_levels(own, scene.render)) > 1:
+            where = ", there and under Simplify" if scene.render.use_simplify else ""
+            raise Refusal(f"{cloth.name}: {own.name} differs between the viewport and renders; set both alike{where}")
+    thickeners = [own.name for own in earlier if own.type == "SOLIDIFY" and own.show_viewport]
+    warnings = [
+        f"{cloth.name}: {name} makes two layers of cloth; move it to the end of the stack" for name in thickeners
+    ]
+    if _rides_on_cloth(cloth):
+        warnings.append(f"{cloth.name} follows another cloth as that is before the bake; join the two into one object")
+    return warnings

@@ -47,14 +47,14 @@ class Bake(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         """For scripts: it returns when the bake is done."""
-        outcome = self._start(context)
+        self._start(context)
+        outcome = {"PASS_THROUGH"}
         while outcome == {"PASS_THROUGH"}:
             outcome = self._turn(waits=True)
         return outcome
 
     def invoke(self, context: bpy.types.Context, _: bpy.types.Event) -> set[str]:
-        if self._start(context) == {"CANCELLED"}:
-            return {"CANCELLED"}
+        self._start(context)
         self._timer = context.window_manager.event_timer_add(INTERVAL, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -82,15 +82,10 @@ class Bake(bpy.types.Operator):
         if context.workspace:
             context.workspace.status_text_set(None)
 
-    def _start(self, context: bpy.types.Context) -> set[str]:
+    def _start(self, context: bpy.types.Context) -> None:
         global _running
-        try:
-            self._job = _running = Job(context.scene, context.view_layer)
-        except REFUSALS as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        self._job = _running = Job(context.scene, context.view_layer)
         self._started = time.monotonic()
-        return {"PASS_THROUGH"}
 
     def _turn(self, waits: bool) -> set[str]:
         job, has_more = self._job, False

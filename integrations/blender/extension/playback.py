@@ -10,6 +10,8 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from .shot import Shot
+
 # On the node group: the version of this layout.
 MARK = "drapery_bake"
 
@@ -34,7 +36,7 @@ def clear(obj: bpy.types.Object) -> None:
                 bpy.data.batch_remove([own])
 
 
-def store(obj: bpy.types.Object, poses: NDArray[np.float32], first_frame: int, place: int) -> None:
+def store(obj: bpy.types.Object, poses: NDArray[np.float32], shot: Shot, place: int) -> None:
     """`poses` are in the object's space. `place` is the number of modifiers that come before."""
     clear(obj)
     # A leading dot hides a name from Blender's menus.
@@ -43,12 +45,12 @@ def store(obj: bpy.types.Object, poses: NDArray[np.float32], first_frame: int, p
     mesh.vertices.add(poses.shape[0] * poses.shape[1])
     mesh.attributes["position"].data.foreach_set("vector", poses.ravel())
     modifier = obj.modifiers.new("drapery", "NODES")
-    modifier.node_group = _player(name, bpy.data.objects.new(name, mesh), first_frame, poses.shape[0], poses.shape[1])
+    modifier.node_group = _player(name, bpy.data.objects.new(name, mesh), shot, poses.shape[1])
     modifier.show_in_editmode = modifier.show_group_selector = False
-    obj.modifiers.move(obj.modifiers.find(modifier.name), place)
+    obj.modifiers.move(obj.modifiers.find(modifier.name), min(place, len(obj.modifiers) - 1))
 
 
-def _player(name: str, poses: bpy.types.Object, first_frame: int, frames: int, vertices: int) -> bpy.types.NodeTree:
+def _player(name: str, poses: bpy.types.Object, shot: Shot, vertices: int) -> bpy.types.NodeTree:
     tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
     tree[MARK], tree.is_modifier = 1, True
     for side in "INPUT", "OUTPUT":
@@ -69,10 +71,9 @@ def _player(name: str, poses: bpy.types.Object, first_frame: int, frames: int, v
         return own.outputs[output] if isinstance(output, str) else next(iter(outputs[output:]), None)
 
     geometry, stored = node("NodeGroupInput"), node("GeometryNodeObjectInfo", poses, output="Geometry")
-    frame = node(
-        "ShaderNodeMath", node("GeometryNodeInputSceneTime", output="Frame"), first_frame, operation="SUBTRACT"
-    )
-    frame = node("ShaderNodeClamp", frame, 0, frames - 1)
+    frame = node("GeometryNodeInputSceneTime", output="Frame")
+    frame = node("ShaderNodeMath", frame, shot.stretch, -shot.first_frame, operation="MULTIPLY_ADD")
+    frame = node("ShaderNodeClamp", frame, 0, shot.frames - 1)
 
     def pose(rounding: str) -> bpy.types.NodeSocket:
         whole = node("FunctionNodeFloatToInt", frame, rounding_mode=rounding)

@@ -15,6 +15,7 @@ from .shot import Array, Body, Cloth, Values
 # From Blender's axes, in which +Z is up.
 Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 EARTH = (0, 0, -9.81)
+CONTAINERS = {"AUTO": None, "TRUE": True, "FALSE": False}
 MAPS = ("max_distance", "mass", "stiffness")
 
 
@@ -65,11 +66,14 @@ def _faces(mesh: bpy.types.Mesh, loops: list[range]) -> list[list[int]]:
 
 
 def collider(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Body | None:
-    """`None` if it has no face."""
+    """`None` if it has no area."""
     evaluated = obj.evaluated_get(depsgraph)
     with _mesh_of(evaluated) as mesh:
-        faces = _faces(mesh, _loops(evaluated, mesh)) if mesh else []
-    return Body(obj.name_full, obj.session_uid, faces, {"container": obj.drapery.container or None}) if faces else None
+        is_flattened = np.linalg.matrix_rank(np.array(evaluated.matrix_world)[:3, :3]) < 2
+        if not mesh or is_flattened or not _column(mesh.polygons, "area", np.float32).any():
+            return None
+        faces = _faces(mesh, _loops(evaluated, mesh))
+    return Body(obj.name_full, obj.session_uid, faces, {"container": CONTAINERS[obj.drapery.container]})
 
 
 def _weights(obj: bpy.types.Object, mesh: bpy.types.Mesh, name: str) -> Array:
@@ -79,7 +83,7 @@ def _weights(obj: bpy.types.Object, mesh: bpy.types.Mesh, name: str) -> Array:
     return np.array([next((own.weight for own in at.groups if own.group == index), 0.0) for at in mesh.vertices])
 
 
-def cloth(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Cloth:
+def cloth(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, earlier_modifiers: int) -> Cloth:
     evaluated, settings = obj.evaluated_get(depsgraph), obj.drapery
     groups = {key: getattr(settings, f"{key}_group") for key in ("pin", *MAPS)}
     with _mesh_of(evaluated, preserve_all_data_layers=True, depsgraph=depsgraph) as mesh:
@@ -96,6 +100,7 @@ def cloth(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Cloth:
             slots=_column(mesh.polygons, "material_index", np.int32),
             seams=_column(mesh.edges, "vertices", np.int32, 2)[is_seam],
             weights={key: _weights(obj, mesh, name) for key, name in groups.items() if name},
+            earlier_modifiers=earlier_modifiers,
             is_worn=objects.is_worn(obj),
         )
 

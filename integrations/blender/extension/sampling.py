@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from . import objects, reading
+from . import objects, playback, reading
 from .objects import Refusal
 from .shot import Array, Body, Shot
 
@@ -32,6 +32,28 @@ def _override(changes: ExitStack, owner: Any, key: str, value: object) -> None:
         setattr(owner, key, value)
 
 
+def _curves(obj: bpy.types.Object) -> list[bpy.types.FCurve]:
+    """Its drivers, and the curves of every action that it plays."""
+    if not (animation := obj.animation_data):
+        return []
+    actions = [animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)]
+    strips = [strip for action in actions if action for layer in action.layers for strip in layer.strips]
+    return [*animation.drivers, *(curve for strip in strips for bag in strip.channelbags for curve in bag.fcurves)]
+
+
+def _expose(changes: ExitStack, obj: bpy.types.Object, earlier_modifiers: int | None) -> None:
+    """Has Blender evaluate it in every frame, and a cloth only as far as the simulation."""
+    earlier = [own for own in obj.modifiers if not playback.is_bake(own)][:earlier_modifiers]
+    later = [own for own in obj.modifiers if earlier_modifiers is not None and own not in earlier]
+    paths = {"hide_viewport", *(own.path_from_id("show_viewport") for own in later)}
+    for curve in _curves(obj):
+        if curve.data_path in paths:
+            _override(changes, curve, "mute", True)
+    _override(changes, obj, "hide_viewport", False)
+    for modifier in later:
+        _override(changes, modifier, "show_viewport", False)
+
+
 def _pose_partly(changes: ExitStack, armature: bpy.types.Object, share: float) -> None:
     """Roots keep their pose, so that the body does not travel to its place."""
     for bone in armature.pose.bones:
@@ -43,17 +65,14 @@ def _pose_partly(changes: ExitStack, armature: bpy.types.Object, share: float) -
 
 class Sampler:
     def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
-        # It lists what a script has just linked only after this.
-        view_layer.update()
-        cloths = [own for own in view_layer.objects if objects.is_cloth(own)]
-        if not cloths:
-            raise Refusal("No object is cloth; set a mesh's role to Cloth in its Physics tab")
-        for cloth in cloths:
-            objects.check_cloth(cloth)
-        fps, frames = scene.render.fps / scene.render.fps_base, scene.frame_end - scene.frame_start + 1
-        self.shot = Shot(fps, scene.frame_start, frames, scene.drapery.adapter or None)
-        colliders = [own for own in view_layer.objects if objects.is_collider(own, view_layer)]
-        self._names = {own.session_uid: own.name for own in (*cloths, *colliders)}
+        render, frames = scene.render, scene.frame_end - scene.frame_start + 1
+        stretch = render.frame_map_new / render.frame_map_old
+        self.shot = Shot(
+            render.fps / render.fps_base, scene.frame_start, frames, stretch, scene.drapery.adapter or None
+        )
+        # Of the objects that take part, and of the cloths among them.
+        self._names: dict[int, str] = {}
+        self._earlier_modifiers: dict[int, int] = {}
         self._scene, self._view_layer = (scene.session_uid, scene.name), view_layer.name
         self._users_frame: tuple[int, float] | None = scene.frame_current, scene.frame_subframe
         self._gravities: list[Array] = []
@@ -70,10 +89,18 @@ class Sampler:
         if self._view_layer not in scene.view_layers:
             raise Refusal(f"The view layer {self._view_layer} went during the bake; bake again")
         view_layer = scene.view_layers[self._view_layer]
+        if not self._samples:
+            # What is visible can be keyed.
+            scene.frame_set(self.shot.first_frame)
+            self._choose_objects(scene, view_layer)
         found = {uid: find(bpy.data.objects, uid, name) for uid, name in self._names.items()}
+        # An armature poses nothing while it is edited.
+        for obj in (*found.values(), *(own for own in view_layer.objects if own and own.type == "ARMATURE")):
+            if obj.mode == "EDIT":
+                raise Refusal(f"{obj.name} is in Edit Mode; leave that, and bake again")
         with ExitStack() as changes:
-            for obj in found.values():
-                self._expose(changes, obj)
+            for uid, obj in found.items():
+                _expose(changes, obj, self._earlier_modifiers.get(uid))
             if not self._samples:
                 scene.frame_set(self.shot.first_frame)
                 self._read_meshes(scene, view_layer.depsgraph, found)
@@ -92,29 +119,29 @@ class Sampler:
                 scene.frame_set(self._users_frame[0], subframe=self._users_frame[1])
         self._users_frame = None
 
-    @staticmethod
-    def _expose(changes: ExitStack, obj: bpy.types.Object) -> None:
-        """Has Blender evaluate it, and a cloth only as far as the simulation."""
-        if obj.mode == "EDIT":
-            raise Refusal(f"{obj.name} is in Edit Mode; leave that, and bake again")
-        _override(changes, obj, "hide_viewport", False)
-        if objects.is_cloth(obj):
-            earlier = objects.earlier_modifiers(obj)
-            for modifier in obj.modifiers:
-                if modifier not in earlier:
-                    _override(changes, modifier, "show_viewport", False)
+    def _choose_objects(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
+        cloths = [
+            own for own in view_layer.objects if objects.is_cloth(own) and not objects.is_put_away(own, view_layer)
+        ]
+        if not cloths:
+            raise Refusal("No object is cloth; set a visible mesh's role to Cloth in its Physics tab")
+        for cloth in cloths:
+            self.shot.warnings += objects.check_cloth(cloth, scene)
+            self._earlier_modifiers[cloth.session_uid] = len(objects.earlier_modifiers(cloth))
+        colliders = [own for own in view_layer.objects if objects.is_collider(own, view_layer)]
+        self._names = {own.session_uid: own.name for own in (*cloths, *colliders)}
 
     def _read_meshes(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph, found: dict[int, Any]) -> None:
         shot = self.shot
-        for obj in found.values():
+        for uid, obj in found.items():
             if not obj.evaluated_get(depsgraph).is_evaluated:
                 raise Refusal(f"{obj.name} is in a collection that is disabled in viewports; enable that")
-            if objects.is_cloth(obj):
-                shot.cloths.append(reading.cloth(obj, depsgraph))
+            if uid in self._earlier_modifiers:
+                shot.cloths.append(reading.cloth(obj, depsgraph, self._earlier_modifiers[uid]))
             elif body := reading.collider(obj, depsgraph):
                 shot.colliders.append(body)
-            elif obj.drapery.role == "COLLIDER":
-                shot.warnings.append(f"{obj.name} has no faces of its own, so it does not collide")
+            else:
+                shot.warnings.append(f"{obj.name} has no surface of its own in the first frame, so it does not collide")
         self._corners = {own.uid: sum(map(len, own.faces)) for own in (*shot.cloths, *shot.colliders)}
         if any(cloth.is_worn or len(cloth.seams) for cloth in shot.cloths):
             shot.lead_in = round(scene.drapery.settle * shot.fps)

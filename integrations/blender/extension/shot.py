@@ -34,6 +34,8 @@ class Cloth(Body):
     seams: Array = field(default_factory=lambda: np.zeros((0, 2), int))
     # Those of its vertex groups, by the key that each is for.
     weights: dict[str, Array] = field(default_factory=dict)
+    # How many come before the simulation.
+    earlier_modifiers: int = 0
     is_worn: bool = False
     # For each frame of the scene: from the object's space to the world.
     matrices: list[Array] = field(default_factory=list)
@@ -44,6 +46,8 @@ class Shot:
     fps: float
     first_frame: int
     frames: int
+    # Of Blender's Time Stretching: the timeline's frames to one of the animation's.
+    stretch: float
     adapter: str | None
     # Frames before the first, in which cloth settles.
     lead_in: int = 0

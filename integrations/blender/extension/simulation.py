@@ -65,7 +65,10 @@ class _Builder:
     def add_cloth(self, cloth: Cloth) -> None:
         slots = [slot for slot in np.unique(cloth.slots).tolist() if _is_region(cloth, slot)]
         groups = {f"slot{slot}": cloth.slots == slot for slot in slots}
-        positions, placement = self.place(cloth, moves=bool({"pin", "max_distance"} & cloth.weights.keys()))
+        pins = self.pins(cloth)
+        if "pin" in cloth.weights and not pins:
+            self.shot.warnings.append(f"{cloth.name} has no weight in its Pins group, so nothing holds it")
+        positions, placement = self.place(cloth, moves=bool(pins) or "max_distance" in cloth.weights)
         mesh = drapery.Mesh(positions, cloth.faces, corner_uvs=cloth.corner_uvs, groups=groups)
         values = [self.parameters(cloth, frame) for frame in range(self.start + self.shot.frames)]
         keys = _keyed(values, self.shot.fps)
@@ -76,7 +79,7 @@ class _Builder:
             {"group": group, **self.keyed([_region(own, slot) for own in cloth.values])}
             for slot, group in zip(slots, groups, strict=True)
         ]
-        self.scene.add_cloth(mesh, regions=regions or None, **placement, **keys, **self.pins(cloth))
+        self.scene.add_cloth(mesh, regions=regions or None, **placement, **keys, **pins)
         if len(cloth.seams):
             threads = {"closing_speed": CLOSING_SPEED, "length": _seam_gap(cloth)}
             self.scene.add_attachment(cloth.name, cloth.name, cloth.seams, **threads)
@@ -105,7 +108,7 @@ class _Builder:
             {"vertices": steps == step, **self.keyed([{"strength": own * step / PIN_STEPS} for own in strengths])}
             for step in np.unique(steps[(steps > 0) & ~fixed]).tolist()
         ]
-        return {"pin": fixed if fixed.any() else None, "pins": sets or None}
+        return {**({"pin": fixed} if fixed.any() else {}), **({"pins": sets} if sets else {})}
 
 
 def _is_region(cloth: Cloth, slot: int) -> bool:

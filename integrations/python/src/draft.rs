@@ -123,12 +123,28 @@ impl Draft {
         Ok(())
     }
 
+    /// Its attachments go with it.
     pub fn remove(&mut self, kind: &str, index: usize) {
+        let names = self.names(kind);
+        // A name that is left out is made of its table's place.
+        for (place, name) in names.iter().enumerate() {
+            self.document[kind][place]["name"] = toml_edit::value(name);
+        }
+        self.remove_table(kind, index);
+        for place in (0..self.names("attachment").len()).rev() {
+            let ends = self.document["attachment"][place].get("cloths").and_then(Item::as_array);
+            if ends.is_some_and(|ends| ends.iter().any(|end| end.as_str() == Some(&names[index]))) {
+                self.remove_table("attachment", place);
+            }
+        }
+        self.is_edited = true;
+    }
+
+    fn remove_table(&mut self, kind: &str, index: usize) {
         match &mut self.document[kind] {
             Item::ArrayOfTables(all) => _ = all.remove(index),
             other => _ = other.as_array_mut().map(|all| all.remove(index)),
         }
-        self.is_edited = true;
     }
 
     fn add_files(&mut self, files: Vec<ArrayFile>) {

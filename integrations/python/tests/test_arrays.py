@@ -227,3 +227,16 @@ def test_dress_writes_what_the_command_does(command):
     assert drapery.dress(skirt, "builtin:figure", "s.toml", animation="Walk").names == ["coarse-skirt", "wearer"]
     for name in "s.toml", "s.coarse-skirt.obj":
         assert Path(name).read_text() == Path("theirs", name).read_text()
+
+
+@pytest.mark.parametrize(
+    "text", ["[[cloth]]\ngrid = {}\n" * 3, "cloth = [{ grid = {} }, { grid = {} }, { grid = {} }]"]
+)
+def test_removing_an_object_takes_its_attachments_and_renames_no_other(text):
+    Path("s.toml").write_text(text.replace("{}", "{ vertices = [2, 2] }"))
+    scene = Scene.load("s.toml")
+    scene.add_attachment("cloth1", "cloth0", [[0, 0]])
+    scene.add_attachment("cloth1", "cloth2", [[0, 0]])
+    scene.remove("cloth0")
+    scene.save("t.toml")
+    assert scene.names == ["cloth1", "cloth2"] and Path("t.toml").read_text().count("[[attachment]]") == 1

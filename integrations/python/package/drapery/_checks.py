@@ -166,4 +166,6 @@ def selection(name: str, value: object, length: float) -> Indices:
     given = array(name, sorted(value) if isinstance(value, set | frozenset) else value, "iub")
     if given.dtype.kind == "b":
         return np.flatnonzero(array(name, given, "b", ("count" if math.isinf(length) else int(length),)))
+    if given.size == length > 2 and np.isin(given, (0, 1)).all():
+        raise TypeError(f"`{name}` looks like a mask, but holds {given.dtype.name}; make it bool")
     return indices(name, np.atleast_1d(given), length, ("count",))

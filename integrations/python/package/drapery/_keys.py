@@ -23,11 +23,11 @@ MAP_KEYS = {"max_distance", "backstop", "mass", "stiffness", "bending_stiffness"
 class Keys:
     """The keys of one table. `plain` has them as TOML could, and `files` what they name that is not on disk."""
 
-    def __init__(self, keys: Mapping[str, object], owner: str = "the scene") -> None:
+    def __init__(self, keys: Mapping[str, object], owner: str = "the scene", vertices: float = math.inf) -> None:
         self.files: list[tuple[str, str, bytes]] = []
         self._owner, mesh = owner, keys.get("mesh")
         # A solid's pins and maps are those of its `surface`.
-        self._vertices = len(mesh.positions) if isinstance(mesh, Mesh) and keys.get("surface") is None else math.inf
+        self._vertices = len(mesh.positions) if isinstance(mesh, Mesh) and keys.get("surface") is None else vertices
         self.plain = self._table("", keys, 0)
 
     def _table(self, prefix: str, table: Mapping[Any, object], depth: int) -> dict[str, Any]:

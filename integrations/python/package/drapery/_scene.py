@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
@@ -141,12 +142,12 @@ class Scene:
         for argument, name in ("first", first), ("second", second):
             if _checks.text(argument, name) not in self._names:
                 raise ValueError(f"`{argument}` is {name!r}, but the scene has no such object")
-        pairs = None if vertices is None else _checks.indices("vertices", vertices, float("inf"), ("threads", 2))
+        pairs = None if vertices is None else _checks.indices("vertices", vertices, math.inf, ("threads", 2))
         own = Keys({**keys, "cloths": [first, second], "vertices": pairs})
         self._native.add("attachment", own.plain, own.files)
 
     def remove(self, name: str) -> None:
-        """Takes out a cloth, solid, rope, character or collider."""
+        """Takes out a cloth, solid, rope, character or collider, with its attachments."""
         self._native.remove(_checks.text("name", name))
         self._names = set(self.names)
 
@@ -198,7 +199,8 @@ class Scene:
         self._set(None, True, {"velocity": velocity, "turbulence": turbulence})
 
     def _set(self, name: str | None, of_wind: bool, keys: dict[str, Any]) -> None:
-        for key, value in Keys(keys).plain.items():
+        has_maps = name is not None and bool(keys.keys() & {"pin", "max_distance"})
+        for key, value in Keys(keys, vertices=len(self.positions(name)) if has_maps else math.inf).plain.items():
             self._native.set(name, of_wind, key, value)
         self._warning(None)
 

@@ -23,6 +23,7 @@ use crate::animation::Track;
 use crate::cook::ClothShape;
 use crate::desc::{CookOptions, PinSet, Proxy, VertexMaps};
 use crate::formats::{Cutting, Flaws, MeshFile, suggest};
+use crate::mesh::Influences;
 use crate::scene::file::{
     Keyed, MOTION_KEYS, Node, Parsed, is_only_inferred, live_maps, parameter_keys, placement, read_track,
 };
@@ -149,9 +150,14 @@ impl SceneCloth {
             read_track(node, Transform::from_translation(offset), &[&parameter_keys(node), live_maps(node)].concat())?;
         let bodies = if pending { &[] } else { bodies };
         let wrap = match cache {
-            Some(cache) => Some(wrap::bind_to_own(node, (&mut file, cache), &mut track, &options.pins, bodies)?),
+            Some(cache) => wrap::bind_to_own(node, (&mut file, cache), &mut track, &options.pins, bodies)?,
             None => wrap::read(node, (&mut file, surface.as_mut()), &mut track, &mut options.pins, bodies)?,
         };
+        if wrap.is_none() && node.get("cache").is_some() {
+            assets
+                .warnings
+                .push(format!("{name} takes only its first pose from its `cache`; give it pins to follow the rest"));
+        }
         let is_mottled = node.parts_of("regions").iter().any(|region| region.get("color").is_some());
         if is_mottled {
             regions::paint(&mut file, node, &options.regions)?;
@@ -237,6 +243,14 @@ impl SceneCloth {
 
     /// Reads the pins and maps again, and keeps the cooked geometry.
     pub(crate) fn read_anchors(&mut self, node: &Node, assets: &Assets) -> Parsed<()> {
+        let is_posed = |own: &Influences| own.iter().next().is_some();
+        let is_all_posed = self.wrap.is_some() && self.file.mesh.influences.iter().all(is_posed);
+        if node.get("cache").is_some() && !is_all_posed {
+            return Err(node.error(
+                "only the pins that this cloth started with follow its `cache`; to change them as it runs, start it with \
+                 `max_distance = inf`",
+            ));
+        }
         self.shape = anchored(&self.shape, node, &self.file, self.track.placement.translation, assets)?;
         self.read_directions(node, assets)
     }

@@ -46,14 +46,15 @@ pub(super) fn read_cache(
     CachedBody::read(cache, file, matrix, assets).map(Some)
 }
 
-/// `fixed` are the cloth's `pin`s. Its track goes with them, as a worn cloth's does with its wearer.
+/// `fixed` are the cloth's `pin`s. Its track goes with them, as a worn cloth's does with its wearer. `None` if
+/// nothing goes by the cache.
 pub(super) fn bind_to_own(
     node: &Node,
     (file, cache): (&mut MeshFile, CachedBody),
     track: &mut Track,
     fixed: &[u32],
     bodies: &[SceneMeshCollider],
-) -> Parsed<Wrap> {
+) -> Parsed<Option<Wrap>> {
     let sets = node.parts_of("pins");
     if let Some((set, body)) = sets.iter().find_map(|set| Some((set, followed(set, bodies)?))) {
         return Err(set.error(format!("pins follow both their own `cache` and that of {}; keep one", body.name)));
@@ -62,11 +63,14 @@ pub(super) fn bind_to_own(
     let placed = Placed::new(file, track.placement.translation, None);
     let held = sets.iter().map(|set| Ok(placed.pin_set(set)?.vertices)).collect::<Parsed<Vec<_>>>()?;
     held.iter().flatten().chain(fixed).for_each(|&vertex| follows[vertex as usize] = true);
+    if !follows.contains(&true) {
+        return Ok(None);
+    }
     let mut wrap = Wrap::new(CacheOwner::Cloth(track.clone()), &Arc::new(cache), Mat4::IDENTITY);
     if !fixed.is_empty() {
         *track = std::mem::take(track).with_travel(wrap.body.travel(Mat4::IDENTITY, fixed));
     }
-    wrap.bind_to_itself(&mut file.mesh, &follows).map(|()| wrap).map_err(|error| node.blame(error))
+    wrap.bind_to_itself(&mut file.mesh, &follows).map(|()| Some(wrap)).map_err(|error| node.blame(error))
 }
 
 /// `fixed` are the cloth's `pin`s, and gain those that always follow the body. If nothing else holds it, it is as good as
