@@ -33,6 +33,22 @@ need_adapter() {
     "$1" adapter >&2
 }
 
+# Takes two commands that each leave a core idle at times. Runs both to their ends, and fails if either does.
+side_by_side() {
+    local log first second status=0
+    log="$(mktemp)"
+    # A job in the background would otherwise ignore Ctrl-C.
+    (trap - INT && "$1") &
+    first=$!
+    (trap - INT && "$2") >"$log" 2>&1 &
+    second=$!
+    wait $first || status=1
+    wait $second || status=1
+    cat "$log"
+    rm "$log"
+    return $status
+}
+
 need_window_libraries() {
     [[ "$(uname)" != Linux ]] || need_packages libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 }

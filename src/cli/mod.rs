@@ -153,7 +153,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(()) => 0,
         Err(error) => {
             // The device's own report says more than what followed from it.
-            eprintln!("error: {:#}", run::check_health().err().unwrap_or(error));
+            eprintln!("error: {:#}", run::check_device().err().unwrap_or(error));
             1
         }
     }

@@ -45,6 +45,10 @@ pub fn check_health() -> Result<()> {
     if INTERRUPTED.load(Ordering::Relaxed) {
         bail!("interrupted; nothing was written");
     }
+    check_device()
+}
+
+pub fn check_device() -> Result<()> {
     if let Some(error) = DEVICE_ERROR.get() {
         bail!("the GPU failed: {error}\nTry a smaller scene or picture, or another --adapter.");
     }

@@ -13,6 +13,8 @@ from .shot import Array, Body, Cloth, Shot, Values
 CLOSING_SPEED = 1.0
 EASING_TIME = 0.3
 LONGEST_CLOSING = 3.0
+# Not 0, which Python takes to equal False.
+SEWING_FRICTION = 1e-3
 # 1/s.
 SETTLING_DAMPING = 8.0
 # Pins are grouped by their weights, in this many steps.
@@ -69,7 +71,8 @@ class _Builder:
         if "pin" in cloth.weights and not pins:
             self.shot.warnings.append(f"{cloth.name} has no weight in its Pins group, so nothing holds it")
         positions, placement = self.place(cloth, moves=bool(pins) or "max_distance" in cloth.weights)
-        mesh = drapery.Mesh(positions, cloth.faces, corner_uvs=cloth.corner_uvs, groups=groups)
+        uvs = None if cloth.corner_uvs is None else np.nan_to_num(cloth.corner_uvs, posinf=0, neginf=0)
+        mesh = drapery.Mesh(positions, cloth.faces, corner_uvs=uvs, groups=groups)
         values = [self.parameters(cloth, frame) for frame in range(self.start + self.shot.frames)]
         keys = _keyed(values, self.shot.fps)
         # Each table of a key has only the numbers that change.
@@ -96,7 +99,7 @@ class _Builder:
             "damping_brakes_flight": is_early,
             "paused": is_early and not (cloth.is_worn or has_seams),
             "gravity_scale": 0 if is_sewing else 1,
-            "friction": 0.0 if is_sewing else False,
+            "friction": SEWING_FRICTION if is_sewing else False,
         }
 
     def pins(self, cloth: Cloth) -> Values:

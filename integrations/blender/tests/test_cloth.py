@@ -178,15 +178,20 @@ def test_an_animated_object_collides(how, is_lifted):
     assert floor.hide_viewport == (how == "hidden")
 
 
-def test_friction_holds_cloth_on_a_slope_until_it_is_keyed_away():
-    stage.new_scene(14)
+@pytest.mark.parametrize("is_sewn", [False, True])
+def test_friction_holds_cloth_on_a_slope_until_it_is_keyed_away(is_sewn):
+    stage.new_scene(14).drapery.settle = 0.25
     obj, slope = cloth(), add_mesh("slope", *grid(2, 6))
+    if is_sewn:
+        positions, faces = grid(SIDE)
+        obj.data = add_mesh("seam", [*positions, positions[0] - [0.01, 0, 0]], faces, [(0, SIDE * SIDE)]).data
     obj.rotation_euler.x = slope.rotation_euler.x = 0.3
     obj.location.z, slope.drapery.role = 0.0045, "COLLIDER"
     key(slope.drapery, "friction", {6: 1, 7: 0})
     bake()
     start = vertices_at(obj, 1)
-    assert abs(vertices_at(obj, 6) - start).max() < 2e-3 and (vertices_at(obj, 14) - start)[:, 1].max() < -0.08
+    held, slid = ((vertices_at(obj, frame) - start)[ALL] for frame in (6, 14))
+    assert abs(held).max() < 2e-3 and slid[:, 1].max() < -0.08
 
 
 def test_loose_edges_sew_two_panels_round_a_body(pictures):

@@ -41,7 +41,6 @@ pub fn to_table(table: &Bound<PyDict>) -> PyResult<InlineTable> {
     table.iter().map(|(key, value)| Ok((key.extract::<String>()?, to_toml(&value)?))).collect()
 }
 
-#[derive(Clone)]
 pub struct Draft {
     path: PathBuf,
     document: DocumentMut,
@@ -115,8 +114,7 @@ impl Draft {
             alone.extend(self.document.get(key).map(|item| (key, item.clone())));
         }
         append(&mut alone, kind, table.clone());
-        Self { is_edited: true, files: BTreeMap::new(), document: DocumentMut::new(), path: self.path.clone() }
-            .check(&alone)?;
+        self.check(&alone)?;
         append(&mut self.document, kind, table);
         self.add_files(files);
         self.is_edited = true;
@@ -154,8 +152,8 @@ impl Draft {
     }
 
     fn check(&self, document: &DocumentMut) -> Outcome<()> {
-        let text = document.to_string();
-        Scene::check_keys(&text, &self.path).map_err(|error| Failure::Other(self.reword(&error.to_string(), &text)))
+        Scene::check_keys(&document.to_string(), &self.path)
+            .map_err(|error| Failure::Other(self.reword(&error.to_string(), document)))
     }
 
     /// Of each `[[kind]]`, as the scene will have them.
@@ -193,17 +191,19 @@ impl Draft {
     }
 
     pub fn explain_text(&self, message: &str) -> String {
-        if self.is_edited { self.reword(message, &self.document.to_string()) } else { message.into() }
+        if self.is_edited { self.reword(message, &self.document) } else { message.into() }
     }
 
     /// Names objects and arguments in place of the files and lines that the user has never seen.
-    fn reword(&self, message: &str, text: &str) -> String {
+    fn reword(&self, message: &str, document: &DocumentMut) -> String {
         let rest = [self.own_path(), self.path.clone()]
             .into_iter()
             .find_map(|own| message.strip_prefix(&format!("{}:", own.display())));
         let mut message = rest.map_or(message.into(), |rest| {
             match rest.split_once(':').and_then(|(line, cause)| Some((line.parse().ok()?, cause))) {
-                Some((line, cause)) => format!("{}:{cause}", table_at(text, line).unwrap_or("scene".into())),
+                Some((line, cause)) => {
+                    format!("{}:{cause}", table_at(&document.to_string(), line).unwrap_or("scene".into()))
+                }
                 None => format!("scene:{rest}"),
             }
         });

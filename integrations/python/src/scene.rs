@@ -1,5 +1,6 @@
 //! A scene that is built, read when it is first needed, and run.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -26,7 +27,9 @@ struct State {
     /// What is stepped. A bake has a run of its own.
     running: Option<Running>,
     frame: u32,
+    /// For the user; and as the library worded them.
     warnings: Vec<String>,
+    warned_of: HashSet<String>,
 }
 
 #[derive(FromPyObject)]
@@ -60,11 +63,8 @@ fn setting(key: &str, value: &Value) -> Outcome<Setting> {
 
 impl State {
     fn warn(&mut self, warnings: &[String]) {
-        for warning in warnings.iter().map(|own| self.draft.explain_text(own)) {
-            if !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
-            }
-        }
+        let new = warnings.iter().filter(|own| self.warned_of.insert(own.to_string()));
+        self.warnings.extend(new.map(|own| self.draft.explain_text(own)));
     }
 
     fn scene(&mut self) -> Outcome<&library::Scene> {
@@ -129,7 +129,8 @@ impl State {
 
 impl Scene {
     fn with_draft(draft: Draft, scene: Option<library::Scene>, adapter: Option<String>) -> Self {
-        let mut state = State { draft, adapter, scene, running: None, frame: 0, warnings: Vec::new() };
+        let mut state =
+            State { draft, adapter, scene, running: None, frame: 0, warnings: Vec::new(), warned_of: HashSet::new() };
         state.warn(&Vec::from_iter(state.scene.iter().flat_map(|own| own.warnings()).cloned()));
         Self(Arc::new(Mutex::new(state)))
     }

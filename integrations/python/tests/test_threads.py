@@ -13,6 +13,7 @@ import pytest
 
 START = """
 import drapery, os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)
 scene = drapery.Scene()
 scene.add_cloth(grid={"vertices": [6, 6]}, pin=[0], sleep_speed=False, self_collision=False)
 scene.step()

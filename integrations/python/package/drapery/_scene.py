@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from numpy.typing import ArrayLike
@@ -46,6 +48,7 @@ class Scene:
 
     def _adopt(self, native: _native.Scene) -> None:
         self._native, self._names, self._warned = native, set(native.names()), 0
+        self._numbers: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
 
     @classmethod
     def _around(cls, native: _native.Scene) -> Scene:
@@ -79,7 +82,7 @@ class Scene:
         for key in given.keys() & keys.keys():
             raise TypeError(f"`{key}` is given twice; leave out the keyword")
         if name is None:
-            name = next(own for number in range(len(self._names) + 1) if (own := f"{kind}{number}") not in self._names)
+            name = next(own for number in self._numbers[kind] if (own := f"{kind}{number}") not in self._names)
         if not _checks.text("name", name) or name in self._names:
             raise ValueError(f"`name` is {name!r}, which is {'taken' if name else 'empty'}; give each object its own")
         table = Keys({"name": name, **given, **keys}, f"{kind} `{name}`")
