@@ -56,7 +56,7 @@ def _player(name: str, poses: bpy.types.Object, shot: Shot, vertices: int) -> bp
     for side in "INPUT", "OUTPUT":
         tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
 
-    def node(kind: str, *inputs: Any, output: str | int = 0, **settings: Any) -> bpy.types.NodeSocket:
+    def node(kind: str, *inputs: Any, output: str | None = None, **settings: Any) -> bpy.types.NodeSocket:
         """Each input is a socket or a value, for the sockets that these settings leave the node with."""
         own = tree.nodes.new(kind)
         own.location = 180 * len(tree.nodes), 0
@@ -67,8 +67,7 @@ def _player(name: str, poses: bpy.types.Object, shot: Shot, vertices: int) -> bp
                 tree.links.new(value, socket)
             else:
                 socket.default_value = value
-        outputs = [each for each in own.outputs if each.enabled]
-        return own.outputs[output] if isinstance(output, str) else next(iter(outputs[output:]), None)
+        return own.outputs[output] if output else next((each for each in own.outputs if each.enabled), None)
 
     geometry, stored = node("NodeGroupInput"), node("GeometryNodeObjectInfo", poses, output="Geometry")
     frame = node("GeometryNodeInputSceneTime", output="Frame")

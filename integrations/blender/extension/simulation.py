@@ -159,8 +159,9 @@ def bake(shot: Shot, progress: Callable[[int, int], None]) -> list[Array]:
 
 
 def in_own_space(cloth: Cloth, poses: Array) -> Array:
+    matrices = np.stack(cloth.matrices)
     # A matrix that flattens its object has no true inverse.
-    inverses = np.linalg.pinv(np.stack(cloth.matrices)[:, :3, :3])
-    moved = poses - np.stack(cloth.matrices)[:, None, :3, 3]
+    inverses = np.linalg.pinv(matrices[:, :3, :3])
+    moved = poses - matrices[:, None, :3, 3]
     own: Array = (moved @ inverses.swapaxes(1, 2)).astype(np.float32)
     return own

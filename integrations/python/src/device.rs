@@ -68,7 +68,7 @@ impl Device {
 }
 
 /// A run, and the device that it is on.
-pub struct Running(Option<Box<(Run, Device)>>);
+pub struct Running(Option<(Run, Device)>);
 
 impl Running {
     /// Sews and pre-rolls. Needs a [`claim`].
@@ -76,7 +76,7 @@ impl Running {
         let device = Device::open(adapter)?;
         let playback = caller.drive(Playback::start(scene, &device.gpu.device, &device.gpu.queue, |_, _| {}))?;
         let run = Run::new(device.gpu.clone(), device.vouch(playback.map_err(Failure::File))?);
-        Ok(Self(Some(Box::new((run, device)))))
+        Ok(Self(Some((run, device))))
     }
 
     pub fn device(&self) -> Device {
