@@ -1,51 +1,52 @@
-// Two-sided surfaces with sheen and shadows, the ground, and lines. Host side: src/render/renderer.rs and view.rs.
+// Two-sided surfaces, the ground, the sky and lines. Host side: src/render/renderer.rs.
 // The host defines FOG_STAGE: 0 for no fog in this pass, 1 for each vertex, 2 for each fragment.
 
-struct Globals {
-    clip_from_world: mat4x4f,
-    shadow_from_world: mat4x4f,
-    eye: vec3f,
-    // The width of a shadow texel, m.
-    shadow_texel: f32,
-    to_light: vec3f,
-    // The radius of what is looked at, m.
-    extent: f32,
-    sky: vec4f,
-    // The colour of the ground infinitely far away, under its mist.
-    horizon: vec4f,
-    // From clip space to the direction of view, in the world's axes.
-    ray_from_clip: mat4x4f,
-}
-
-@group(0) @binding(0) var<uniform> globals: Globals;
 @group(0) @binding(1) var<uniform> fog: Fog;
-@group(1) @binding(0) var shadow_map: texture_depth_2d;
-@group(1) @binding(1) var shadow_sampler: sampler_comparison;
-@group(1) @binding(2) var paint_sampler: sampler;
-@group(2) @binding(0) var paint: texture_2d<f32>;
+@group(0) @binding(2) var paint_sampler: sampler;
+@group(1) @binding(0) var paint: texture_2d<f32>;
+@group(1) @binding(1) var normal_map: texture_2d<f32>;
+@group(1) @binding(2) var roughness_map: texture_2d<f32>;
+@group(1) @binding(3) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(4) var emission_map: texture_2d<f32>;
+// What occlusion.wgsl wrote.
+@group(2) @binding(0) var occlusion: texture_2d<f32>;
 
 struct Corner {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
+    @location(2) tangent: vec4f,
     @location(3) uv: vec2f,
+    // Its place in the weave, m; and 1 if that comes from the UVs.
+    @location(4) weave: vec4f,
     // Covers the material by its alpha.
-    @location(4) tint: vec4f,
+    @location(5) tint: vec4f,
     // The rows of the model's matrix.
-    @location(5) row_x: vec4f,
-    @location(6) row_y: vec4f,
-    @location(7) row_z: vec4f,
-    // Base colour, and sheen; a negative sheen marks the ground.
-    @location(8) material: vec4f,
+    @location(6) row_x: vec4f,
+    @location(7) row_y: vec4f,
+    @location(8) row_z: vec4f,
+    // Base colour, and sheen.
+    @location(9) color: vec4f,
+    // Roughness, metallic, anisotropy and translucency.
+    @location(10) finish: vec4f,
+    // The marks of fabric.wgsl, and the strength of the normal map.
+    @location(11) marks: vec4f,
+    // Emitted light, and the alpha below which nothing is drawn.
+    @location(12) emission: vec4f,
 }
 
 struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) world: vec4f,
     @location(1) normal: vec3f,
-    @location(2) uv: vec2f,
-    @location(3) tint: vec4f,
-    @location(4) material: vec4f,
-    @location(5) fog_amount: f32,
+    @location(2) grain: vec3f,
+    @location(3) uv: vec2f,
+    @location(4) weave: vec3f,
+    @location(5) tint: vec4f,
+    @location(6) @interpolate(flat) color: vec4f,
+    @location(7) @interpolate(flat) finish: vec4f,
+    @location(8) @interpolate(flat) marks: vec4f,
+    @location(9) @interpolate(flat) emission: vec4f,
+    @location(10) fog_amount: f32,
 }
 
 @vertex
@@ -57,8 +58,11 @@ fn place(corner: Corner) -> Varyings {
     if FOG_STAGE == 1u {
         amount = fog_amount(world, clip.w);
     }
-    return Varyings(clip, vec4f(world, clip.w), vec4f(corner.normal, 0.0) * model, corner.uv, corner.tint,
-        corner.material, amount);
+    // With no UVs, the warp is taken to hang down.
+    let along_v = vec4f(cross(corner.normal, corner.tangent.xyz), 0.0) * model;
+    let grain = select(vec3f(0.1, 1.0, 0.2), along_v, corner.weave.w * dot(along_v, along_v) > 0.0);
+    return Varyings(clip, vec4f(world, clip.w), vec4f(corner.normal, 0.0) * model, grain, corner.uv, corner.weave.xyz,
+        corner.tint, corner.color, corner.finish, corner.marks, corner.emission, amount);
 }
 
 @vertex
@@ -67,76 +71,104 @@ fn cast_shadow(corner: Corner) -> @builtin(position) vec4f {
         * mat3x4f(corner.row_x, corner.row_y, corner.row_z), 1.0);
 }
 
-fn sunlit(world: vec3f, normal: vec3f) -> f32 {
-    let lifted = world + (normal * sign(dot(normal, globals.to_light)) * 3.0 + globals.to_light * 2.0)
-        * globals.shadow_texel;
-    let at = (globals.shadow_from_world * vec4f(lifted, 1.0)).xyz;
-    let uv = at.xy * vec2f(0.5, -0.5) + 0.5;
-    let texel = 1.0 / vec2f(textureDimensions(shadow_map));
-    var sum = 0.0;
-    for (var k = 0; k < 4; k++) {
-        sum += textureSampleCompareLevel(shadow_map, shadow_sampler,
-            uv + (vec2f(vec2i(k & 1, k >> 1u)) - 0.5) * 1.5 * texel, min(at.z, 1.0));
+fn unit(vector: vec3f) -> vec3f {
+    return vector * inverseSqrt(max(dot(vector, vector), 1e-30));
+}
+
+// The side comes from the surface as drawn, so faces wound either way look alike.
+fn facing_normal(in: Varyings) -> vec3f {
+    let facet = unit(cross(dpdy(in.world.xyz), dpdx(in.world.xyz)));
+    return unit(in.normal) * select(1.0, -1.0, dot(in.normal, facet) * dot(facet, globals.eye - in.world.xyz) < 0.0);
+}
+
+@fragment
+fn write_normal(in: Varyings) -> @location(0) vec4f {
+    let normal = facing_normal(in);
+    if textureSample(paint, paint_sampler, in.uv).a < in.emission.w {
+        discard;
     }
-    return select(sum / 4.0, 1.0, any(abs(at.xy) > vec2f(0.99)));
+    return vec4f(normal * 0.5 + 0.5, 1.0);
+}
+
+// The shares of the sunlight and of the sky: the mean over those of nine pixels that show the same surface.
+fn openness(in: Varyings) -> vec2f {
+    let depth = in.world.w / globals.extent;
+    let tolerance = 0.004 * depth + 1.5 * fwidth(depth);
+    let last = vec2i(textureDimensions(occlusion)) - 1;
+    var sum = vec3f(0.0);
+    for (var k = 0; k < 9; k++) {
+        let other = textureLoad(occlusion, clamp(vec2i(in.clip.xy) + vec2i(k % 3, k / 3) - 1, vec2i(0), last), 0);
+        let apart = max(abs(other.z - depth) / tolerance, 1.0);
+        sum += vec3f(other.xy, 1.0) / (apart * apart);
+    }
+    return clamp(sum.xy / max(sum.z, 1e-30), vec2f(0.0, 0.08), vec2f(1.0));
+}
+
+// Bent by a glTF normal map, whose axes come from how the UVs change across the pixel.
+fn mapped_normal(in: Varyings, normal: vec3f) -> vec3f {
+    let bend = textureSample(normal_map, paint_sampler, in.uv).xyz * 2.0 - 1.0;
+    let duals = mat2x3f(cross(dpdy(in.world.xyz), normal), cross(normal, dpdx(in.world.xyz)));
+    let along_u = unit(duals * vec2f(dpdx(in.uv.x), dpdy(in.uv.x)));
+    let along_v = unit(duals * vec2f(dpdx(in.uv.y), dpdy(in.uv.y)));
+    return unit(normal * max(bend.z, 0.05) + (along_v * bend.y - along_u * bend.x) * in.marks.w);
 }
 
 // Narkowicz's fit to the ACES curve.
 fn tone_map(light: vec3f) -> vec3f {
-    return saturate(light * (2.51 * light + 0.03) / (light * (2.43 * light + 0.59) + 0.14));
+    let exposed = 0.8 * light;
+    return saturate(exposed * (2.51 * exposed + 0.03) / (exposed * (2.43 * exposed + 0.59) + 0.14));
+}
+
+fn fogged(in: Varyings, color: vec3f) -> vec4f {
+    if FOG_STAGE == 2u {
+        return vec4f(apply_fog(color, fog_amount(in.world.xyz, in.world.w)), 1.0);
+    }
+    return vec4f(apply_fog(color, in.fog_amount), 1.0);
 }
 
 @fragment
 fn shade(in: Varyings) -> @location(0) vec4f {
-    let world = in.world.xyz;
-    let to_eye = normalize(globals.eye - world);
-    // The side comes from the surface as drawn, so faces wound either way look alike.
-    let facet = cross(dpdy(world), dpdx(world));
-    let smooth_normal = in.normal * inverseSqrt(max(dot(in.normal, in.normal), 1e-20));
-    let normal = smooth_normal * select(1.0, -1.0, dot(smooth_normal, facet) * dot(facet, to_eye) < 0.0);
-    let is_ground = in.material.w < 0.0;
-    let sheen = max(in.material.w, 0.0);
-    let cells = world.xz / exp2(round(log2(globals.extent * 0.5)));
-    let lines = saturate(1.0 - abs(fract(cells + 0.5) - 0.5) / max(fwidth(cells), vec2f(1e-6)));
-    let ruled = select(1.0, 1.0 - 0.18 * max(lines.x, lines.y), is_ground);
-    let base = mix(in.material.rgb * textureSample(paint, paint_sampler, in.uv).rgb * ruled, in.tint.rgb, in.tint.a);
-
-    let facing = dot(normal, globals.to_light);
-    let grazing = 1.0 - saturate(dot(normal, to_eye));
-    let sun = vec3f(1.0, 0.94, 0.85) * sunlit(world, normal);
-    let ambient = mix(vec3f(0.10, 0.085, 0.075), vec3f(0.27, 0.30, 0.36), normal.y * 0.5 + 0.5) + 0.12
-        * (1.0 - grazing);
-    // Thin cloth lets some light through, and its fibres scatter it at grazing angles.
-    var light = base * (ambient + sun * (max(facing, 0.0) + 0.25 * sheen * max(-facing, 0.0)));
-    light += sqrt(base) * sheen * grazing * grazing * grazing * (0.12 + 0.4 * sun * saturate(facing + 0.2));
-    let highlight = pow(saturate(dot(normal, normalize(globals.to_light + to_eye))), 24.0);
-    light += sun * highlight * select(0.06 - 0.04 * sheen, 0.0, is_ground) * step(0.0, facing);
-
-    let horizon = select(0.0, smoothstep(5.0, 20.0, in.world.w / globals.extent), is_ground);
-    let color = mix(tone_map(light * 0.85), globals.sky.rgb, horizon);
-    if FOG_STAGE == 2u {
-        return vec4f(apply_fog(color, fog_amount(world, in.world.w)), 1.0);
+    let painted = textureSample(paint, paint_sampler, in.uv);
+    let finish = in.finish.xy * textureSample(roughness_map, paint_sampler, in.uv).gb;
+    let open = openness(in) * vec2f(1.0, textureSample(occlusion_map, paint_sampler, in.uv).r);
+    let emitted = in.emission.rgb * textureSample(emission_map, paint_sampler, in.uv).rgb;
+    let normal = mapped_normal(in, facing_normal(in));
+    let pixel = max(length(dpdx(in.weave)), length(dpdy(in.weave)));
+    // A highlight narrower than a pixel would sparkle.
+    let turning = fwidth(normal);
+    let roughness = sqrt(sqrt(saturate(pow(max(finish.x, 0.08), 4.0) + 0.1 * dot(turning, turning))));
+    let plain = Surface(in.color.rgb * painted.rgb, normal, unit(in.grain - normal * dot(in.grain, normal)), in.color.w,
+        roughness, finish.y, in.finish.z, in.finish.w);
+    var surface = marked(plain, in.weave, pixel, in.marks.xyz);
+    // A tint stands for a value, which gloss would hide.
+    surface.base = mix(surface.base, in.tint.rgb, in.tint.a);
+    surface.metallic *= 1.0 - in.tint.a;
+    surface.sheen *= 1.0 - in.tint.a;
+    surface.roughness = mix(min(surface.roughness, 1.0), 1.0, in.tint.a);
+    if painted.a < in.emission.w {
+        discard;
     }
-    return vec4f(apply_fog(color, in.fog_amount), 1.0);
+    return fogged(in, tone_map(light_from(surface, normalize(globals.eye - in.world.xyz), open) + emitted));
+}
+
+// A matt floor with faint rules, in a pool of light.
+@fragment
+fn shade_ground(in: Varyings) -> @location(0) vec4f {
+    let cells = in.world.xz / exp2(round(log2(globals.extent * 0.5)));
+    let lines = saturate(1.0 - abs(fract(cells + 0.5) - 0.5) / max(fwidth(cells), vec2f(1e-6)));
+    let open = openness(in);
+    let pool = 1.0 - 0.62 * smoothstep(0.3, 3.5, distance(in.world.xz, globals.looked_at.xz) / globals.extent);
+    let light = studio(vec3f(0.0, 1.0, 0.0), 1.0) * open.y + SUNLIGHT * globals.to_light.y * open.x;
+    let color = tone_map(in.color.rgb * (1.0 - 0.1 * max(lines.x, lines.y)) * light * pool);
+    return fogged(in, mix(color, globals.sky.rgb, smoothstep(4.0, 14.0, in.world.w / globals.extent)));
 }
 
 // The sine of the angle above the horizon at which the sky is clear of mist.
 const HAZE_HEIGHT = 0.25;
 
-struct SkyCorner {
-    @builtin(position) clip: vec4f,
-    @location(0) ray: vec3f,
-}
-
-@vertex
-fn place_sky(@builtin(vertex_index) corner: u32) -> SkyCorner {
-    let clip = vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 1.0, 1.0);
-    return SkyCorner(clip, (globals.ray_from_clip * clip).xyz);
-}
-
 // Mist on the ground rises into the sky, which leaves no line where the ground ends.
 @fragment
-fn shade_sky(in: SkyCorner) -> @location(0) vec4f {
+fn shade_sky(in: ScreenCorner) -> @location(0) vec4f {
     let thickness = 1.0 - smoothstep(0.0, HAZE_HEIGHT, normalize(in.ray).y);
     return vec4f(globals.horizon.rgb, thickness * thickness);
 }

@@ -9,7 +9,7 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Table, Value, va
 
 use crate::cli::run::{check_health, progress, start};
 use crate::formats::{CacheObject, CacheWriter, extension};
-use crate::scene::Scene;
+use crate::scene::{Scene, is_pattern};
 
 /// Places among the scene's objects.
 const GARMENT: usize = 0;
@@ -66,7 +66,7 @@ fn scene_text(args: &DrapeArgs) -> String {
     let [garment, body] = [&args.garment, &args.on].map(|path| Value::from(&*path.to_string_lossy()));
     let (mut cloth, scale) = (Table::new(), value(f64::from(args.scale)));
     cloth["name"] = value(&*args.garment.file_stem().unwrap_or_default().to_string_lossy());
-    if extension(&args.garment) == "json" {
+    if is_pattern(&args.garment) {
         cloth["pattern"] = value(garment);
         cloth.extend([("virtual_particles", false), ("continuous_collision", false)]);
     } else {
@@ -102,7 +102,7 @@ pub fn run(args: &DrapeArgs, adapter: Option<&str>) -> Result<()> {
     };
     let scene = Scene::parse(&scene_text(args), ours).map_err(explain)?;
     let garment = &scene.cloths()[GARMENT];
-    let is_mesh = extension(&args.garment) != "json";
+    let is_mesh = !is_pattern(&args.garment);
     if let Some(factor) = scene.fitting_scale(GARMENT, BODY).filter(|_| is_mesh && args.garment_scale.is_none()) {
         let fix = match factor < 1.0 {
             true => format!("larger than the body; `--garment-scale {}`", factor * args.scale),

@@ -19,9 +19,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::scene::{gallery, import_unity_with};
+use crate::scene::{gallery, import_unity_with, json_schema};
 
 /// Cloth on the GPU. With no command, opens the viewer.
 #[derive(Parser)]
@@ -77,6 +77,10 @@ enum Command {
     Adapter,
     /// Time the benchmark cases
     Bench(bench::BenchArgs),
+    /// Print a JSON Schema of scene files, for editors to complete and check keys with
+    Schema,
+    /// Print a script with which a shell completes this program's commands and flags
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args, Default)]
@@ -143,6 +147,12 @@ fn execute(cli: Cli) -> Result<()> {
         Command::Adapter => print(run::open_gpu(adapter)?.name()),
         Command::Train(args) => train::run(&args),
         Command::Bench(args) => bench::run(&args, adapter),
+        Command::Schema => print(json_schema()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "drapery", &mut script);
+            print(String::from_utf8_lossy(&script))
+        }
     }
 }
 

@@ -15,6 +15,7 @@ use crate::viewer::Viewer;
 
 /// How often a window that shows nothing looks for work.
 const IDLE: std::time::Duration = std::time::Duration::from_millis(50);
+const SHORTEST_FRAME: std::time::Duration = std::time::Duration::from_millis(8);
 
 struct App {
     args: ViewArgs,
@@ -48,7 +49,7 @@ impl App {
             .context("no GPU driver can draw to this window; install one, or use `drapery render`")?;
         let gpu =
             Gpu::open(&instance, self.adapter.as_deref(), Some(&surface)).inspect(crate::cli::run::watch_device)?;
-        Ok(pollster::block_on(Viewer::open(window, surface, gpu, scene, |_, _| {}))?)
+        Ok(Viewer::start(window, surface, gpu, scene)?)
     }
 
     fn handle(&mut self, events: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
@@ -56,18 +57,18 @@ impl App {
         match event {
             WindowEvent::CloseRequested => events.exit(),
             WindowEvent::RedrawRequested => {
+                let start = std::time::Instant::now();
                 let shown = viewer.frame();
                 crate::cli::run::check_health()?;
                 if self.args.trace {
                     crate::cli::print(viewer.trace())?;
                 }
-                self.drawn += u32::from(shown);
+                self.drawn += u32::from(viewer.has_started()? && shown);
                 if self.args.frames.is_some_and(|frames| self.drawn >= frames) {
                     events.exit();
                 }
-                if !shown {
-                    std::thread::sleep(IDLE);
-                }
+                // Where nothing waits for the display, drawing flat out would starve the simulation.
+                std::thread::sleep(if shown { SHORTEST_FRAME.saturating_sub(start.elapsed()) } else { IDLE });
             }
             _ => viewer.handle(event),
         }

@@ -211,7 +211,7 @@ pub(super) fn read(inputs: &Inputs, path: &Path) -> Result<MeshFile, FileError> 
     let mut file = assemble(&elements).map_err(|problem| FileError::new(path, problem))?;
     match texture.map(|name| (load_picture(inputs, &folder_of(path).join(name.replace('\\', "/"))), name)) {
         Some((Ok(picture), name)) => {
-            file.paints.push(Paint { name, color: Vec3::ONE, picture: Some(Arc::new(picture)) });
+            file.paints.push(Paint::new(name, Vec3::ONE, Some(Arc::new(picture))));
             file.paint_of = vec![Some(0); file.mesh.faces.len()];
         }
         Some((Err(error), _)) => file.warnings.push(format!("a texture is left out: {error}")),

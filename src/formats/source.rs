@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::FileError;
+use super::cache::SideFile;
 use super::names::encoding_advice;
 
 /// Bytes.
@@ -71,19 +72,30 @@ pub(crate) struct Inputs {
     /// It is only read, so a panic leaves nothing half changed.
     source: Arc<AssertUnwindSafe<Box<dyn AssetSource>>>,
     read: Arc<Mutex<BTreeSet<PathBuf>>>,
+    /// Files that are not saved yet. Each is found by its name, in any folder.
+    pub held: Arc<[SideFile]>,
 }
 
 impl Inputs {
     pub fn new(source: impl AssetSource + 'static) -> Self {
-        Self { source: Arc::new(AssertUnwindSafe(Box::new(source))), read: Arc::default() }
+        Self { source: Arc::new(AssertUnwindSafe(Box::new(source))), read: Arc::default(), held: Arc::default() }
     }
 
     pub fn on_disk() -> Self {
         Self::new(Disk)
     }
 
+    #[cfg(feature = "window")]
+    pub fn holding(&self, files: Vec<SideFile>) -> Self {
+        Self { held: self.held.iter().cloned().chain(files).collect(), ..self.clone() }
+    }
+
+    fn held_file(&self, path: &Path) -> Option<&SideFile> {
+        self.held.iter().find(|own| path.file_name() == Some(own.name.as_ref()))
+    }
+
     pub fn exists(&self, path: &Path) -> bool {
-        self.source.exists(path)
+        self.held_file(path).is_some() || self.source.exists(path)
     }
 
     /// Counts a file as read, so that no output replaces it.
@@ -92,6 +104,9 @@ impl Inputs {
     }
 
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
+        if let Some(held) = self.held_file(path) {
+            return Ok(held.contents.clone());
+        }
         match self.source.read(path) {
             Ok(bytes) if bytes.starts_with(LFS_POINTER) => {
                 Err(FileError::new(path, "is a Git LFS pointer, and not the file itself; run `git lfs pull`"))

@@ -3,7 +3,9 @@
 mod camera;
 mod fog;
 mod fog_pass;
+mod material;
 mod model;
+mod occlusion;
 mod pipelines;
 mod renderer;
 #[cfg(test)]
@@ -13,7 +15,8 @@ mod view;
 pub use camera::Camera;
 pub use fog::{Fog, FogCurve, FogMeasure, FogStage};
 pub use fog_pass::FogPass;
-pub use model::{Material, Model};
+pub use material::Material;
+pub use model::Model;
 #[cfg(feature = "scene")]
 pub(crate) use pipelines::attachment;
 #[cfg(feature = "window")]

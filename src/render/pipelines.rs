@@ -7,8 +7,16 @@ use crate::gpu;
 
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+pub(super) const GLOBALS: &str = include_str!("../../shaders/render/globals.wgsl");
+
 pub(super) fn source(fog_stage: u8) -> String {
-    [&format!("const FOG_STAGE = {fog_stage}u;\n"), Fog::WGSL, include_str!("../../shaders/render/draw.wgsl")].concat()
+    let (fabric, draw) =
+        (include_str!("../../shaders/render/fabric.wgsl"), include_str!("../../shaders/render/draw.wgsl"));
+    [&format!("const FOG_STAGE = {fog_stage}u;\n"), Fog::WGSL, GLOBALS, fabric, draw].concat()
+}
+
+pub(super) fn texture_binding(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {
+    wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -98,7 +106,7 @@ pub(crate) fn attachment(
     format: wgpu::TextureFormat,
     sample_count: u32,
 ) -> wgpu::TextureView {
-    let usage = if format == DEPTH_FORMAT {
+    let usage = if format == DEPTH_FORMAT || sample_count == 1 {
         Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING
     } else {
         Usage::RENDER_ATTACHMENT

@@ -1,14 +1,20 @@
-//! The shadow pass and the colour pass.
+//! The passes that make a picture.
 
-use glam::{Mat4, Vec2, Vec3};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::fog::{Fog, FogRecord, FogStage};
 use super::fog_pass::FogPass;
-use super::model::{Material, Model, Uploader};
+use super::material::Material;
+use super::model::{Model, Uploader};
+use super::occlusion::{self, NORMAL_FORMAT, Occlusion, Pass};
 use super::pipelines::{
-    self, DEPTH_FORMAT, Drawing, attachment, color_attachment, depth_attachment, texture_descriptor, uniform_buffer,
+    self, DEPTH_FORMAT, Drawing, attachment, color_attachment, depth_attachment, texture_binding, texture_descriptor,
+    uniform_buffer,
 };
-use super::view::{Draw, Globals, Line, SHADOW_SIZE, View};
+use super::view::{Draw, Globals, Line, View};
 use crate::error::{Result, check_range, invalid};
 use crate::gpu::{self, Readback};
 use crate::mesh::{Mesh, Vertex};
@@ -16,29 +22,30 @@ use crate::picture::Picture;
 
 const SAMPLES: u32 = 4;
 /// Linear RGB.
-const GROUND: Vec3 = Vec3::new(0.135, 0.135, 0.145);
+const GROUND: Vec3 = Vec3::new(0.17, 0.155, 0.145);
 
-/// Two-sided cloth with sheen, textures, shadows, 4× multisampling and fog.
+/// Two-sided cloth with fabric shading, textures, soft shadows, ambient occlusion, 4× multisampling and fog.
 #[derive(Debug)]
 pub struct Renderer {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    /// Uniforms; the shadow map and samplers; a part's texture.
-    layouts: [wgpu::BindGroupLayout; 3],
+    /// Uniforms and the sampler; a part's textures.
+    layouts: [wgpu::BindGroupLayout; 2],
     format: wgpu::TextureFormat,
-    groups: [wgpu::BindGroup; 2],
+    uniforms: wgpu::BindGroup,
     globals: wgpu::Buffer,
     fog: wgpu::Buffer,
-    shadow_map: wgpu::TextureView,
+    occlusion: Occlusion,
     shadows: wgpu::RenderPipeline,
+    normals: wgpu::RenderPipeline,
     lines: wgpu::RenderPipeline,
     sky: wgpu::RenderPipeline,
-    /// By `FOG_STAGE`. These and the next three are made when first needed.
-    surfaces: [Option<wgpu::RenderPipeline>; 3],
+    /// By fragment shader and `FOG_STAGE`. These and the next three are made when first needed.
+    surfaces: HashMap<(&'static str, u8), wgpu::RenderPipeline>,
     fog_passes: Vec<FogPass>,
     ground: Option<Model>,
     /// Multisampled colour and depth.
-    targets: Option<[wgpu::TextureView; 2]>,
+    targets: Option<([wgpu::TextureView; 2], Arc<occlusion::Targets>)>,
 }
 
 const fn stream(
@@ -51,12 +58,14 @@ const fn stream(
 
 const SURFACE_STREAMS: [Option<wgpu::VertexBufferLayout>; 4] = [
     Some(Vertex::LAYOUT),
-    stream(8, wgpu::VertexStepMode::Vertex, &wgpu::vertex_attr_array![3 => Float32x2]),
-    stream(4, wgpu::VertexStepMode::Vertex, &wgpu::vertex_attr_array![4 => Unorm8x4]),
+    stream(24, wgpu::VertexStepMode::Vertex, &wgpu::vertex_attr_array![3 => Float32x2, 4 => Float32x4]),
+    stream(4, wgpu::VertexStepMode::Vertex, &wgpu::vertex_attr_array![5 => Unorm8x4]),
     stream(
-        64,
+        112,
         wgpu::VertexStepMode::Instance,
-        &wgpu::vertex_attr_array![5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32x4],
+        &wgpu::vertex_attr_array![
+            6 => Float32x4, 7 => Float32x4, 8 => Float32x4, 9 => Float32x4, 10 => Float32x4, 11 => Float32x4, 12 => Float32x4
+        ],
     ),
 ];
 const LINE_STREAMS: [Option<wgpu::VertexBufferLayout>; 1] =
@@ -68,48 +77,32 @@ impl Renderer {
 
     /// For targets of this format, which should be an sRGB one.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Self {
-        use wgpu::BindingResource::{Sampler, TextureView};
         let uniform = gpu::buffer_binding(wgpu::BufferBindingType::Uniform, false);
-        let texture = |sample_type| wgpu::BindingType::Texture {
-            sample_type,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let [compares, filters] =
-            [wgpu::SamplerBindingType::Comparison, wgpu::SamplerBindingType::Filtering].map(wgpu::BindingType::Sampler);
-        let layouts = [
-            &[uniform; 2][..],
-            &[texture(wgpu::TextureSampleType::Depth), compares, filters],
-            &[texture(Default::default())],
-        ]
-        .map(|bindings| gpu::group_layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, bindings));
-        let (linear, repeat) = (wgpu::FilterMode::Linear, wgpu::AddressMode::Repeat);
-        let smooth = wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
-        let shadow_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            compare: Some(wgpu::CompareFunction::LessEqual),
-            ..smooth.clone()
-        });
-        let mipmap_filter = wgpu::MipmapFilterMode::Linear;
-        let paint_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: repeat,
-            address_mode_v: repeat,
-            mipmap_filter,
-            ..smooth
+        let filters = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let layouts = [&[uniform, uniform, filters][..], &[texture_binding(Default::default()); 5]]
+            .map(|bindings| gpu::group_layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, bindings));
+        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
         });
         let (globals, fog) = (uniform_buffer::<Globals>(device), uniform_buffer::<FogRecord>(device));
-        let shadow_map = attachment(device, [SHADOW_SIZE; 2], DEPTH_FORMAT, 1);
-        let groups = [
-            gpu::group(device, &layouts[0], [globals.as_entire_binding(), fog.as_entire_binding()]),
-            gpu::group(
-                device,
-                &layouts[1],
-                [TextureView(&shadow_map), Sampler(&shadow_sampler), Sampler(&paint_sampler)],
-            ),
-        ];
+        let bound = [globals.as_entire_binding(), fog.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)];
+        let (uniforms, occlusion) = (gpu::group(device, &layouts[0], bound), Occlusion::new(device, &layouts[0]));
         let module = gpu::shader(device, "drapery.draw", pipelines::source(0));
         let depth_test = Some(wgpu::CompareFunction::Less);
         let shadows =
             Drawing { vertex: "cast_shadow", buffers: &SURFACE_STREAMS, depth_test, samples: 1, ..Default::default() };
+        let normals = Drawing {
+            vertex: "place",
+            fragment: Some(("write_normal", NORMAL_FORMAT)),
+            depth_test: Some(wgpu::CompareFunction::Greater),
+            ..shadows
+        };
+        let normals = normals.create(device, &module, &layouts.each_ref());
         let lines = Drawing {
             vertex: "place_line",
             buffers: &LINE_STREAMS,
@@ -120,7 +113,7 @@ impl Renderer {
             samples: SAMPLES,
         };
         let sky = Drawing {
-            vertex: "place_sky",
+            vertex: "cover_screen",
             buffers: &[],
             fragment: Some(("shade_sky", format)),
             topology: wgpu::PrimitiveTopology::TriangleList,
@@ -134,11 +127,12 @@ impl Renderer {
             queue,
             layouts,
             format,
-            groups,
+            uniforms,
             globals,
             fog,
-            shadow_map,
+            occlusion,
             shadows,
+            normals,
             lines,
             sky,
             surfaces,
@@ -151,7 +145,7 @@ impl Renderer {
     /// Uploads a mesh. Each material goes with a number of triangles, in the order of [`Mesh::triangles`]; the last one
     /// also takes those that are left.
     pub fn model(&self, mesh: &Mesh, materials: &[(usize, Material)]) -> Result<Model> {
-        Uploader { device: &self.device, queue: &self.queue, layout: &self.layouts[2] }.model(mesh, materials)
+        Uploader { device: &self.device, queue: &self.queue, layout: &self.layouts[1] }.model(mesh, materials)
     }
 
     /// Records a picture into `target`. The view's uniforms are written through the queue, so draw once a submission.
@@ -169,16 +163,20 @@ impl Renderer {
         let fog = view.fog.as_ref().map_or(Ok(FogRecord::clear_air()), Fog::record)?;
         self.queue.write_buffer(&self.globals, 0, bytemuck::bytes_of(&globals));
         self.queue.write_buffer(&self.fog, 0, bytemuck::bytes_of(&fog));
-        let [color, depth] = self.targets(size);
+        let ([color, depth], occlusion) = self.targets(size);
         if self.ground.is_none() {
             self.ground = Some(self.ground_model()?);
         }
         let stage = view.fog.as_ref().map_or(FogStage::Post, |fog| fog.stage);
         let post: Vec<&Fog> = view.fog.iter().filter(|_| stage == FogStage::Post).chain(&view.more_fog).collect();
-        let fine = self.surface_pipeline(stage);
-        let coarse = self.surface_pipeline(if stage == FogStage::Vertex { FogStage::Fragment } else { stage });
+        let coarse_stage = if stage == FogStage::Vertex { FogStage::Fragment } else { stage };
+        let [fine, coarse, floor] = [("shade", stage), ("shade", coarse_stage), ("shade_ground", coarse_stage)]
+            .map(|(shader, stage)| self.surface_pipeline(shader, stage));
         let longest_edge = fog.longest_edge();
         let pipeline_of = |draw: &Draw| {
+            if self.ground.as_ref().is_some_and(|ground| std::ptr::eq(ground, draw.model)) {
+                return &floor;
+            }
             let scale = (0..3).map(|axis| draw.transform.col(axis).length()).fold(0.0, f32::max);
             if draw.model.longest_edge * scale > longest_edge { &coarse } else { &fine }
         };
@@ -190,15 +188,10 @@ impl Renderer {
             self.ground.as_ref().zip(view.ground).map(|(model, height)| Draw::rigid(model, under_target(height)));
         let all: Vec<Draw> = draws.iter().copied().chain(ground).collect();
         let instances = self.instances(&all);
-        let depth_stencil_attachment = depth_attachment(&self.shadow_map, 1.0);
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("drapery.shadows"),
-            depth_stencil_attachment,
-            ..Default::default()
+        self.occlusion.record(encoder, &self.uniforms, &occlusion, |pass, kind| match kind {
+            Pass::Shadows => draw_models(pass, draws, &instances, |_| &self.shadows),
+            Pass::Normals => draw_models(pass, &all, &instances, |_| &self.normals),
         });
-        pass.set_bind_group(0, &self.groups[0], &[]);
-        draw_models(&mut pass, draws, &instances, |_| &self.shadows);
-        drop(pass);
 
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("drapery.draw"),
@@ -210,7 +203,8 @@ impl Renderer {
             depth_stencil_attachment: depth_attachment(&depth, 0.0),
             ..Default::default()
         });
-        self.groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, group, &[]));
+        pass.set_bind_group(0, &self.uniforms, &[]);
+        pass.set_bind_group(2, &occlusion.result, &[]);
         if view.horizon().is_some() {
             pass.set_pipeline(&self.sky);
             pass.draw(0..3, 0..1);
@@ -271,7 +265,7 @@ impl Renderer {
         }))
     }
 
-    fn surface_pipeline(&mut self, stage: FogStage) -> wgpu::RenderPipeline {
+    fn surface_pipeline(&mut self, shader: &'static str, stage: FogStage) -> wgpu::RenderPipeline {
         let fog_stage = match stage {
             FogStage::Vertex => 1u8,
             FogStage::Fragment => 2,
@@ -280,46 +274,46 @@ impl Renderer {
         let drawing = Drawing {
             vertex: "place",
             buffers: &SURFACE_STREAMS,
-            fragment: Some(("shade", self.format)),
+            fragment: Some((shader, self.format)),
             depth_test: Some(wgpu::CompareFunction::Greater),
             samples: SAMPLES,
             ..Default::default()
         };
-        self.surfaces[usize::from(fog_stage)]
-            .get_or_insert_with(|| {
+        self.surfaces
+            .entry((shader, fog_stage))
+            .or_insert_with(|| {
                 drawing.create(
                     &self.device,
                     &gpu::shader(&self.device, "drapery.draw", pipelines::source(fog_stage)),
-                    &self.layouts.each_ref(),
+                    &[&self.layouts[0], &self.layouts[1], &self.occlusion.result_layout],
                 )
             })
             .clone()
     }
 
-    fn targets(&mut self, size: [u32; 2]) -> [wgpu::TextureView; 2] {
-        self.targets.take_if(|[color, _]| [color.texture().width(), color.texture().height()] != size);
-        self.targets
-            .get_or_insert_with(|| {
-                [self.format, DEPTH_FORMAT].map(|format| attachment(&self.device, size, format, SAMPLES))
-            })
-            .clone()
+    fn targets(&mut self, size: [u32; 2]) -> ([wgpu::TextureView; 2], Arc<occlusion::Targets>) {
+        self.targets.take_if(|([color, _], _)| [color.texture().width(), color.texture().height()] != size);
+        let create = || {
+            let own = [self.format, DEPTH_FORMAT].map(|format| attachment(&self.device, size, format, SAMPLES));
+            (own, Arc::new(self.occlusion.targets(&self.device, size)))
+        };
+        self.targets.get_or_insert_with(create).clone()
     }
 
     /// Finest in the middle, so that what is interpolated there keeps its precision.
     fn ground_model(&self) -> Result<Model> {
         let spread = |uv: Vec2| (uv * 2.0 - 1.0).map(|part| 4.0 * part + 56.0 * part.powi(5));
         let mesh = Mesh::patch([33; 2], |uv| Vec3::new(spread(uv).x, 0.0, spread(uv).y));
-        let mut model = self.model(&mesh, &[(0, Material::new(GROUND, 0.0))])?;
-        model.parts[0].material.w = -1.0;
-        Ok(model)
+        self.model(&mesh, &[(0, Material::new(GROUND, 0.0))])
     }
 
     /// For each part of each draw: three rows of its matrix, and its material.
     fn instances(&self, draws: &[Draw]) -> wgpu::Buffer {
         let parts = draws.iter().flat_map(|draw| {
-            draw.model.parts.iter().map(|part| Mat4 { w_axis: part.material, ..draw.transform.transpose() })
+            let [x, y, z] = [0, 1, 2].map(|row| draw.transform.row(row));
+            draw.model.parts.iter().flat_map(move |part| [x, y, z].into_iter().chain(part.material))
         });
-        let instances: Vec<Mat4> = parts.chain([Mat4::ZERO]).collect();
+        let instances: Vec<Vec4> = parts.chain([Vec4::ZERO; 7]).collect();
         gpu::filled_buffer(
             &self.device,
             "drapery.instances",
@@ -358,7 +352,7 @@ fn draw_models<'a>(
         pass.set_vertex_buffer(2, model.tints.slice(..));
         pass.set_index_buffer(model.indices.slice(..), wgpu::IndexFormat::Uint32);
         for part in &model.parts {
-            pass.set_bind_group(2, &part.paint, &[]);
+            pass.set_bind_group(1, &part.paint, &[]);
             pass.draw_indexed(part.indices.clone(), 0, instance..instance + 1);
             instance += 1;
         }

@@ -23,6 +23,10 @@ record! {
         sky: Vec4,
         horizon: Vec4,
         ray_from_clip: Mat4,
+        to_rim: Vec3,
+        near: f32,
+        looked_at: Vec3,
+        view_height: f32,
     }
 }
 
@@ -84,7 +88,7 @@ impl View {
         Self { camera, ground: None, fog: None, more_fog: Vec::new(), lines: Vec::new() }
     }
 
-    /// The light comes over the viewer's left shoulder.
+    /// The light comes over the viewer's left shoulder, and a weaker one from behind the subject.
     pub(super) fn globals(&self, aspect: f32) -> Globals {
         let Camera { eye, target, fov } = self.camera;
         let extent = eye.distance(target) * (fov.to_radians() / 2.0).tan();
@@ -100,6 +104,10 @@ impl View {
             horizon: self.horizon().unwrap_or_default().extend(1.0),
             ray_from_clip: (self.camera.projection(aspect) * Mat4::from_mat3(Mat3::from_mat4(self.camera.view())))
                 .inverse(),
+            to_rim: (Vec3::Y * 0.35 - back * 0.8 - back.cross(Vec3::Y) * 0.55).normalize(),
+            near: self.camera.projection(aspect).w_axis.z,
+            looked_at: target,
+            view_height: 2.0 * (fov.to_radians() / 2.0).tan(),
             eye,
             to_light,
             extent,

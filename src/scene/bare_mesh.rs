@@ -14,33 +14,20 @@ fn floor(height: f32) -> (&'static str, Table) {
     ("collider", Table::from_iter([("shape", value("plane")), ("point", value(point))]))
 }
 
-/// For a skinned mesh with clips: plays its walk, or else its first, and drops a sheet on it.
+/// For a character: plays its walk, or else its first clip.
 #[cfg(feature = "window")]
 pub(super) fn scene_round_character(file: &MeshFile, path: &Path) -> Option<DocumentMut> {
     /// Metres, for one that is in other units.
     const USUAL_SIZE: f32 = 1.8;
-    let clips = file.rig.clips();
-    if clips.is_empty() || file.mesh.influences.is_empty() || file.mesh.faces.is_empty() {
-        return None;
-    }
+    let (name, clips) = (path.file_name().filter(|_| file.is_character())?, file.rig.clips());
     let walks = (0..clips.len()).filter(|&clip| clips[clip].0.to_lowercase().contains("walk"));
-    let clip = walks.min_by_key(|&clip| clips[clip].0.len()).unwrap_or(0);
+    let clip = walks.min_by_key(|&clip| clips[clip].0.len()).or((!clips.is_empty()).then_some(0));
     let (low, high) = bounds(file.mesh.positions.iter().copied());
     let longest = (high - low).max_element();
-    let scale = if longest > LARGEST_GARMENT { USUAL_SIZE / longest } else { 1.0 };
-    let character = [
-        ("file", value(&*path.file_name()?.to_string_lossy())),
-        ("animation", value(clip as i64)),
-        ("scale", value(decimal(scale))),
-    ];
-    let (side, above) = (0.7 * scale * longest, scale * low.midpoint(high).with_y(high.y + 0.1 * longest));
-    let grid = [("size", Array::from_iter([side; 2].map(decimal))), ("vertices", Array::from_iter([31, 31]))];
-    let sheet = [
-        ("grid", value(InlineTable::from_iter(grid))),
-        ("translate", value(Array::from_iter(above.to_array().map(decimal)))),
-        ("self_collision", value(false)),
-    ];
-    Some(document_of([("character", Table::from_iter(character)), ("cloth", Table::from_iter(sheet))]))
+    let mut character = Table::from_iter([("file", value(&*name.to_string_lossy()))]);
+    character.extend(clip.map(|clip| ("animation", clip as i64)));
+    character.extend((longest > LARGEST_GARMENT).then(|| ("scale", decimal(USUAL_SIZE / longest))));
+    Some(document_of([("character", character)]))
 }
 
 /// Hangs the mesh by its top or, if it lies flat, drops it on a ball. An avatar stands, a solid falls on a floor, and a

@@ -34,7 +34,7 @@ pub enum Section {
 }
 
 /// The section's table, which is added if a scene may lack it.
-fn table_of(document: &mut DocumentMut, section: Section) -> Option<&mut dyn TableLike> {
+pub(super) fn table_of(document: &mut DocumentMut, section: Section) -> Option<&mut dyn TableLike> {
     let (key, index) = match section {
         Section::World => return Some(document.as_table_mut()),
         Section::Fog if document.get("fog").is_some_and(|fog| !fog.is_table_like()) => ("fog", 0),
@@ -76,8 +76,8 @@ fn table_of(document: &mut DocumentMut, section: Section) -> Option<&mut dyn Tab
 }
 
 impl Scene {
-    /// The section's keys that [`Playback::set`](super::Playback::set) can change, with their values. Empty for fog that
-    /// the scene does not have.
+    /// The section's keys that [`Playback::set`](super::Playback::set) can change, with their values. Keys that would do
+    /// nothing are left out, and so is fog that the scene does not have.
     pub fn knobs(&self, section: Section) -> Vec<Knob> {
         let settings = &self.settings;
         let body = |index: usize| self.cloths.get(index).map(|cloth| &cloth.shape.geometry.body);
@@ -108,7 +108,35 @@ impl Scene {
             }
             Section::Camera | Section::Collider(_) => None,
         };
-        found.unwrap_or_default()
+        let mut found = found.unwrap_or_default();
+        let (object, prefix) = match section {
+            Section::Cloth(index) => (index, ""),
+            Section::Fabric(index) => (index, "fabric."),
+            _ => return found,
+        };
+        if found.is_empty() {
+            return found;
+        }
+        let idle = self.idle_keys(object);
+        if self.has_one_stretch(object)
+            && let Some(warp) = found.iter_mut().find(|knob| knob.key == "warp")
+        {
+            let value = Setting::Number(settings.params[object].fabric.stretch());
+            *warp = Knob {
+                key: "stretch",
+                meaning: "Stiffness against stretch, the same both ways.",
+                value,
+                ..warp.clone()
+            };
+            found.retain(|knob| knob.key != "weft");
+        }
+        found.retain(|knob| !idle.iter().any(|key| key.strip_prefix(prefix) == Some(knob.key)));
+        found
+    }
+
+    /// Whether changing this key of a cloth changes its pins or maps.
+    pub(crate) fn moves_anchors(key: &str) -> bool {
+        ["pin", "max_distance", "strokes"].contains(&key)
     }
 
     pub(super) fn document(&self) -> Result<DocumentMut, FileError> {
@@ -116,15 +144,17 @@ impl Scene {
     }
 
     /// The scene with one key changed. Keys that would need another mesh are refused.
-    pub(super) fn with(&self, section: Section, key: &str, setting: &Setting) -> Result<Self, FileError> {
+    pub(crate) fn with(&self, section: Section, key: &str, setting: &Setting) -> Result<Self, FileError> {
         let live = match section {
             Section::World => key == "fog" && *setting == Setting::Absent,
             Section::Cloth(_) => ["fabric", "pin", "max_distance"].contains(&key),
             _ => true,
         };
         let mut document = self.document()?;
-        let table =
-            table_of(&mut document, section).filter(|_| live || self.knobs(section).iter().any(|knob| knob.key == key));
+        let is_offered = || self.knobs(section).iter().any(|knob| knob.key == key);
+        // An idle key is refused further on, with its reason.
+        let is_idle = || matches!(section, Section::Cloth(index) if self.idle_keys(index).contains(&key));
+        let table = table_of(&mut document, section).filter(|_| live || is_offered() || is_idle());
         // A solid's map of stiffness is cooked into its tetrahedra.
         let table = table
             .filter(|table| key != "stiffness" || table.get(key).is_none_or(|old| old.is_float() || old.is_integer()));
@@ -138,10 +168,15 @@ impl Scene {
             Some(value) => replace(table.entry(key).or_insert(Item::None), value),
             None => _ = table.remove(key),
         }
+        self.with_document(&document, section, key)
+    }
+
+    /// Reads again what a change of this key alone can have changed.
+    pub(super) fn with_document(&self, document: &DocumentMut, section: Section, key: &str) -> Result<Self, FileError> {
         let text = with_comments_of(&self.text, document.to_string());
         let root = Node::parse(&text, &self.path)?;
         let mut scene = Self { settings: Settings::read(&root)?, text, ..self.clone() };
-        if let (Section::Cloth(index), "pin" | "max_distance") = (section, key) {
+        if let (Section::Cloth(index), true) = (section, Self::moves_anchors(key)) {
             scene.cloths[index].read_anchors(root.simulated()?[index], &Assets::new(&self.inputs, &self.path))?;
         }
         scene.check_names(&root)?;

@@ -2,6 +2,8 @@
 
 mod bare_mesh;
 mod benchmark;
+#[cfg(feature = "window")]
+mod draft;
 mod dress;
 mod edit;
 mod file;
@@ -16,9 +18,11 @@ mod train;
 mod unity;
 
 pub use benchmark::{Accuracy, Case, Timer, Timing, Workload, measure_accuracy, time_fog};
+#[cfg(feature = "cli")]
+pub(crate) use dress::is_pattern;
 pub use dress::{Dressed, Garment, Outfit};
 pub use edit::Section;
-pub use file::{Knob, Setting};
+pub use file::{Knob, Setting, json_schema};
 pub use gallery::gallery;
 pub use gpu::Gpu;
 pub use objects::SceneCloth;
@@ -27,6 +31,13 @@ pub use run::{Bake, Run, Settled};
 #[cfg(feature = "train")]
 pub use train::{Losses, Trainer};
 pub use unity::{import_unity, import_unity_with};
+
+#[cfg(feature = "window")]
+pub(crate) use {
+    draft::Draft,
+    file::{Action, Stroke},
+    play::heat,
+};
 
 pub use crate::dressing::{Decisions, Hints, PieceKind, Worn};
 
@@ -166,6 +177,7 @@ impl Scene {
             start: 0.0,
         };
         scene.check_names(&root)?;
+        scene.check_crowds(&root)?;
         scene.warnings.extend(scene.check_idle_keys(&root, is_training)?);
         scene.find_containers(root.tables("collider")?)?;
         if scene.cloths.iter().all(|cloth| cloth.unsewn.is_none()) {

@@ -1,6 +1,7 @@
 //! Writing a scene, over no file but its own.
 
 use std::collections::HashMap;
+use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -10,8 +11,8 @@ use toml_edit::{Item, KeyMut, Value};
 use super::Scene;
 use super::objects::BUILTIN;
 use crate::formats::{
-    FileError, Inputs, check_not_read, destination, extension, folder_of, is_mesh_file, is_motion_file, is_same_file,
-    unwritable, write_file,
+    FileError, Finished, Inputs, Output, SideFile, check_not_read, destination, extension, folder_of, is_mesh_file,
+    is_motion_file, is_same_file, unwritable,
 };
 
 /// The text that a scene had in the file that it was opened from, and in each that it has been saved to.
@@ -131,7 +132,9 @@ impl Scene {
             Rebase { inputs: &self.inputs, folder, from, to }.visit_document_mut(&mut document);
         }
         let text = document.to_string();
-        write_file(path, text.as_bytes())?;
+        let mut files = SideFile::write_all(&self.inputs.held, path)?;
+        files.push(Output::fill(path, |file| file.write_all(text.as_bytes()))?);
+        Finished::put_all_in_place(files)?;
         self.copies.lock().insert(path.into(), text);
         Ok(())
     }

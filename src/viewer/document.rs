@@ -1,15 +1,18 @@
-//! The open scene, and the file that it is kept in step with.
+//! The open scene, and the files that it is kept in step with.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
+use super::history::History;
+use super::simulation::Frame;
 use crate::formats::{FileError, extension};
-use crate::gpu::{CAN_BLOCK, Readback};
 use crate::mesh::Vertex;
 use crate::render::View;
-use crate::scene::{Gpu, Playback, Scene, Section, Setting, Stage};
+use crate::scene::{Playback, Scene};
 
 /// A file's time and length; either may change alone.
 type Stamp = Option<(SystemTime, u64)>;
@@ -18,97 +21,117 @@ fn stamp(path: &Path) -> Stamp {
     std::fs::metadata(path).ok().and_then(|about| Some((about.modified().ok()?, about.len())))
 }
 
+/// A name beside a file that is still free.
+fn free_name(path: &Path, ending: &str) -> PathBuf {
+    let numbered = (1..1000).map(|n| path.with_extension(if n == 1 { ending.into() } else { format!("{n}.{ending}") }));
+    numbered.into_iter().find(|name| !name.exists()).unwrap_or_default()
+}
+
 pub struct Document {
-    pub playback: Playback,
-    pub stage: Stage,
+    /// Has the scene, and the time that is shown. It is never stepped.
+    pub puppet: Playback,
+    pub shown: Option<Arc<Frame>>,
     /// Its camera is where it would be had nothing that it follows moved.
     pub view: View,
-    /// Each cloth's, a frame or two old.
-    pub vertices: Vec<Vec<Vertex>>,
+    pub history: History,
+    /// As [`Scene::clips`] gives them.
+    pub clips: Vec<(String, Vec<String>, Option<usize>)>,
     pub save_as: String,
-    pub edited: bool,
-    arriving: Option<Readback<Vec<Vec<Vertex>>>>,
+    pub bake_as: String,
+    /// Counts the changes to the scene.
+    pub revision: u64,
+    saved_text: String,
     watched: (PathBuf, Stamp),
+    /// The files that the scene names: each as it was read, and as it was last seen.
+    assets: BTreeMap<PathBuf, [Stamp; 2]>,
 }
 
 impl Document {
-    pub async fn new(
-        scene: Scene,
-        gpu: &Gpu,
-        format: wgpu::TextureFormat,
-        progress: impl FnMut(u32, u32),
-    ) -> Result<Self, FileError> {
-        let path = scene.path().to_path_buf();
-        let playback = Playback::start(scene, &gpu.device, &gpu.queue, progress).await?;
-        playback.scene().warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
-        let stage =
-            Stage::new(&playback, &gpu.device, &gpu.queue, format).map_err(|error| FileError::new(&path, error))?;
-        // A gallery scene or a bare mesh is saved under a name that is still free.
-        let numbered = (1..).map(|n| path.with_extension(if n == 1 { "toml".into() } else { format!("{n}.toml") }));
-        let save_as = if extension(&path) == "toml" {
-            Some(path.clone())
-        } else {
-            numbered.take(1000).find(|name| !name.exists())
+    pub fn new(puppet: Playback) -> Self {
+        let (scene, path) = (puppet.scene(), puppet.scene().path());
+        let save_as = if extension(path) == "toml" { path.into() } else { free_name(path, "toml") };
+        let mut document = Self {
+            shown: None,
+            view: puppet.view(&[]),
+            history: History::new(scene),
+            bake_as: free_name(&save_as, "usda").display().to_string(),
+            save_as: save_as.display().to_string(),
+            clips: Vec::new(),
+            revision: 0,
+            saved_text: scene.text().into(),
+            watched: (path.into(), stamp(path)),
+            assets: BTreeMap::new(),
+            puppet,
         };
-        let (view, save_as) = (playback.view(&[]), save_as.unwrap_or_default().display().to_string());
-        Ok(Self {
-            playback,
-            stage,
-            view,
-            vertices: Vec::new(),
-            save_as,
-            edited: false,
-            arriving: None,
-            watched: (path.clone(), stamp(&path)),
-        })
+        document.note_change();
+        document
+    }
+
+    pub fn scene(&self) -> &Scene {
+        self.puppet.scene()
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.scene().text() != self.saved_text
+    }
+
+    /// Of each cloth, solid and rope, as it is shown.
+    pub fn cloths(&self) -> &[Vec<Vertex>] {
+        self.shown.as_ref().map_or(&[], |frame| &frame.vertices[..self.scene().cloths().len()])
+    }
+
+    /// Call after each change to the puppet's scene.
+    pub fn note_change(&mut self) {
+        self.view = View { camera: self.view.camera, ..self.puppet.view(&[]) };
+        self.revision += 1;
+        let scene = self.puppet.scene();
+        self.clips = scene.clips();
+        for path in scene.inputs().into_iter().filter(|path| path != scene.path() || extension(path) != "toml") {
+            self.assets.entry(path).or_insert_with_key(|path| [stamp(path); 2]);
+        }
     }
 
     /// The scene's file, once after each change to it.
     pub fn touched_file(&mut self) -> Option<PathBuf> {
-        let now = stamp(&self.watched.0);
+        let now = stamp(&self.watched.0).filter(|_| !self.assets.contains_key(&self.watched.0));
         (now.is_some() && std::mem::replace(&mut self.watched.1, now) != now).then(|| self.watched.0.clone())
     }
 
-    pub fn set(&mut self, section: Section, key: &str, setting: &Setting) -> Result<()> {
-        self.playback.set(section, key, setting)?;
-        (self.view.fog, self.view.more_fog) = (self.playback.fog(), self.playback.more_fog());
-        self.edited = true;
-        Ok(())
+    /// True once after a file that the scene names has changed, and has then stayed the same between two calls.
+    pub fn has_new_asset(&mut self) -> bool {
+        let mut is_new = false;
+        for (path, [read, seen]) in &mut self.assets {
+            let now = stamp(path);
+            if std::mem::replace(seen, now) == now && now.is_some() {
+                is_new |= std::mem::replace(read, now) != now;
+            }
+        }
+        is_new
+    }
+
+    /// The scene's text with the edits and the camera. It then counts as saved.
+    pub fn export(&mut self) -> Result<String, FileError> {
+        self.keep_camera()?;
+        self.saved_text = self.scene().text().into();
+        Ok(self.saved_text.clone())
+    }
+
+    fn keep_camera(&mut self) -> Result<(), FileError> {
+        self.history.record(self.puppet.scene());
+        self.puppet.keep_camera(self.view.camera).map(|()| self.history.amend(self.puppet.scene()))
     }
 
     /// Saves the edits and the camera, and from then on watches the saved file.
     pub fn save(&mut self, path: &Path, may_replace: bool) -> Result<()> {
-        let is_named_well = extension(path) == "toml" || self.playback.scene().is_saved_at(path);
+        let is_named_well = extension(path) == "toml" || self.scene().is_saved_at(path);
         ensure!(is_named_well, "{}: is no name for a scene; end it in .toml", path.display());
-        self.playback.keep_camera(self.view.camera)?;
+        self.keep_camera()?;
         if may_replace {
-            self.playback.scene().save_over(path)?
+            self.scene().save_over(path)?
         } else {
-            self.playback.scene().save(path)?
+            self.scene().save(path)?
         }
-        (self.edited, self.watched) = (false, (path.into(), stamp(path)));
-        Ok(())
-    }
-
-    pub fn export(&mut self) -> Result<String, FileError> {
-        self.playback.keep_camera(self.view.camera)?;
-        self.edited = false;
-        Ok(self.playback.scene().text().into())
-    }
-
-    /// Takes the vertices that have arrived and asks for the next. It waits for those only if they must be `current`,
-    /// and never in a browser.
-    pub fn read_vertices(&mut self, gpu: &Gpu, current: bool) -> Result<()> {
-        let current = current && CAN_BLOCK;
-        if let Some(arriving) = self.arriving.as_ref().filter(|_| !current) {
-            let Some(vertices) = arriving.poll()? else { return Ok(()) };
-            self.vertices = vertices;
-        }
-        let cloths = self.playback.cloths().to_vec();
-        self.arriving = Some(gpu.submit(|encoder| self.playback.solver_mut().read_vertices(encoder, &cloths)).0?);
-        if let Some(arriving) = self.arriving.take_if(|_| current) {
-            self.vertices = arriving.wait()?;
-        }
+        (self.saved_text, self.watched) = (self.scene().text().into(), (path.into(), stamp(path)));
         Ok(())
     }
 }

@@ -1,101 +1,134 @@
-//! The viewer's state, and what time does to it.
+//! The viewer's state, and how edits and time keep it in step with the simulation.
 
-use std::collections::BTreeMap;
-use std::task::Poll;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use anyhow::Result;
-use glam::{Vec2, Vec3};
-use serde_json::json;
+use glam::Vec2;
 use web_time::Instant;
 
+use super::baking::Baking;
 use super::document::Document;
 use super::files::Question;
-use super::input::{Drag, Input};
-use super::loading::{Loading, Origin};
+use super::input::Input;
 use super::orbit;
-use super::tools::{Brush, Tool};
-use crate::gpu::Readback;
-use crate::mesh::Vertex;
+use super::origin::Origin;
+use super::picture::Shown;
+use super::simulation::{Command, Job, Report, Simulation};
+use super::timeline::Timeline;
+use super::tools::Brush;
+use crate::formats::FileError;
 use crate::render::Camera;
-use crate::scene::{Gpu, Overlay, Playback, Timer};
-use crate::solver::StepStats;
-
-/// Seconds. A slow machine shows slow motion, instead of falling further behind with every longer step.
-const LONGEST_FRAME: f64 = 1.0 / 30.0;
+use crate::scene::{Gpu, Playback, Scene, Section, Setting};
 
 /// Width over height. A narrower picture shows more above and below, instead of less at the sides.
 const NARROWEST: f32 = 0.9;
 
+/// What becomes of the open document when a job has opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Another takes its place.
+    Open,
+    /// The same, but the camera stays.
+    Reload,
+    /// It has other meshes or clips.
+    Change,
+    /// It is the same scene, simulated again from its start. Edits can go on meanwhile.
+    Replay,
+}
+
+pub struct Loading {
+    ticket: u64,
+    pub purpose: Purpose,
+    pub label: String,
+    /// Steps of its pre-roll that are done, and of how many.
+    pub progress: [u32; 2],
+}
+
 pub struct Editor {
     pub gpu: Gpu,
     pub document: Document,
+    pub timeline: Timeline,
     pub loading: Option<Loading>,
+    pub baking: Option<Baking>,
+    /// The cache that was last written.
+    pub baked: Option<String>,
     pub input: Input,
-    pub paused: bool,
-    pub single_step: bool,
-    /// Seconds of the clock that have yet to be played.
-    owed: f64,
     pub brush: Brush,
-    pub overlays: Vec<Overlay>,
-    pub shows_strain: bool,
+    pub shown: Shown,
+    /// Milliseconds.
+    pub drawing_time: Option<f64>,
     /// The cloth whose controls are shown.
     pub selected: usize,
     pub open_path: String,
+    /// Those that were dropped while another was being fitted.
+    pub garments: VecDeque<Origin>,
     pub error: Option<String>,
     pub question: Option<Question>,
-    pub stats: StepStats,
-    /// Milliseconds for each of the solver's stages, and for drawing.
-    pub times: Vec<f64>,
     /// Where each control's middle is, in pixels, for `--trace`.
-    pub controls: BTreeMap<&'static str, [f32; 2]>,
-    /// Whether a text field has the keyboard, for `--trace`.
+    pub controls: BTreeMap<String, [f32; 2]>,
+    /// Whether a text field has the keyboard, and whether a button is down anywhere.
     pub is_typing: bool,
+    pub is_pressing: bool,
     /// In a narrow window, whether the controls are unfolded.
     pub shows_controls: bool,
     /// The pixels that the panels leave to the scene.
     pub uncovered: egui::Rect,
     /// Of the whole picture.
     pub size: Vec2,
-    format: wgpu::TextureFormat,
-    timer: Option<Timer>,
-    timing: Option<Readback<Vec<f64>>>,
-    tinted: bool,
+    /// Counts the scenes that have been opened, or have got other meshes.
+    pub generation: u64,
+    pub simulation: Simulation,
+    /// The ticket of the job that is running, and of the last that was sent.
+    running: u64,
+    tickets: u64,
+    /// Whether the frames are of the scene as it was before an edit.
+    is_stale: bool,
+    wanted: Option<u32>,
     last_frame: Instant,
+    pub last_look_at_files: Instant,
     /// How many have been drawn, for `--trace`.
-    frames: u64,
+    pub frames: u64,
 }
 
 impl Editor {
-    pub fn new(document: Document, gpu: Gpu, format: wgpu::TextureFormat) -> Self {
-        Self {
-            document,
+    /// Returns at once, and the scene starts in the background.
+    pub fn new(scene: Scene, gpu: Gpu) -> Result<Self, FileError> {
+        let simulation = Simulation::new(&gpu).map_err(|error| FileError::new(scene.path(), error))?;
+        let mut editor = Self {
+            document: Document::new(super::simulation::puppet(scene.clone(), &gpu)?),
+            timeline: Timeline::default(),
             loading: None,
+            baking: None,
+            baked: None,
             input: Input::default(),
-            paused: false,
-            single_step: false,
-            owed: 0.0,
-            brush: Brush { tool: Tool::Grab, radius: 0.05, max_distance: 0.05, erase: false },
-            overlays: Vec::new(),
-            shows_strain: false,
+            brush: Brush::default(),
+            shown: Shown::default(),
+            drawing_time: None,
             selected: 0,
             open_path: String::new(),
+            garments: VecDeque::new(),
             error: None,
             question: None,
-            stats: StepStats::default(),
-            times: Vec::new(),
             controls: BTreeMap::new(),
             is_typing: false,
+            is_pressing: false,
             shows_controls: false,
             uncovered: egui::Rect::ZERO,
-            timer: Timer::new(&gpu),
-            timing: None,
-            tinted: false,
-            last_frame: Instant::now(),
-            frames: 0,
             size: Vec2::ONE,
+            generation: 0,
+            simulation,
+            running: 0,
+            tickets: 0,
+            is_stale: false,
+            wanted: None,
+            last_frame: Instant::now(),
+            last_look_at_files: Instant::now(),
+            frames: 0,
             gpu,
-            format,
-        }
+        };
+        editor.load(format!("Opening {}", scene.path().display()), Job::Ready(scene.into()), Purpose::Open);
+        Ok(editor)
     }
 
     /// Shows a failure in the panel and on stderr. Whatever was running goes on.
@@ -108,32 +141,181 @@ impl Editor {
         }
     }
 
-    pub fn load(&mut self, origin: Origin, keeps_camera: bool) {
-        self.loading = Some(Loading::new(origin, keeps_camera, self.gpu.clone(), self.format));
+    pub fn load(&mut self, label: String, job: Job, purpose: Purpose) {
+        self.tickets += 1;
+        self.loading = Some(Loading { ticket: self.tickets, purpose, label, progress: [0, 1] });
+        self.simulation.send(self.tickets, Command::Open(job));
     }
 
-    pub fn go_on_loading(&mut self) {
-        let Some(Poll::Ready(outcome)) = self.loading.as_mut().map(Loading::poll) else { return };
-        let keeps_camera = self.loading.take().is_some_and(|loading| loading.keeps_camera);
-        match outcome {
-            Ok(mut document) => {
-                if keeps_camera {
-                    document.view.camera = self.document.view.camera;
-                }
-                (self.document, self.input.drag, self.error, self.selected) = (document, None, None, 0);
-            }
-            Err(error) => self.report(Err(error.into())),
-        }
+    /// An edit would be lost when what is loading takes the scene's place.
+    pub fn can_edit(&self) -> bool {
+        self.loading.as_ref().is_none_or(|loading| loading.purpose == Purpose::Replay)
+    }
+
+    /// Simulates the scene again as far as the playhead, once the edit that is under way is over.
+    pub fn replay(&mut self) {
+        self.is_stale = true;
     }
 
     pub fn restart(&mut self) {
-        let outcome = self.document.playback.restart();
-        self.report(outcome.map_err(Into::into));
+        self.timeline.playhead = 0;
+    }
+
+    pub fn go_through_history(&mut self, steps: isize) {
+        let has_left = self.loading.as_ref().is_some_and(|own| matches!(own.purpose, Purpose::Open | Purpose::Reload));
+        if self.input.drag.is_none()
+            && !has_left
+            && let Some(draft) = self.document.history.go(steps)
+        {
+            self.load(if steps < 0 { "Undoing" } else { "Redoing" }.into(), Job::Read(draft), Purpose::Change);
+        }
+    }
+
+    pub fn set(&mut self, section: Section, key: &str, setting: &Setting) -> Result<()> {
+        self.adopt(self.document.scene().with(section, key, setting)?, section, key, true)
+    }
+
+    /// Takes the scene that changing a key gave. If the solver `can_follow` the change, a scene that is playing does.
+    pub fn adopt(&mut self, scene: Scene, section: Section, key: &str, can_follow: bool) -> Result<()> {
+        if !self.can_edit() {
+            return Ok(());
+        }
+        self.document.puppet.adopt(scene.clone(), section, key)?;
+        self.document.note_change();
+        let is_only_drawn = section == Section::Fog || key == "fog";
+        if is_only_drawn && self.loading.is_none() {
+            return Ok(());
+        }
+        if can_follow && self.is_live() {
+            self.interfere(Command::Adopt(scene.into(), section, key.into()))
+        } else {
+            self.replay()
+        }
+        Ok(())
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.timeline.is_live() && self.loading.is_none() && !self.is_stale
+    }
+
+    /// Acts on the simulation as it runs.
+    pub fn interfere(&mut self, command: Command) {
+        self.timeline.is_mixed = true;
+        self.simulation.send(self.running, command);
+    }
+
+    /// Whether what is shown is the frame that a bake of the scene would give.
+    pub fn is_exact(&self) -> bool {
+        self.is_caught_up() && !self.timeline.is_mixed
+    }
+
+    pub fn is_caught_up(&self) -> bool {
+        let shown = self.document.shown.as_ref().zip(self.timeline.at_playhead());
+        self.loading.is_none() && !self.is_stale && shown.is_some_and(|(shown, wanted)| Arc::ptr_eq(shown, wanted))
+    }
+
+    fn begin(&mut self, mut puppet: Playback, Loading { ticket, purpose, .. }: Loading) {
+        (self.running, self.wanted) = (ticket, None);
+        self.timeline.clear();
+        if purpose == Purpose::Replay {
+            return;
+        }
+        puppet.scene().warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+        puppet.show_time(0.0);
+        if purpose == Purpose::Change {
+            (self.document.puppet, self.document.shown) = (puppet, None);
+            self.document.note_change();
+        } else {
+            let old = std::mem::replace(&mut self.document, Document::new(puppet));
+            if purpose == Purpose::Reload || self.generation == 0 {
+                self.document.view.camera = old.view.camera;
+            }
+            (self.timeline.playhead, self.baked) = (0, None);
+        }
+        let cloths = self.document.scene().cloths().len();
+        self.selected = if purpose == Purpose::Change && self.selected < cloths { self.selected } else { 0 };
+        (self.input.drag, self.error, self.is_stale) = (None, None, false);
+        self.generation += 1;
+        self.rewind();
+    }
+
+    /// A scene that plays starts again. One that is paused comes back to where it was, within its own run.
+    fn rewind(&mut self) {
+        let last = if self.timeline.paused { self.document.scene().frames() } else { 0 };
+        self.timeline.playhead = self.timeline.playhead.min(last);
+    }
+
+    pub fn take_reports(&mut self) {
+        self.simulation.take_turn();
+        while let Ok((ticket, report)) = self.simulation.reports.try_recv() {
+            let is_awaited = |loading: &mut Loading| loading.ticket == ticket;
+            match report {
+                Report::Progress(done, steps) => {
+                    self.loading
+                        .iter_mut()
+                        .filter(|own| own.ticket == ticket)
+                        .for_each(|own| own.progress = [done, steps]);
+                }
+                Report::Opened(puppet) => match self.loading.take_if(is_awaited) {
+                    Some(loading) => self.begin(*puppet, loading),
+                    // It has taken the place of what was running, and should the next be refused, nothing would run.
+                    None => self.running = 0,
+                },
+                Report::Refused(error) => {
+                    if let Some(loading) = self.loading.take_if(is_awaited) {
+                        self.timeline.is_mixed |= loading.purpose == Purpose::Replay;
+                        self.is_stale |= self.running == 0 && self.generation > 0 && loading.purpose != Purpose::Replay;
+                        self.report(Err(error.into()));
+                    }
+                }
+                Report::Frame(frame) if ticket == self.running => self.timeline.add(frame),
+                Report::Frame(_) => {}
+                Report::Fault(error) => self.report(Err(error)),
+            }
+        }
+    }
+
+    /// Call once in each of the window's frames.
+    pub fn update(&mut self) {
+        self.frames += 1;
+        self.follow_files();
+        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
+        let (fps, last) = (self.document.scene().fps(), self.document.scene().frames());
+        if self.loading.is_none() && !self.is_stale {
+            self.timeline.play(elapsed, fps, last);
+            let Timeline { playhead, is_mixed, .. } = self.timeline;
+            let has_gone_back = playhead == 0 && self.document.shown.as_ref().is_some_and(|shown| shown.number > 0);
+            self.is_stale = playhead < self.timeline.kept().start || has_gone_back && is_mixed;
+        }
+        let is_at_rest = self.input.drag.is_none() && !self.is_pressing && !self.is_typing && self.can_edit();
+        if is_at_rest {
+            self.document.history.record(self.document.puppet.scene());
+        }
+        if self.input.drag.is_none() && !self.is_pressing && self.can_edit() && std::mem::take(&mut self.is_stale) {
+            self.rewind();
+            self.load("Simulating again".into(), Job::Read(self.document.scene().draft()), Purpose::Replay);
+        }
+        if self.loading.is_some() || self.is_stale {
+            return;
+        }
+        let wanted = self.timeline.wanted();
+        if self.wanted.replace(wanted) != Some(wanted) {
+            self.simulation.send(self.running, Command::Want(wanted));
+        }
+        if let Some(frame) = self.timeline.at_playhead().or(self.timeline.latest().filter(|_| self.shows_progress())) {
+            self.document.puppet.show_time(f64::from(frame.number) / fps);
+            self.document.shown = Some(frame.clone());
+        }
+    }
+
+    /// On the way to the playhead, frames are shown as they come, unless the picture of a later one is still there.
+    fn shows_progress(&self) -> bool {
+        self.document.shown.as_ref().is_none_or(|shown| shown.number < self.timeline.kept().end)
     }
 
     /// The one that draws: it follows its object, and puts the picture in the middle of what the panels leave.
     pub fn camera(&self) -> Camera {
-        let (mut camera, travel) = (self.document.view.camera, self.document.playback.camera_travel());
+        let (mut camera, travel) = (self.document.view.camera, self.document.puppet.camera_travel());
         (camera.eye, camera.target) = (camera.eye + travel, camera.target + travel);
         let free = Vec2::new(self.uncovered.width(), self.uncovered.height()).max(Vec2::ONE);
         let widening = self.size.y / free.y.min(free.x / NARROWEST);
@@ -142,87 +324,5 @@ impl Editor {
         let shift = orbit::pan(&camera, middle - self.size / 2.0, self.size);
         (camera.eye, camera.target) = (camera.eye + shift, camera.target + shift);
         camera
-    }
-
-    pub fn frame(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        self.frames += 1;
-        self.reload_if_changed();
-        self.size = Vec2::new(target.texture().width() as f32, target.texture().height() as f32);
-        let outcome = self.record(encoder, target);
-        self.report(outcome);
-    }
-
-    fn record(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> Result<()> {
-        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f64();
-        let one_frame = self.document.playback.scene().fps().recip();
-        let dt = if std::mem::take(&mut self.single_step) {
-            one_frame
-        } else if self.paused || self.loading.is_some() {
-            0.0
-        } else {
-            // A time between two steps would cost a step of its own.
-            self.owed = (self.owed + elapsed).min(LONGEST_FRAME);
-            let whole = (self.owed / Playback::STEP).round() * Playback::STEP;
-            self.owed -= whole;
-            whole
-        };
-        if let Some(times) = self.timing.as_ref().map(Readback::poll).transpose()?.flatten() {
-            (self.times, self.timing) = (times, None);
-        }
-        let timer = self.timer.as_ref().filter(|_| self.timing.is_none());
-        self.stats =
-            self.gpu.submit(|encoder| self.document.playback.advance(encoder, dt, timer.map(Timer::queries))).0?;
-        // Overlays are built from the vertices, and would trail the cloth if those were a frame old.
-        let painting = (self.brush.tool != Tool::Grab).then_some(&Overlay::Constraints);
-        self.document.read_vertices(&self.gpu, painting.is_some() || !self.overlays.is_empty())?;
-
-        let mut view = self.document.view.clone();
-        view.camera = self.camera();
-        let Document { playback, stage, vertices, .. } = &mut self.document;
-        view.lines =
-            self.overlays.iter().chain(painting).flat_map(|&overlay| playback.overlay(overlay, vertices)).collect();
-        if std::mem::replace(&mut self.tinted, self.shows_strain) || self.shows_strain {
-            stage.show_strain(playback, if self.shows_strain { vertices } else { &[] })?;
-        }
-        let mut draw = |encoder: &mut _| stage.draw(encoder, target, playback, &view);
-        let Some(timer) = timer else { return Ok(draw(encoder)?) };
-        let (drawn, timing) = timer.time(encoder, true, draw);
-        self.timing = Some(timing);
-        Ok(drawn?)
-    }
-
-    pub fn trace(&self, shown: bool) -> serde_json::Value {
-        let Document { playback, vertices, view, edited, save_as, .. } = &self.document;
-        let centre = |cloth: &Vec<Vertex>| {
-            (cloth.iter().map(|vertex| vertex.position).sum::<Vec3>() / cloth.len() as f32).to_array()
-        };
-        let drag = match self.input.drag {
-            Some(Drag::Hold(hit, _)) => Some(format!("{:?}", hit.thing)),
-            other => other.map(|drag| format!("{drag:?}")),
-        };
-        json!({
-            "shown": shown,
-            "frame": self.frames,
-            "scene": playback.scene().path().to_string_lossy(),
-            "loading": self.loading.is_some(),
-            "warnings": playback.scene().warnings(),
-            "size": self.size.to_array(),
-            "pointer": self.input.pointer.to_array(),
-            "time": playback.time(),
-            "paused": self.paused,
-            "edited": edited,
-            "error": self.error,
-            "question": self.question.as_ref().map(|question| question.wording().0),
-            "save_as": save_as,
-            "typing": self.is_typing,
-            "drag": drag,
-            "tool": format!("{:?}", self.brush.tool),
-            "eye": view.camera.eye.to_array(),
-            "centres": vertices.iter().map(centre).collect::<Vec<_>>(),
-            "params": playback.cloths().get(self.selected).and_then(|&id| playback.solver().params(id).ok()).map(|params| format!("{params:?}")),
-            "pins": playback.scene().cloths().iter().map(|cloth| cloth.shape.pins().len()).collect::<Vec<_>>(),
-            "times": self.times,
-            "controls": self.controls,
-        })
     }
 }

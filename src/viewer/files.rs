@@ -1,10 +1,17 @@
-//! Opening, reloading and saving, with a question first wherever work would be lost.
+//! Opening, reloading, saving and baking, with a question first wherever work would be lost.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use super::editor::Editor;
-use super::loading::Origin;
-use crate::formats::extension;
+use web_time::Instant;
+
+use super::baking::Baking;
+use super::editor::{Editor, Purpose};
+use super::origin::Origin;
+use super::simulation::Job;
+use crate::formats::{CacheWriter, extension};
+
+const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 
 /// Something that waits for the user's yes.
 #[derive(Clone, Debug)]
@@ -12,6 +19,7 @@ pub enum Question {
     Open(Origin),
     Reload(PathBuf),
     Replace(PathBuf),
+    BakeOver(PathBuf),
 }
 
 impl Question {
@@ -29,34 +37,77 @@ impl Question {
                 format!("{} holds another scene, or has changed since it was opened.", path.display()),
                 ["Replace it", "Cancel"],
             ),
+            Self::BakeOver(path) => (format!("{} is there already.", path.display()), ["Replace it", "Cancel"]),
         }
     }
 }
 
 impl Editor {
     pub fn open(&mut self, origin: Origin) {
-        self.ask_if(self.document.edited, Question::Open(origin));
+        let scene = self.document.scene();
+        if !(origin.is_on_disk() && scene.can_wear(&origin.path)) {
+            self.ask_if(self.document.is_edited(), Question::Open(origin));
+        } else if self.can_edit() {
+            let label = format!("Fitting {}", origin.path.display());
+            self.load(label, Job::Dress(scene.clone().into(), origin.path), Purpose::Change);
+        } else {
+            self.garments.push_back(origin);
+        }
     }
 
-    pub fn reload_if_changed(&mut self) {
+    /// Call in each frame.
+    pub fn follow_files(&mut self) {
+        if let Some((outcome, output)) = self.baking.as_mut().and_then(|own| Some((own.outcome()?, own.output.clone())))
+        {
+            (self.baking, self.baked) = (None, outcome.is_ok().then(|| output.display().to_string()));
+            self.report(outcome);
+        }
+        if !self.can_edit() {
+            return;
+        }
+        if let Some(garment) = self.garments.pop_front() {
+            self.document.history.record(self.document.puppet.scene());
+            return self.open(garment);
+        }
+        if self.last_look_at_files.elapsed() > BETWEEN_LOOKS && self.input.drag.is_none() {
+            self.last_look_at_files = Instant::now();
+            if self.document.has_new_asset() {
+                self.load("Reloading its files".into(), Job::Read(self.document.scene().draft()), Purpose::Change);
+            }
+        }
         let Some(path) = self.document.touched_file() else { return };
-        if self.document.playback.scene().is_saved_at(&path) {
+        if self.document.scene().is_saved_at(&path) {
             // A change that was broken, or is being asked about, has been undone.
             self.error = None;
             self.question.take_if(|question| matches!(question, Question::Reload(_)));
         } else {
-            self.ask_if(self.document.edited, Question::Reload(path));
+            self.ask_if(self.document.is_edited(), Question::Reload(path));
         }
     }
 
     pub fn save(&mut self) {
         let path = PathBuf::from(&self.document.save_as);
-        if path.is_file() && extension(&path) == "toml" && !self.document.playback.scene().is_saved_at(&path) {
+        if path.is_file() && extension(&path) == "toml" && !self.document.scene().is_saved_at(&path) {
             self.question = Some(Question::Replace(path));
         } else {
-            let outcome = self.document.save(&path, false);
-            self.report(outcome);
+            self.write(&path, false);
         }
+    }
+
+    /// A paused picture is then made to be what the saved scene gives.
+    fn write(&mut self, path: &std::path::Path, may_replace: bool) {
+        let outcome = self.document.save(path, may_replace);
+        self.report(outcome);
+        if self.timeline.paused && self.timeline.is_mixed {
+            self.replay();
+        }
+    }
+
+    pub fn bake(&mut self) {
+        let path = PathBuf::from(&self.document.bake_as);
+        let is_there =
+            CacheWriter::paths(&path, self.document.scene().frames() as usize + 1).iter().any(|own| own.exists());
+        self.ask_if(is_there, Question::BakeOver(path));
     }
 
     fn ask_if(&mut self, loses_work: bool, question: Question) {
@@ -68,10 +119,16 @@ impl Editor {
 
     pub fn answer(&mut self, yes: bool) {
         match self.question.take().filter(|_| yes) {
-            Some(Question::Open(origin)) => self.load(origin, false),
-            Some(Question::Reload(path)) => self.load(Origin::at(&path), true),
-            Some(Question::Replace(path)) => {
-                let outcome = self.document.save(&path, true);
+            Some(Question::Open(origin)) => {
+                self.load(format!("Opening {}", origin.path.display()), Job::Open(origin), Purpose::Open);
+            }
+            Some(Question::Reload(path)) => {
+                self.load(format!("Reloading {}", path.display()), Job::Open(Origin::at(&path)), Purpose::Reload);
+            }
+            Some(Question::Replace(path)) => self.write(&path, true),
+            Some(Question::BakeOver(path)) => {
+                let started = Baking::start(self.document.scene().draft(), &self.simulation.gpu, path);
+                let outcome = started.map(|baking| (self.baking, self.baked) = (Some(baking), None));
                 self.report(outcome);
             }
             None => {}

@@ -8,15 +8,14 @@ use winit::event::{ElementState, MouseButton, MouseScrollDelta, Touch, TouchPhas
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 
 use super::editor::Editor;
-use super::loading::Origin;
-use super::tools::{Hit, Tool};
+use super::origin::Origin;
+use super::tools::{Hit, Painting, Thing};
 use super::{HAS_DISK, orbit};
 
-#[derive(Clone, Copy, Debug)]
 pub enum Drag {
     Orbit,
     Pan,
-    Paint,
+    Paint(Box<Painting>),
     /// With its depth from the camera, m.
     Hold(Hit, f32),
 }
@@ -41,7 +40,7 @@ impl Input {
 }
 
 impl Editor {
-    fn is_covered(&self, pixel: Vec2) -> bool {
+    pub fn is_covered(&self, pixel: Vec2) -> bool {
         self.question.is_some() || !self.uncovered.contains(egui::pos2(pixel.x, pixel.y))
     }
 
@@ -85,8 +84,11 @@ impl Editor {
                 match event.logical_key.as_ref() {
                     Key::Character("s") if HAS_DISK && is_command => self.save(),
                     _ if taken => {}
-                    Key::Named(NamedKey::Space) => self.paused = !self.paused,
-                    Key::Character(".") => (self.paused, self.single_step) = (true, true),
+                    Key::Character("z") if is_command => self.go_through_history(-1),
+                    Key::Character("Z" | "y") if is_command => self.go_through_history(1),
+                    Key::Named(NamedKey::Space) => self.timeline.paused ^= true,
+                    Key::Character(".") => self.timeline.step(1),
+                    Key::Character(",") => self.timeline.step(-1),
                     Key::Character("r") => self.restart(),
                     _ => {}
                 }
@@ -99,31 +101,38 @@ impl Editor {
         let hit = self.pick().filter(|_| button == MouseButton::Left);
         self.input.drag = Some(match hit {
             _ if button != MouseButton::Left || self.input.modifiers.shift_key() => Drag::Pan,
-            Some(hit) if self.brush.tool == Tool::Grab => {
-                self.document.grab(hit).map(|()| Drag::Hold(hit, orbit::depth_of(&self.camera(), hit.point)))?
+            Some(Hit { thing: Thing::Vertex(cloth, _), .. }) if self.brush.is_on => {
+                Drag::Paint(self.start_stroke(cloth).into())
             }
-            Some(hit) => self.document.paint(hit, self.brush).map(|()| Drag::Paint)?,
-            None => Drag::Orbit,
+            // Frames that are already simulated cannot be pulled at.
+            Some(hit) if !self.brush.is_on && (self.is_live() || matches!(hit.thing, Thing::Collider(..))) => {
+                Drag::Hold(hit, orbit::depth_of(&self.camera(), hit.point))
+            }
+            _ => Drag::Orbit,
         });
-        Ok(())
+        let is_on_collider = matches!(self.input.drag, Some(Drag::Hold(Hit { thing: Thing::Collider(..), .. }, _)));
+        if is_on_collider { Ok(()) } else { self.move_pointer(self.input.pointer) }
     }
 
     fn end_drag(&mut self) -> Result<()> {
-        if let Some(Drag::Hold(hit, _)) = self.input.drag.take() { self.document.release(hit) } else { Ok(()) }
+        if let Some(Drag::Hold(hit, _)) = self.input.drag.take() { self.hold(hit, None) } else { Ok(()) }
     }
 
     fn move_pointer(&mut self, to: Vec2) -> Result<()> {
         let moved = to - std::mem::replace(&mut self.input.pointer, to);
-        match self.input.drag {
+        let (mut drag, mut outcome) = (self.input.drag.take(), Ok(()));
+        match &mut drag {
+            Some(Drag::Orbit | Drag::Pan) if moved == Vec2::ZERO => {}
             Some(Drag::Orbit) => orbit::orbit(&mut self.document.view.camera, moved),
             Some(Drag::Pan) => self.pan(moved),
             Some(Drag::Hold(hit, depth)) => {
-                self.document.drag(hit, orbit::point_at(&self.camera(), to, self.size, depth))?
+                outcome = self.hold(*hit, Some(orbit::point_at(&self.camera(), to, self.size, *depth)))
             }
-            Some(Drag::Paint) => self.pick().map_or(Ok(()), |hit| self.document.paint(hit, self.brush))?,
+            Some(Drag::Paint(painting)) => outcome = self.pick().map_or(Ok(()), |hit| self.paint(painting, hit)),
             None => {}
         }
-        Ok(())
+        self.input.drag = drag;
+        outcome
     }
 
     fn pan(&mut self, pixels: Vec2) {

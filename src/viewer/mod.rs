@@ -1,14 +1,20 @@
 //! The viewer, for a program or a web page that owns the window and its event loop.
 
+mod baking;
 mod document;
 mod editor;
 mod files;
+mod history;
 mod input;
-mod loading;
 mod orbit;
+mod origin;
 mod panel;
+mod picture;
 mod screen;
+mod simulation;
+mod timeline;
 mod tools;
+mod trace;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,9 +23,8 @@ pub use winit;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use self::document::Document;
 use self::editor::Editor;
-use self::loading::Origin;
+use self::origin::Origin;
 use self::screen::Screen;
 use crate::formats::{FileError, Inputs};
 use crate::scene::{Gpu, Scene};
@@ -35,7 +40,7 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    /// As [`Scene::open`], except that a skinned mesh with a clip plays that, under a falling sheet.
+    /// As [`Scene::open`], except that a character plays one of its clips.
     pub fn read_scene(path: &Path) -> Result<Scene, FileError> {
         Scene::open_to_view(&Inputs::on_disk(), path)
     }
@@ -46,11 +51,40 @@ impl Viewer {
         surface: wgpu::Surface<'static>,
         gpu: Gpu,
         scene: Scene,
-        progress: impl FnMut(u32, u32),
+        mut progress: impl FnMut(u32, u32),
     ) -> Result<Self, FileError> {
-        let screen = Screen::new(window, surface, &gpu).map_err(|error| FileError::new(scene.path(), error))?;
-        let document = Document::new(scene, &gpu, screen.format, progress).await?;
-        Ok(Self { editor: Editor::new(document, gpu, screen.format), screen, is_shown: false })
+        let mut viewer = Self::start(window, surface, gpu, scene)?;
+        let (editor, mut told) = (&mut viewer.editor, [0, 1]);
+        let path = editor.document.scene().path().to_owned();
+        while let Some(loading) = &editor.loading {
+            if std::mem::replace(&mut told, loading.progress) != told {
+                progress(told[0], told[1]);
+            }
+            editor.simulation.rest().await.map_err(|error| FileError::new(&path, error))?;
+            editor.take_reports();
+        }
+        viewer.editor.error.take().map_or(Ok(viewer), |error| Err(FileError::new(&path, error)))
+    }
+
+    /// The same without waiting: the window shows the scene's progress.
+    pub(crate) fn start(
+        window: Arc<Window>,
+        surface: wgpu::Surface<'static>,
+        gpu: Gpu,
+        scene: Scene,
+    ) -> Result<Self, FileError> {
+        let editor = Editor::new(scene, gpu)?;
+        let screen = Screen::new(window, surface, &editor);
+        let screen = screen.map_err(|error| FileError::new(editor.document.scene().path(), error))?;
+        Ok(Self { editor, screen, is_shown: false })
+    }
+
+    /// Whether it has a frame of its first scene to show; or why it never will.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_started(&self) -> anyhow::Result<bool> {
+        let has_failed = self.editor.generation == 0 && self.editor.loading.is_none();
+        anyhow::ensure!(!has_failed, "{} could not be started", self.editor.document.scene().path().display());
+        Ok(self.editor.document.shown.is_some())
     }
 
     /// The window that it draws into.
@@ -64,7 +98,7 @@ impl Viewer {
         self.editor.handle(event, is_taken);
     }
 
-    /// Steps the scene and draws it. Returns whether anything was shown: a hidden or empty window shows nothing.
+    /// Draws the scene and its controls. Returns whether anything was shown: a hidden or empty window shows nothing.
     pub fn frame(&mut self) -> bool {
         self.is_shown = self.screen.frame(&mut self.editor);
         self.is_shown
@@ -76,7 +110,7 @@ impl Viewer {
         self.editor.open(Origin::among(files));
     }
 
-    /// Opens a gallery scene by its name, or a file by its path.
+    /// Opens a gallery scene by its name, or a file by its path. A garment is put on the open scene's character.
     pub fn open_path(&mut self, path: &Path) {
         self.editor.open(Origin::at(path));
     }
@@ -94,9 +128,6 @@ impl Viewer {
 
 impl std::fmt::Debug for Viewer {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter
-            .debug_struct("Viewer")
-            .field("scene", &self.editor.document.playback.scene().path())
-            .finish_non_exhaustive()
+        formatter.debug_struct("Viewer").field("scene", &self.editor.document.scene().path()).finish_non_exhaustive()
     }
 }

@@ -5,53 +5,30 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use glam::Vec2;
 use wgpu::CurrentSurfaceTexture;
-use wgpu::util::TextureBlitter;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
 use super::editor::Editor;
 use super::panel;
-use crate::render::texture_descriptor;
+use super::picture::Canvas;
 use crate::scene::Gpu;
-
-/// A texture that the scene is drawn into first.
-struct Detour {
-    blitter: TextureBlitter,
-    picture: Option<wgpu::TextureView>,
-}
-
-impl Detour {
-    fn draw(&mut self, editor: &mut Editor, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        let (device, size) = (editor.gpu.device.clone(), target.texture().size());
-        self.picture.take_if(|picture| picture.texture().size() != size);
-        let picture = self.picture.get_or_insert_with(|| {
-            let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
-            let descriptor =
-                texture_descriptor([size.width, size.height], target.texture().format().add_srgb_suffix(), usage);
-            device.create_texture(&descriptor).create_view(&Default::default())
-        });
-        editor.frame(encoder, picture);
-        self.blitter.copy(&device, encoder, picture, target);
-    }
-}
 
 pub struct Screen {
     pub window: Arc<Window>,
     gpu: Gpu,
     /// The sRGB view of the surface, which the scene is drawn into.
-    pub format: wgpu::TextureFormat,
+    format: wgpu::TextureFormat,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     configured: bool,
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
-    /// For a surface that is sRGB only through a view, as a canvas is. Some drivers resolve multisampling into
-    /// such a view as if it were linear.
-    detour: Option<Detour>,
+    canvas: Canvas,
 }
 
 impl Screen {
-    pub fn new(window: Arc<Window>, surface: wgpu::Surface<'static>, gpu: &Gpu) -> Result<Self> {
+    pub fn new(window: Arc<Window>, surface: wgpu::Surface<'static>, editor: &Editor) -> Result<Self> {
+        let gpu = &editor.gpu;
         let mut config = surface
             .get_default_config(&gpu.adapter, 1, 1)
             .context("this adapter cannot draw to a window; try another with --adapter")?;
@@ -66,9 +43,8 @@ impl Screen {
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, None, None, None);
         let painter = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
-        let detour = (format != config.format)
-            .then(|| Detour { blitter: TextureBlitter::new(&gpu.device, format), picture: None });
-        Ok(Self { window, gpu: gpu.clone(), format, surface, config, configured: false, input, painter, detour })
+        let canvas = Canvas::new(editor, format)?;
+        Ok(Self { window, gpu: gpu.clone(), format, surface, config, configured: false, input, painter, canvas })
     }
 
     /// Shows an event to the panel, and returns whether it is for a text field or a popup. `pointer` is in pixels.
@@ -110,9 +86,11 @@ impl Screen {
     /// Returns whether anything was shown: a hidden or empty window shows nothing.
     pub fn frame(&mut self, editor: &mut Editor) -> bool {
         let Some(frame) = self.acquire() else { return false };
-        editor.go_on_loading();
+        editor.size = Vec2::new(self.config.width as f32, self.config.height as f32);
+        editor.take_reports();
         let context = self.input.egui_ctx().clone();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| panel::show(ui, editor));
+        editor.update();
         self.input.handle_platform_output(&self.window, output.platform_output);
         let (gpu, painter, pixels_per_point) = (&self.gpu, &mut self.painter, output.pixels_per_point);
         for (id, deltas) in output.textures_delta.set.drain() {
@@ -124,10 +102,7 @@ impl Screen {
         let target =
             frame.texture.create_view(&wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() });
         gpu.submit(|encoder| {
-            match &mut self.detour {
-                Some(detour) => detour.draw(editor, encoder, &target),
-                None => editor.frame(encoder, &target),
-            }
+            self.canvas.show(editor, encoder, &target);
             painter.update_buffers(&gpu.device, &gpu.queue, encoder, &shapes, &screen);
             let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
             let color_attachments = &[Some(wgpu::RenderPassColorAttachment {

@@ -4,23 +4,56 @@ use anyhow::Result;
 use glam::{Mat4, Vec3};
 
 use super::document::Document;
+use super::editor::Editor;
+use super::simulation::Command;
 use crate::desc::Shape;
-use crate::scene::{Section, Setting};
+use crate::mesh::Nearest;
+use crate::scene::{Action, Scene, Section, Setting, Stroke, heat};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
-    Grab,
-    Pin,
-    MaxDistance,
+/// Of the radius, between the points of a stroke.
+const SPACING: f32 = 0.25;
+/// For a distance with no limit.
+const FREE_COLOR: [u8; 4] = [110, 110, 110, 255];
+
+pub struct Brush {
+    /// When it is off, the left button grabs.
+    pub is_on: bool,
+    /// The next one, with no points.
+    pub stroke: Stroke,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Brush {
-    pub tool: Tool,
-    /// Metres.
-    pub radius: f32,
-    pub max_distance: f32,
-    pub erase: bool,
+impl Default for Brush {
+    fn default() -> Self {
+        let (map, action, points) = ("max_distance", Action::Paint, Vec::new());
+        Self {
+            is_on: false,
+            stroke: Stroke { map, action, value: 0.05, radius: 0.08, strength: 1.0, mirror: false, points },
+        }
+    }
+}
+
+/// A stroke that is under way, and the scene as it was before.
+pub struct Painting {
+    cloth: usize,
+    stroke: Stroke,
+    before: Scene,
+}
+
+/// The value of a map that is shown as full red.
+pub fn hottest(values: &[f32]) -> f32 {
+    values.iter().copied().filter(|value| value.is_finite()).fold(1e-3, f32::max)
+}
+
+/// For each vertex that is drawn, which may be more than the file has.
+pub fn colors(scene: &Scene, cloth: usize, map: &str) -> Vec<[u8; 4]> {
+    let (values, own) = (scene.map(cloth, map), &scene.cloths()[cloth]);
+    let (most, file, drawn) = (hottest(&values), &own.file.mesh.positions, &own.shape.mesh().positions);
+    let color = |value: f32| if value.is_finite() { heat(value / most) } else { FREE_COLOR };
+    if file.len() == drawn.len() {
+        return values.into_iter().map(color).collect();
+    }
+    let nearest = Nearest::among(file, 0..file.len() as u32);
+    drawn.iter().map(|&at| color(values[nearest.point(at) as usize])).collect()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +97,7 @@ impl Document {
     /// The nearest cloth or movable collider along a ray.
     pub fn pick(&self, origin: Vec3, ray: Vec3) -> Option<Hit> {
         let mut hits = Vec::new();
-        for (index, (cloth, vertices)) in self.playback.scene().cloths().iter().zip(&self.vertices).enumerate() {
+        for (index, (cloth, vertices)) in self.scene().cloths().iter().zip(self.cloths()).enumerate() {
             let at = |vertex: u32| vertices[vertex as usize].position;
             let met = cloth
                 .shape
@@ -81,79 +114,56 @@ impl Document {
                 met.and_then(|distance| Some((distance, Thing::Vertex(index, nearest(origin + ray * distance)?)))),
             );
         }
-        for (index, (shape, matrix)) in self.playback.world_colliders().into_iter().enumerate() {
-            let thing = self.playback.collider_translation(index).map(|translate| Thing::Collider(index, translate));
+        for (index, (shape, matrix)) in self.puppet.world_colliders().into_iter().enumerate() {
+            let thing = self.puppet.collider_translation(index).map(|translate| Thing::Collider(index, translate));
             hits.extend(thing.and_then(|thing| Some((meet_collider(origin, ray, shape, matrix)?, thing))));
         }
         hits.into_iter()
             .min_by(|a, b| a.0.total_cmp(&b.0))
             .map(|(distance, thing)| Hit { thing, point: origin + ray * distance })
     }
+}
 
-    /// Starts to hold what was hit. A held vertex is a pin of the solver's that the scene knows nothing of.
-    pub fn grab(&mut self, hit: Hit) -> Result<()> {
-        if let Thing::Vertex(cloth, vertex) = hit.thing {
-            let (id, pins) = (
-                self.playback.cloths()[cloth],
-                [self.playback.scene().cloths()[cloth].shape.pins(), &[vertex]].concat(),
-            );
-            self.playback.solver_mut().set_pins(id, &pins)?;
-            self.drag(hit, hit.point)?;
+impl Editor {
+    /// Moves what was hit; or with no place to move it to, lets it go.
+    pub fn hold(&mut self, hit: Hit, to: Option<Vec3>) -> Result<()> {
+        match (hit.thing, to) {
+            (Thing::Vertex(cloth, vertex), _) => self.interfere(Command::Hold(cloth, vertex, to)),
+            (Thing::Collider(index, translate), Some(to)) => {
+                self.set(Section::Collider(index), "translate", &Setting::Vector(translate + to - hit.point))?
+            }
+            (Thing::Collider(..), None) => {}
         }
         Ok(())
     }
 
-    pub fn drag(&mut self, hit: Hit, to: Vec3) -> Result<()> {
-        match hit.thing {
-            Thing::Vertex(cloth, vertex) => {
-                let id = self.playback.cloths()[cloth];
-                Ok(self.playback.solver_mut().set_pin_target(id, vertex, Some(to))?)
-            }
-            Thing::Collider(index, translate) => {
-                self.set(Section::Collider(index), "translate", &Setting::Vector(translate + to - hit.point))
-            }
-        }
+    pub fn start_stroke(&mut self, cloth: usize) -> Painting {
+        self.selected = cloth;
+        Painting { cloth, stroke: self.brush.stroke.clone(), before: self.document.scene().clone() }
     }
 
-    pub fn release(&mut self, hit: Hit) -> Result<()> {
-        if let Thing::Vertex(cloth, vertex) = hit.thing {
-            let (id, pins) =
-                (self.playback.cloths()[cloth], self.playback.scene().cloths()[cloth].shape.pins().to_vec());
-            self.playback.solver_mut().set_pin_target(id, vertex, None)?;
-            self.playback.solver_mut().set_pins(id, &pins)?;
+    /// Carries a stroke on to the vertex that was hit.
+    pub fn paint(&mut self, painting: &mut Painting, hit: Hit) -> Result<()> {
+        let (Painting { cloth, stroke, before }, Thing::Vertex(touched, vertex)) = (painting, hit.thing) else {
+            return Ok(());
+        };
+        if touched != *cloth {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    /// Paints the vertices within the brush's radius of the hit, and always the nearest.
-    pub fn paint(&mut self, hit: Hit, brush: Brush) -> Result<()> {
-        let Thing::Vertex(index, nearest) = hit.thing else { return Ok(()) };
-        let cloth = &self.playback.scene().cloths()[index];
-        let (count, vertices) = (cloth.file.vertex_count, &self.vertices[index]);
-        let under =
-            |vertex: usize| vertex == nearest as usize || vertices[vertex].position.distance(hit.point) <= brush.radius;
-        if brush.tool == Tool::Pin {
-            let mut pinned = vec![false; count];
-            cloth.shape.pins().iter().for_each(|&pin| pinned[pin as usize] = true);
-            let pins: Vec<u32> = (0..count)
-                .filter(|&vertex| if under(vertex) { !brush.erase } else { pinned[vertex] })
-                .map(|vertex| vertex as u32)
-                .collect();
-            return if pins == cloth.shape.pins() {
-                Ok(())
-            } else {
-                self.set(Section::Cloth(index), "pin", &Setting::Counts(pins))
-            };
+        let (at, step) = (before.cloths()[touched].file.mesh.positions[vertex as usize], SPACING * stroke.radius);
+        // A quick hand leaves no gaps, but a leap to another fold is not filled in.
+        let last = stroke.points.last().copied().filter(|last| last.distance(at) < 4.0 * stroke.radius).unwrap_or(at);
+        let (count, known) = ((last.distance(at) / step).ceil().max(1.0), stroke.points.len());
+        for point in (1..=count as u32).map(|own| last.lerp(at, own as f32 / count)) {
+            if stroke.points.iter().all(|other| other.distance(point) > 0.5 * step) {
+                stroke.points.push(point);
+            }
         }
-        let (old, value) =
-            (&cloth.shape.maps().max_distance, if brush.erase { f32::INFINITY } else { brush.max_distance });
-        let new: Vec<f32> = (0..count)
-            .map(|vertex| if under(vertex) { value } else { old.get(vertex).copied().unwrap_or(f32::INFINITY) })
-            .collect();
-        if old.starts_with(&new) {
-            Ok(())
-        } else {
-            self.set(Section::Cloth(index), "max_distance", &Setting::Numbers(new))
+        if stroke.points.len() == known {
+            return Ok(());
         }
+        // Bending is cooked into the constraints.
+        let can_follow = stroke.map != "bending_stiffness";
+        self.adopt(before.with_stroke(touched, stroke)?, Section::Cloth(touched), "strokes", can_follow)
     }
 }

@@ -73,6 +73,14 @@ impl Body {
         self.parts.extend(parts);
     }
 
+    /// For each point, that of the nearest vertex that is no hand or foot.
+    #[cfg(feature = "window")]
+    pub fn parts_near(&self, points: &[Vec3]) -> Vec<Part> {
+        let limbs = (0..self.parts.len() as u32).filter(|&own| !matches!(self.parts[own as usize], Part::End));
+        let nearest = crate::mesh::Nearest::among(&self.positions, limbs);
+        points.iter().map(|&at| self.parts[nearest.point(at) as usize]).collect()
+    }
+
     pub fn column(&self, has: impl Fn(Part) -> bool) -> Column {
         let triangles =
             self.triangles.iter().filter(|corners| corners.iter().all(|&own| has(self.parts[own as usize])));

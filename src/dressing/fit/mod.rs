@@ -33,7 +33,7 @@ use self::section::mean;
 use self::skeleton::{Skeleton, unit_of};
 use self::stance::suiting_turns;
 use crate::animation::{Pose, Rig, euler_rotation};
-use crate::mesh::{Mesh, Nearest, Surface, Winding, doubled_area};
+use crate::mesh::{Mesh, Nearest, Posture, Surface, Winding, doubled_area};
 use crate::transform::Transform;
 
 /// The sign of x on the left, and on the right.
@@ -69,10 +69,15 @@ pub(crate) struct Fitting {
     pub arms: Option<f32>,
 }
 
+fn posture_of(rig: &Rig, turns: &[(u16, Vec3)]) -> Posture {
+    let rotations: Vec<_> = turns.iter().map(|&(joint, degrees)| (joint, euler_rotation(degrees))).collect();
+    Pose::bound(rig, &rotations).posture(rig)
+}
+
 impl Fitting {
     /// Poses a body for the garments, or with its arms as many degrees out as `arms` says.
     pub fn new(rig: &Rig, mesh: &Mesh, garments: &[Garment], arms: Option<f32>) -> Result<Self, String> {
-        let (skeleton, unit) = (Skeleton::find(rig, mesh), unit_of(mesh));
+        let skeleton = Skeleton::find(rig, mesh);
         if let Some(why) =
             skeleton.as_ref().err().filter(|_| !garments.iter().all(Garment::is_placed) || arms.is_some())
         {
@@ -83,16 +88,42 @@ impl Fitting {
         let skeleton = skeleton.ok();
         let at_rest = |own: &Skeleton| Body::new(mesh, &Pose::bound(rig, &[]).posture(rig), own.to_standard, Some(own));
         let turns = skeleton.as_ref().map_or(Vec::new(), |own| suiting_turns(own, &at_rest(own), garments, arms));
-        let rotations: Vec<_> = turns.iter().map(|&(joint, degrees)| (joint, euler_rotation(degrees))).collect();
-        let posture = Pose::bound(rig, &rotations).posture(rig);
+        let posture = posture_of(rig, &turns);
+        Ok(Self { turns, ..Self::posed(mesh, skeleton, &posture) })
+    }
+
+    /// Leaves the body in a pose that it already has clothes on in.
+    #[cfg(feature = "window")]
+    pub fn in_posture(rig: &Rig, mesh: &Mesh, posture: &Posture) -> Self {
+        Self::posed(mesh, Skeleton::find(rig, mesh).ok(), posture)
+    }
+
+    #[cfg(feature = "window")]
+    pub fn posture(&self, rig: &Rig) -> Posture {
+        posture_of(rig, &self.turns)
+    }
+
+    /// Counts a garment that is already on the body as a layer.
+    #[cfg(feature = "window")]
+    pub fn wear(&mut self, garment: &Mesh) {
+        let mut surface = Surface::weld(garment);
+        surface.positions.iter_mut().for_each(|at| *at = self.to_standard.apply(*at));
+        if surface.faces_towards(Vec3::Y * mean(&surface.positions).y) {
+            surface.faces.iter_mut().for_each(|face| face.flip());
+        }
+        self.body.put_on(&surface.positions, &surface.triangles(), self.body.parts_near(&surface.positions));
+    }
+
+    fn posed(mesh: &Mesh, skeleton: Option<Skeleton>, posture: &Posture) -> Self {
+        let unit = unit_of(mesh);
         let to_standard =
             skeleton.as_ref().map_or(Transform { scale: unit, ..Transform::IDENTITY }, |own| own.to_standard);
-        let body = Body::new(mesh, &posture, to_standard, skeleton.as_ref());
+        let body = Body::new(mesh, posture, to_standard, skeleton.as_ref());
         let pose = |joint: usize, at: Vec3| to_standard.apply(posture.joints[joint].transform_point3(at));
         let landmarks = skeleton.map(|own| body.landmarks(&own, pose));
         let arms =
             landmarks.as_ref().map(|own| own.arms[0][1] - own.arms[0][0]).map(|way| way.x.atan2(-way.y).to_degrees());
-        Ok(Self { body, landmarks, to_standard, unit, turns, arms })
+        Self { body, landmarks, to_standard, unit, turns: Vec::new(), arms }
     }
 
     /// The length of a metre on the standard person.

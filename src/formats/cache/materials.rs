@@ -20,7 +20,7 @@ pub(crate) struct SideFile {
 }
 
 impl SideFile {
-    pub(super) fn new(extension: &str, contents: Vec<u8>) -> Self {
+    pub fn new(extension: &str, contents: Vec<u8>) -> Self {
         let mut hasher = DefaultHasher::new();
         hasher.write(&contents);
         Self { name: format!("drapery-{:016x}.{extension}", hasher.finish()), contents }
@@ -53,7 +53,7 @@ impl Materials {
     pub fn of(objects: &[CacheObject]) -> io::Result<Self> {
         let (mut materials, mut places, mut pictures) = (Self::default(), HashMap::new(), Vec::new());
         for object in objects {
-            let own = object.color.map(|color| Paint { name: object.name.into(), color, picture: None });
+            let own = object.color.map(|color| Paint::new(object.name, color, None));
             let of_face = |face: usize| {
                 let paint =
                     own.as_ref().or_else(|| Some(&object.file.paints[(*object.file.paint_of.get(face)?)? as usize]))?;

@@ -62,7 +62,7 @@ impl<'a> Materials<'a> {
             let color = DVec3::new(base.value_vec4.x, base.value_vec4.y, base.value_vec4.z).as_vec3();
             // A texture takes the colour's place.
             let color = if base.has_value && color.is_finite() && picture.is_none() { color } else { Vec3::ONE };
-            file.paints.push(Paint { name: material.element.name.to_string(), color, picture });
+            file.paints.push(Paint::new(material.element.name.to_string(), color, picture));
         }
         file
     }

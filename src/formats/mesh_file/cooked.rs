@@ -30,7 +30,7 @@ struct Notes {
 codec!(Notes { originals, colors, groups, meshes, parents, materials, paints, paint_of, joints, morphs });
 codec!(Group { name, faces });
 codec!(Range<usize> { start, end });
-codec!(Paint { name, color, ..Paint { name: String::new(), color: Vec3::ONE, picture: None } });
+codec!(Paint { name, color, ..Paint::new("", Vec3::ONE, None) });
 
 /// Writes a shape that was cooked from a file's mesh, for [`ClothShape::from_bytes`] or a scene's `mesh`. A scene then
 /// has that file's groups, colours, joint names and order of vertices too, but not its textures.

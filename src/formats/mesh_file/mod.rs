@@ -28,6 +28,24 @@ pub(crate) struct Paint {
     pub name: String,
     pub color: Vec3,
     pub picture: Option<Arc<Picture>>,
+    pub finish: Option<Finish>,
+}
+
+impl Paint {
+    pub fn new(name: impl Into<String>, color: Vec3, picture: Option<Arc<Picture>>) -> Self {
+        Self { name: name.into(), color, picture, finish: None }
+    }
+}
+
+/// The rest of a glTF's material, which only pictures use.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Finish {
+    pub roughness: f32,
+    pub metallic: f32,
+    pub emission: Vec3,
+    pub alpha_cutoff: f32,
+    /// Of normals, of roughness and metal, of occlusion and of emission.
+    pub maps: [Option<Arc<Picture>>; 4],
 }
 
 /// Faces under one name. A name may come more than once.
@@ -112,6 +130,13 @@ impl From<Mesh> for MeshFile {
 }
 
 impl MeshFile {
+    /// Whether it is someone to dress, and not something to wear: it is skinned, and has clips or is an avatar.
+    #[cfg(feature = "window")]
+    pub(crate) fn is_character(&self) -> bool {
+        let is_avatar = !self.bones.vrm.is_empty() || !self.rig.humanoid.is_empty();
+        !self.mesh.influences.is_empty() && !self.mesh.faces.is_empty() && (is_avatar || !self.rig.clips.is_empty())
+    }
+
     /// The names of the OBJ's groups and objects, of a glTF's or FBX's mesh nodes, or of Gmsh's physical groups.
     pub fn group_names(&self) -> Vec<&str> {
         let mut seen = HashSet::new();

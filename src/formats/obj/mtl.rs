@@ -47,7 +47,7 @@ pub(super) fn paint(
                 picture.inspect_err(|error| file.warnings.push(format!("a texture is left out: {error}"))).ok()
             };
             let picture = texture.as_ref().and_then(|path| pictures.entry(path).or_insert_with_key(load).clone());
-            file.paints.push(Paint { name: String::from_utf8_lossy(name).into(), color: *color, picture });
+            file.paints.push(Paint::new(String::from_utf8_lossy(name), *color, picture));
             file.paints.len() as u32 - 1
         }))
     };

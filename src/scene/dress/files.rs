@@ -34,6 +34,13 @@ fn check_replaceable(path: &Path) -> Result<(), FileError> {
     Err(FileError::new(path, "is not as `dress` wrote it, and would be lost; move it, or give the scene another name"))
 }
 
+/// An OBJ and its materials. Red is the max distance, and green marks what lies over another piece.
+pub(super) fn painted_mesh(name: &str, file: &MeshFile, fitted: &Fitted) -> io::Result<(Vec<u8>, Vec<SideFile>)> {
+    let color = |(freedom, &is_over): (&f32, &bool)| Vec3::new((freedom / MOST_FREEDOM).min(1.0), is_over.into(), 0.0);
+    let (mut text, colors) = (Vec::new(), Vec::from_iter(fitted.freedom.iter().zip(&fitted.is_over).map(color)));
+    write_painted(&mut text, CacheObject::new(name, file), &colors).map(|materials| (text, materials))
+}
+
 /// These files, as if they were on disk with all the others.
 impl AssetSource for Files {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -66,14 +73,10 @@ impl Files {
         self.own[layer].0.file_name().unwrap_or_default().to_string_lossy().into()
     }
 
-    /// Red is the max distance, and green marks what lies over another piece.
     pub fn add_mesh(&mut self, layer: usize, name: &str, file: &MeshFile, fitted: &Fitted) -> Result<(), FileError> {
-        let (mut text, (path, contents)) = (Vec::new(), &mut self.own[layer]);
-        let color =
-            |(freedom, &is_over): (&f32, &bool)| Vec3::new((freedom / MOST_FREEDOM).min(1.0), is_over.into(), 0.0);
-        let colors: Vec<Vec3> = fitted.freedom.iter().zip(&fitted.is_over).map(color).collect();
-        let materials = write_painted(&mut text, CacheObject::new(name, file), &colors);
-        self.materials.extend(materials.map_err(|error| unwritable(path, error))?);
+        let (path, contents) = &mut self.own[layer];
+        let (text, materials) = painted_mesh(name, file, fitted).map_err(|error| unwritable(path, error))?;
+        self.materials.extend(materials);
         *contents = signed(&String::from_utf8_lossy(&text)).into();
         Ok(())
     }

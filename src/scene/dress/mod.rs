@@ -1,5 +1,7 @@
 //! Dresses a character, and writes the scene.
 
+#[cfg(feature = "window")]
+mod add;
 mod files;
 mod tables;
 
@@ -111,11 +113,22 @@ fn read_alone<T>(
         .map_err(|own| if own.path == output { FileError::new(file, own.message) } else { own })
 }
 
+/// Whether a garment's file is a sewing pattern, and not a mesh.
+pub(crate) fn is_pattern(path: &Path) -> bool {
+    extension(path) == "json" || path == Path::new(&format!("{BUILTIN}tunic"))
+}
+
+fn prepare(garment: &Garment, file: &MeshFile, is_pattern: bool) -> Result<dressing::Garment, FileError> {
+    let known = [glam::Vec3::Y, glam::Vec3::Z].map(|axis| is_pattern.then_some(axis));
+    let hints = Hints { up: garment.hints.up.or(known[0]), front: garment.hints.front.or(known[1]), ..garment.hints };
+    dressing::Garment::new(&file.mesh, hints, is_pattern).map_err(|why| FileError::new(&garment.path, why))
+}
+
 /// With whether it is a pattern.
 fn load(garment: &Garment, output: &Path, assets: &mut Assets) -> Result<(MeshFile, bool), FileError> {
     let (path, name) = (&garment.path, named_from(output, &garment.path)?);
     garment.check().map_err(|error| FileError::new(path, error))?;
-    let is_pattern = extension(path) == "json" || name == format!("{BUILTIN}tunic");
+    let is_pattern = is_pattern(path);
     let table = Table::from_iter([("file", value(name)), ("edge_length", value(EDGE_LENGTH))]);
     let mut file = read_alone(table, [output, path], |node| match is_pattern {
         true => Ok(assets.cutting(node, node.require("file")?)?.garment),
@@ -179,13 +192,7 @@ impl Outfit {
         let (mut meshes, mut garments) = (Vec::new(), Vec::new());
         for garment in &self.garments {
             let (file, is_pattern) = load(garment, output, &mut assets)?;
-            let known = [glam::Vec3::Y, glam::Vec3::Z].map(|axis| is_pattern.then_some(axis));
-            let hints =
-                Hints { up: garment.hints.up.or(known[0]), front: garment.hints.front.or(known[1]), ..garment.hints };
-            garments.push(
-                dressing::Garment::new(&file.mesh, hints, is_pattern)
-                    .map_err(|why| FileError::new(&garment.path, why))?,
-            );
+            garments.push(prepare(garment, &file, is_pattern)?);
             meshes.push(file);
         }
         files.check_not_among(&assets.inputs.paths())?;
@@ -204,7 +211,8 @@ impl Outfit {
             let fitted = fitting
                 .put_on(garment, &file.mesh, &garments[layer + 1..], &mut advance)
                 .map_err(|why| FileError::new(&given.path, why))?;
-            cloths.push(tables::cloth(self, layer, &files.mesh_name(layer), &file, &fitted));
+            let names = [&*given.name(), &files.mesh_name(layer), WEARER];
+            cloths.push(tables::cloth(names, given, (garments.len() > 1).then_some(layer), &file, &fitted));
             file.mesh = fitted.mesh.clone();
             files.add_mesh(layer, &given.name(), &file, &fitted)?;
         }

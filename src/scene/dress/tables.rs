@@ -4,7 +4,7 @@ use std::path::Path;
 
 use toml_edit::{Array, InlineTable, Table, Value, value};
 
-use super::{Outfit, WEARER, named_from};
+use super::{Garment, Outfit, WEARER, named_from};
 use crate::animation::Rig;
 use crate::dressing::{Fitted, Fitting, MOST_FREEDOM};
 use crate::formats::{FileError, MeshFile, is_motion_file};
@@ -16,14 +16,14 @@ use crate::solver::Load;
 const DENSE: usize = 5000;
 const PROXY: usize = 4500;
 /// Skin is made slippery, so that a narrow skirt rides up in a stride instead of stretching.
-const FRICTION: f64 = 0.1;
+pub(super) const FRICTION: f64 = 0.1;
 /// Metres from the skin: so that none shows between vertices; and for a piece that has another under it.
 const THICKNESS: f64 = 0.006;
 const OVER_THICKNESS: f64 = 0.014;
 /// Hz. The frequency that is chosen for a coarse mesh bears its weight, but not a sprinter's legs.
 const LEAST_FREQUENCY: u16 = 1800;
 /// Seconds: of pre-roll, and the least of a run.
-const PREROLL: f64 = 1.0;
+pub(super) const PREROLL: f64 = 1.0;
 const SHORTEST_RUN: f64 = 3.0;
 
 pub(super) fn wearer(outfit: &Outfit, output: &Path) -> Result<Table, FileError> {
@@ -52,11 +52,15 @@ pub(super) fn add_fitting(wearer: &mut Table, fitting: &Fitting, rig: &Rig) {
     );
 }
 
-pub(super) fn cloth(outfit: &Outfit, layer: usize, mesh: &str, file: &MeshFile, fitted: &Fitted) -> Table {
-    let garment = &outfit.garments[layer];
+pub(super) fn cloth(
+    [name, mesh, wearer]: [&str; 3],
+    garment: &Garment,
+    layer: Option<usize>,
+    file: &MeshFile,
+    fitted: &Fitted,
+) -> Table {
     let fabric = garment.fabric.as_deref().unwrap_or("cotton");
-    let mut table =
-        Table::from_iter([("name", &*garment.name()), ("mesh", mesh), ("character", WEARER), ("fabric", fabric)]);
+    let mut table = Table::from_iter([("name", name), ("mesh", mesh), ("character", wearer), ("fabric", fabric)]);
     let range = Array::from_iter([0.0, MOST_FREEDOM].map(decimal));
     table["max_distance"] = value(InlineTable::from_iter([("color", Value::from("r")), ("range", range.into())]));
     // Trims ride on a proxy, even one that is as fine as the mesh.
@@ -69,7 +73,7 @@ pub(super) fn cloth(outfit: &Outfit, layer: usize, mesh: &str, file: &MeshFile, 
         table["regions"] =
             value(Array::from_iter([InlineTable::from_iter([("map", map), ("thickness", OVER_THICKNESS.into())])]));
     }
-    table.extend((outfit.garments.len() > 1).then_some(("layer", layer as i64)));
+    table.extend(layer.map(|layer| ("layer", layer as i64)));
     let plain = file.paints.first().filter(|paint| file.paints.len() == 1 && paint.picture.is_none());
     table.extend(
         plain.map(|paint| ("color", Array::from_iter(paint.color.to_array().map(|own| decimal(own.clamp(0.0, 1.0)))))),

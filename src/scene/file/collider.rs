@@ -7,7 +7,7 @@ use super::node::{Data, Node, Parsed};
 use crate::animation::Track;
 use crate::desc::{DEFAULT_FRICTION, Shape, Space, check_friction};
 
-const SHAPES: [(&str, &[&str]); 6] = [
+pub(super) const SHAPES: [(&str, &[&str]); 6] = [
     ("sphere", &["center", "radius"]),
     ("capsule", &["a", "b", "radius"]),
     ("plane", &["point", "normal"]),
@@ -17,6 +17,13 @@ const SHAPES: [(&str, &[&str]); 6] = [
 ];
 const FRICTION_KEYS: [&str; 2] = ["friction", "static_friction"];
 const PLACING_KEYS: [&str; 6] = ["translate", "rotate", "keys", "cloth", "character", "joint"];
+
+const COMMON_KEYS: [&str; 5] = ["shape", "name", "friction", "static_friction", "visible"];
+
+/// Those of any shape.
+pub(super) fn collider_keys() -> impl Iterator<Item = &'static str> {
+    COMMON_KEYS.into_iter().chain(PLACING_KEYS).chain(SHAPES.iter().flat_map(|shape| shape.1).copied())
+}
 
 /// A [`Shape`], before those that need handles have them.
 #[derive(Clone, Copy, Debug)]
@@ -84,10 +91,11 @@ impl SceneCollider {
     }
 
     fn read(node: &Node, earlier: &[Self]) -> Parsed<Self> {
-        let common = ["shape", "name", "friction", "static_friction", "visible"];
-        node.allow(common.into_iter().chain(PLACING_KEYS).chain(SHAPES.iter().flat_map(|shape| shape.1).copied()))?;
+        node.allow(collider_keys())?;
         let (kind, own_keys) = SHAPES[node.require("shape")?.choice(&SHAPES.map(|shape| shape.0))?];
-        node.allow(own_keys.iter().copied().chain(common).chain(PLACING_KEYS.into_iter().filter(|_| kind != "pair")))?;
+        node.allow(
+            own_keys.iter().copied().chain(COMMON_KEYS).chain(PLACING_KEYS.into_iter().filter(|_| kind != "pair")),
+        )?;
         let text = |key| node.read(key, Node::text).map(|text| text.map(String::from));
         let mut read = if kind == "pair" {
             let spheres = node.require("spheres")?.array(|name| Self::find_sphere(name, earlier))?;

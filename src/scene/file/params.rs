@@ -6,10 +6,10 @@ use super::node::{Data, Node, Parsed};
 use super::solid::read_solid_params;
 use crate::desc::{ClothParams, Fabric, Method, RegionParams, Rope, SelfCollision, Solid, Table, Takers, UnityCloth};
 
-const CLOTH: Takers = Takers::SHEET.union(Takers::NEURAL);
+pub(super) const CLOTH: Takers = Takers::SHEET.union(Takers::NEURAL);
 
 /// Those that are no row of the parameter table.
-const OWN_KEYS: &[&str] = &[
+pub(super) const OWN_KEYS: &[&str] = &[
     "neural",
     "elements",
     "pattern",
@@ -34,6 +34,7 @@ const OWN_KEYS: &[&str] = &[
     "collides",
     "pin",
     "pins",
+    "strokes",
     "regions",
     "merge_distance",
     "max_distance",
@@ -46,7 +47,7 @@ const OWN_KEYS: &[&str] = &[
     "virtual_pattern",
 ];
 
-const ROPE_KEYS: [&str; 14] = [
+pub(super) const ROPE_KEYS: [&str; 15] = [
     "name",
     "mesh",
     "points",
@@ -61,6 +62,7 @@ const ROPE_KEYS: [&str; 14] = [
     "collides_with",
     "pin",
     "pins",
+    "strokes",
 ];
 
 /// Those that say where a region or a set of fibres lies.
@@ -187,6 +189,16 @@ fn read_own(takers: Takers, cloth: &Node, mut params: ClothParams) -> Parsed<Clo
     params.damping_brakes_flight |= cloth.get("damping").is_some();
     read_rows(takers, cloth, &mut params)?;
     params.check().map(|()| params).map_err(|error| cloth.blame(error))
+}
+
+/// A sheet's preset, and those of its regions.
+pub(super) fn presets_of(object: &Node) -> Vec<Option<&'static str>> {
+    let named = |table: &Node| {
+        let name = table.get("fabric").map(|own| own.get("preset").unwrap_or(own))?.text().ok()?;
+        Fabric::PRESETS.iter().map(|preset| preset.0).find(|preset| *preset == name)
+    };
+    let own = named(object).or((!object.is_solid()).then_some(Fabric::PRESETS[0].0));
+    [own].into_iter().chain(object.parts_of("regions").iter().map(named)).collect()
 }
 
 fn fabric(node: &Node) -> Parsed<Fabric> {

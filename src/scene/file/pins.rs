@@ -3,6 +3,9 @@
 use super::keys::Keyed;
 use super::node::{Node, Parsed};
 
+pub(super) const SET_KEYS: [&str; 10] =
+    ["vertices", "group", "box", "top", "from", "until", "strength", "follow", "character", "keys"];
+
 /// What a set of pins follows or an area wind rides on, once the scene has found it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Carrier {
@@ -24,7 +27,7 @@ pub(crate) struct PinTimes {
 
 impl PinTimes {
     pub(super) fn read(node: &Node) -> Parsed<Self> {
-        node.allow(["vertices", "group", "box", "top", "from", "until", "strength", "follow", "character", "keys"])?;
+        node.allow(SET_KEYS)?;
         let time = |key, default| Ok(node.read(key, |own| own.within(0.0, f64::INFINITY))?.unwrap_or(default));
         let (from, until) = (time("from", 0.0)?, time("until", f64::INFINITY)?);
         if until <= from {

@@ -7,14 +7,33 @@ use super::fog::SceneFog;
 use super::keys::{Keyed, KeyedParams};
 use super::knob::{keys, read_rows};
 use super::node::{Data, Node, Parsed};
-use super::params::{parameter_keys, read_dynamics, read_params};
+use super::params::{parameter_keys, presets_of, read_dynamics, read_params};
 use super::pins::PinTimes;
 use super::wind::{SceneWind, add_winds};
 use crate::desc::{ClothParams, Environment, Table, Takers};
 use crate::render::Camera;
 
-const VERSION: u32 = 2;
-const CAMERA_KEYS: [&str; 3] = ["eye", "target", "fov"];
+pub(super) const VERSION: u32 = 2;
+pub(super) const ROOT_KEYS: [&str; 17] = [
+    "version",
+    "fps",
+    "frames",
+    "preroll",
+    "ground",
+    "solver",
+    "cloth",
+    "train",
+    "solid",
+    "rope",
+    "keys",
+    "collider",
+    "character",
+    "attachment",
+    "wind",
+    "camera",
+    "fog",
+];
+pub(super) const CAMERA_KEYS: [&str; 3] = ["eye", "target", "fov"];
 /// From a camera's target to its eye.
 const USUAL_OUTLOOK: Vec3 = Vec3::new(2.0, 1.0, 3.0);
 pub(crate) const MAX_FRAMES: u32 = 10_000_000;
@@ -56,6 +75,8 @@ pub(crate) struct Settings {
     /// For each cloth, solid and rope; and after those for each character's bones.
     pub params: Vec<ClothParams>,
     pub keyed_params: Vec<KeyedParams>,
+    /// For each cloth, solid and rope: the preset that it looks like, and then any that each of its regions names.
+    pub presets: Vec<Vec<Option<&'static str>>>,
     /// For each cloth, solid and rope.
     pub pins: Vec<Vec<PinTimes>>,
     pub colliders: Vec<SceneCollider>,
@@ -73,26 +94,7 @@ impl Settings {
         {
             return version.expected(&format!("from 1 to {VERSION}; a scene of a later version needs a later drapery"));
         }
-        let sections = [
-            "version",
-            "fps",
-            "frames",
-            "preroll",
-            "ground",
-            "solver",
-            "cloth",
-            "train",
-            "solid",
-            "rope",
-            "keys",
-            "collider",
-            "character",
-            "attachment",
-            "wind",
-            "camera",
-            "fog",
-        ];
-        root.allow(sections.into_iter().chain(keys::<Environment>(Takers::WORLD)))?;
+        root.allow(ROOT_KEYS.into_iter().chain(keys::<Environment>(Takers::WORLD)))?;
         root.read("train", |node| node.allow(TRAIN_KEYS))?;
         let world = read_world(root)?;
         let winds: Vec<SceneWind> = root.tables("wind")?.iter().map(SceneWind::read).collect::<Parsed<_>>()?;
@@ -121,6 +123,7 @@ impl Settings {
                 .iter()
                 .map(|own| own.parts_of("pins").iter().map(PinTimes::read).collect())
                 .collect::<Parsed<_>>()?,
+            presets: objects.iter().map(|own| presets_of(own)).collect(),
             colliders: SceneCollider::read_all(root.tables("collider")?)?,
             camera: camera.map(read_camera).transpose()?.flatten(),
             follow: camera.and_then(|camera| camera.get("follow")).map(Node::text).transpose()?.map(String::from),

@@ -7,7 +7,7 @@ use super::node::{Data, Node, Parsed};
 use super::params::{SELECTING_KEYS, read_common};
 use crate::desc::{ClothParams, Fiber, Solid, Table, Takers};
 
-const OWN_KEYS: [&str; 22] = [
+pub(super) const OWN_KEYS: [&str; 23] = [
     "name",
     "mesh",
     "surface",
@@ -25,6 +25,7 @@ const OWN_KEYS: [&str; 22] = [
     "collides_with",
     "pin",
     "pins",
+    "strokes",
     "regions",
     "max_distance",
     "backstop",

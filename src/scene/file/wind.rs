@@ -8,8 +8,8 @@ use crate::animation::{Track, euler_rotation};
 use crate::desc::{Area, AreaWind, Environment, Table, Takers};
 use crate::transform::Transform;
 
-const AREA_KEYS: [&str; 3] = ["area", "outflow", "falloff"];
-const RIDING_KEYS: [&str; 2] = ["character", "joint"];
+pub(super) const AREA_KEYS: [&str; 3] = ["area", "outflow", "falloff"];
+pub(super) const RIDING_KEYS: [&str; 2] = ["character", "joint"];
 
 fn read_area(node: &Node) -> Parsed<Area> {
     node.allow(["shape", "center", "radius", "size", "rotate"])?;

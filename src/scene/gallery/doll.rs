@@ -44,7 +44,7 @@ fn add_part(file: &mut MeshFile, name: &str, color: Vec3, mesh: &Mesh) {
     file.vertex_count = file.mesh.positions.len();
     file.groups.push(Group { name: name.into(), faces: first..file.mesh.faces.len() });
     file.paint_of.resize(file.mesh.faces.len(), Some(file.paints.len() as u32));
-    file.paints.push(Paint { name: name.into(), color, picture: None });
+    file.paints.push(Paint::new(name, color, None));
 }
 
 pub(crate) fn dressed(mut file: MeshFile) -> MeshFile {

@@ -170,35 +170,30 @@ fn cape() -> Mesh {
     })
 }
 
-pub(crate) fn builtin(name: &str) -> Option<MeshFile> {
-    let bones = bones();
-    let mut file = MeshFile::from(match name {
-        "skirt" => on_joint(skirt([81, 25]), HIPS),
-        "coarse-skirt" => on_joint(skirt([41, 13]), HIPS),
-        "fine-skirt" => on_joint(skirt([141, 36]), HIPS),
-        "shirt" => top([101, 40], 0.96, 0.009, 0.0),
-        "coat" => top([100, 60], 0.7, 0.018, 0.14),
-        "cape" => on_joint(cape(), CHEST),
-        "figure" => bones.iter().enumerate().fold(Mesh::default(), |mut body, (joint, bone)| {
-            body.append(&on_joint(limb(bone), joint));
-            body
-        }),
-        "doll" => return builtin("figure").map(super::doll::dressed),
-        "jacket" => return Some(super::outfit::jacket()),
-        "trousers" => return Some(super::outfit::trousers()),
-        "bridge" => return Some(super::props::bridge()),
-        "arm" => return Some(super::props::arm().into()),
-        "disc" => return Some(super::props::disc().into()),
-        "table" => return Some(super::props::table().into()),
-        "cube" => return Some(super::props::cube().into()),
-        "ball" => return Some(super::props::ball().into()),
-        _ => return None,
-    });
-    file.rig = rig(&bones);
-    file.groups.push(Group { name: name.into(), faces: 0..file.mesh.faces.len() });
-    if name == "figure" {
-        file.paints.push(Paint { name: "skin".into(), color: vec3(0.55, 0.43, 0.32), picture: None });
-        file.paint_of = vec![Some(0); file.mesh.faces.len()];
-    }
-    Some(file)
+fn rigged(name: &str, mesh: Mesh) -> MeshFile {
+    let groups = vec![Group { name: name.into(), faces: 0..mesh.faces.len() }];
+    MeshFile { rig: rig(&bones()), groups, ..mesh.into() }
+}
+
+pub(super) fn skirt_file(name: &str, vertices: [u32; 2]) -> MeshFile {
+    rigged(name, on_joint(skirt(vertices), HIPS))
+}
+
+pub(super) fn shirt() -> MeshFile {
+    rigged("shirt", top([101, 40], 0.96, 0.009, 0.0))
+}
+
+pub(super) fn coat() -> MeshFile {
+    rigged("coat", top([100, 60], 0.7, 0.018, 0.14))
+}
+
+pub(super) fn cape_file() -> MeshFile {
+    rigged("cape", on_joint(cape(), CHEST))
+}
+
+pub(super) fn figure() -> MeshFile {
+    let mut body = Mesh::default();
+    bones().iter().enumerate().for_each(|(joint, bone)| body.append(&on_joint(limb(bone), joint)));
+    let (paints, paint_of) = (vec![Paint::new("skin", vec3(0.55, 0.43, 0.32), None)], vec![Some(0); body.faces.len()]);
+    MeshFile { paints, paint_of, ..rigged("figure", body) }
 }

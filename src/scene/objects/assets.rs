@@ -14,8 +14,8 @@ use crate::cook::Network;
 use crate::formats::{Cutting, Inputs, MeshFile, Pattern, decode_network, is_mesh_file, load_bvh, load_picture};
 use crate::mesh::Mesh;
 use crate::picture::Picture;
-use crate::scene::file::{BACKSLASH_ADVICE, Data, Node, Parsed};
-use crate::scene::gallery::builtin;
+use crate::scene::file::{BACKSLASH_ADVICE, Data, GRID_KEYS, Node, Parsed};
+use crate::scene::gallery::{builtin, builtin_names};
 
 pub(crate) const BUILTIN: &str = "builtin:";
 
@@ -105,10 +105,7 @@ impl Assets {
         }
         let file = match node.text()?.strip_prefix(BUILTIN) {
             Some(name) => builtin(name).ok_or_else(|| {
-                node.error(
-                    "the built-in meshes are figure, doll, skirt, coarse-skirt, fine-skirt, shirt, coat, cape, jacket, \
-                     trousers, arm, bridge, disc, table, cube and ball",
-                )
+                node.error(format!("the built-in meshes are {}", Vec::from_iter(builtin_names()).join(", ")))
             })?,
             None => self.load(node, MeshFile::load)?,
         };
@@ -164,7 +161,7 @@ impl Assets {
 }
 
 pub(crate) fn grid(node: &Node) -> Parsed<MeshFile> {
-    node.allow(["size", "vertices"])?;
+    node.allow(GRID_KEYS)?;
     let size = node.read("size", |size| size.array(|side| side.within(1e-4, 1e5)))?.unwrap_or([1.0; 2]);
     let vertices = node.read("vertices", |counts| counts.array(Node::count))?.unwrap_or([45; 2]);
     let mesh = Mesh::grid(Vec2::from(size.map(|side| side as f32)), vertices);

@@ -5,7 +5,7 @@ use crate::error::check_vertex;
 use crate::formats::find_name;
 use crate::mesh::Nearest;
 use crate::scene::Scene;
-use crate::scene::file::{Node, Parsed};
+use crate::scene::file::{ATTACHMENT_KEYS, Node, Parsed};
 
 #[derive(Clone, Debug)]
 pub(crate) struct SceneAttachment {
@@ -18,7 +18,7 @@ pub(crate) struct SceneAttachment {
 
 impl SceneAttachment {
     pub fn read(node: &Node, scene: &Scene) -> Parsed<Self> {
-        node.allow(["cloths", "vertices", "within", "length", "closing_speed", "strength"])?;
+        node.allow(ATTACHMENT_KEYS)?;
         let names = || scene.cloths.iter().map(|cloth| cloth.name.as_str());
         let cloths = node.require("cloths")?.array(|wanted| {
             let name = wanted.text()?;

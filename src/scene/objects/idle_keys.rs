@@ -91,27 +91,32 @@ const WITHOUT_SHEETS: Rule = (&["method"], "in a scene with no `[[cloth]]`");
 fn apply(rules: impl IntoIterator<Item = (bool, Rule)>, table: &Node, warnings: &mut Vec<String>) -> Parsed<()> {
     for (_, (keys, cause)) in rules.into_iter().filter(|rule| rule.0) {
         for key in keys {
-            let Some(node) = key.split('.').try_fold(table, Node::get) else { continue };
-            node.object_to(format!("remove `{}`: it does nothing {cause}", node.key), warnings)?;
+            if let Some(node) = key.split('.').try_fold(table, Node::get) {
+                node.object_to(format!("remove `{}`: it does nothing {cause}", node.key), warnings)?;
+            }
+            let mut maps = table.parts_of("strokes").iter().filter_map(|stroke| stroke.get("map"));
+            if let Some(map) = maps.find(|map| map.text().is_ok_and(|own| own == *key)) {
+                map.object_to(format!("remove the strokes of `{key}`: it does nothing {cause}"), warnings)?;
+            }
         }
     }
     Ok(())
 }
 
 impl Scene {
-    /// Refuses them, or in a scene of version 1 returns a warning for each. `is_training` takes a neural garment as the
-    /// cloth that it is to learn.
-    pub(crate) fn check_idle_keys(&self, root: &Node, is_training: bool) -> Parsed<Vec<String>> {
-        let (settings, mut warnings) = (&self.settings, Vec::new());
+    /// Gives each rule, and whether it holds for an object throughout its keys.
+    fn rules(&self, is_training: bool, can_train: bool) -> impl Fn(usize) -> [(bool, Rule); 14] {
+        let settings = &self.settings;
         let all = &settings.params[..self.cloths.len()];
         // As set, and at each key.
-        let states = |object: usize| [&all[object]].into_iter().chain(settings.keyed_params[object].values());
+        let states = move |object: usize| [&all[object]].into_iter().chain(settings.keyed_params[object].values());
         let has_particles = (0..all.len()).flat_map(states).any(|own| own.self_collision == SelfCollision::Particles);
         let mut is_paired = vec![false; all.len()];
         self.pairs.iter().flatten().for_each(|&index| is_paired[index] = true);
-        let rules_at = |node: &Node, object: usize, params: &ClothParams| {
+        let rules_at = move |object: usize, params: &ClothParams| {
             let (cloth, is_paired) = (&self.cloths[object], is_paired[object]);
             let (is_sheet, model) = (cloth.shape.geometry.body.is_sheet(), cloth.shape.model(params));
+            let is_solid = cloth.shape.geometry.volume().is_some();
             let has_links = is_sheet && model == Model::Links;
             // The solver's own choice of links gives what woven cloth would.
             let asks_for_links = has_links && (params.model == Model::Links || params.needs_links());
@@ -128,18 +133,40 @@ impl Scene {
                 (!params.virtual_particles, WITHOUT_VIRTUAL_PARTICLES),
                 (!has_particles, WITHOUT_PARTICLES),
                 (!meets_itself && !is_paired && !cloth.meets_all, WHILE_ALONE),
-                (node.is_solid() && params.frame_drag == 0.0, OUT_OF_THE_AIR),
-                (node.is_solid() && params.random_acceleration == glam::Vec3::ZERO, WITHOUT_NOISE),
+                (is_solid && params.frame_drag == 0.0, OUT_OF_THE_AIR),
+                (is_solid && params.random_acceleration == glam::Vec3::ZERO, WITHOUT_NOISE),
                 (is_inferred, WHILE_INFERRED),
-                (is_inferred && root.get("train").is_none(), WHILE_NEVER_TRAINED),
+                (is_inferred && !can_train, WHILE_NEVER_TRAINED),
             ]
         };
-        for (object, node) in root.simulated()?.into_iter().enumerate() {
-            // A key is idle only if it is so throughout.
-            let mut rules = rules_at(node, object, &all[object]);
-            for later in states(object).skip(1).map(|params| rules_at(node, object, params)) {
+        move |object| {
+            let mut rules = rules_at(object, &all[object]);
+            for later in states(object).skip(1).map(|params| rules_at(object, params)) {
                 rules.iter_mut().zip(later).for_each(|(rule, later)| rule.0 &= later.0);
             }
+            rules
+        }
+    }
+
+    /// The keys that would do nothing on a cloth, solid or rope, with dots to those of inner tables.
+    pub(crate) fn idle_keys(&self, object: usize) -> Vec<&'static str> {
+        let rules = self.rules(false, false)(object).into_iter();
+        rules.filter(|rule| rule.0).flat_map(|rule| rule.1.0).copied().collect()
+    }
+
+    /// Whether a sheet's model cannot tell warp from weft.
+    pub(crate) fn has_one_stretch(&self, object: usize) -> bool {
+        self.idle_keys(object).contains(&"grain")
+    }
+
+    /// Refuses them, or in a scene of version 1 returns a warning for each. `is_training` takes a neural garment as the
+    /// cloth that it is to learn.
+    pub(crate) fn check_idle_keys(&self, root: &Node, is_training: bool) -> Parsed<Vec<String>> {
+        let (settings, mut warnings) = (&self.settings, Vec::new());
+        let all = &settings.params[..self.cloths.len()];
+        let rules_of = self.rules(is_training, root.get("train").is_some());
+        for (object, node) in root.simulated()?.into_iter().enumerate() {
+            let rules = rules_of(object);
             for table in [node].into_iter().chain(node.parts_of("keys")) {
                 apply(rules, table, &mut warnings)?;
             }

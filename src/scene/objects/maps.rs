@@ -3,16 +3,16 @@
 use glam::{Vec3, Vec4};
 
 use super::assets::Assets;
+use super::brush::brushed;
 use crate::cook::{ClothShape, InnerAnchors};
 use crate::desc::{ElementMaps, PinSet, VertexMaps};
 use crate::error::check_vertex;
 use crate::formats::{Flaws, MeshFile};
 use crate::mesh::{Surface, bounds};
-use crate::scene::file::{Data, Node, Parsed};
+use crate::scene::file::{Data, Node, PIN_KEYS, Parsed, Stroke};
 
 /// Metres. A box drawn exactly through a row of vertices should take them, however they were rounded.
 const BOX_SLACK: f32 = 1e-5;
-const PIN_KEYS: [&str; 4] = ["box", "group", "top", "vertices"];
 /// A map may be of a modulus, in pascals.
 const MOST_IN_MAP: f64 = 1e15;
 
@@ -52,7 +52,16 @@ impl<'a> Placed<'a> {
     /// A cloth's pinned vertices and its maps, and the same for the particles of a solid.
     pub fn anchors(&self, cloth: &Node, assets: &Assets) -> Parsed<(Vec<u32>, VertexMaps, InnerAnchors)> {
         let cooked = || self.file.cooked.as_ref().map(|shape| shape.pins().to_vec());
-        let pins = self.pin_set_of(cloth.read("pin", |pins| self.pins(pins))?.or_else(cooked).unwrap_or_default());
+        let mut pins = cloth.read("pin", |pins| self.pins(pins))?.or_else(cooked).unwrap_or_default();
+        let strokes = Stroke::read_all(cloth)?;
+        if strokes.iter().any(|stroke| stroke.map == "pin") {
+            let mut held = vec![0.0; self.file.mesh.positions.len()];
+            pins.retain(|&pin| held.get_mut(pin as usize).map(|own| *own = 1.0).is_none());
+            pins.extend(
+                (0..).zip(brushed(self.file, "pin", held, &strokes)).filter(|own| own.1 > 0.0).map(|own| own.0),
+            );
+        }
+        let pins = self.pin_set_of(pins);
         let [maps, inner] = self.maps(cloth, assets)?;
         Ok((pins.vertices, maps, InnerAnchors { pins: pins.particles, maps: inner }))
     }
@@ -65,15 +74,22 @@ impl<'a> Placed<'a> {
         };
         let own = maps(cloth, |map| self.map(map, assets))?;
         let cooked = self.file.cooked.as_ref().map(|shape| shape.maps().clone()).unwrap_or_default();
-        let or = |own: Vec<f32>, cooked| if own.is_empty() { cooked } else { own };
+        let strokes = Stroke::read_all(cloth)?;
+        let or =
+            |map, own: Vec<f32>, cooked| brushed(self.file, map, if own.is_empty() { cooked } else { own }, &strokes);
         let own = VertexMaps {
-            max_distance: or(own.max_distance, cooked.max_distance),
-            backstop: or(own.backstop, cooked.backstop),
-            mass: or(own.mass, cooked.mass),
-            stiffness: or(own.stiffness, cooked.stiffness),
-            collides: or(own.collides, cooked.collides),
+            max_distance: or("max_distance", own.max_distance, cooked.max_distance),
+            backstop: or("backstop", own.backstop, cooked.backstop),
+            mass: or("mass", own.mass, cooked.mass),
+            stiffness: or("stiffness", own.stiffness, cooked.stiffness),
+            collides: or("collides", own.collides, cooked.collides),
         };
         Ok([own, maps(cloth, of_particles)?])
+    }
+
+    pub fn bending(&self, cloth: &Node, assets: &Assets) -> Parsed<Vec<f32>> {
+        let own = cloth.read("bending_stiffness", |map| self.map(map, assets))?.unwrap_or_default();
+        Ok(brushed(self.file, "bending_stiffness", own, &Stroke::read_all(cloth)?))
     }
 
     /// One of a cloth's `pins`.

@@ -3,6 +3,7 @@
 mod assets;
 mod attachment;
 mod bones;
+mod brush;
 mod cached_body;
 mod carriers;
 mod character;
@@ -17,6 +18,8 @@ mod units;
 pub(crate) use assets::{Assets, BUILTIN};
 pub(crate) use attachment::SceneAttachment;
 pub(crate) use bones::joint_named;
+#[cfg(feature = "window")]
+pub(crate) use brush::usual_value;
 pub(super) use cached_body::{CacheOwner, Wrap};
 pub(crate) use character::Character;
 #[cfg(feature = "train")]

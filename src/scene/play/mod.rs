@@ -3,6 +3,7 @@
 mod bodies;
 mod buried_pins;
 mod bystanders;
+mod crowd;
 mod directing;
 mod framing;
 mod ground;
@@ -22,3 +23,5 @@ pub use overlay::Overlay;
 pub use playback::Playback;
 pub use recording::{Loop, Recorder, Recording};
 pub use stage::Stage;
+#[cfg(feature = "window")]
+pub(crate) use stage::heat;

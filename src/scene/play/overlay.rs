@@ -10,6 +10,9 @@ use crate::solver::DEFAULT_PATTERN;
 
 /// More spheres than this hide the cloth.
 const MOST_SPHERES: usize = 150;
+/// Metres. Less depth than the first is rounding; and a mark is the second longer than its vertex is deep.
+const LEAST_DEPTH: f32 = 5e-4;
+const DEPTH_MARK: f32 = 0.008;
 const CIRCLE_SIDES: usize = 20;
 const COLLIDER_COLOR: [u8; 4] = [40, 255, 120, 200];
 
@@ -27,6 +30,8 @@ pub enum Overlay {
     VirtualParticles,
     /// Pins, and a sample of the spheres of max distance.
     Constraints,
+    /// Red crosses on the vertices that are inside a body, and yellow on the edges that pass through cloth.
+    Penetration,
 }
 
 impl Overlay {
@@ -37,6 +42,7 @@ impl Overlay {
         ("colliders", Self::Colliders),
         ("virtual-particles", Self::VirtualParticles),
         ("constraints", Self::Constraints),
+        ("penetration", Self::Penetration),
     ];
 }
 
@@ -75,6 +81,12 @@ impl Playback {
     pub fn overlay(&self, overlay: Overlay, cloths: &[Vec<Vertex>]) -> Vec<Line> {
         if overlay == Overlay::Colliders {
             return self.world_colliders().into_iter().flat_map(cage).chain(self.hidden_meshes()).collect();
+        }
+        if overlay == Overlay::Penetration {
+            let (inside, crossed) = self.penetrations(cloths);
+            let deep = inside.into_iter().filter(|own| own.1 > LEAST_DEPTH);
+            let marks = deep.flat_map(|(at, depth)| cross(at, 1.8 * depth + DEPTH_MARK, [255, 0, 0, 255]));
+            return marks.chain(crossed.into_iter().map(|ends| Line::new(ends, [255, 230, 0, 255]))).collect();
         }
         let mut lines = Vec::new();
         for (index, (cloth, vertices)) in self.scene().cloths.iter().zip(cloths).enumerate() {

@@ -5,6 +5,7 @@ use glam::{Mat4, Vec3};
 use super::bodies::Bodies;
 use super::buried_pins::BuriedPin;
 use super::bystanders::Bystander;
+use super::crowd::Squad;
 use super::pace::Pace;
 use super::timeline::capsule_between;
 use crate::desc::{ClothDesc, ClothId, Collider, ColliderId, Scope, Shape, SkeletonId, Skin, Space};
@@ -15,7 +16,7 @@ use crate::scene::Scene;
 use crate::scene::edit::Section;
 use crate::scene::file::{Owner, SceneShape, Setting};
 use crate::scene::gpu::largest_device;
-use crate::solver::{Preview, Solver, StepStats};
+use crate::solver::{Pipelines, Preview, Solver, StepStats};
 use crate::transform::Transform;
 
 /// A scene, a solver that holds its objects, and a clock.
@@ -32,6 +33,7 @@ pub struct Playback {
     bodies: Bodies,
     /// For each character.
     bystanders: Vec<Bystander>,
+    pub(super) squads: Vec<Squad>,
     preview: Preview,
     pace: Pace,
     /// For each cloth, the height at which the ground stops it; and its pins that start in its wearer.
@@ -70,9 +72,20 @@ impl Playback {
         scene: Scene,
         device: &wgpu::Device,
         queue: &wgpu::Queue,
+        progress: impl FnMut(u32, u32),
+    ) -> Result<Self, FileError> {
+        Self::start_sharing(scene, &Pipelines::new(device, None), queue, progress).await
+    }
+
+    /// The same, with pipelines that others may have compiled.
+    pub(crate) async fn start_sharing(
+        scene: Scene,
+        pipelines: &Pipelines,
+        queue: &wgpu::Queue,
         mut progress: impl FnMut(u32, u32),
     ) -> Result<Self, FileError> {
-        let mut playback = Self::with_solver(scene.sewn(device, queue).await?, Solver::new(device))?;
+        let device = pipelines.device();
+        let mut playback = Self::with_solver(scene.sewn(device, queue).await?, Solver::with_pipelines(pipelines))?;
         let steps = (-playback.scene.start / Self::STEP).round() as u32;
         for done in 1..=steps {
             let mut encoder = device.create_command_encoder(&Default::default());
@@ -90,7 +103,7 @@ impl Playback {
         self.direct(self.solved, end)?;
         self.pose(end)?;
         self.solver.step(encoder, Self::STEP as f32)?;
-        for (object, id) in self.handles().into_iter().filter(|_| end == 0.0) {
+        for (object, id) in self.handles_and_copies().into_iter().filter(|_| end == 0.0) {
             let params = self.scene.params(object, 0.0);
             self.solver.set_params(id, &params)?;
             self.solver.add_velocity(id, self.scene.starting_pace(object, &params))?;
@@ -101,9 +114,19 @@ impl Playback {
     /// Refuses what [`new`](Self::new) would on this device, or with none on the largest. It compiles no shader and sews
     /// no pattern. Gives the scene with the warnings that it would have.
     pub fn check(scene: Scene, device: Option<&wgpu::Device>) -> Result<Scene, FileError> {
+        Self::puppet(scene, device).map(|playback| playback.scene)
+    }
+
+    /// One that is never stepped. It still knows where everything but cloth is at any time.
+    pub(crate) fn puppet(scene: Scene, device: Option<&wgpu::Device>) -> Result<Self, FileError> {
         let device = device.cloned().map_or_else(largest_device, Ok);
         Self::with_solver(scene, device.and_then(|device| Solver::new(&device)).map(Solver::without_pipelines))
-            .map(|playback| playback.scene)
+    }
+
+    /// Moves a puppet's clock.
+    #[cfg(feature = "window")]
+    pub(crate) fn show_time(&mut self, time: f64) {
+        self.time = time;
     }
 
     fn with_solver(scene: Scene, solver: Result<Solver>) -> Result<Self, FileError> {
@@ -120,6 +143,7 @@ impl Playback {
             colliders: Vec::new(),
             bodies: Bodies::default(),
             bystanders: Vec::new(),
+            squads: Vec::new(),
             preview: Preview::default(),
             pace: Pace::default(),
             time: 0.0,
@@ -164,6 +188,7 @@ impl Playback {
         for (&id, floor) in self.cloths.iter().zip(&self.floors) {
             floor.map_or(Ok(()), |height| self.solver.add_floor(id, height))?;
         }
+        self.squads = self.scene.add_crowds(&mut self.solver, &self.floors)?;
         for (object, id) in self.handles() {
             self.scene.settings.keyed_params[object].values().try_for_each(|own| self.solver.check_params(id, own))?;
         }
@@ -231,6 +256,12 @@ impl Playback {
         (0..self.cloths.len() + self.bones.len()).filter_map(|object| Some((object, self.handle(object)?))).collect()
     }
 
+    /// All that the solver writes vertices for, each with the object that it is or that it copies.
+    pub(crate) fn handles_and_copies(&self) -> Vec<(usize, ClothId)> {
+        let copies = self.squads.iter().flat_map(|squad| &squad.members).flat_map(|member| &member.cloths);
+        self.handles().into_iter().chain(copies.copied()).collect()
+    }
+
     /// The handles of the scene's cloths, solids and ropes.
     pub fn cloths(&self) -> &[ClothId] {
         &self.cloths
@@ -289,7 +320,7 @@ impl Playback {
     fn direct(&mut self, start: f64, end: f64) -> Result<()> {
         let middle = start.midpoint(end);
         self.scene.direct_air(&mut self.solver, middle)?;
-        for object in self.handles() {
+        for object in self.handles_and_copies() {
             self.scene.direct_object(&mut self.solver, object, middle)?;
             self.scene.direct_pins(&mut self.solver, object, [start, end])?;
         }
@@ -332,6 +363,7 @@ impl Playback {
             bystander.place(&mut self.solver, track.at(time), &posture.joints, Solver::set_collider)?;
         }
         self.bodies.pose(scene, &mut self.solver, [before, time])?;
+        self.squads.iter().try_for_each(|squad| squad.place(scene, &mut self.solver, [before, time]))?;
         for (index, id) in self.handles() {
             if let Some(jump) = scene.track(index).jump(before, time) {
                 self.solver.teleport(id, jump * scene.transform(index, before))?;
@@ -357,7 +389,7 @@ impl Playback {
     /// Goes back to time 0. The next [`advance`](Self::advance) records the pre-roll again.
     pub fn restart(&mut self) -> Result<()> {
         (self.time, self.solved, self.pace) = (0.0, self.scene.start, Pace::default());
-        for (object, id) in self.handles().into_iter().filter(|_| self.scene.start < 0.0) {
+        for (object, id) in self.handles_and_copies().into_iter().filter(|_| self.scene.start < 0.0) {
             self.solver.set_params(id, &self.scene.params(object, self.scene.start))?;
         }
         self.pose(self.scene.start)?;
@@ -377,26 +409,36 @@ impl Playback {
             .iter()
             .copied()
             .chain(self.bodies.skeletons())
+            .chain(self.squads.iter().map(|squad| squad.skeleton))
             .try_for_each(|skeleton| self.solver.jump_skeleton(skeleton))?;
-        self.handles().into_iter().try_for_each(|(_, id)| self.solver.reset(id))
+        self.handles_and_copies().into_iter().try_for_each(|(_, id)| self.solver.reset(id))
     }
 
     /// Changes a key of the running scene: one of its [`knobs`](Scene::knobs), a cloth's `fabric`, `pin` or
     /// `max_distance`, or a key of a collider, the fog or the camera. A refused value changes nothing.
     pub fn set(&mut self, section: Section, key: &str, setting: &Setting) -> Result<(), FileError> {
         let scene = self.scene.with(section, key, setting)?;
-        let mut apply = || match section {
-            Section::Cloth(index) if key == "pin" || key == "max_distance" => {
-                self.solver.set_anchors(self.cloths[index], scene.cloths[index].shape.clone())
-            }
-            Section::Cloth(index) | Section::Fabric(index) | Section::Fiber(index) => {
-                self.solver.set_params(self.cloths[index], &scene.params(index, self.solved))
-            }
-            Section::Dynamics(index) => self.bones[index]
-                .map_or(Ok(()), |id| self.solver.set_params(id, &scene.params(self.cloths.len() + index, self.time))),
-            _ => scene.direct_air(&mut self.solver, self.solved),
+        self.adopt(scene, section, key)
+    }
+
+    /// Goes on with the scene that changing a key gave.
+    pub(crate) fn adopt(&mut self, scene: Scene, section: Section, key: &str) -> Result<(), FileError> {
+        let object = match section {
+            Section::Cloth(index) | Section::Fabric(index) | Section::Fiber(index) => Some(index),
+            Section::Dynamics(index) => Some(self.cloths.len() + index),
+            _ => None,
         };
-        apply().map_err(|error| FileError::new(&scene.path, error))?;
+        let mut changed = self.handles_and_copies().into_iter().filter(|own| Some(own.0) == object);
+        let applied = match object {
+            Some(object) if Scene::moves_anchors(key) => {
+                changed.try_for_each(|(_, id)| self.solver.set_anchors(id, scene.cloths[object].shape.clone()))
+            }
+            Some(object) => {
+                changed.try_for_each(|(_, id)| self.solver.set_params(id, &scene.params(object, self.solved)))
+            }
+            None => scene.direct_air(&mut self.solver, self.solved),
+        };
+        applied.map_err(|error| FileError::new(&scene.path, error))?;
         self.scene = scene;
         Ok(())
     }

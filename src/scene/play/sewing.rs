@@ -40,12 +40,11 @@ impl Scene {
         if let Some(wearer) = self.cloths[index].character {
             let mut dummy = self.characters[wearer].as_fitted(self.characters[wearer].body.mesh.clone());
             let order = |cloth: usize| (self.settings.params[cloth].layer, cloth);
-            let meets = |other: usize| {
-                let is_named = self.pairs.contains(&[index, other]) || self.pairs.contains(&[other, index]);
-                is_named || self.cloths[index].meets_all && self.cloths[other].meets_all
-            };
             for (other, cloth) in self.cloths.iter().enumerate().filter(|(_, own)| own.character == Some(wearer)) {
-                if order(other) < order(index) && meets(other) && cloth.shape.geometry.body.is_sheet() {
+                if order(other) < order(index)
+                    && self.meet_each_other([index, other])
+                    && cloth.shape.geometry.body.is_sheet()
+                {
                     dummy.append(&facing_outwards(&cloth.file.mesh));
                 }
             }

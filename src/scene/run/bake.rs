@@ -38,7 +38,10 @@ pub struct Bake {
 impl Bake {
     /// Refuses what cannot be baked of a scene, before any of it is run. Returns warnings.
     pub fn check(&self, scene: &Scene) -> Result<Vec<String>, FileError> {
-        Ok(self.looping(scene, &self.objects(scene)?).iter().flat_map(Loop::warnings).collect())
+        let crowded = scene.characters.iter().filter(|own| !own.crowd.offsets.is_empty());
+        let left_out =
+            crowded.map(|own| format!("the cache leaves out the `crowd` of {}; remove that to bake faster", own.name));
+        Ok(self.looping(scene, &self.objects(scene)?).iter().flat_map(Loop::warnings).chain(left_out).collect())
     }
 
     /// Writes a cache, in the format that its extension names. A failure leaves no file.

@@ -101,9 +101,7 @@ impl Run {
         let dt = if frame == 0 { 0.0 } else { self.playback.scene().fps().recip() };
         self.stats = self.playback.advance(encoder, dt, None)?;
         self.next_frame += 1;
-        let objects = 0..self.playback.scene().objects().count();
-        let (objects, ids): (_, Vec<_>) =
-            objects.filter_map(|object| Some((object, self.playback.handle(object)?))).unzip();
+        let (objects, ids): (_, Vec<_>) = self.playback.handles_and_copies().into_iter().unzip();
         Ok(Health { frame, objects, statuses: self.playback.solver_mut().read_status(encoder, &ids)? })
     }
 
@@ -111,7 +109,8 @@ impl Run {
         let (statuses, scene) = (statuses.wait_for(Some(submission.clone()))?, self.playback.scene());
         let names_with = |count: fn(&ClothStatus) -> u32| {
             let faulty = objects.iter().zip(&statuses).filter(|(_, status)| count(status) > 0);
-            let names = Vec::from_iter(faulty.filter_map(|(&object, _)| Some(scene.objects().nth(object)?.0)));
+            let faulty = std::collections::BTreeSet::from_iter(faulty.map(|own| *own.0));
+            let names = Vec::from_iter(faulty.into_iter().filter_map(|object| Some(scene.objects().nth(object)?.0)));
             (!names.is_empty()).then(|| names.join(" and "))
         };
         if let Some(crowded) = names_with(|status| status.missed_colliders) {

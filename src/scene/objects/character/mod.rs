@@ -2,6 +2,7 @@
 
 mod clips;
 mod covered;
+mod crowd;
 mod morphs;
 mod wear;
 
@@ -17,6 +18,7 @@ use glam::{Mat3, Vec3};
 
 use self::clips::read_fitting_pose;
 use self::covered::mark_covered;
+use self::crowd::Crowd;
 use self::morphs::Morphing;
 use super::assets::Assets;
 use super::bones::{read_bones, swinging_joints};
@@ -27,7 +29,7 @@ use crate::dressing::{CapsuleMorphs, clear_pins};
 use crate::error::{Result, invalid};
 use crate::formats::{MeshFile, find_name};
 use crate::mesh::{Influences, Mesh, Posture, Vertex};
-use crate::scene::file::{Node, Parsed, placement, read_track};
+use crate::scene::file::{CHARACTER_KEYS, Node, Parsed, placement, read_track};
 use crate::solver::Solver;
 use crate::transform::Transform;
 
@@ -55,6 +57,7 @@ pub(crate) struct Character {
     pub body_friction: Option<f32>,
     pub track: Track,
     pub playing: Playing,
+    pub crowd: Crowd,
     /// The pose that garments from other files are placed on it in; and for each of the file's joints, the one that
     /// skins those.
     fitting_pose: Pose,
@@ -68,26 +71,7 @@ pub(crate) struct Character {
 
 impl Character {
     pub fn read(node: &Node, index: usize, assets: &mut Assets) -> Parsed<Self> {
-        node.allow([
-            "file",
-            "name",
-            "animation",
-            "speed",
-            "morphs",
-            "colliders",
-            "friction",
-            "hide",
-            "hide_covered",
-            "fitting_pose",
-            "scale",
-            "rotate",
-            "translate",
-            "keys",
-            "bones",
-            "spring",
-            "vrm_springs",
-            "dynamics",
-        ])?;
+        node.allow(CHARACTER_KEYS)?;
         let cached = assets.file(node.require("file")?)?;
         let is_bare = cached.mesh.faces.is_empty() && !cached.mesh.influences.is_empty();
         let file = if is_bare { Arc::new(cached.with_sticks()) } else { cached.clone() };
@@ -125,6 +109,7 @@ impl Character {
             track: read_track(node, Transform { scale, ..placement(node)? }, &["morphs"])?
                 .with_travel(playing.travel()),
             playing,
+            crowd: node.read("crowd", Crowd::read)?.unwrap_or_default(),
             fitting_pose,
             fitting_joints: fitting_joints.unwrap_or_default(),
             lead_in: None,
@@ -276,8 +261,14 @@ impl Character {
 
     /// Without the clip's travel, which is in the track.
     pub fn pose(&self, time: f64) -> Pose {
-        let mut pose = self.playing.pose(&self.rig, time);
-        self.morphing.apply(&mut pose.weights, time);
+        self.pose_ahead(time, 0.0)
+    }
+
+    /// Of a copy that is `lead` seconds further into the clip.
+    pub fn pose_ahead(&self, time: f64, lead: f64) -> Pose {
+        let played = if lead > 0.0 { time.max(0.0) + lead } else { time };
+        let mut pose = self.playing.pose(&self.rig, played);
+        self.morphing.apply(&mut pose.weights, played);
         if let Some([from, to]) = self.lead_in.filter(|[_, to]| time < *to) {
             let share = Ease::Smooth.apply(((time - from) / (to - from)).max(0.0));
             pose = self.fitting_pose.clone().towards(&pose, share as f32);

@@ -50,6 +50,10 @@ pub struct SceneCloth {
     pub(crate) unsewn: Option<Arc<Unsewn>>,
     pub(crate) track: Track,
     pub(crate) color: Option<Vec3>,
+    /// The faces of each of a sheet's regions.
+    pub(crate) region_faces: Arc<[Vec<u32>]>,
+    /// Its map of `bending_stiffness`, which may have been painted since it was cooked.
+    pub(crate) bending: Vec<f32>,
     /// Times and weights of the simulation.
     pub(crate) fade: Vec<[f64; 2]>,
     /// The vertices of each of its `pins`.
@@ -176,6 +180,7 @@ impl SceneCloth {
         let unsewn =
             cutting.filter(|_| pending).map(|cutting| Arc::new(Unsewn { cutting, characters: characters.to_vec() }));
         options.elements = node.read("elements", maps::element_maps)?.unwrap_or_default();
+        let region_faces = options.regions.iter().map(|region| region.elements.clone()).collect();
         let mut shape = if node.is_solid() {
             let shape = solid::cook(node, (&file, surface.as_ref()), (matrix, offset), options, assets)?;
             file = surface.unwrap_or(file);
@@ -214,6 +219,8 @@ impl SceneCloth {
                 .is_some_and(|(own, mesh)| assets.is_from(mesh, &characters[own].file)),
             track,
             color: node.read("color", color)?.filter(|_| !is_mottled),
+            region_faces,
+            bending: Vec::new(),
             pin_sets: Vec::new(),
             keyed_maps: Keyed::default(),
             fade: node.read("fade", read_fade)?.unwrap_or_default(),
@@ -227,6 +234,7 @@ impl SceneCloth {
     /// Its sets of pins and its keyed maps.
     fn read_directions(&mut self, node: &Node, assets: &Assets) -> Parsed<()> {
         let placed = Placed::new(&self.file, self.track.placement.translation, Some(&self.shape));
+        self.bending = placed.bending(node, assets)?;
         self.pin_sets = node.parts_of("pins").iter().map(|set| placed.pin_set(set)).collect::<Parsed<_>>()?;
         self.keyed_maps = Keyed::read(node, live_maps(node), |state| {
             let maps = placed.maps(state, assets)?;
@@ -273,7 +281,7 @@ fn marked_options(node: &Node, file: Option<&MeshFile>, offset: Vec3, assets: &A
     let mut options = CookOptions { merge_distance, regions, ..CookOptions::default() };
     let Some(file) = file else { return Ok(options) };
     let placed = Placed::new(file, offset, None);
-    options.bending_stiffness = node.read("bending_stiffness", |map| placed.map(map, assets))?.unwrap_or_default();
+    options.bending_stiffness = placed.bending(node, assets)?;
     if !node.is_solid() {
         (options.pins, options.maps, _) = placed.anchors(node, assets)?;
         if !options.regions.is_empty() {

@@ -160,7 +160,7 @@ pub(super) fn paint(file: &mut MeshFile, object: &Node, regions: &[Region]) -> P
         file.paint_of.resize(file.mesh.faces.len(), None);
         region.elements.iter().for_each(|&face| file.paint_of[face as usize] = Some(file.paints.len() as u32));
         let name = table.read("name", Node::text)?.map_or(format!("region{}", file.paints.len()), String::from);
-        file.paints.push(Paint { name, color, picture: None });
+        file.paints.push(Paint::new(name, color, None));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::strain::Strain;
 use crate::cook::Shells;
-use crate::mesh::{Mesh, Nearest, Surface, Vertex, bounds};
+use crate::mesh::{Mesh, Nearest, Surface, Vertex};
 use crate::scene::Playback;
 
 /// How far a cloth is from right.
@@ -21,13 +21,13 @@ pub struct Faults {
 
 impl Playback {
     /// For each cloth, in the bodies of characters and mesh colliders.
-    fn depths_in_meshes(&self, cloths: &[Vec<Vec3>], depths: &mut [f32]) {
+    fn depths_in_meshes(&self, cloths: &[Vec<Vec3>], depths: &mut [Vec<f32>]) {
         let scene = self.scene();
         let mut measure = |body: &Mesh, posed: Vec<Vertex>, collider: Option<usize>| {
             let positions: Vec<Vec3> = posed.iter().map(|vertex| vertex.position).collect();
             let shells = Shells::of_body(body, &Surface::weld_across_objects(body), &positions);
             for cloth in (0..cloths.len()).filter(|&cloth| collider.is_none_or(|own| scene.meets(cloth, own))) {
-                depths[cloth] = cloths[cloth].iter().map(|&at| shells.depth(at)).fold(depths[cloth], f32::max);
+                depths[cloth].iter_mut().zip(&cloths[cloth]).for_each(|(own, &at)| *own = own.max(shells.depth(at)));
             }
         };
         for character in scene.characters.iter().filter(|character| character.collides()) {
@@ -40,24 +40,28 @@ impl Playback {
         }
     }
 
-    fn depths(&self, cloths: &[Vec<Vec3>]) -> Vec<f32> {
+    /// Of each vertex, m.
+    fn depths(&self, cloths: &[Vec<Vec3>]) -> Vec<Vec<f32>> {
         let (scene, colliders) = (self.scene(), self.world_colliders());
         let in_shapes = |(cloth, points): (usize, &Vec<Vec3>)| {
             let met = colliders.iter().take(scene.settings.colliders.len()).enumerate();
-            let depths = met.filter(|(collider, _)| scene.meets(cloth, *collider)).flat_map(|(_, (shape, matrix))| {
+            let floor = self.floor_of(cloth).unwrap_or(f32::MIN);
+            let mut depths: Vec<f32> = points.iter().map(|at| (floor - at.y).max(0.0)).collect();
+            for (_, (shape, matrix)) in met.filter(|(collider, _)| scene.meets(cloth, *collider)) {
                 let (unplace, scale) = (matrix.inverse(), matrix.x_axis.length());
-                points.iter().filter_map(move |&at| Some(-shape.distance(unplace.transform_point3(at))? * scale))
-            });
-            let sunk = self.floor_of(cloth).map(|height| height - bounds(points.iter().copied()).0.y);
-            depths.chain(sunk).fold(0.0, f32::max)
+                for (depth, &at) in depths.iter_mut().zip(points) {
+                    *depth = depth.max(-shape.distance(unplace.transform_point3(at)).unwrap_or(0.0) * scale);
+                }
+            }
+            depths
         };
-        let mut depths: Vec<f32> = cloths.iter().enumerate().map(in_shapes).collect();
+        let mut depths: Vec<Vec<f32>> = cloths.iter().enumerate().map(in_shapes).collect();
         self.depths_in_meshes(cloths, &mut depths);
         depths
     }
 
-    /// A rope's tubes are not counted, since they overlap wherever it bends.
-    fn crossings(&self, cloths: &[Vec<Vec3>]) -> Vec<usize> {
+    /// The edges that pass through cloth, and how often each does. A rope's tubes are not counted, since they overlap wherever it bends.
+    fn crossings(&self, cloths: &[Vec<Vec3>]) -> Vec<Vec<([Vec3; 2], usize)>> {
         let posed = |(cloth, points): (&crate::scene::SceneCloth, &Vec<Vec3>)| {
             let mut surface = Surface::weld(cloth.shape.mesh());
             surface.positions =
@@ -67,21 +71,34 @@ impl Playback {
         let surfaces: Vec<Option<Surface>> = self.scene().cloths.iter().zip(cloths).map(posed).collect();
         let trees: Vec<Nearest> =
             surfaces.iter().flatten().map(|own| Nearest::new(&own.positions, own.triangles())).collect();
-        let count = |own: &Surface| trees.iter().map(|tree| tree.crossings(own)).sum();
-        surfaces.iter().map(|own| own.as_ref().map_or(0, count)).collect()
+        let crossed = |own: &Surface| {
+            let edges = own.edges.iter().map(|edge| edge.ends.map(|end| own.position(end)));
+            let counted = edges.map(|ends| (ends, trees.iter().map(|tree| tree.piercings(ends)).sum()));
+            counted.filter(|edge| edge.1 > 0).collect()
+        };
+        surfaces.iter().map(|own| own.as_ref().map_or(Vec::new(), crossed)).collect()
+    }
+
+    fn points_of(&self, cloths: &[Vec<Vertex>]) -> Vec<Vec<Vec3>> {
+        cloths.iter().take(self.cloths().len()).map(|own| own.iter().map(|vertex| vertex.position).collect()).collect()
+    }
+
+    /// The vertices that are inside something, and the edges that pass through cloth.
+    pub(in crate::scene::play) fn penetrations(&self, cloths: &[Vec<Vertex>]) -> (Vec<(Vec3, f32)>, Vec<[Vec3; 2]>) {
+        let points = self.points_of(cloths);
+        let inside = points.iter().flatten().copied().zip(self.depths(&points).concat()).filter(|own| own.1 > 0.0);
+        (inside.collect(), self.crossings(&points).into_iter().flatten().map(|edge| edge.0).collect())
     }
 
     /// Measures every cloth, solid and rope as the scene is now. `cloths` are their vertices, read back.
     pub fn faults(&self, cloths: &[Vec<Vertex>]) -> Vec<Faults> {
-        let cloths = &cloths[..cloths.len().min(self.cloths().len())];
-        let points: Vec<Vec<Vec3>> =
-            cloths.iter().map(|own| own.iter().map(|vertex| vertex.position).collect()).collect();
+        let points = self.points_of(cloths);
         let (depths, crossings) = (self.depths(&points), self.crossings(&points));
         let of = |own: usize| Faults {
-            depth: depths[own],
+            depth: depths[own].iter().copied().fold(0.0, f32::max),
             strain: self.strain(own, &cloths[own]),
-            crossings: crossings[own],
+            crossings: crossings[own].iter().map(|edge| edge.1).sum(),
         };
-        (0..cloths.len()).map(of).collect()
+        (0..points.len()).map(of).collect()
     }
 }
