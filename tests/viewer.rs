@@ -65,11 +65,11 @@ impl<'a> Viewer<'a> {
             .env_remove("WAYLAND_DISPLAY");
         let (_process, trace) = start(&mut command);
         let mut viewer = Self { display, trace, window: String::new(), _process };
-        viewer.until("it shows the cloth", |state| state["centres"][0].is_array());
+        viewer.until("it shows the scene", |state| state["simulated"] != 0 && state["loading"] == false);
         viewer.window = viewer.xdotool("search --onlyvisible --name ^drapery$").trim().into();
         // With no window manager, nothing else places the window or gives it the keyboard.
         viewer.xdotool(&format!("windowmove {0} 0 0 windowfocus {0}", viewer.window));
-        viewer.resize(1240, 600);
+        viewer.resize(1240, 642);
         viewer
     }
 
@@ -130,11 +130,39 @@ impl<'a> Viewer<'a> {
         panic!("clicking {control} did nothing");
     }
 
-    fn save_as(&self, path: &Path) {
-        self.click_until("save as", |state| state["typing"] == true);
+    fn fill_in(&self, field: &str, path: &Path) {
+        self.click_until(field, |state| state["typing"] == true);
         self.xdotool("key ctrl+a");
         self.xdotool(&format!("type {}", path.display()));
-        self.until("the name is typed", |state| state["save_as"] == path.to_str().unwrap());
+        self.until("the name is typed", |state| state[field.replace(' ', "_")] == path.to_str().unwrap());
+    }
+
+    /// Returns the state once it shows what the scene gives at that share of the timeline.
+    fn scrub(&self, share: f64) -> Value {
+        let (middle, y) = self.point_at("timeline");
+        self.xdotool("mousedown 1");
+        self.until("it pauses", |state| state["paused"] == true);
+        self.point(middle + (share - 0.5) * 884.0, y);
+        self.xdotool("mouseup 1");
+        self.point(middle, y - 200.0);
+        self.until("it is there", |state| {
+            state["exact"] == true && (number(&state["playhead"]) - 240.0 * share).abs() < 3.0
+        })
+    }
+
+    /// With DRAPERY_PICTURES set, keeps the window there as a PNG.
+    fn keep_picture(&self, framebuffer: &Path, name: &str) {
+        let Some(folder) = std::env::var_os("DRAPERY_PICTURES") else { return };
+        (0..3).for_each(|_| _ = self.until("the next frame", |_| true));
+        let bytes = std::fs::read(framebuffer).unwrap();
+        let rows = bytes[bytes.len() - 1280 * 800 * 4..].chunks(1280 * 4).take(642);
+        let pixels = rows.flat_map(|row| row.chunks(4).take(1240)).map(|bgr| [bgr[2], bgr[1], bgr[0], 255]);
+        let picture = drapery::Picture::new([1240, 642], pixels.collect()).unwrap();
+        drapery::formats::write_png(&Path::new(&folder).join(name), &picture).unwrap();
+    }
+
+    fn save_as(&self, path: &Path) {
+        self.fill_in("save as", path);
         self.xdotool("key ctrl+s");
     }
 
@@ -202,10 +230,12 @@ fn a_user_drags_edits_resizes_saves_reopens_and_breaks_a_scene() {
     viewer.xdotool("mousedown 1");
     viewer.until("the slider moves", |state| !says(&state["params"], "drag: 1.17"));
     viewer.xdotool("mouseup 1");
-    viewer.click_until("paint pins", |state| state["tool"] == "Pin");
+    viewer.click_until("paint", |state| state["tool"] != "grab");
+    viewer.click_until("paint pin", |state| state["tool"] == "pin");
     viewer.xdotool("key space");
     viewer.until("it pauses", |state| state["paused"] == true);
-    viewer.click_until("reset", |state| number(&state["time"]) == 0.0 && number(&state["centres"][0][0]).abs() < 1e-6);
+    viewer.click_until("reset", |state| state["playhead"] == 0);
+    viewer.until("it is at its start", |state| state["exact"] == true && number(&state["centres"][0][0]).abs() < 1e-6);
     viewer.point(790.0, 330.0);
     viewer.xdotool("click 1");
     viewer.until("a pin is painted", |state| number(&state["pins"][0]) > 10.0);
@@ -217,7 +247,7 @@ fn a_user_drags_edits_resizes_saves_reopens_and_breaks_a_scene() {
         .until("the camera orbits and zooms", |state| number(&state["eye"][0]) > 0.1 && number(&state["eye"][2]) < 3.7);
 
     viewer.resize(1, 1);
-    viewer.resize(1240, 600);
+    viewer.resize(1240, 642);
     viewer.xdotool("key ctrl+s");
     let saved = viewer.until("it is saved", |state| state["edited"] == false);
     assert!(saved["error"].is_null() && std::fs::read_to_string(&scene).unwrap().contains("translate = [0.4"));
@@ -275,4 +305,117 @@ fn the_viewer_asks_before_it_drops_edits_or_replaces_a_scene() {
     viewer.save_as(&mesh);
     viewer.until("it refuses", |state| says(&state["error"], "end it in .toml"));
     assert_eq!(text(&mesh), SCENE);
+}
+
+fn drapery(folder: &Path, arguments: &str) {
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_drapery")).args(arguments.split(' ')).current_dir(folder).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+/// The coordinates in a `.npy` cache.
+fn coordinates(path: &Path) -> Vec<f32> {
+    let bytes = std::fs::read(path).unwrap();
+    bytemuck::pod_collect_to_vec(&bytes[10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]]))..])
+}
+
+#[test]
+fn a_user_opens_a_character_dresses_it_paints_undoes_scrubs_saves_and_bakes_what_was_on_screen() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let parts = "[[character]]\nname = 'hero'\nfile = 'builtin:coarse-human'\nanimation = 'Walk'\ncolliders = 'none'
+        [[cloth]]\nname = 'skirt'\nmesh = 'builtin:coarse-skirt'\nself_collision = false\nmax_distance = 0";
+    std::fs::write(path("parts.toml"), parts).unwrap();
+    drapery(folder.path(), "bake parts.toml --only hero --frames 60 --loop -o hero.glb");
+    drapery(folder.path(), "bake parts.toml --only skirt --frames 0 -o skirt.obj");
+    let (_server, display) = start_display(folder.path());
+    let viewer = Viewer::open(&display, &path("hero.glb"));
+    let opened = viewer.until("it walks", |state| number(&state["time"]) > 0.0);
+    assert!(opened["cloths"] == serde_json::json!([]) && opened["clips"][0].is_string(), "{opened}");
+
+    viewer.click_until("pause", |state| state["paused"] == true);
+    viewer.click_until("reset", |state| state["playhead"] == 0);
+    let files = || std::fs::read_dir(folder.path()).unwrap().count();
+    let before = files();
+    viewer.fill_in("open path", &path("skirt.obj"));
+    viewer.click_until("open", |state| state["loading"] == true);
+    viewer.until("it is dressed", |state| state["cloths"][0] == "skirt" && state["exact"] == true);
+    assert_eq!(files(), before, "nothing is written before it is saved");
+    let plain = viewer.scrub(0.1);
+
+    viewer.click_until("paint", |state| state["tool"] == "max_distance");
+    let stroke = |y: f64| {
+        viewer.point(780.0, y);
+        viewer.xdotool("mousedown 1");
+        viewer.until("it paints", |state| state["drag"] == "Paint");
+        viewer.point(800.0, y);
+        viewer.xdotool("mouseup 1");
+        viewer.until("it has simulated again", |state| state["drag"].is_null() && state["exact"] == true)
+    };
+    let once = stroke(370.0);
+    let twice = stroke(395.0);
+    assert!(
+        once["playhead"] == plain["playhead"]
+            && once["centres"] != plain["centres"]
+            && twice["centres"] != once["centres"]
+    );
+    for (keys, expected) in [("ctrl+z", &once), ("ctrl+z", &plain), ("ctrl+shift+z", &once)] {
+        viewer.xdotool(&format!("key {keys}"));
+        viewer.until(keys, |state| state["exact"] == true && state["centres"] == expected["centres"]);
+    }
+    viewer.keep_picture(&path("Xvfb_screen0"), "painting.png");
+
+    let later = viewer.scrub(0.2);
+    let earlier = viewer.scrub(0.05);
+    assert_eq!(earlier["simulated"], later["simulated"], "going back simulates nothing");
+    viewer.xdotool("key ctrl+s");
+    viewer.until("it is saved", |state| state["edited"] == false && state["error"].is_null());
+    let saved = std::fs::read_to_string(path("hero.toml")).unwrap();
+    assert!(saved.matches("map = \"max_distance\"").count() == 1 && saved.len() < 1500, "{saved}");
+    viewer.fill_in("bake as", &path("viewer.npy"));
+    viewer.click_until("bake", |state| state["baking"].is_array());
+    viewer.until("it shows progress", |state| number(&state["baking"][0]) > 0.0 && state["baking"][1] == 240);
+    viewer.until("it has baked", |state| says(&state["baked"], "viewer.npy"));
+    viewer.click_until("bake", |state| says(&state["question"], "is there already"));
+    drop(viewer);
+
+    drapery(folder.path(), &format!("bake hero.toml --frames {} -o saved.npy", later["playhead"]));
+    let (baked, again) = (coordinates(&path("viewer.npy")), coordinates(&path("saved.npy")));
+    assert_eq!(baked[..again.len()], again);
+    for shown in [once, later, earlier] {
+        let pose = again.chunks(baked.len() / 241).nth(number(&shown["playhead"]) as usize).unwrap();
+        for axis in 0..3 {
+            let centre = pose.iter().skip(axis).step_by(3).sum::<f32>() / (pose.len() / 3) as f32;
+            assert!((f64::from(centre) - number(&shown["centres"][0][axis])).abs() < 1e-6, "{centre} is not {shown}");
+        }
+    }
+}
+
+#[test]
+fn a_clip_is_chosen_a_changed_mesh_is_reloaded_and_a_slow_scene_leaves_the_controls_alive() {
+    let folder = tempfile::tempdir().unwrap();
+    let [scene, mesh] = ["scene.toml", "flag.obj"].map(|name| folder.path().join(name));
+    let flag = |x: u32| format!("v {x} 1 0\nv {x} 1 0.5\nv {x} 0.5 0\nf 1 2 3\n");
+    std::fs::write(&mesh, flag(1)).unwrap();
+    let text = "[[character]]\nfile = 'builtin:coarse-human'\nanimation = 'Stand'\ncolliders = 'none'
+        [[cloth]]\nmesh = 'flag.obj'\npin = [0, 1, 2]\nself_collision = false";
+    std::fs::write(&scene, text).unwrap();
+    let (_server, display) = start_display(folder.path());
+    let viewer = Viewer::open(&display, &scene);
+    viewer.click_until("pause", |state| state["paused"] == true);
+    viewer.click_until("clips", |state| state["controls"]["clip Dance"].is_array());
+    viewer.click_until("clip Dance", |state| state["loading"] == true || state["clips"][0] == "Dance");
+    viewer.until("it dances", |state| state["clips"][0] == "Dance" && state["exact"] == true);
+    rewrite(&mesh, &flag(2));
+    let reloaded = viewer.until("the mesh is reloaded", |state| state["centres"][0][0] == 2.0);
+    assert!(reloaded["clips"][0] == "Dance" && reloaded["edited"] == true);
+    drop(viewer);
+
+    // Each frame is ten seconds of 10,000 particles.
+    std::fs::write(&scene, "fps = 0.1\n[[cloth]]\ngrid = { vertices = [100, 100] }\npin = [0]\nsleep_speed = false")
+        .unwrap();
+    let viewer = Viewer::open(&display, &scene);
+    viewer.click_until("paint", |state| state["tool"] != "grab");
+    let state = viewer.until("the next frame", |_| true);
+    assert!(number(&state["frame"]) > 4.0 * number(&state["simulated"]), "{state}");
 }

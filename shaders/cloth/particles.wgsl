@@ -132,6 +132,12 @@ fn longest_pull(clearance: f32) -> f32 {
     return select(FAR, beside_bar, CONTINUOUS && TRIANGLES && exposed.triangles > 0u);
 }
 
+// A GPU divides by a rounded reciprocal. Its error has the same sign in every substep, and would add up to a drag.
+fn per_second(moved: vec3f) -> vec3f {
+    let rough = moved / cloth.substep_dt;
+    return rough + fma(rough, vec3f(-cloth.substep_dt), moved) / cloth.substep_dt;
+}
+
 // Returns the carry.
 fn end_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, work: vec4f, substep: u32) -> vec4f {
     let start = (*particle).position;
@@ -170,7 +176,7 @@ fn end_substep(index: u32, particle: ptr<function, Particle>, anchor: vec2u, wor
         }
     }
     (*particle).position = start + moved;
-    (*particle).velocity = (moved - relief) / cloth.substep_dt;
+    (*particle).velocity = per_second(moved - relief);
     if VISCOUS {
         // This share leaves the constraints just the fall that they would see with no viscosity.
         let share = select(0.0, cloth.material.viscosity / (1.0 + cloth.material.viscosity), free);

@@ -3,6 +3,7 @@
 
 @group(0) @binding(1) var<uniform> fog: Fog;
 @group(0) @binding(2) var paint_sampler: sampler;
+@group(0) @binding(3) var noise: texture_3d<f32>;
 @group(1) @binding(0) var paint: texture_2d<f32>;
 @group(1) @binding(1) var normal_map: texture_2d<f32>;
 @group(1) @binding(2) var roughness_map: texture_2d<f32>;
@@ -115,7 +116,7 @@ fn mapped_normal(in: Varyings, normal: vec3f) -> vec3f {
 
 // Narkowicz's fit to the ACES curve.
 fn tone_map(light: vec3f) -> vec3f {
-    let exposed = 0.8 * light;
+    let exposed = 0.62 * light;
     return saturate(exposed * (2.51 * exposed + 0.03) / (exposed * (2.43 * exposed + 0.59) + 0.14));
 }
 
@@ -157,10 +158,11 @@ fn shade_ground(in: Varyings) -> @location(0) vec4f {
     let cells = in.world.xz / exp2(round(log2(globals.extent * 0.5)));
     let lines = saturate(1.0 - abs(fract(cells + 0.5) - 0.5) / max(fwidth(cells), vec2f(1e-6)));
     let open = openness(in);
-    let pool = 1.0 - 0.62 * smoothstep(0.3, 3.5, distance(in.world.xz, globals.looked_at.xz) / globals.extent);
+    let out = distance(in.world.xz, globals.looked_at.xz) / globals.extent;
+    let pool = 1.0 - 0.55 * smoothstep(0.3, 4.0, out);
     let light = studio(vec3f(0.0, 1.0, 0.0), 1.0) * open.y + SUNLIGHT * globals.to_light.y * open.x;
     let color = tone_map(in.color.rgb * (1.0 - 0.1 * max(lines.x, lines.y)) * light * pool);
-    return fogged(in, mix(color, globals.sky.rgb, smoothstep(4.0, 14.0, in.world.w / globals.extent)));
+    return fogged(in, mix(color, globals.sky.rgb, smoothstep(1.5, 13.0, out)));
 }
 
 // The sine of the angle above the horizon at which the sky is clear of mist.

@@ -18,26 +18,25 @@ const SUNLIGHT = vec3f(1.12, 1.04, 0.92);
 const RIM_LIGHT = vec3f(0.5, 0.56, 0.68);
 const SHEEN_ROUGHNESS = 0.55;
 
-// Three smooth values from −1 to 1, with about one wave to a unit. They fade where a pixel is too wide to show them.
+// Three smooth values from about −1 to 1, with one bump to a unit. They fade where a pixel is too wide to show them.
 fn ripples(at: vec3f, pixel: f32) -> vec3f {
-    let turned = mat3x3f(4.1, 2.9, -3.3, -3.7, 4.7, 1.3, 2.3, 1.1, 5.3) * at;
-    let waves = sin(turned + 1.7 * sin(0.73 * turned.yzx + 1.9 * sin(0.31 * turned.zxy)));
-    return waves * (1.0 - smoothstep(0.25, 0.6, pixel));
+    let values = textureSampleLevel(noise, paint_sampler, at / vec3f(textureDimensions(noise)), 0.0).xyz;
+    return (values - 0.5) * 4.0 * (1.0 - smoothstep(0.6, 1.5, pixel));
 }
 
 // Adds the marks of how it was made. `at` is a place on the cloth at rest and `pixel` a pixel's width there, both in
 // metres, with the warp along y. `marks` are the strengths of slubs, of a twill's ridges and of a hide's grain.
 fn marked(plain: Surface, at: vec3f, pixel: f32, marks: vec3f) -> Surface {
     var surface = plain;
-    let fine = ripples(at * vec3f(260.0, 22.0, 260.0), 260.0 * pixel);
-    let coarse = ripples(at * vec3f(75.0, 7.0, 75.0), 75.0 * pixel);
-    let broad = ripples(at * 9.0, 9.0 * pixel);
+    let fine = ripples(at * vec3f(640.0, 130.0, 640.0), 640.0 * pixel);
+    let coarse = ripples(at * vec3f(260.0, 30.0, 260.0), 260.0 * pixel);
+    let broad = ripples(at * 22.0, 22.0 * pixel);
     let ridges = sin(2.0 * PI * 280.0 * (at.x + at.y + at.z)) * (1.0 - smoothstep(0.25, 0.5, 280.0 * pixel));
-    let slubs = 0.3 * (fine.x + fine.y) + 0.14 * (coarse.x + coarse.y) + 0.1 * (broad.x + broad.y);
+    let slubs = 0.3 * (fine.x + fine.y) + 0.13 * (coarse.x + coarse.y) + 0.07 * (broad.x + broad.y);
     // A twill's undyed weft shows between its ridges, and wherever the warp is thin.
     let undyed = marks.y * saturate(0.5 + slubs + 0.45 * ridges);
-    surface.base = mix(surface.base * (1.0 + marks.x * slubs), vec3f(0.3, 0.32, 0.34), 0.2 * undyed);
-    let pebbles = 0.09 * ripples(at * 170.0, 170.0 * pixel) + 0.045 * ripples(at * 42.0, 42.0 * pixel);
+    surface.base = mix(surface.base * (1.0 + marks.x * slubs), vec3f(0.3, 0.32, 0.34), 0.13 * undyed);
+    let pebbles = 0.075 * ripples(at * 520.0, 520.0 * pixel) + 0.03 * ripples(at * 130.0, 130.0 * pixel);
     surface.normal = normalize(surface.normal + marks.z * pebbles);
     surface.roughness *= 1.0 + 0.1 * marks.z * (broad.x + broad.z);
     surface.base *= 1.0 + 0.07 * marks.z * (broad.y + broad.z);

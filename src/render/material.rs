@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4, vec3};
+use wgpu::util::DeviceExt;
 
+use super::pipelines::texture_descriptor;
 use crate::picture::Picture;
 
 /// How a surface looks. Its textures and factors are those of glTF's metallic-roughness model.
@@ -51,8 +53,20 @@ const FABRICS: [(&str, [f32; 5], Vec3); 10] = [
     ("swimwear", [0.3, 0.48, 0.25, 0.35, 0.1], Vec3::ZERO),
     ("polyester", [0.4, 0.55, 0.15, 0.4, 0.35], Vec3::ZERO),
     ("canvas", [0.4, 0.95, 0.0, 0.0, 0.08], vec3(0.25, 0.2, 0.25)),
-    ("leather", [0.0, 0.38, 0.0, 0.0, 0.0], vec3(0.0, 0.0, 1.0)),
+    ("leather", [0.0, 0.42, 0.0, 0.0, 0.0], vec3(0.0, 0.0, 1.0)),
 ];
+
+/// Random values, which the shader makes the marks from.
+pub(super) fn noise(device: &wgpu::Device, queue: &wgpu::Queue) -> wgpu::TextureView {
+    const SIDE: u32 = 48;
+    let flat = texture_descriptor([SIDE; 2], wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureUsages::TEXTURE_BINDING);
+    let size = wgpu::Extent3d { depth_or_array_layers: SIDE, ..flat.size };
+    let descriptor = wgpu::TextureDescriptor { size, dimension: wgpu::TextureDimension::D3, ..flat };
+    let states =
+        std::iter::successors(Some(1u32), |state| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)));
+    let bytes: Vec<u8> = states.map(|state| (state >> 24) as u8).take(4 * SIDE.pow(3) as usize).collect();
+    device.create_texture_with_data(queue, &descriptor, Default::default(), &bytes).create_view(&Default::default())
+}
 
 impl Material {
     /// A plain colour. The more sheen it has, the more it looks like cotton.

@@ -7,7 +7,7 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::fog::{Fog, FogRecord, FogStage};
 use super::fog_pass::FogPass;
-use super::material::Material;
+use super::material::{Material, noise};
 use super::model::{Model, Uploader};
 use super::occlusion::{self, NORMAL_FORMAT, Occlusion, Pass};
 use super::pipelines::{
@@ -79,18 +79,29 @@ impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: wgpu::TextureFormat) -> Self {
         let uniform = gpu::buffer_binding(wgpu::BufferBindingType::Uniform, false);
         let filters = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-        let layouts = [&[uniform, uniform, filters][..], &[texture_binding(Default::default()); 5]]
+        let volume = wgpu::BindingType::Texture {
+            sample_type: Default::default(),
+            view_dimension: wgpu::TextureViewDimension::D3,
+            multisampled: false,
+        };
+        let layouts = [&[uniform, uniform, filters, volume][..], &[texture_binding(Default::default()); 5]]
             .map(|bindings| gpu::group_layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, bindings));
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u: wgpu::AddressMode::Repeat,
             address_mode_v: wgpu::AddressMode::Repeat,
+            address_mode_w: wgpu::AddressMode::Repeat,
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
         let (globals, fog) = (uniform_buffer::<Globals>(device), uniform_buffer::<FogRecord>(device));
-        let bound = [globals.as_entire_binding(), fog.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)];
+        let bound = [
+            globals.as_entire_binding(),
+            fog.as_entire_binding(),
+            wgpu::BindingResource::Sampler(&sampler),
+            wgpu::BindingResource::TextureView(&noise(device, queue)),
+        ];
         let (uniforms, occlusion) = (gpu::group(device, &layouts[0], bound), Occlusion::new(device, &layouts[0]));
         let module = gpu::shader(device, "drapery.draw", pipelines::source(0));
         let depth_test = Some(wgpu::CompareFunction::Less);

@@ -94,7 +94,7 @@ impl View {
         let extent = eye.distance(target) * (fov.to_radians() / 2.0).tan();
         let back = (eye - target).with_y(0.0).normalize_or(Vec3::Z);
         let to_light = (back * 0.45 + back.cross(Vec3::Y) * 0.65 + Vec3::Y * 0.85).normalize();
-        let reach = 2.5 * extent;
+        let reach = extent * (1.4 * aspect).max(2.5);
         let shadow = directx::orthographic(-reach, reach, -reach, reach, -2.0 * reach, 2.0 * reach);
         Globals {
             clip_from_world: self.camera.projection(aspect) * self.camera.view(),

@@ -140,12 +140,16 @@ impl Scene {
         let root = Node::parse(text, path)?;
         let settings = Settings::read(&root)?;
         (assets.fps, assets.frames) = (settings.fps, settings.frames);
-        let mut characters = root
-            .tables("character")?
-            .iter()
-            .enumerate()
-            .map(|(index, node)| Character::read(node, index, &mut assets))
-            .collect::<Result<Vec<_>, _>>()?;
+        let mut characters = Vec::new();
+        for (index, node) in root.tables("character")?.iter().enumerate() {
+            let mut character = Character::read(node, index, &mut assets)?;
+            if let Some(posed) = dress::posed_for_patterns(&root, node, &character, &assets)? {
+                let known = assets.warnings.len();
+                character = Character::read(&posed, index, &mut assets)?;
+                assets.warnings.truncate(known);
+            }
+            characters.push(character);
+        }
         let mesh_colliders = SceneMeshCollider::read_all(root.tables("collider")?, &settings, &mut assets)?;
         let read_cloth =
             |(index, node)| SceneCloth::read(node, index, &mut characters, &mesh_colliders, &mut assets, None);

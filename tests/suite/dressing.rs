@@ -290,3 +290,21 @@ fn a_sock_or_a_fox_is_refused_and_a_real_outfit_has_no_crossings() {
     let [shirt, gown] = [0, 2].map(|own| reaches(&layers[own], Vec3::Y * 1.2, Vec3::Y));
     assert!(shirt.iter().zip(&gown).all(|(inner, outer)| inner.unwrap() < outer.unwrap()));
 }
+
+#[test]
+#[ignore = "needs DRAPERY_SAMPLES"]
+fn a_scene_lowers_the_arms_of_a_t_pose_to_the_sleeves_of_its_pattern() {
+    let [man, shirt] = [MAN, "patterns/shirt_mean_specification.json"].map(sample);
+    let mut playback = play(&format!(
+        "[[character]]\nname = 'a'\nfile = {man:?}\nanimation = 'A_TPose'
+        [[cloth]]\npattern = {shirt:?}\ncharacter = 'a'\nedge_length = 0.04\nself_collision = false"
+    ));
+    advance(&mut playback, 0.0);
+    let cloth = cloth_of(&mut playback, 0);
+    for side in ["L", "R"] {
+        let names = ["upper_arm", "forearm"].map(|bone| format!("DEF-{bone}.{side}"));
+        let [shoulder, elbow] = joints(&playback, names.each_ref().map(String::as_str));
+        let met = reaches(&cloth, shoulder.lerp(elbow, 0.3), Vec3::X).into_iter().flatten();
+        assert!(met.filter(|&reach| reach < 200).count() >= 6, "the sleeve is off the arm");
+    }
+}

@@ -4,31 +4,8 @@ use std::sync::Arc;
 
 use drapery::render::*;
 
+use crate::looks::{difference, picture, renderer, still};
 use crate::rig::*;
-
-const SIZE: [u32; 2] = [192, 128];
-
-fn picture(renderer: &mut Renderer, view: &View, draws: &[Draw]) -> Vec<Vec3> {
-    colors(&GPU.submit(|encoder| renderer.picture(encoder, SIZE, view, draws)).0.unwrap().wait().unwrap().unwrap())
-}
-
-/// A scene at its start.
-fn still(text: &str) -> Vec<Vec3> {
-    let mut playback = play(text);
-    advance(&mut playback, 0.0);
-    let mut stage = scene::Stage::new(&playback, &GPU.device, &GPU.queue, Renderer::PICTURE_FORMAT).unwrap();
-    let readback = GPU.submit(|encoder| stage.picture(encoder, SIZE, &playback, &playback.view(&[]))).0;
-    colors(&readback.unwrap().wait().unwrap().unwrap())
-}
-
-/// In 8-bit levels.
-fn difference(a: &[Vec3], b: &[Vec3]) -> f32 {
-    largest(a.iter().zip(b).map(|(a, b)| (a - b).abs().max_element() * 255.0))
-}
-
-fn colors(picture: &Picture) -> Vec<Vec3> {
-    picture.pixels().iter().map(|pixel| vec3(pixel[0].into(), pixel[1].into(), pixel[2].into()) / 255.0).collect()
-}
 
 fn linear(srgb: Vec3) -> Vec3 {
     srgb.map(|part| if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) })
@@ -36,10 +13,6 @@ fn linear(srgb: Vec3) -> Vec3 {
 
 fn srgb(linear: Vec3) -> Vec3 {
     linear.map(|part| if part <= 0.003_130_8 { part * 12.92 } else { 1.055 * part.powf(1.0 / 2.4) - 0.055 })
-}
-
-fn renderer() -> Renderer {
-    Renderer::new(&GPU.device, &GPU.queue, Renderer::PICTURE_FORMAT)
 }
 
 #[test]

@@ -143,6 +143,10 @@ fn edits_apply_at_once_and_survive_saving_elsewhere() {
 /// to stretch.
 const STRAIN_LIMITS: &[(&str, f32, f32)] = &[
     ("runner", 0.025, 0.8),
+    ("layers", 0.03, 1.5),
+    ("gown", 0.025, 0.5),
+    ("crowd", 0.03, 0.8),
+    ("biceps", 0.08, 1.0),
     ("twirl", 0.025, 0.5),
     ("sphere", 0.01, 0.25),
     ("banner", 0.035, 0.5),
@@ -163,10 +167,25 @@ const STRAIN_LIMITS: &[(&str, f32, f32)] = &[
     ("neural", 0.015, 0.12),
 ];
 
+/// A scene that is meant for a GPU, cut down to a moment and to a few of its crowd.
+fn twin(scene: &Scene) -> Scene {
+    let line = |line: &'_ str| match line.split(' ').next() {
+        Some("frames") => "frames = 12\n".into(),
+        Some("preroll") => "preroll = 0.25\n".into(),
+        Some("count") => "count = 3\n".into(),
+        _ => format!("{line}\n"),
+    };
+    Scene::parse(&scene.text().lines().map(line).collect::<String>(), scene.path()).unwrap()
+}
+
 #[test]
 fn every_object_of_every_gallery_scene_runs_with_little_strain() {
     for (name, _) in gallery() {
-        let mut playback = Playback::new(Scene::open(Path::new(name)).unwrap(), &GPU.device, &GPU.queue).unwrap();
+        let scene = Scene::open(Path::new(name)).unwrap();
+        assert_eq!(scene.warnings(), [""; 0]);
+        let scene =
+            if sized(["layers", "gown", "crowd", "biceps"].contains(&name), false) { twin(&scene) } else { scene };
+        let mut playback = Playback::new(scene, &GPU.device, &GPU.queue).unwrap();
         assert_eq!(playback.scene().warnings(), [""; 0]);
         let ids = handles(&playback);
         let measured = |(object, &id): (usize, &ClothId)| match playback.scene().cloths().get(object) {

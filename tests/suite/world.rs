@@ -111,4 +111,5 @@ fn a_bake_stops_where_a_cloth_has_too_many_near_it() {
         String::from_utf8_lossy(&output.stderr).contains("over 256 colliders were near")
             && folder.names() == ["heap.toml"]
     );
+    assert!(String::from_utf8_lossy(&folder.run("inspect heap.toml").stderr).contains("over 256 colliders were near"));
 }

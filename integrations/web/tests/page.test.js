@@ -9,7 +9,7 @@ import { built, changed, openTab, picture, red, serve, until } from "./browser.j
 
 const GALLERY = readdirSync(new URL("../../../gallery", import.meta.url)).flatMap((name) => name.match(/^(.+)\.toml$/)?.[1] ?? []);
 /** What the panel and the header leave of the picture. */
-const SCENE_AREA = { x: 345, y: 50, width: 455, height: 510 };
+const SCENE_AREA = { x: 345, y: 50, width: 455, height: 460 };
 const CURTAIN = {
   "curtain.toml": `ground = false
 [[cloth]]
@@ -175,21 +175,20 @@ test("a visitor picks a scene, drops files, drags the cloth, moves a control and
   await tab.shows("plain mesh.OBJ");
 });
 
-async function playsUnderASheet(context, path) {
+async function plays(context, path) {
   const [tab, name] = [await visit(context, "scene=ribbon"), String(path).split("/").at(-1)];
   await tab.shows("ribbon");
   await drop(tab, { [name]: readFileSync(path) });
   const start = await tab.shows(name);
-  const later = await tab.until("the sheet has landed", (state) => state.time > 0.8);
-  await picture(tab, name);
-  const height = later.centres[0][1] / start.centres[0][1];
-  assert.ok(height > 0.3 && height < 0.95 && later.pins[0] === 0, `it is at ${height} of its height`);
+  assert.ok(start.clips[0] && start.cloths.length === 0);
+  const first = await picture(tab, name, SCENE_AREA);
+  await until(tab, "its picture changes", async () => changed(first, await picture(tab, name, SCENE_AREA)) > 0.002);
 }
 
-test("a dropped character plays its clip", (context) => playsUnderASheet(context, new URL("../../bevy/assets/runner.glb", import.meta.url)));
+test("a dropped character plays its clip", (context) => plays(context, new URL("../../bevy/assets/runner.glb", import.meta.url)));
 
 test("so does a real one", { skip: !process.env.DRAPERY_SAMPLES && "needs DRAPERY_SAMPLES" }, (context) =>
-  playsUnderASheet(context, join(process.env.DRAPERY_SAMPLES, "characters/Fox.glb")));
+  plays(context, join(process.env.DRAPERY_SAMPLES, "characters/Fox.glb")));
 
 test("on a phone, fingers grab, pinch and reach the controls", async (context) => {
   const phone = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };

@@ -92,8 +92,7 @@ impl Fitting {
         Ok(Self { turns, ..Self::posed(mesh, skeleton, &posture) })
     }
 
-    /// Leaves the body in a pose that it already has clothes on in.
-    #[cfg(feature = "window")]
+    /// Leaves the body in a pose of its own.
     pub fn in_posture(rig: &Rig, mesh: &Mesh, posture: &Posture) -> Self {
         Self::posed(mesh, Skeleton::find(rig, mesh).ok(), posture)
     }

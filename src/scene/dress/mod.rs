@@ -3,7 +3,10 @@
 #[cfg(feature = "window")]
 mod add;
 mod files;
+mod pose;
 mod tables;
+
+pub(super) use pose::posed_for_patterns;
 
 use std::path::{Path, PathBuf};
 

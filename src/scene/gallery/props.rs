@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Vec2, Vec3, vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 
 use crate::formats::MeshFile;
 use crate::mesh::{Face, Mesh};
@@ -33,16 +33,14 @@ pub(crate) fn disc() -> Mesh {
 
 /// A round table whose top is at the origin, on a foot 1 m below.
 pub(crate) fn table() -> Mesh {
-    lathe(&[
-        [0.0, 0.0],
-        [0.485, 0.0],
-        [0.5, -0.015],
-        [0.5, -0.05],
-        [0.06, -0.08],
-        [0.05, -0.94],
-        [0.3, -1.0],
-        [0.0, -1.0],
-    ])
+    let profile =
+        [[0.0, 0.0], [0.485, 0.0], [0.5, -0.015], [0.5, -0.05], [0.06, -0.08], [0.05, -0.94], [0.3, -1.0], [0.0, -1.0]];
+    // Each band has its own normals, so that the edges between them are sharp.
+    let normals = profile.windows(2).flat_map(|band| {
+        let (out, up) = (band[0][1] - band[1][1], band[1][0] - band[0][0]);
+        (0..66).map(move |at| (Vec2::from_angle(-TAU * (at % 33) as f32 / 32.0) * out).extend(up).xzy().normalize())
+    });
+    Mesh { normals: normals.collect(), ..lathe(&profile) }
 }
 
 /// An arm that hangs from its shoulder at the origin, with its elbow halfway down.

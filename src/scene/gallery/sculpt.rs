@@ -1,6 +1,6 @@
 //! Meshes from distance fields: smooth bodies, and the garments that are cut from them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::{IVec3, Vec3};
 
@@ -109,7 +109,7 @@ pub(super) fn extent(forms: &[(Form, f32)], room: f32) -> [Vec3; 2] {
 /// For each vertex, those that an edge joins it to; or for one on the rim, those that the rim does.
 fn neighbours(surface: &Surface) -> Vec<(Vec<u32>, bool)> {
     let sides: Vec<[u32; 2]> = surface.faces.iter().flat_map(Face::wedges).map(|[a, b, _]| [a, b]).collect();
-    let known: std::collections::HashSet<_> = sides.iter().collect();
+    let known: HashSet<_> = sides.iter().collect();
     let mut all = vec![[Vec::new(), Vec::new()]; surface.positions.len()];
     for &[a, b] in &sides {
         let is_rim = !known.contains(&[b, a]);
@@ -121,7 +121,14 @@ fn neighbours(surface: &Surface) -> Vec<(Vec<u32>, bool)> {
 
 /// The part of a field's surface where `cut` is negative, in even triangles with a smooth rim.
 pub(super) fn garment(field: Field, cut: Field, extent: [Vec3; 2], cell: f32) -> Mesh {
-    let Mesh { mut positions, mut faces, .. } = surface(field, extent, cell);
+    // Where a ridge grazes the grid, four faces can meet at an edge. Another grid misses that ridge.
+    let is_manifold = |mesh: &Mesh| {
+        let mut sides = HashSet::new();
+        mesh.faces.iter().flat_map(Face::wedges).all(|[from, to, _]| sides.insert([from, to]))
+    };
+    let shifted =
+        |turn: u8| surface(field, extent.map(|end| end + Vec3::new(0.0, 0.37, 0.13) * f32::from(turn) * cell), cell);
+    let Mesh { mut positions, mut faces, .. } = (0..16).map(shifted).find(is_manifold).unwrap_or_else(|| shifted(0));
     faces.retain(|face| cut(face.corners().iter().map(|&own| positions[own as usize]).sum::<Vec3>() / 4.0) < 0.0);
     let around = loop {
         let around = neighbours(&Surface::unwelded(positions.clone(), &faces));

@@ -47,10 +47,10 @@ pub(super) fn frock() -> Mesh {
 /// With sleeves, open down the front, and to below the knee.
 pub(super) fn long_coat() -> Mesh {
     let (torso, along) = (dummy(0.024), (WRIST - ELBOW).normalize());
-    let sleeve = limb(SHOULDER, WRIST + along * 0.05, [0.06, 0.038]);
+    let sleeve = limb(SHOULDER, WRIST + along * 0.05, [0.056, 0.038]);
     let field = |at| {
-        let body = merged(torso(at), bell(at, Vec2::new(0.15, 0.125), 0.36), 0.03);
-        merged(body, sleeve.distance(mirrored(at)), 0.02)
+        let body = merged(torso(at), bell(at, Vec2::new(0.155, 0.13), 0.42), 0.06);
+        merged(body, sleeve.distance(mirrored(at)), 0.045)
     };
     let cut = |at: Vec3| {
         let cuff =
@@ -79,7 +79,7 @@ fn skirt(vertices: [u32; 2], length: f32, angle: f32, flutes: f32) -> Mesh {
 }
 
 pub(super) fn long_skirt() -> Mesh {
-    skirt([97, 36], 0.78, 15.0, 13.0)
+    skirt([105, 34], 0.74, 21.0, 13.0)
 }
 
 pub(super) fn ball_skirt() -> Mesh {

@@ -114,7 +114,9 @@ impl Playback {
     /// Refuses what [`new`](Self::new) would on this device, or with none on the largest. It compiles no shader and sews
     /// no pattern. Gives the scene with the warnings that it would have.
     pub fn check(scene: Scene, device: Option<&wgpu::Device>) -> Result<Scene, FileError> {
-        Self::puppet(scene, device).map(|playback| playback.scene)
+        let puppet = Self::puppet(scene, device)?;
+        puppet.check_crowding().map_err(|error| FileError::new(&puppet.scene.path, error))?;
+        Ok(puppet.scene)
     }
 
     /// One that is never stepped. It still knows where everything but cloth is at any time.

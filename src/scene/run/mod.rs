@@ -55,6 +55,11 @@ fn softness(solver: &Solver, id: ClothId, name: &str) -> Result<Option<String>> 
     }))
 }
 
+pub(super) fn too_many_near(cloths: &str, frame: u32) -> crate::error::Error {
+    let problem = format!("were near {cloths} in frame {frame}, which is the limit; make them one mesh collider");
+    invalid(format!("over {} colliders", Solver::MAX_COLLIDERS), problem)
+}
+
 impl Run {
     /// Takes a playback that was made on this GPU, and is at its start.
     pub fn new(gpu: Gpu, playback: Playback) -> Self {
@@ -114,10 +119,7 @@ impl Run {
             (!names.is_empty()).then(|| names.join(" and "))
         };
         if let Some(crowded) = names_with(|status| status.missed_colliders) {
-            return Err(invalid(
-                format!("over {} colliders", Solver::MAX_COLLIDERS),
-                format!("were near {crowded} in frame {frame}, which is the limit; make them one mesh collider"),
-            ));
+            return Err(too_many_near(&crowded, frame));
         }
         names_with(|status| status.recoveries).map_or(Ok(()), |broken| {
             let (time, fix) = (f64::from(frame) / scene.fps(), "raise its `frequency`, or lower the forces on it");

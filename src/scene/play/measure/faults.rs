@@ -1,11 +1,15 @@
 //! What is wrong with each cloth in one frame.
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 
 use super::strain::Strain;
 use crate::cook::Shells;
-use crate::mesh::{Mesh, Nearest, Surface, Vertex};
+use crate::desc::Shape;
+use crate::error::Result;
+use crate::mesh::{Mesh, Nearest, Surface, Vertex, bounds};
 use crate::scene::Playback;
+use crate::scene::run::too_many_near;
+use crate::solver::Solver;
 
 /// How far a cloth is from right.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -77,6 +81,26 @@ impl Playback {
             counted.filter(|edge| edge.1 > 0).collect()
         };
         surfaces.iter().map(|own| own.as_ref().map_or(Vec::new(), crossed)).collect()
+    }
+
+    /// Refuses a cloth that starts within reach of more colliders than it can meet. A run may find more.
+    pub(in crate::scene::play) fn check_crowding(&self) -> Result<()> {
+        let (scene, colliders) = (self.scene(), self.world_colliders());
+        for (index, cloth) in scene.cloths.iter().enumerate().filter(|_| colliders.len() > Solver::MAX_COLLIDERS) {
+            let place = scene.transform(index, 0.0);
+            let (low, high) = bounds(cloth.shape.mesh().positions.iter().map(|&at| place.apply(at)));
+            let is_near = |&(number, (shape, matrix)): &(usize, &(Shape, Mat4))| {
+                let (local, scale) = (matrix.inverse().transform_point3(low.midpoint(high)), matrix.x_axis.length());
+                let reach = low.distance(high) / 2.0;
+                scene.meets(index, number) && shape.distance(local).is_some_and(|gap| gap * scale < reach)
+            };
+            if colliders.iter().take(scene.settings.colliders.len()).enumerate().filter(is_near).count()
+                > Solver::MAX_COLLIDERS
+            {
+                return Err(too_many_near(&cloth.name, 0));
+            }
+        }
+        Ok(())
     }
 
     fn points_of(&self, cloths: &[Vec<Vertex>]) -> Vec<Vec<Vec3>> {
