@@ -72,6 +72,17 @@ need_blender() {
     export DRAPERY_BLENDER="$target/blender/bin/python"
 }
 
+need_mdbook() {
+    export PATH="$PATH:$target/mdbook/bin"
+    if command -v mdbook >/dev/null; then
+        return
+    elif command -v micromamba >/dev/null; then
+        micromamba create --yes --quiet --prefix "$target/mdbook" -c conda-forge mdbook=0.5
+    else
+        cargo install --locked --debug --root "$target/mdbook" --version ^0.5 mdbook
+    fi
+}
+
 need_node() {
     command -v npm >/dev/null || need_packages nodejs npm
     npm install --silent --no-audit --no-fund --prefix "$target/node" "$@"

@@ -363,7 +363,7 @@ fn a_user_opens_a_character_dresses_it_paints_undoes_scrubs_saves_and_bakes_what
         viewer.xdotool(&format!("key {keys}"));
         viewer.until(keys, |state| state["exact"] == true && state["centres"] == expected["centres"]);
     }
-    viewer.keep_picture(&path("Xvfb_screen0"), "painting.png");
+    viewer.keep_picture(&path("Xvfb_screen0"), "viewer.png");
 
     let later = viewer.scrub(0.2);
     let earlier = viewer.scrub(0.05);
