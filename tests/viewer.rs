@@ -325,7 +325,8 @@ fn a_user_opens_a_character_dresses_it_paints_undoes_scrubs_saves_and_bakes_what
     let path = |name: &str| folder.path().join(name);
     let parts = "[[character]]\nname = 'hero'\nfile = 'builtin:coarse-human'\nanimation = 'Walk'\ncolliders = 'none'
         [[cloth]]\nname = 'skirt'\nmesh = 'builtin:coarse-skirt'\nself_collision = false\nmax_distance = 0";
-    std::fs::write(path("parts.toml"), parts).unwrap();
+    let in_full = parts.replace("coarse-human", "human").replace("coarse-skirt", "frock");
+    std::fs::write(path("parts.toml"), std::env::var_os("DRAPERY_FULL").map_or(parts, |_| &in_full)).unwrap();
     drapery(folder.path(), "bake parts.toml --only hero --frames 60 --loop -o hero.glb");
     drapery(folder.path(), "bake parts.toml --only skirt --frames 0 -o skirt.obj");
     let (_server, display) = start_display(folder.path());
@@ -352,8 +353,8 @@ fn a_user_opens_a_character_dresses_it_paints_undoes_scrubs_saves_and_bakes_what
         viewer.xdotool("mouseup 1");
         viewer.until("it has simulated again", |state| state["drag"].is_null() && state["exact"] == true)
     };
-    let once = stroke(370.0);
-    let twice = stroke(395.0);
+    let once = stroke(320.0);
+    let twice = stroke(350.0);
     assert!(
         once["playhead"] == plain["playhead"]
             && once["centres"] != plain["centres"]

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use image::codecs::gif::{GifEncoder, Repeat};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
 use super::FileError;
@@ -47,7 +46,8 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<(), FileError> {
 pub struct GifWriter {
     path: PathBuf,
     output: Output,
-    encoder: GifEncoder<std::fs::File>,
+    /// From the first frame on, with the last.
+    film: Option<(gif::Encoder<std::fs::File>, Picture)>,
     /// Seconds written so far.
     time: f64,
 }
@@ -55,25 +55,42 @@ pub struct GifWriter {
 impl GifWriter {
     /// Starts the file.
     pub fn create(path: &Path) -> Result<Self, FileError> {
-        let output = Output::create(path)?;
-        let file = output.file.get_ref().as_file().try_clone().map_err(|error| unwritable(path, error))?;
-        let mut encoder = GifEncoder::new_with_speed(file, 20);
-        encoder.set_repeat(Repeat::Infinite).map_err(|error| unwritable(path, error))?;
-        Ok(Self { path: path.into(), output, encoder, time: 0.0 })
+        Ok(Self { path: path.into(), output: Output::create(path)?, film: None, time: 0.0 })
     }
 
     /// Adds a frame that shows for `seconds`. GIF counts in hundredths, and players need at least two of them.
     pub fn add(&mut self, picture: &Picture, seconds: f64) -> Result<(), FileError> {
+        self.encode(picture, seconds).map_err(|error| unwritable(&self.path, error))
+    }
+
+    fn encode(&mut self, picture: &Picture, seconds: f64) -> Result<(), Box<dyn std::error::Error>> {
         let hundredths = (100.0 * (self.time + seconds)).round() - (100.0 * self.time).round();
         self.time += seconds;
-        let delay = image::Delay::from_numer_denom_ms(10 * hundredths.clamp(2.0, 6e4) as u32, 1);
-        let frame = image::Frame::from_parts(to_image(picture), 0, 0, delay);
-        self.encoder.encode_frame(frame).map_err(|error| unwritable(&self.path, error))
+        let (width, height) = (picture.size()[0].try_into()?, picture.size()[1].try_into()?);
+        let mut pixels = picture.pixels().to_vec();
+        let mut encoder = match self.film.take() {
+            Some((encoder, last)) => {
+                // What has not changed is left to show through, which keeps the file small and its colours steady.
+                let beside = pixels.iter_mut().zip(last.pixels()).filter(|_| last.size() == picture.size());
+                beside.filter(|(new, old)| new == old).for_each(|(new, _)| *new = [0; 4]);
+                encoder
+            }
+            None => {
+                let mut encoder =
+                    gif::Encoder::new(self.output.file.get_ref().as_file().try_clone()?, width, height, &[])?;
+                encoder.set_repeat(gif::Repeat::Infinite)?;
+                encoder
+            }
+        };
+        let frame = gif::Frame::from_rgba_speed(width, height, pixels.as_flattened_mut(), 5);
+        encoder.write_frame(&gif::Frame { delay: hundredths.clamp(2.0, 6e4) as u16, ..frame })?;
+        self.film = Some((encoder, picture.clone()));
+        Ok(())
     }
 
     /// Puts the file in place.
     pub fn finish(self) -> Result<(), FileError> {
-        drop(self.encoder);
+        self.film.map(|film| film.0.into_inner()).transpose().map_err(|error| unwritable(&self.path, error))?;
         self.output.finish()?.put_in_place()
     }
 }

@@ -75,6 +75,7 @@ fn render_writes_a_still_and_a_film_that_moves() {
         .collect_frames()
         .unwrap();
     assert!(film.len() == 6 && film[0].buffer() != film[5].buffer());
+    assert!(film[5].buffer().pixels().all(|pixel| pixel[3] == 255), "what stays the same is still there");
     let scene = fixture("scene-1.toml");
     let stills = ["", "--overlay wireframe,colours,colliders,virtual-particles,constraints,strain"].map(|overlay| {
         assert!(

@@ -58,7 +58,10 @@ fn silk_denim_and_leather_of_one_colour_are_told_apart() {
         .map(|name| close_up(&mut renderer, &wall(0.012), Material::fabric(name, blue).unwrap()));
     let weave = |pixels: &[Vec3]| mean(pixels.iter().zip(&pixels[SIZE[0] as usize..]).map(|(a, b)| (a - b).abs()));
     let gloss = |pixels: &[Vec3]| {
-        largest(pixels.iter().map(|pixel| pixel.z)) - mean(pixels.iter().map(|own| own.z * Vec3::ONE))
+        // The folds are upright, so a column's mean has none of the weave.
+        let column = |x: usize| mean(pixels[x..].iter().step_by(SIZE[0] as usize).map(|own| Vec3::splat(own.z)));
+        let columns = Vec::from_iter((0..SIZE[0] as usize).map(column));
+        largest(columns.clone()) - smallest(columns)
     };
     let brightest = |pixels: &[Vec3]| *pixels.iter().max_by(|a, b| a.z.total_cmp(&b.z)).unwrap();
     over("denim's weave over silk's", weave(&denim) / weave(&silk), 4.0);
@@ -137,22 +140,20 @@ fn a_normal_map_shades_as_the_slope_that_it_stands_for() {
     for pixel in [[204, 128, 230, 255], [128, 204, 230, 255]] {
         let mut sloped = wall(0.0);
         let normal = (vec3(pixel[0].into(), pixel[1].into(), pixel[2].into()) / 127.5 - 1.0).normalize();
-        sloped.normals = vec![normal; sloped.positions.len()];
+        sloped.transform(Mat4::from_quat(Quat::from_rotation_arc(Vec3::Z, normal)));
         let mut mapped = plain.clone();
         mapped.normal_map = Some(Arc::new(Picture::new([1, 1], vec![pixel]).unwrap()));
         let pictures = [(sloped, plain.clone()), (wall(0.0), mapped), (wall(0.0), plain.clone())];
-        let [sloped, mapped, flat] = pictures.map(|(mesh, material)| mean(close_up(&mut renderer, &mesh, material)));
-        under("the map's error, of the slope's effect", ((mapped - sloped) / (flat - sloped)).abs(), 0.35);
+        let [sloped, mapped, flat] =
+            pictures.map(|(mesh, material)| mean([close_up(&mut renderer, &mesh, material)[64 * 192 + 96]]));
+        under("the map's error, of the slope's effect", ((mapped - sloped) / (flat - sloped)).abs(), 0.2);
     }
 }
 
 #[test]
 fn each_texture_of_a_gltf_is_drawn() {
     let folder = Folder::new();
-    let write = |name: &str, pixel| {
-        formats::write_png(&folder.path(name), &Picture::new([1, 1], vec![pixel]).unwrap()).unwrap()
-    };
-    write("a.png", [30, 60, 200, 40]);
+    image::save_buffer(folder.path("a.png"), &[30, 60, 200, 40], 1, 1, image::ColorType::Rgba8).unwrap();
     let corners = [0.0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.0];
     folder.write("a.bin", bytemuck::cast_slice(&corners));
     let drawn = |material: &str| {

@@ -22,10 +22,8 @@ fn inertia_and_gravity_hold_at_any_frequency_and_far_from_the_origin() {
         for frame in 1..=30 {
             rig.step(1.0 / 30.0);
             // An f32 has steps of 1 mm at 10 km.
-            assert!(
-                (centre(&rig.positions(flying)).x - far - 0.5 * frame as f32).abs() < 1.5e-3,
-                "frame {frame} at {frequency} Hz"
-            );
+            let error = centre(&rig.positions(flying)).x - far - 0.5 * frame as f32;
+            assert!(error.abs() < 1.5e-3, "{error} m in frame {frame} at {frequency} Hz, {far} m out");
         }
         let drop = start.translation.y - centre(&rig.positions(falling)).y;
         under("error of the fall", (drop / (G / 2.0) - 1.0).abs(), 0.005);

@@ -157,6 +157,13 @@ impl Fitting {
         }
     }
 
+    /// How much higher the wearer would wear a garment than it is, in the units of their meshes.
+    pub fn rise(&self, garment: &Garment) -> Option<f32> {
+        let piece = garment.guess.pieces.first()?;
+        let own = Vec::from_iter(piece.particles.iter().map(|&particle| garment.surface.position(particle)));
+        Some(self.to_standard.inverse().apply(mean(&self.graded(garment, piece).ok()?)).y - mean(&own).y)
+    }
+
     /// Gives the piece as it is worn, whether its faces had to turn, and each particle's max distance.
     fn put_on_piece(
         &mut self,

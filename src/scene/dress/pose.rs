@@ -1,4 +1,4 @@
-//! Lowers a character's arms to the sleeves of a pattern that is to be sewn on it.
+//! Lowers a character's arms to the sleeves of a pattern that is to be sewn on it, and finds that pattern's height.
 
 use toml_edit::{DocumentMut, Table};
 
@@ -12,12 +12,13 @@ use crate::scene::objects::{Assets, Character};
 const MOST_MISMATCH: f32 = 25.0;
 
 /// The character with a `fitting_pose`, if it has none, wears only patterns, and holds its arms too high for those.
+/// They were then placed round another body, so this also says how far to raise them.
 pub(crate) fn posed_for_patterns(
     root: &Node,
     node: &Node,
     character: &Character,
     assets: &Assets,
-) -> Parsed<Option<Node>> {
+) -> Parsed<Option<(Node, f32)>> {
     let is_worn = |cloth: &&Node| {
         cloth.get("character").and_then(|own| own.text().ok()).is_some_and(|name| is_same_name(name, &character.name))
     };
@@ -44,5 +45,5 @@ pub(crate) fn posed_for_patterns(
     tables::add_fitting(&mut table, &fitting, rig);
     let written = Node::parse(&DocumentMut::from(table).to_string(), "".as_ref())?;
     written.get("fitting_pose").into_iter().for_each(|pose| posed.insert(pose.clone()));
-    Ok(Some(posed))
+    Ok(Some((posed, fitting.rise(&garments[0]).unwrap_or(0.0))))
 }

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Mat4, Quat, Vec3, vec3};
 
-use super::sculpt::{Form, clay, egg, extent, limb, surface};
+use super::sculpt::{Form, clay, egg, extent, limb, merged, surface};
 use crate::animation::{Channel, Clip, Node, Property, Rig};
 use crate::formats::{Group, MeshFile, Paint};
 use crate::mesh::{Face, Influences, Mesh};
@@ -285,16 +285,15 @@ pub(super) fn flexed_arm() -> Mesh {
         (limb(at(0.28, 0.012, 0.018), at(0.305, 0.05, 0.036), [0.02, 0.014]), 0.01),
         (limb(at(0.305, 0.05, 0.036), at(0.328, 0.072, 0.012), [0.013, 0.011]), 0.003),
     ];
-    // The forearm swells and tapers smoothly.
-    let forearm = |step: u8| (0.012 * f32::from(step), 0.026 + 0.02 * (-((f32::from(step) - 6.5) / 7.0).powi(2)).exp());
-    for [(from, first), (to, last)] in (0..21).map(|step| [step, step + 1].map(forearm)) {
-        forms.push((limb(at(from, 0.0, 0.0), at(to, 0.0, 0.0), [first, last]), 1e-3));
-    }
     for front in [-0.033, -0.011, 0.011, 0.033] {
         let (knuckle, middle) = (at(0.35, 0.012, front), at(0.352, 0.055, front));
         forms.push((limb(at(0.27, 0.002, 0.3 * front), knuckle, [0.02, 0.014]), 0.008));
         forms.push((limb(knuckle, middle, [0.013, 0.012]), 0.002));
         forms.push((limb(middle, at(0.32, 0.046, front), [0.012, 0.012]), 0.002));
     }
-    surface(&|at| clay(&forms, at), extent(&forms, 0.02), 0.005)
+    let forearm = |at: Vec3| {
+        let swelling = (-((at.dot(up) - 0.078) / 0.084).powi(2)).exp();
+        at.distance(up * at.dot(up).clamp(0.0, 0.25)) - 0.022 - 0.024 * swelling
+    };
+    surface(&|at| merged(clay(&forms, at), forearm(at), 0.016), extent(&forms, 0.02), 0.005)
 }

@@ -1,6 +1,6 @@
 //! The timeline, and the buttons that play it.
 
-use egui::{Color32, Rect, Sense, Ui, pos2, vec2};
+use egui::{Color32, Event, Rect, Sense, Ui, pos2, vec2};
 
 use super::placed;
 use crate::viewer::editor::Editor;
@@ -40,7 +40,13 @@ fn bar(ui: &mut Ui, editor: &mut Editor) {
     let (timeline, run) = (&mut editor.timeline, editor.document.puppet.scene().frames().max(1));
     // It grows by whole runs.
     let length = (timeline.playhead.max(timeline.kept().end.saturating_sub(5)).div_ceil(run).max(1) * run) as f32;
-    if let Some(pointer) = response.interact_pointer_pos() {
+    // In a slow frame the pointer may have moved on since it let go.
+    let let_go = |event: &Event| match *event {
+        Event::PointerButton { pos, pressed: false, .. } => Some(pos),
+        _ => None,
+    };
+    let released = ui.input(|input| input.events.iter().find_map(let_go));
+    if let Some(pointer) = response.interact_pointer_pos().map(|latest| released.unwrap_or(latest)) {
         let share = ((pointer.x - rect.left()) / rect.width()).clamp(0.0, 1.0);
         (timeline.playhead, timeline.paused) = ((share * length).round() as u32, true);
     }

@@ -62,6 +62,8 @@ pub(crate) struct Character {
     /// skins those.
     fitting_pose: Pose,
     fitting_joints: Vec<u16>,
+    /// How far up to move a pattern that the scene does not place.
+    pub pattern_rise: f32,
     /// The seconds before 0 at which it leaves that pose, and at which it is in its first.
     pub lead_in: Option<[f64; 2]>,
     hidden: Vec<String>,
@@ -109,6 +111,7 @@ impl Character {
             track: read_track(node, Transform { scale, ..placement(node)? }, &["morphs"])?
                 .with_travel(playing.travel()),
             playing,
+            pattern_rise: 0.0,
             crowd: node.read("crowd", Crowd::read)?.unwrap_or_default(),
             fitting_pose,
             fitting_joints: fitting_joints.unwrap_or_default(),
