@@ -59,7 +59,8 @@ impl<'a> Viewer<'a> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_drapery"));
         command
             .args(["view", "--trace"])
-            .arg(scene)
+            .arg(scene.file_name().unwrap())
+            .current_dir(scene.parent().unwrap())
             .env("DISPLAY", display)
             .env("WINIT_X11_SCALE_FACTOR", "1")
             .env_remove("WAYLAND_DISPLAY");
@@ -140,11 +141,11 @@ impl<'a> Viewer<'a> {
     /// Returns the state once it shows what the scene gives at that share of the timeline.
     fn scrub(&self, share: f64) -> Value {
         let (middle, y) = self.point_at("timeline");
+        let x = middle + (share - 0.5) * 884.0;
+        self.point(x - 30.0, y);
         self.xdotool("mousedown 1");
-        self.until("it pauses", |state| state["paused"] == true);
-        self.point(middle + (share - 0.5) * 884.0, y);
-        self.xdotool("mouseup 1");
-        self.point(middle, y - 200.0);
+        self.point(x, y);
+        self.xdotool(&format!("mouseup 1 mousemove {middle} {}", y - 200.0));
         self.until("it is there", |state| {
             state["exact"] == true && (number(&state["playhead"]) - 240.0 * share).abs() < 3.0
         })
@@ -338,7 +339,7 @@ fn a_user_opens_a_character_dresses_it_paints_undoes_scrubs_saves_and_bakes_what
     viewer.click_until("reset", |state| state["playhead"] == 0);
     let files = || std::fs::read_dir(folder.path()).unwrap().count();
     let before = files();
-    viewer.fill_in("open path", &path("skirt.obj"));
+    viewer.fill_in("open path", Path::new("skirt.obj"));
     viewer.click_until("open", |state| state["loading"] == true);
     viewer.until("it is dressed", |state| state["cloths"][0] == "skirt" && state["exact"] == true);
     assert_eq!(files(), before, "nothing is written before it is saved");
