@@ -370,7 +370,9 @@ fn a_user_opens_a_character_dresses_it_paints_undoes_scrubs_saves_and_bakes_what
     let later = viewer.scrub(0.2);
     let earlier = viewer.scrub(0.05);
     assert_eq!(earlier["simulated"], later["simulated"], "going back simulates nothing");
-    viewer.xdotool("key ctrl+s");
+    // A save waits for an undo to load.
+    stroke(290.0);
+    viewer.xdotool("key ctrl+z key ctrl+s");
     viewer.until("it is saved", |state| state["edited"] == false && state["error"].is_null());
     let saved = std::fs::read_to_string(path("hero.toml")).unwrap();
     assert!(saved.matches("map = \"max_distance\"").count() == 1 && saved.len() < 1500, "{saved}");
@@ -420,4 +422,30 @@ fn a_clip_is_chosen_a_changed_mesh_is_reloaded_and_a_slow_scene_leaves_the_contr
     viewer.click_until("paint", |state| state["tool"] != "grab");
     let state = viewer.until("the next frame", |_| true);
     assert!(number(&state["frame"]) > 4.0 * number(&state["simulated"]), "{state}");
+}
+
+#[test]
+fn a_bare_mesh_bakes_in_its_own_units_and_a_refused_undo_leaves_the_history() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::write(path("cm.obj"), "v 0 0 0\nv 100 0 0\nv 100 100 0\nv 0 100 0\nf 1 2 3 4\n").unwrap();
+    let (_server, display) = start_display(folder.path());
+    let viewer = Viewer::open(&display, &path("cm.obj"));
+    viewer.fill_in("bake as", Path::new("cm.npy"));
+    viewer.click_until("bake", |state| state["baking"].is_array() || state["baked"].is_string());
+    viewer.until("it has baked", |state| state["baked"].is_string());
+    assert!((coordinates(&path("cm.npy"))[3] - 100.0).abs() < 1e-3);
+
+    let is_denim = |state: &Value| says(&state["params"], "density: 0.324");
+    let is_ready = |state: &Value| state["loading"] == false;
+    viewer.click_until("silk", |state| state["edited"] == true);
+    viewer.click_until("denim", is_denim);
+    viewer.xdotool("key ctrl+z");
+    viewer.until("it is silk again", |state| !is_denim(state) && is_ready(state));
+    std::fs::rename(path("cm.obj"), path("away")).unwrap();
+    viewer.xdotool("key ctrl+z");
+    viewer.until("it cannot undo", |state| says(&state["error"], "cm.obj") && is_ready(state));
+    std::fs::rename(path("away"), path("cm.obj")).unwrap();
+    viewer.xdotool("key ctrl+y");
+    viewer.until("it redoes", is_denim);
 }

@@ -72,7 +72,7 @@ pub(crate) struct Inputs {
     /// It is only read, so a panic leaves nothing half changed.
     source: Arc<AssertUnwindSafe<Box<dyn AssetSource>>>,
     read: Arc<Mutex<BTreeSet<PathBuf>>>,
-    /// Files that are not saved yet. Each is found by its name, in any folder.
+    /// Files that are not saved yet. Each is found by its name, in any folder that lacks it.
     pub held: Arc<[SideFile]>,
 }
 
@@ -104,7 +104,7 @@ impl Inputs {
     }
 
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
-        if let Some(held) = self.held_file(path) {
+        if let Some(held) = self.held_file(path).filter(|_| !self.source.exists(path)) {
             return Ok(held.contents.clone());
         }
         match self.source.read(path) {

@@ -18,13 +18,14 @@ pub(crate) struct Draft {
     pub text: String,
     pub(super) inputs: Inputs,
     copies: Copies,
+    cache_unit: f32,
 }
 
 impl Draft {
     /// Opens its files afresh, so it gives what a bake of the saved scene would read.
     pub fn read(&self) -> Result<Scene, FileError> {
         let scene = Scene::read(&self.text, Assets::new(&self.inputs, &self.path), &self.path)?;
-        Ok(Scene { copies: self.copies.clone(), ..scene })
+        Ok(Scene { copies: self.copies.clone(), cache_unit: self.cache_unit, ..scene })
     }
 }
 
@@ -39,6 +40,7 @@ impl Scene {
             text: self.text.clone(),
             inputs: self.inputs.clone(),
             copies: self.copies.clone(),
+            cache_unit: self.cache_unit,
         }
     }
 

@@ -143,10 +143,10 @@ impl Scene {
         let mut characters = Vec::new();
         for (index, node) in root.tables("character")?.iter().enumerate() {
             let mut character = Character::read(node, index, &mut assets)?;
-            if let Some((posed, rise)) = dress::posed_for_patterns(&root, node, &character, &assets)? {
+            if let Some((posed, fit)) = dress::posed_for_patterns(&root, node, &character, &assets)? {
                 let known = assets.warnings.len();
                 character = Character::read(&posed, index, &mut assets)?;
-                character.pattern_rise = rise;
+                character.pattern_fit = Some(fit);
                 assets.warnings.truncate(known);
             }
             characters.push(character);

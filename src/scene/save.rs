@@ -127,14 +127,20 @@ impl Scene {
         let (mut document, to) = (self.document()?, real_folder(path)?);
         // A scene that came from no disk has no folder there.
         let from = real_folder(&self.path).unwrap_or_else(|_| to.clone());
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let unsaved = Vec::from_iter(self.inputs.held.iter().filter(|own| !from.join(&own.name).exists()).cloned());
         if from != to && !is_same_file(path, &self.path) {
-            let folder = self.path.parent().unwrap_or(Path::new(""));
             Rebase { inputs: &self.inputs, folder, from, to }.visit_document_mut(&mut document);
         }
         let text = document.to_string();
-        let mut files = SideFile::write_all(&self.inputs.held, path)?;
+        let mut files = SideFile::write_all(&unsaved, path)?;
         files.push(Output::fill(path, |file| file.write_all(text.as_bytes()))?);
         Finished::put_all_in_place(files)?;
+        unsaved
+            .iter()
+            .map(|own| folder.join(&own.name))
+            .filter(|own| own.exists())
+            .for_each(|own| self.inputs.note(&own));
         self.copies.lock().insert(path.into(), text);
         Ok(())
     }

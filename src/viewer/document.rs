@@ -109,6 +109,18 @@ impl Document {
         is_new
     }
 
+    /// Files that were written after `began` may have been read before that, so they count as new.
+    pub fn doubt_assets_since(&mut self, began: SystemTime) {
+        for [read, _] in self.assets.values_mut() {
+            read.take_if(|(written, _)| (began..SystemTime::now()).contains(written));
+        }
+    }
+
+    /// As [`has_new_asset`](Self::has_new_asset), without waiting for a file to stay the same.
+    pub fn has_other_asset(&mut self) -> bool {
+        self.has_new_asset() | self.has_new_asset()
+    }
+
     /// The scene's text with the edits and the camera. It then counts as saved.
     pub fn export(&mut self) -> Result<String, FileError> {
         self.keep_camera()?;
@@ -132,6 +144,7 @@ impl Document {
             self.scene().save(path)?
         }
         (self.saved_text, self.watched) = (self.scene().text().into(), (path.into(), stamp(path)));
+        self.note_change();
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use glam::Vec2;
@@ -39,6 +40,8 @@ pub enum Purpose {
 
 pub struct Loading {
     ticket: u64,
+    /// Where there are files to watch.
+    began: Option<SystemTime>,
     pub purpose: Purpose,
     pub label: String,
     /// Steps of its pre-roll that are done, and of how many.
@@ -63,6 +66,8 @@ pub struct Editor {
     pub open_path: String,
     /// Those that were dropped while another was being fitted.
     pub garments: VecDeque<Origin>,
+    /// A save or a bake that waits for a change to load.
+    pub waiting: Vec<fn(&mut Self)>,
     pub error: Option<String>,
     pub question: Option<Question>,
     /// Where each control's middle is, in pixels, for `--trace`.
@@ -108,6 +113,7 @@ impl Editor {
             selected: 0,
             open_path: String::new(),
             garments: VecDeque::new(),
+            waiting: Vec::new(),
             error: None,
             question: None,
             controls: BTreeMap::new(),
@@ -143,7 +149,13 @@ impl Editor {
 
     pub fn load(&mut self, label: String, job: Job, purpose: Purpose) {
         self.tickets += 1;
-        self.loading = Some(Loading { ticket: self.tickets, purpose, label, progress: [0, 1] });
+        self.loading = Some(Loading {
+            ticket: self.tickets,
+            began: super::HAS_DISK.then(SystemTime::now),
+            purpose,
+            label,
+            progress: [0, 1],
+        });
         self.simulation.send(self.tickets, Command::Open(job));
     }
 
@@ -214,10 +226,15 @@ impl Editor {
         self.loading.is_none() && !self.is_stale && shown.is_some_and(|(shown, wanted)| Arc::ptr_eq(shown, wanted))
     }
 
-    fn begin(&mut self, mut puppet: Playback, Loading { ticket, purpose, .. }: Loading) {
+    fn begin(&mut self, mut puppet: Playback, Loading { ticket, began, purpose, .. }: Loading) {
         (self.running, self.wanted) = (ticket, None);
         self.timeline.clear();
         if purpose == Purpose::Replay {
+            // Its frames would be of other meshes than the document's.
+            if self.document.has_other_asset() {
+                self.running = 0;
+                self.reload_assets();
+            }
             return;
         }
         puppet.scene().warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
@@ -232,6 +249,7 @@ impl Editor {
             }
             (self.timeline.playhead, self.baked) = (0, None);
         }
+        began.into_iter().for_each(|began| self.document.doubt_assets_since(began));
         let cloths = self.document.scene().cloths().len();
         self.selected = if purpose == Purpose::Change && self.selected < cloths { self.selected } else { 0 };
         (self.input.drag, self.error, self.is_stale) = (None, None, false);

@@ -55,6 +55,15 @@ impl Editor {
         }
     }
 
+    pub fn reload_assets(&mut self) {
+        self.load("Reloading its files".into(), Job::Read(self.document.scene().draft()), Purpose::Change);
+    }
+
+    /// Whether the scene is about to give way to an edit of it, such as an undo.
+    fn is_changing(&self) -> bool {
+        self.loading.as_ref().is_some_and(|loading| loading.purpose == Purpose::Change)
+    }
+
     /// Call in each frame.
     pub fn follow_files(&mut self) {
         if let Some((outcome, output)) = self.baking.as_mut().and_then(|own| Some((own.outcome()?, own.output.clone())))
@@ -69,10 +78,11 @@ impl Editor {
             self.document.history.record(self.document.puppet.scene());
             return self.open(garment);
         }
+        std::mem::take(&mut self.waiting).into_iter().for_each(|act| act(self));
         if self.last_look_at_files.elapsed() > BETWEEN_LOOKS && self.input.drag.is_none() {
             self.last_look_at_files = Instant::now();
             if self.document.has_new_asset() {
-                self.load("Reloading its files".into(), Job::Read(self.document.scene().draft()), Purpose::Change);
+                self.reload_assets();
             }
         }
         let Some(path) = self.document.touched_file() else { return };
@@ -86,6 +96,9 @@ impl Editor {
     }
 
     pub fn save(&mut self) {
+        if self.is_changing() {
+            return self.waiting.push(Self::save);
+        }
         let path = PathBuf::from(&self.document.save_as);
         if path.is_file() && extension(&path) == "toml" && !self.document.scene().is_saved_at(&path) {
             self.question = Some(Question::Replace(path));
@@ -104,6 +117,9 @@ impl Editor {
     }
 
     pub fn bake(&mut self) {
+        if self.is_changing() {
+            return self.waiting.push(Self::bake);
+        }
         let path = PathBuf::from(&self.document.bake_as);
         let is_there =
             CacheWriter::paths(&path, self.document.scene().frames() as usize + 1).iter().any(|own| own.exists());

@@ -7,16 +7,22 @@ const MOST_STEPS: usize = 200;
 pub struct History {
     steps: Vec<Draft>,
     current: usize,
+    /// The step that it has gone from, until the one that it went to has loaded.
+    left: Option<usize>,
 }
 
 impl History {
     pub fn new(scene: &Scene) -> Self {
-        Self { steps: vec![scene.draft()], current: 0 }
+        Self { steps: vec![scene.draft()], current: 0, left: None }
     }
 
     /// Call when no edit is under way. If the scene has changed, that is a step, and nothing is left to redo.
     pub fn record(&mut self, scene: &Scene) {
-        if self.steps[self.current].text != scene.text() {
+        // A step whose files could not be read was never reached.
+        let mut places = [Some(self.current), self.left.take()].into_iter().flatten();
+        if let Some(place) = places.find(|&place| self.steps[place].text == scene.text()) {
+            self.current = place;
+        } else {
             self.steps.truncate(self.current + 1);
             self.steps.push(scene.draft());
             self.steps.drain(..self.steps.len().saturating_sub(MOST_STEPS));
@@ -39,7 +45,8 @@ impl History {
     }
 
     pub fn go(&mut self, steps: isize) -> Option<Draft> {
-        self.current = self.place(steps)?;
+        let place = self.place(steps)?;
+        self.left.get_or_insert(std::mem::replace(&mut self.current, place));
         Some(self.steps[self.current].clone())
     }
 }

@@ -48,6 +48,25 @@ fn strokes_mirror_smooth_and_pin() {
 }
 
 #[test]
+fn a_stroke_reaches_inside_a_solid() {
+    let fall = |keys: &str| {
+        let ball =
+            "[[solid]]\nmesh = 'builtin:ball'\nelement_size = 0.3\nself_collision = false\ntranslate = [9, 0, 0]";
+        let mut playback = play(&format!("{ball}\n{keys}"));
+        centre(&advance(&mut playback, 0.0)).y - centre(&advance(&mut playback, 0.2)).y
+    };
+    let everywhere = "radius = 4, points = [[0, 0, 0]] }]";
+    for keys in [
+        format!("pin = {{ top = 0.3 }}\nstrokes = [{{ map = 'pin', action = 'erase', {everywhere}"),
+        format!(
+            "max_distance = {{ gradient = [[0, 0.001]] }}\nstrokes = [{{ map = 'max_distance', value = 10, {everywhere}"
+        ),
+    ] {
+        over("its fall, m", fall(&keys), 0.15);
+    }
+}
+
+#[test]
 fn painted_bending_is_the_same_as_a_map_of_it() {
     let stroke = "strokes = [{ map = 'bending_stiffness', value = 50, radius = 9, points = [[0, 0, 0]] }]";
     let [painted, mapped, plain] = [stroke, "bending_stiffness = 50", ""].map(|keys| {

@@ -17,7 +17,7 @@ const SOFTWARE_FRAMES: u32 = 12;
 /// Each case's sizes on a GPU, and on a software driver.
 const SIZES: [(Name, &[u32], &[u32]); 16] = [
     (Name::Avatars, &[12, 1000], &[12]),
-    (Name::Dressed, &[12, 200], &[1]),
+    (Name::Dressed, &[12, 50], &[1]),
     (Name::Outfit, &[1], &[1]),
     (Name::Pile, &[101, 316], &[101]),
     (Name::Crowd, &[12, 6000], &[12]),

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use toml_edit::{Item, Table, TableLike, Value, value};
+use toml_edit::{Array, Item, Table, TableLike, Value, value};
 
 use super::files::painted_mesh;
 use super::{Garment, load, prepare, tables};
 use crate::dressing::Fitting;
 use crate::formats::{FileError, MeshFile, SideFile, is_mesh_file, is_same_name};
 use crate::scene::draft::character_table;
+use crate::scene::edit::{Section, table_of};
+use crate::scene::file::decimal;
 use crate::scene::objects::Assets;
 use crate::scene::{Draft, Scene};
 
@@ -46,12 +48,13 @@ impl Scene {
 
         let mut fitting = Fitting::new(&character.file.rig, &body, &garment, None).map_err(of_wearer)?;
         let posture = fitting.posture(&character.rig);
-        let keeps_pose = worn.iter().map(|&own| &self.cloths[own].file.mesh).any(|mesh| {
+        let is_disturbed = worn.iter().map(|&own| &self.cloths[own].file.mesh).any(|mesh| {
             mesh.skinned(&posture)
                 .iter()
                 .zip(&mesh.positions)
                 .any(|(a, b)| a.distance(*b) * fitting.unit > MOST_DISTURBANCE)
         });
+        let keeps_pose = is_disturbed || character.pattern_fit.is_some();
         if keeps_pose {
             fitting = Fitting::in_posture(&character.file.rig, &body, &character.posture_as_fitted());
         }
@@ -69,8 +72,14 @@ impl Scene {
 
         let mut document = self.document()?;
         set_if_absent(document.as_table_mut(), "preroll", tables::PREROLL);
+        // With a mesh among the garments, nothing is chosen for the patterns, so what was chosen is written down.
+        for (&own, fit) in worn.iter().flat_map(|own| Some(own).zip(character.pattern_fit.as_ref())) {
+            if let Some(table) = table_of(&mut document, Section::Cloth(own)).filter(|own| !own.contains_key("scale")) {
+                set_if_absent(table, "translate", Array::from_iter([0.0, fit.rise, 0.0].map(decimal)));
+            }
+        }
         if let Some(table) = character_table(&mut document, index) {
-            let mut own = Table::new();
+            let mut own = Table::from_iter(character.pattern_fit.clone().map(|fit| ("fitting_pose", fit.fitting_pose)));
             tables::add_fitting(&mut own, &fitting, &character.file.rig);
             set_if_absent(table, "name", &character.name);
             set_if_absent(table, "friction", tables::FRICTION);

@@ -6,7 +6,7 @@ use super::{Garment, prepare, tables};
 use crate::dressing::{Fitting, inflate};
 use crate::formats::is_same_name;
 use crate::scene::file::{Node, Parsed};
-use crate::scene::objects::{Assets, Character};
+use crate::scene::objects::{Assets, Character, PatternFit};
 
 /// Degrees. Sleeves that hang less than this below the arms are sewn round them all the same.
 const MOST_MISMATCH: f32 = 25.0;
@@ -18,7 +18,7 @@ pub(crate) fn posed_for_patterns(
     node: &Node,
     character: &Character,
     assets: &Assets,
-) -> Parsed<Option<(Node, f32)>> {
+) -> Parsed<Option<(Node, PatternFit)>> {
     let is_worn = |cloth: &&Node| {
         cloth.get("character").and_then(|own| own.text().ok()).is_some_and(|name| is_same_name(name, &character.name))
     };
@@ -43,7 +43,11 @@ pub(crate) fn posed_for_patterns(
     };
     let (mut table, mut posed) = (Table::new(), node.clone());
     tables::add_fitting(&mut table, &fitting, rig);
+    let fit = PatternFit {
+        fitting_pose: table.get("fitting_pose").cloned().unwrap_or_default(),
+        rise: fitting.rise(&garments[0]).map_or(0.0, |rise| (1e3 * rise).round() / 1e3),
+    };
     let written = Node::parse(&DocumentMut::from(table).to_string(), "".as_ref())?;
     written.get("fitting_pose").into_iter().for_each(|pose| posed.insert(pose.clone()));
-    Ok(Some((posed, fitting.rise(&garments[0]).unwrap_or(0.0))))
+    Ok(Some((posed, fit)))
 }

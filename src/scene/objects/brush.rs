@@ -46,8 +46,9 @@ fn smoothed(file: &MeshFile, values: &[f32], radius: f32) -> Vec<f32> {
     surface.particle_of.iter().zip(values).map(of).collect()
 }
 
-/// The map with the strokes that are for it. `base` is what its key gives, or empty.
-pub(super) fn brushed(file: &MeshFile, map: &str, base: Vec<f32>, strokes: &[Stroke]) -> Vec<f32> {
+/// The map with the strokes that are for it. `base` is what its key gives, or empty. After the file's vertices it may
+/// go on to `further` points, which are not smoothed.
+pub(super) fn brushed(file: &MeshFile, further: &[Vec3], map: &str, base: Vec<f32>, strokes: &[Stroke]) -> Vec<f32> {
     if strokes.iter().all(|stroke| stroke.map != map) {
         return base;
     }
@@ -66,7 +67,7 @@ pub(super) fn brushed(file: &MeshFile, map: &str, base: Vec<f32>, strokes: &[Str
                 smoothed(file, &own, stroke.radius).into_iter().map(restored).collect()
             }
         };
-        for ((value, target), &at) in values.iter_mut().zip(targets).zip(&file.mesh.positions) {
+        for ((value, target), &at) in values.iter_mut().zip(targets).zip(file.mesh.positions.iter().chain(further)) {
             match weight(stroke, at) {
                 0.0 => {}
                 1.0 => *value = target,

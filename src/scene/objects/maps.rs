@@ -24,6 +24,7 @@ pub(crate) struct Placed<'a> {
     positions: Vec<Vec3>,
     /// For each of those particles, a vertex near it.
     near_vertices: Vec<u32>,
+    offset: Vec3,
 }
 
 impl<'a> Placed<'a> {
@@ -31,7 +32,7 @@ impl<'a> Placed<'a> {
         let solid = cooked.map(|shape| &*shape.geometry).filter(|own| own.has_proxy && own.volume().is_some());
         let positions = file.mesh.positions.iter().chain(solid.iter().flat_map(|own| &own.surface.positions));
         let near_vertices = solid.iter().flat_map(|own| &own.samples).map(|sample| sample.vertices[0]).collect();
-        Self { file, positions: positions.map(|at| *at + offset).collect(), near_vertices }
+        Self { file, positions: positions.map(|at| *at + offset).collect(), near_vertices, offset }
     }
 
     /// With other points after the vertices: the centres of elements, each with a vertex near it.
@@ -49,17 +50,20 @@ impl<'a> Placed<'a> {
         &self.positions[self.file.mesh.positions.len()..]
     }
 
+    fn brushed(&self, map: &str, base: Vec<f32>, strokes: &[Stroke]) -> Vec<f32> {
+        let further = Vec::from_iter(self.further_points().iter().map(|at| *at - self.offset));
+        brushed(self.file, &further, map, base, strokes)
+    }
+
     /// A cloth's pinned vertices and its maps, and the same for the particles of a solid.
     pub fn anchors(&self, cloth: &Node, assets: &Assets) -> Parsed<(Vec<u32>, VertexMaps, InnerAnchors)> {
         let cooked = || self.file.cooked.as_ref().map(|shape| shape.pins().to_vec());
         let mut pins = cloth.read("pin", |pins| self.pins(pins))?.or_else(cooked).unwrap_or_default();
         let strokes = Stroke::read_all(cloth)?;
         if strokes.iter().any(|stroke| stroke.map == "pin") {
-            let mut held = vec![0.0; self.file.mesh.positions.len()];
+            let mut held = vec![0.0; self.positions.len()];
             pins.retain(|&pin| held.get_mut(pin as usize).map(|own| *own = 1.0).is_none());
-            pins.extend(
-                (0..).zip(brushed(self.file, "pin", held, &strokes)).filter(|own| own.1 > 0.0).map(|own| own.0),
-            );
+            pins.extend((0..).zip(self.brushed("pin", held, &strokes)).filter(|own| own.1 > 0.0).map(|own| own.0));
         }
         let pins = self.pin_set_of(pins);
         let [maps, inner] = self.maps(cloth, assets)?;
@@ -75,21 +79,26 @@ impl<'a> Placed<'a> {
         let own = maps(cloth, |map| self.map(map, assets))?;
         let cooked = self.file.cooked.as_ref().map(|shape| shape.maps().clone()).unwrap_or_default();
         let strokes = Stroke::read_all(cloth)?;
-        let or =
-            |map, own: Vec<f32>, cooked| brushed(self.file, map, if own.is_empty() { cooked } else { own }, &strokes);
-        let own = VertexMaps {
-            max_distance: or("max_distance", own.max_distance, cooked.max_distance),
-            backstop: or("backstop", own.backstop, cooked.backstop),
-            mass: or("mass", own.mass, cooked.mass),
-            stiffness: or("stiffness", own.stiffness, cooked.stiffness),
-            collides: or("collides", own.collides, cooked.collides),
+        let mut inner = maps(cloth, of_particles)?;
+        let both = |map, own: Vec<f32>, cooked, inner: &mut Vec<f32>| {
+            let (own, count) = (if own.is_empty() { cooked } else { own }, inner.len());
+            let mut all = self.brushed(map, [own, std::mem::take(inner)].concat(), &strokes);
+            *inner = all.split_off(all.len() - count);
+            all
         };
-        Ok([own, maps(cloth, of_particles)?])
+        let own = VertexMaps {
+            max_distance: both("max_distance", own.max_distance, cooked.max_distance, &mut inner.max_distance),
+            backstop: both("backstop", own.backstop, cooked.backstop, &mut inner.backstop),
+            mass: both("mass", own.mass, cooked.mass, &mut inner.mass),
+            stiffness: both("stiffness", own.stiffness, cooked.stiffness, &mut inner.stiffness),
+            collides: both("collides", own.collides, cooked.collides, &mut inner.collides),
+        };
+        Ok([own, inner])
     }
 
     pub fn bending(&self, cloth: &Node, assets: &Assets) -> Parsed<Vec<f32>> {
         let own = cloth.read("bending_stiffness", |map| self.map(map, assets))?.unwrap_or_default();
-        Ok(brushed(self.file, "bending_stiffness", own, &Stroke::read_all(cloth)?))
+        Ok(self.brushed("bending_stiffness", own, &Stroke::read_all(cloth)?))
     }
 
     /// One of a cloth's `pins`.

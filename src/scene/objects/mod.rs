@@ -21,7 +21,7 @@ pub(crate) use bones::joint_named;
 #[cfg(feature = "window")]
 pub(crate) use brush::usual_value;
 pub(super) use cached_body::{CacheOwner, Wrap};
-pub(crate) use character::Character;
+pub(crate) use character::{Character, PatternFit};
 #[cfg(feature = "train")]
 pub(crate) use character::{choose_clip, morphs_named};
 pub use cloth::SceneCloth;

@@ -1,4 +1,4 @@
-//! Estimates a cloth's GPU time in a step. The constants are fitted to the modelled times in `docs/performance.md`.
+//! Estimates a cloth's GPU time in a step. The constants are fitted to modelled times of an NVIDIA H200.
 
 use crate::cook::ClothShape;
 use crate::desc::{Environment, Method, Model};

@@ -62,13 +62,22 @@ pub(crate) struct Character {
     /// skins those.
     fitting_pose: Pose,
     fitting_joints: Vec<u16>,
-    /// How far up to move a pattern that the scene does not place.
-    pub pattern_rise: f32,
+    pub pattern_fit: Option<PatternFit>,
     /// The seconds before 0 at which it leaves that pose, and at which it is in its first.
     pub lead_in: Option<[f64; 2]>,
     hidden: Vec<String>,
     /// For each face of the file, whether it is left out because a garment covers it.
     covered: Vec<bool>,
+}
+
+/// What was chosen for patterns that were placed round another body, where the scene says nothing.
+#[derive(Clone, Debug)]
+pub(crate) struct PatternFit {
+    /// As the key would be written.
+    #[cfg_attr(not(feature = "window"), allow(dead_code))]
+    pub fitting_pose: toml_edit::Item,
+    /// How far up they are moved.
+    pub rise: f32,
 }
 
 impl Character {
@@ -111,7 +120,7 @@ impl Character {
             track: read_track(node, Transform { scale, ..placement(node)? }, &["morphs"])?
                 .with_travel(playing.travel()),
             playing,
-            pattern_rise: 0.0,
+            pattern_fit: None,
             crowd: node.read("crowd", Crowd::read)?.unwrap_or_default(),
             fitting_pose,
             fitting_joints: fitting_joints.unwrap_or_default(),

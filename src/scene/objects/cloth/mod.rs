@@ -116,7 +116,7 @@ impl SceneCloth {
         // A free cloth keeps its translation in its transform, so that it is simulated near its own origin.
         let mut placed = placement(node)?;
         if let Some(wearer) = character.filter(|_| node.get("translate").or(node.get("scale")).is_none()) {
-            placed.translation.y += characters[wearer].pattern_rise;
+            placed.translation.y += characters[wearer].pattern_fit.as_ref().map_or(0.0, |fit| fit.rise);
         }
         let offset = if character.is_some() { Vec3::ZERO } else { std::mem::take(&mut placed.translation) };
         let matrix = placed.matrix() * Mat4::from_scale(node.read("scale", Node::scale)?.unwrap_or(Vec3::ONE));
