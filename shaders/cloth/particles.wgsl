@@ -134,6 +134,9 @@ fn longest_pull(clearance: f32) -> f32 {
 
 // A GPU divides by a rounded reciprocal. Its error has the same sign in every substep, and would add up to a drag.
 fn per_second(moved: vec3f) -> vec3f {
+    if DIVIDES_EXACTLY {
+        return moved / cloth.substep_dt;
+    }
     let rough = fenced(moved / cloth.substep_dt);
     return rough + fma(rough, vec3f(-cloth.substep_dt), moved) / cloth.substep_dt;
 }

@@ -148,7 +148,7 @@ impl Pipelines {
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(&label),
             layout: Some(&layouts[kernel.bindings() as usize].1),
-            module: &gpu::shader(device, &label, kernel.source(variant)),
+            module: &gpu::shader(device, &label, kernel.source(variant, device.adapter_info().device_type)),
             entry_point: Some("main"),
             // Every kernel writes its workgroup memory before it uses it.
             compilation_options: wgpu::PipelineCompilationOptions {

@@ -82,8 +82,8 @@ impl Kernel {
         self.variant(Features::all(), threads, 0)
     }
 
-    pub fn source(&self, Variant { features, threads, size }: Variant) -> String {
-        let mut source = PRELUDE.clone();
+    pub fn source(&self, Variant { features, threads, size }: Variant, device: wgpu::DeviceType) -> String {
+        let mut source = format!("{}const DIVIDES_EXACTLY = {};\n", *PRELUDE, device == wgpu::DeviceType::Cpu);
         let kinds =
             || KINDS.iter().enumerate().map(|(place, kind)| (kind, features.contains(Features::of_kind(place))));
         let named = Features::all().iter_names().map(|(name, feature)| (name, features.contains(feature)));

@@ -44,7 +44,10 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
         let variants: HashSet<_> =
             feature_sets().into_iter().map(|features| kernel.variant(features, 256, 32)).collect();
         for variant in variants {
-            assert_translates(&format!("{name}-{:x}", variant.features.bits()), &kernel.source(variant));
+            assert_translates(
+                &format!("{name}-{:x}", variant.features.bits()),
+                &kernel.source(variant, wgpu::DeviceType::DiscreteGpu),
+            );
         }
     }
 }
