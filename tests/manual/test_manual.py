@@ -18,7 +18,7 @@ DRAPERY = Path(os.environ["DRAPERY"])
 FULL = "DRAPERY_FULL" in os.environ
 MANUAL = sorted(ROOT.glob("docs/*.md"))
 PAGES = [*MANUAL, *ROOT.glob("*.md"), ROOT / "integrations/bevy/README.md", ROOT / "integrations/web/package/README.md"]
-FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.M | re.S)
+FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 full_only = pytest.mark.skipif(not FULL, reason="builds the crate afresh; run scripts/test --full")
 
 
