@@ -28,7 +28,9 @@ def blocks(page, *languages):
 
 def shell(script, folder, program=DRAPERY):
     environment = os.environ | {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(["bash", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        ["bash", "-ec", script], check=False, cwd=folder, env=environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, f"{script}\n{done.stderr}"
     return done.stdout
 
