@@ -159,19 +159,14 @@ fn training_lowers_the_loss_and_an_interrupted_run_resumes_to_the_same_model() {
     use std::io::{BufRead, BufReader};
 
     let folder = Folder::new();
-    folder.write(
-        "s.toml",
-        scene("animation = 'Run'", &["neural = 'a'"])
-            + "[train]\nwidth = 32\nbatch = 2\nsteps = 200\nlearning_rate = 0.01",
-    );
-    let log = String::from_utf8(folder.run("train s.toml -o a").stderr).unwrap();
-    let stretch =
-        |line: &str| line.split_once("stretch ").unwrap().1.split(',').next().unwrap().parse::<f32>().unwrap();
-    under(
-        "last stretch loss over the first",
-        stretch(log.lines().last().unwrap()) / stretch(log.lines().next().unwrap()),
-        0.8,
-    );
+    // Poses grow during a run, so the loss to beat is that of a run that barely learns, on the same poses.
+    let [untrained, trained] = [1e-6, 0.01].map(|rate| {
+        let train = format!("[train]\nwidth = 32\nbatch = 2\nsteps = 200\nlearning_rate = {rate}");
+        folder.write("s.toml", scene("animation = 'Run'", &["neural = 'a'"]) + &train);
+        let log = String::from_utf8(folder.run("train s.toml -o a").stderr).unwrap();
+        log.rsplit_once("stretch ").unwrap().1.split(',').next().unwrap().parse::<f32>().unwrap()
+    });
+    under("last stretch loss over that without learning", trained / untrained, 0.8);
 
     let mut child = folder.command("train s.toml -o b").stderr(std::process::Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();

@@ -9,8 +9,9 @@ use glam::{Vec3, Vec4};
 use super::tensors::{Points, RATE, by_row, device, matrix};
 use crate::cook::Element;
 
-/// 1/s². Depth in the body costs each particle as a spring of this much for its mass would.
-pub(super) const COLLISION_STIFFNESS: f32 = 1e5;
+/// 1/s². Depth in the body costs each particle as a spring of this much for its mass would. With less,
+/// a tight hem passes through a leg instead of riding up it.
+pub(super) const COLLISION_STIFFNESS: f32 = 2.5e5;
 
 /// Each loss in joules, as the mean for a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -80,6 +80,10 @@ impl Trainer {
         self.scene.inputs()
     }
 
+    fn through(&self) -> f32 {
+        self.done as f32 / self.settings.steps as f32
+    }
+
     fn start_episodes(&mut self) {
         let count = self.settings.batch / SHARDS;
         let shard = |shard: usize| {
@@ -89,7 +93,9 @@ impl Trainer {
             };
             Shard {
                 episodes: (0..count)
-                    .map(|episode| Episode::invent(&self.scene, &self.settings, &self.garment, seed(episode)))
+                    .map(|episode| {
+                        Episode::invent(&self.scene, &self.settings, &self.garment, seed(episode), self.through())
+                    })
                     .collect(),
                 hidden: Tensor::zeros([self.settings.width, count], &device()),
                 last: vec![Vec::new(); count],
@@ -144,10 +150,9 @@ impl Trainer {
                 .collect()
         });
         let (gradients, losses): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-        let through = self.done as f32 / self.settings.steps as f32;
         let rate = self.settings.learning_rate
             * (self.done as f32 / 30.0 + 0.03).min(1.0)
-            * (1.01 - through).max(0.0).powf(0.8);
+            * (1.01 - self.through()).max(0.0).powf(0.8);
         (self.shards, self.done) = (shards, self.done + 1);
         if !self.adam.update(&mut self.model, &gradients, rate, self.done) {
             return Err(FileError::new(

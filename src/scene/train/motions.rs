@@ -14,6 +14,11 @@ use crate::scene::Scene;
 /// The ticks that are back-propagated at once, and that are played from one start.
 pub(super) const WINDOW: usize = 16;
 pub(super) const EPISODE: usize = 8 * WINDOW;
+/// The share of training over which poses grow to their full size. Limbs then meet the cloth from inside and carry it
+/// along, whereas one that starts through the cloth stays through it.
+const GROWTH: f32 = 0.5;
+/// In an episode, each joint turns farther or less far by up to this share, which stands in for clips that are not seen.
+const JOINT_SPREAD: f32 = 0.4;
 
 pub(super) struct Episode {
     pub frames: Vec<Frame>,
@@ -70,7 +75,8 @@ impl Episode {
         Self { frames: poses.map(frame).collect() }
     }
 
-    pub fn invent(scene: &Scene, settings: &Settings, garment: &Garment, seed: u64) -> Self {
+    /// `through` is the share of the training that is done.
+    pub fn invent(scene: &Scene, settings: &Settings, garment: &Garment, seed: u64, through: f32) -> Self {
         let (mut random, character) = (fastrand::Rng::with_seed(seed), &scene.characters[settings.character]);
         let (rig, clip) = (&character.rig, settings.clips[random.usize(..settings.clips.len())]);
         let (duration, stride) = (rig.clips[clip].duration().max(1e-3), travel(rig, clip, &character.file.mesh));
@@ -80,13 +86,16 @@ impl Episode {
         let (mut since, mut easing, mut lasting) = (0.0, 1.0, 20.0 + 40.0 * random.f32());
         // A network is least sure at the ends of what it has seen, so those come more often.
         let shape: Vec<f32> = settings.morphs.iter().map(|_| (1.2 * random.f32() - 0.1).clamp(0.0, 1.0)).collect();
+        let grown = (0.05 + through / GROWTH).min(1.0);
+        let gains: Vec<f32> = rig.nodes.iter().map(|_| 1.0 + JOINT_SPREAD * (2.0 * random.f32() - 1.0)).collect();
         let pose = || {
             if since > lasting {
                 manners = [manners[1], Manner::random(&mut random, settings.max_spin)];
                 (since, easing, lasting) = (0.0, 3.0 + 15.0 * random.f32(), 25.0 + 50.0 * random.f32());
             }
             since += 1.0;
-            let manner = manners[0].towards(manners[1], f32::min(since / easing, 1.0));
+            let mut manner = manners[0].towards(manners[1], f32::min(since / easing, 1.0));
+            manner.size *= grown;
             let advance = manner.speed / (RATE * duration);
             (rounds, heading) = ((rounds + advance).fract(), heading + manner.spin / RATE);
             let turn = Quat::from_rotation_y(heading);
@@ -98,7 +107,7 @@ impl Episode {
             for ((InputMorph { range: [low, high], .. }, targets), share) in settings.morphs.iter().zip(&shape) {
                 targets.iter().for_each(|&target| weights[target] = low + (high - low) * share);
             }
-            let joints = rig.partial_pose(Some(clip), rounds * duration, manner.size);
+            let joints = rig.partial_pose(Some(clip), rounds * duration, |node| manner.size * gains[node]);
             (joints.into_iter().map(|joint| frame * Affine3A::from_mat4(joint)).collect(), weights)
         };
         Self::from_poses(std::iter::repeat_with(pose).take(EPISODE), garment)

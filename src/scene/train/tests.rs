@@ -97,6 +97,27 @@ fn cloth_is_drawn_over_a_leg_that_is_through_it() {
 }
 
 #[test]
+fn training_starts_near_the_rest_pose_and_ends_beyond_the_clip() {
+    let text = "[[character]]\nname = 'a'\nfile = 'builtin:figure'
+        [[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = { top = 0 }\n[train]\nclips = ['Run']";
+    let mut scene = Scene::parse(text, Path::new("s.toml")).unwrap();
+    let settings = Settings::read(&mut scene, None, None).unwrap();
+    let garment = Garment::prepare(&scene, &settings).unwrap();
+    // The most that any joint leans from upright, rad.
+    let lean = |joints: &[Affine3A]| {
+        joints.iter().map(|joint| joint.transform_vector3(Vec3::Y).angle_between(Vec3::Y)).fold(0.0, f32::max)
+    };
+    let [first, last] = [0.0, 1.0].map(|through| {
+        let frames = (0..8).flat_map(|seed| Episode::invent(&scene, &settings, &garment, seed, through).frames);
+        frames.map(|frame| lean(&frame.skeleton)).fold(0.0, f32::max)
+    });
+    let (rig, clip) = (&scene.characters[0].rig, settings.clips[0]);
+    let pose = |frame: u8| rig.pose(Some(clip), f32::from(frame) / RATE).into_iter().map(Affine3A::from_mat4);
+    let in_clip = lean(&Vec::from_iter((0..30).flat_map(pose)));
+    assert!(first < 0.1 * in_clip && last > 1.1 * in_clip, "{first} and then {last}, against {in_clip}");
+}
+
+#[test]
 fn the_shaders_infer_what_burn_does() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.toml");
