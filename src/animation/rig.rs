@@ -140,7 +140,7 @@ impl Rig {
     /// The joint matrices for [`Solver::set_joints`](crate::Solver::set_joints), `time` seconds into a clip. Time is
     /// clamped to the clip; with no such clip, the nodes stand as the file has them.
     pub fn pose(&self, clip: Option<usize>, time: f32) -> Vec<Mat4> {
-        self.partial_pose(clip, time, |_| 1.0)
+        self.partial_pose(clip, time, 1.0, &[])
     }
 
     /// The name of each morph target, in the order of the weights. Those of several meshes may share one.
@@ -162,9 +162,10 @@ impl Rig {
         clip.and_then(|clip| self.clips.get(clip)).map_or(&[], |clip| &clip.channels)
     }
 
-    /// With each node only some way from its rest to the clip. `amount` gives that share, by the node's number.
-    pub(crate) fn partial_pose(&self, clip: Option<usize>, time: f32, amount: impl Fn(usize) -> f32) -> Vec<Mat4> {
-        self.skinning(&self.partial_globals(clip, time, amount))
+    /// With each node only `amount` of the way from its rest to the clip. `gains`, if it has any, scale each node's turn
+    /// further. They leave translations alone, since those carry the clip's travel.
+    pub(crate) fn partial_pose(&self, clip: Option<usize>, time: f32, amount: f32, gains: &[f32]) -> Vec<Mat4> {
+        self.skinning(&self.partial_globals(clip, time, amount, gains))
     }
 
     /// For each joint, the name of the node that it is, or is an unnamed part of.
@@ -221,7 +222,7 @@ impl Rig {
 
     /// Each node's matrix.
     pub(crate) fn globals(&self, clip: Option<usize>, time: f32) -> Vec<Mat4> {
-        self.partial_globals(clip, time, |_| 1.0)
+        self.partial_globals(clip, time, 1.0, &[])
     }
 
     pub(super) fn skinning(&self, globals: &[Mat4]) -> Vec<Mat4> {
@@ -241,10 +242,15 @@ impl Rig {
         locals
     }
 
-    fn partial_globals(&self, clip: Option<usize>, time: f32, amount: impl Fn(usize) -> f32) -> Vec<Mat4> {
-        let partial = |(index, (node, (scale, rotation, translation))): (usize, (&Node, Local))| match amount(index) {
-            1.0 => (scale, rotation, translation),
-            amount => (scale, node.rotation.slerp(rotation, amount), node.translation.lerp(translation, amount)),
+    fn partial_globals(&self, clip: Option<usize>, time: f32, amount: f32, gains: &[f32]) -> Vec<Mat4> {
+        let partial = |(index, (node, (scale, rotation, translation))): (usize, (&Node, Local))| match (
+            amount,
+            gains.get(index).copied().unwrap_or(1.0),
+        ) {
+            (1.0, 1.0) => (scale, rotation, translation),
+            (_, gain) => {
+                (scale, node.rotation.slerp(rotation, amount * gain), node.translation.lerp(translation, amount))
+            }
         };
         self.compose(self.nodes.iter().zip(self.locals(clip, time)).enumerate().map(partial))
     }

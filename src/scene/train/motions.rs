@@ -107,7 +107,7 @@ impl Episode {
             for ((InputMorph { range: [low, high], .. }, targets), share) in settings.morphs.iter().zip(&shape) {
                 targets.iter().for_each(|&target| weights[target] = low + (high - low) * share);
             }
-            let joints = rig.partial_pose(Some(clip), rounds * duration, |node| manner.size * gains[node]);
+            let joints = rig.partial_pose(Some(clip), rounds * duration, manner.size, &gains);
             (joints.into_iter().map(|joint| frame * Affine3A::from_mat4(joint)).collect(), weights)
         };
         Self::from_poses(std::iter::repeat_with(pose).take(EPISODE), garment)

@@ -115,6 +115,14 @@ fn training_starts_near_the_rest_pose_and_ends_beyond_the_clip() {
     let pose = |frame: u8| rig.pose(Some(clip), f32::from(frame) / RATE).into_iter().map(Affine3A::from_mat4);
     let in_clip = lean(&Vec::from_iter((0..30).flat_map(pose)));
     assert!(first < 0.1 * in_clip && last > 1.1 * in_clip, "{first} and then {last}, against {in_clip}");
+
+    // The clip travels, and its loop must not show as a jolt of the hips.
+    for seed in 0..8 {
+        let frames = Episode::invent(&scene, &settings, &garment, seed, 1.0).frames;
+        let hips = Vec::from_iter(frames.iter().map(|frame| frame.skeleton[0].transform_point3(Vec3::Y)));
+        let jolt = hips.windows(3).map(|at| (at[0] - 2.0 * at[1] + at[2]).length()).fold(0.0, f32::max);
+        assert!(jolt < 0.1, "{jolt} m with seed {seed}");
+    }
 }
 
 #[test]
