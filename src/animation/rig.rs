@@ -140,7 +140,7 @@ impl Rig {
     /// The joint matrices for [`Solver::set_joints`](crate::Solver::set_joints), `time` seconds into a clip. Time is
     /// clamped to the clip; with no such clip, the nodes stand as the file has them.
     pub fn pose(&self, clip: Option<usize>, time: f32) -> Vec<Mat4> {
-        self.partial_pose(clip, time, 1.0, &[])
+        self.skinning(&self.globals(clip, time))
     }
 
     /// The name of each morph target, in the order of the weights. Those of several meshes may share one.
@@ -162,10 +162,15 @@ impl Rig {
         clip.and_then(|clip| self.clips.get(clip)).map_or(&[], |clip| &clip.channels)
     }
 
-    /// With each node only `amount` of the way from its rest to the clip. `gains`, if it has any, scale each node's turn
-    /// further. They leave translations alone, since those carry the clip's travel.
+    /// With each node only `amount` of the way from its rest to the clip. `gains` has a factor for each node's turn.
+    /// It leaves translations alone, since those carry the clip's travel.
+    #[cfg(feature = "train")]
     pub(crate) fn partial_pose(&self, clip: Option<usize>, time: f32, amount: f32, gains: &[f32]) -> Vec<Mat4> {
-        self.skinning(&self.partial_globals(clip, time, amount, gains))
+        let locals = self.nodes.iter().zip(self.locals(clip, time)).zip(gains);
+        let partial = locals.map(|((node, (scale, rotation, translation)), gain)| {
+            (scale, node.rotation.slerp(rotation, amount * gain), node.translation.lerp(translation, amount))
+        });
+        self.skinning(&self.compose(partial))
     }
 
     /// For each joint, the name of the node that it is, or is an unnamed part of.
@@ -222,7 +227,7 @@ impl Rig {
 
     /// Each node's matrix.
     pub(crate) fn globals(&self, clip: Option<usize>, time: f32) -> Vec<Mat4> {
-        self.partial_globals(clip, time, 1.0, &[])
+        self.compose(self.locals(clip, time).into_iter())
     }
 
     pub(super) fn skinning(&self, globals: &[Mat4]) -> Vec<Mat4> {
@@ -240,19 +245,6 @@ impl Rig {
             }
         }
         locals
-    }
-
-    fn partial_globals(&self, clip: Option<usize>, time: f32, amount: f32, gains: &[f32]) -> Vec<Mat4> {
-        let partial = |(index, (node, (scale, rotation, translation))): (usize, (&Node, Local))| match (
-            amount,
-            gains.get(index).copied().unwrap_or(1.0),
-        ) {
-            (1.0, 1.0) => (scale, rotation, translation),
-            (_, gain) => {
-                (scale, node.rotation.slerp(rotation, amount * gain), node.translation.lerp(translation, amount))
-            }
-        };
-        self.compose(self.nodes.iter().zip(self.locals(clip, time)).enumerate().map(partial))
     }
 
     pub(super) fn compose(&self, locals: impl Iterator<Item = Local>) -> Vec<Mat4> {

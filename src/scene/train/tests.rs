@@ -74,13 +74,18 @@ fn each_gradient_matches_finite_differences() {
     }
 }
 
-#[test]
-fn cloth_is_drawn_over_a_leg_that_is_through_it() {
+fn skirt_on_a_runner() -> (Scene, Settings, Garment) {
     let text = "[[character]]\nname = 'a'\nfile = 'builtin:figure'
-        [[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = { top = 0 }";
+        [[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = { top = 0 }\n[train]\nclips = ['Run']";
     let mut scene = Scene::parse(text, Path::new("s.toml")).unwrap();
     let settings = Settings::read(&mut scene, None, None).unwrap();
     let garment = Garment::prepare(&scene, &settings).unwrap();
+    (scene, settings, garment)
+}
+
+#[test]
+fn cloth_is_drawn_over_a_leg_that_is_through_it() {
+    let (scene, _, garment) = skirt_on_a_runner();
     let skeleton = vec![Affine3A::IDENTITY; scene.characters[0].rig.joints.len()];
     let at_rest = Episode::from_poses(std::iter::once((skeleton, Vec::new())), &garment);
     // The sum of the moves that would put each particle on its plane.
@@ -98,11 +103,7 @@ fn cloth_is_drawn_over_a_leg_that_is_through_it() {
 
 #[test]
 fn training_starts_near_the_rest_pose_and_ends_beyond_the_clip() {
-    let text = "[[character]]\nname = 'a'\nfile = 'builtin:figure'
-        [[cloth]]\nmesh = 'builtin:coarse-skirt'\ncharacter = 'a'\npin = { top = 0 }\n[train]\nclips = ['Run']";
-    let mut scene = Scene::parse(text, Path::new("s.toml")).unwrap();
-    let settings = Settings::read(&mut scene, None, None).unwrap();
-    let garment = Garment::prepare(&scene, &settings).unwrap();
+    let (scene, settings, garment) = skirt_on_a_runner();
     // The most that any joint leans from upright, rad.
     let lean = |joints: &[Affine3A]| {
         joints.iter().map(|joint| joint.transform_vector3(Vec3::Y).angle_between(Vec3::Y)).fold(0.0, f32::max)
